@@ -1,0 +1,1 @@
+//! The procedural macros of `batch-loops`. Use them through that crate.
