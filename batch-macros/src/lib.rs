@@ -1,1 +1,37 @@
 //! The procedural macros of `batch-loops`. Use them through that crate.
+//!
+//! Every front end leads to one pipeline: `input` parses a call, `header` takes its header apart, `scan` marks what
+//! its body uses, `analyze` decides how each captured place is passed or refuses the loop, and `emit` writes it out.
+
+mod analyze;
+mod attribute;
+mod emit;
+mod expand;
+mod explain;
+mod header;
+mod input;
+mod scan;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+/// `batch!`, after the path of the facade and a semicolon.
+#[doc(hidden)]
+#[proc_macro]
+pub fn batch_loop(input: TokenStream) -> TokenStream {
+    expand::batch(input.into()).into()
+}
+
+/// `explain!`, after the path of the facade and a semicolon.
+#[doc(hidden)]
+#[proc_macro]
+pub fn explain_loop(input: TokenStream) -> TokenStream {
+    expand::explain(input.into()).into()
+}
+
+// The facade documents it.
+#[allow(missing_docs)]
+#[proc_macro_attribute]
+pub fn batch(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(options.into(), item.into()).into()
+}

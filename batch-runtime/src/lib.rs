@@ -1,5 +1,73 @@
 //! The runtime of `batch-loops`. Use it through that crate.
+//!
+//! A loop goes from its `space` (the header), `arg`s (what the body captures) and `reduce`rs to a `kernel`, which
+//! the `schedule` cuts into chunks for a `team` of rayon's threads.
 
+mod arg;
+mod array;
 mod error;
+mod int;
+mod kernel;
+mod reduce;
+mod run;
+mod schedule;
+mod space;
+mod team;
 
+pub use array::user::{Array, Coordinates};
 pub use error::{Error, ErrorKind};
+pub use run::{IntoShares, run};
+pub use space::grid::{Grid, grid};
+pub use space::owned::items;
+pub use space::source::Source;
+pub use team::pool::{cores, serial};
+
+/// What expansions use. The traits on which safety rests (`Space`, `Arg`, `Cells`) are not exported, so that
+/// nothing outside this crate can implement them or call their methods.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::clone::Clone;
+    pub use std::marker::{PhantomData, Sized, Sync};
+    pub use std::option::Option::{self, None, Some};
+    pub use std::primitive::{i64, str, usize};
+    pub use std::result::Result::{Err, Ok};
+    pub use std::slice as std_slice;
+
+    pub use crate::arg::blocks::blocks;
+    pub use crate::arg::bounds::{Atom, Bounds, attempt};
+    pub use crate::arg::footprint::{access, form, step};
+    pub use crate::arg::lattice::{Literals, lattice};
+    pub use crate::arg::read::{Changeable, Read, unchanged};
+    pub use crate::arg::scatter::scatter;
+    pub use crate::arg::segments::{index_type, lowest, segments};
+    pub use crate::arg::state::State;
+    pub use crate::array::nested::inside;
+    pub use crate::array::{cells, whole};
+    pub use crate::int::{DYNAMIC, Int};
+    pub use crate::kernel::assemble;
+    pub use crate::kernel::exit::{Exit, Exits, Flow, Question};
+    pub use crate::kernel::vector::limit_vectors;
+    pub use crate::reduce::Reducer;
+    pub use crate::reduce::arithmetic::{
+        Accumulator, After, Before, Compound, Difference, Greatest, Least, PrimitiveOnly, Unused,
+    };
+    pub use crate::reduce::copies::{Copies, Level, Tally};
+    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, Sequence, assigned};
+    pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
+    pub use crate::schedule::cutoff::Site;
+    pub use crate::schedule::options::{Options, Schedule};
+    pub use crate::space::adapt::{cloned, enumerate, rev, skip, step_by, take, zip};
+    pub use crate::space::grid::{Ticks, collapse};
+    pub use crate::space::range::CounterType;
+    pub use crate::space::receiver::Kind;
+    pub use crate::space::slice::{chunks, windows};
+    pub use crate::space::{iterations, read_only, space};
+
+    /// The traits through which method lookup picks by type.
+    pub mod methods {
+        pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
+        pub use crate::array::FindIndexed as _;
+        pub use crate::reduce::arithmetic::{OtherKind as _, PrimitiveKind as _};
+        pub use crate::space::receiver::{AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _};
+    }
+}

@@ -1,0 +1,116 @@
+//! Deciding how each captured place reaches the kernel, or why the loop is refused. All refusing is done here.
+
+pub mod accumulate;
+pub mod algebra;
+pub mod arrays;
+mod dependence;
+pub mod form;
+mod levels;
+pub mod places;
+pub mod polynomial;
+pub mod reads;
+pub mod scalars;
+pub mod segments;
+pub mod update;
+
+use proc_macro2::{Ident, TokenStream};
+
+use crate::header::Header;
+use crate::input::Options;
+use crate::input::options::Usage;
+use crate::scan::{Body, ExitKind, Mark, MarkId};
+use crate::syntax::refuse;
+use accumulate::Accumulated;
+use algebra::Algebra;
+use arrays::Array;
+use places::{Places, Target};
+use reads::Read;
+use scalars::Reduction;
+
+/// What is computed before the loop, in order.
+pub enum Preamble {
+    /// A call such as `y.len()` on a written array.
+    Query(MarkId),
+    /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
+    Prefix { name: Ident, place: TokenStream },
+}
+
+/// An accepted loop.
+pub struct Analysis<'a> {
+    pub header: &'a Header,
+    pub options: &'a Options,
+    pub algebra: Algebra<'a>,
+    pub preamble: Vec<Preamble>,
+    pub reads: Vec<Read>,
+    pub arrays: Vec<Array>,
+    pub reductions: Vec<Reduction<'a>>,
+    pub accumulated: Vec<Accumulated>,
+    /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
+    pub flattened: Vec<MarkId>,
+    pub has_break: bool,
+}
+
+pub fn analyze<'a>(header: &'a Header, options: &'a Options, body: &'a Body) -> syn::Result<Analysis<'a>> {
+    let Places { targets, shared, preamble, mut algebra } = Places::new(body, options)?;
+    let (scalars, indexed): (Vec<Target<'a>>, Vec<Target<'a>>) = targets.into_iter().partition(|target| target.is_scalar);
+    let reductions = scalars::classify(&algebra, scalars)?;
+    let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
+    for target in indexed {
+        match target.usage {
+            Some(Usage::Accumulate) => accumulated.push(accumulate::classify(body, target)?),
+            _ => arrays.push(arrays::classify(&mut algebra, header, target)?),
+        }
+    }
+    let reads = reads::hoist(&mut algebra, header, shared);
+    let has_break = check_exits(body, options, &arrays)?;
+    let flattened = flattened(&algebra, &arrays);
+    Ok(Analysis { header, options, algebra, preamble, reads, arrays, reductions, accumulated, flattened, has_break })
+}
+
+/// Returns whether the loop has a `break`.
+fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<bool> {
+    let mut has_break = false;
+    for (id, mark) in body.marks.iter().enumerate() {
+        let Mark::Exit(exit) = mark else { continue };
+        let keyword = match &exit.kind {
+            ExitKind::Continue => continue,
+            ExitKind::Break => "break".to_owned(),
+            ExitKind::Jump { keyword, label, .. } => format!("{keyword} {label}"),
+            ExitKind::Return(_) => "return".to_owned(),
+            ExitKind::Question(_) => "?".to_owned(),
+        };
+        if let Some(array) = arrays.iter().find(|array| array.is_scattered()) {
+            let message = format!(
+                "`{keyword}` is refused with `scatter({})`, since whether a conflict is seen would depend on timing; \
+                 record the failure in a variable and test it after the loop",
+                array.name
+            );
+            return refuse(body.source_of(id), message);
+        }
+        if matches!(exit.kind, ExitKind::Break | ExitKind::Jump { .. }) {
+            has_break = true;
+            let written = arrays.iter().map(|array| array.name.clone());
+            if let Some(name) = written.chain(options.states.iter().map(|state| state.name.to_string())).next() {
+                let message = format!(
+                    "`{keyword}` is refused in a loop that writes `{name}`, since later iterations may already have \
+                     written it; find the index to stop at first, and loop up to it"
+                );
+                return refuse(body.source_of(id), message);
+            }
+        }
+    }
+    Ok(has_break)
+}
+
+fn flattened(algebra: &Algebra<'_>, arrays: &[Array]) -> Vec<MarkId> {
+    // Inside a row that the outer iteration owns, an inner loop can still be split.
+    let is_within_row = |id: MarkId| arrays.iter().any(|array| array.indexes_within_element(algebra.body, id));
+    let nested = algebra.body.marks.iter().enumerate().filter_map(|(id, mark)| match mark {
+        Mark::Nested { marks, plain: Some(_), .. } => Some((id, marks.clone())),
+        _ => None,
+    });
+    let updates_outer = |inner: MarkId| {
+        matches!(algebra.body.marks[inner], Mark::Exit(_)) || (algebra.written.uses.contains(&inner) && !is_within_row(inner))
+    };
+    nested.filter(|(_, marks)| marks.clone().any(updates_outer)).map(|(id, _)| id).collect()
+}

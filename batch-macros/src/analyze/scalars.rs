@@ -1,0 +1,308 @@
+//! Variables that the loop writes as a whole: each is a reduction of some kind, or the loop is refused.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{BinOp, Expr};
+
+use super::algebra::Algebra;
+use super::places::{Occurrence, Target, writes};
+use super::update::{Operation, Spelling, Update};
+use crate::input::options::Usage;
+use crate::scan::{Access, Body, Mark, MarkId};
+use crate::syntax::{bare, invented, refuse};
+
+pub struct Reduction<'a> {
+    pub target: Target<'a>,
+    pub kind: Kind<'a>,
+}
+
+pub enum Kind<'a> {
+    /// `+=` and its kin.
+    Fold(Operation, Vec<Update>),
+    /// `min`, `max`, `&&` and `||`. `pick` joins [`EARLIER`] and [`LATER`].
+    Extreme { operation: Operation, pick: TokenStream },
+    /// `if x < best { best = x; at = i; }`. `beats` compares [`LATER`] with [`EARLIER`].
+    Contest { beats: TokenStream, companions: Vec<Target<'a>> },
+    /// Only assigned, or assigned before it is read.
+    Last,
+    Pushes,
+    Custom { identity: &'a Expr, combine: &'a Expr, is_moved: bool },
+}
+
+pub const EARLIER: &str = "__earlier";
+pub const LATER: &str = "__later";
+
+pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Result<Vec<Reduction<'a>>> {
+    let body = algebra.body;
+    let owners: HashMap<MarkId, usize> =
+        targets.iter().enumerate().flat_map(|(at, target)| target.occurrences.iter().map(move |each| (each.id, at))).collect();
+    let scalars = Scalars { algebra, body, targets: &targets, owners };
+    let mut contests: Vec<_> = (0..targets.len()).map(|at| scalars.contest(at)).collect();
+    let companions: HashSet<usize> = contests.iter().flatten().flat_map(|(_, companions)| companions.clone()).collect();
+    let mut kinds = Vec::new();
+    for at in (0..targets.len()).filter(|at| !companions.contains(at) && contests[*at].is_none()) {
+        kinds.push((at, scalars.kind(at)?));
+    }
+    let mut targets: Vec<_> = targets.into_iter().map(Some).collect();
+    for (at, (beats, companions)) in contests.iter_mut().enumerate().filter_map(|(at, contest)| Some((at, contest.take()?))) {
+        let companions = companions.iter().filter_map(|&companion| targets[companion].take()).collect();
+        kinds.push((at, beats.into_kind(companions)));
+    }
+    Ok(kinds.into_iter().filter_map(|(at, kind)| Some(Reduction { target: targets[at].take()?, kind })).collect())
+}
+
+/// The test under which a new best value is assigned.
+struct Beats {
+    /// The comparison of [`LATER`] with [`EARLIER`].
+    test: TokenStream,
+    /// Whether it compares the values themselves, and not some key of them.
+    is_direct: bool,
+    operation: Operation,
+}
+
+impl Beats {
+    fn into_kind(self, companions: Vec<Target<'_>>) -> Kind<'_> {
+        let (earlier, later, test) = (invented(EARLIER), invented(LATER), self.test);
+        match self.is_direct && companions.is_empty() {
+            true => Kind::Extreme { operation: self.operation, pick: quote!(if #test { #later } else { #earlier }) },
+            false => Kind::Contest { beats: test, companions },
+        }
+    }
+}
+
+struct Scalars<'s, 'a> {
+    algebra: &'s Algebra<'a>,
+    body: &'a Body,
+    targets: &'s [Target<'a>],
+    /// The target of each use.
+    owners: HashMap<MarkId, usize>,
+}
+
+impl<'a> Scalars<'_, 'a> {
+    fn is_use_of(&self, id: MarkId, target: usize) -> bool {
+        self.owners.get(&id) == Some(&target)
+    }
+
+    /// The assignments to the whole of a target.
+    fn assignments(&self, target: usize) -> Vec<MarkId> {
+        let assignment = |each: &Occurrence| match self.body.place(each.id) {
+            place if each.taken < place.steps.len() => None,
+            place => if let Access::Assigned(id) = place.access { Some(id) } else { None },
+        };
+        self.targets[target].occurrences.iter().filter_map(assignment).collect()
+    }
+
+    fn kind(&self, at: usize) -> syn::Result<Kind<'a>> {
+        let (body, target) = (self.body, &self.targets[at]);
+        let assignments = self.assignments(at);
+        let reads_itself = |&id: &MarkId| {
+            let assignment = body.assignment(id);
+            (assignment.first_mark..assignment.target).any(|id| self.is_use_of(id, at))
+        };
+        if let Some(Usage::Reduce { identity, combine }) = target.usage {
+            self.check_unobserved(at)?;
+            return Ok(Kind::Custom { identity, combine, is_moved: assignments.iter().any(reads_itself) });
+        }
+        let first = target.occurrences.first().map(|each| body.place(each.id).access);
+        if let Some(&id) = assignments.first()
+            && first == Some(Access::Assigned(id))
+            && body.assignment(id).op.is_none()
+        {
+            return Ok(Kind::Last);
+        }
+        if assignments.is_empty() { self.pushes(at) } else { self.updates(at, &assignments) }
+    }
+
+    fn pushes(&self, at: usize) -> syn::Result<Kind<'a>> {
+        let (body, Target { name, occurrences, .. }) = (self.body, &self.targets[at]);
+        let appends = |each: &&Occurrence| {
+            let place = body.place(each.id);
+            place.access != Access::Borrowed && each.taken == place.steps.len() && writes(body, place, each.taken)
+        };
+        let Some(other) = occurrences.iter().find(|each| !appends(each)) else { return Ok(Kind::Pushes) };
+        let message = match occurrences.iter().any(|each| appends(&each)) {
+            true => format!(
+                "`{name}` is pushed to and also used here, so each iteration would depend on the ones before; \
+                 if it is scratch, add the option `local({name} = Vec::new())`, and otherwise use it after the loop"
+            ),
+            false => format!(
+                "every iteration would borrow all of `{name}` mutably; pass only its own part, as in \
+                 `&mut {name}[i * w..(i + 1) * w]`, or give each thread its own with `local({name} = ..)` or `state(..)`"
+            ),
+        };
+        let borrowed = occurrences.iter().find(|each| body.place(each.id).access == Access::Borrowed);
+        refuse(body.source_of(borrowed.unwrap_or(other).id), message)
+    }
+
+    fn updates(&self, at: usize, assignments: &[MarkId]) -> syn::Result<Kind<'a>> {
+        let (body, Target { name, occurrences, .. }) = (self.body, &self.targets[at]);
+        let mut updates: Vec<Update> = Vec::new();
+        let mut explained = HashSet::new();
+        let mut choice = None;
+        for &id in assignments {
+            explained.insert(body.assignment(id).target);
+            let update = Update::recognise(body, id, |id| self.is_use_of(id, at)).or_else(|| {
+                let (update, pick, uses) = self.choice(id, at)?;
+                explained.extend(uses);
+                choice = Some(pick);
+                Some(update)
+            });
+            let Some(update) = update else {
+                let message = format!(
+                    "`{name}` is shared by all iterations, and this is no reduction that `batch!` knows: each would need the \
+                     value from the one before; declare it inside the loop, or write the option `reduce({name}, identity, combine)`"
+                );
+                return refuse(body.source_of(id), message);
+            };
+            if updates.first().is_some_and(|first| first.operation != update.operation) {
+                let message = format!(
+                    "`{name}` is updated by two different operations, so the order of iterations matters; \
+                     use a variable for each, or write the option `reduce({name}, identity, combine)`"
+                );
+                return refuse(body.source_of(id), message);
+            }
+            explained.extend(update.own_use);
+            updates.push(update);
+        }
+        if let Some(read) = occurrences.iter().find(|each| !explained.contains(&each.id)) {
+            let message = format!(
+                "`{name}` is read here while the loop is still computing it, so each iteration would depend on the ones \
+                 before; use it after the loop, or declare it inside"
+            );
+            return refuse(body.source_of(read.id), message);
+        }
+        let (first, earlier, later) = (&updates[0], invented(EARLIER), invented(LATER));
+        let is_first = |update: &Update| update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
+        let (a, b) = if is_first(first) { (&earlier, &later) } else { (&later, &earlier) };
+        let pick = match (first.operation, &first.function) {
+            (Operation::Min | Operation::Max, _) if choice.is_some() => choice.unwrap_or_default(),
+            (Operation::Min | Operation::Max, Some(function)) => quote!(#function(#a, #b)),
+            (Operation::Min, None) => quote!(#a.min(#b)),
+            (Operation::Max, None) => quote!(#a.max(#b)),
+            (Operation::All, _) => quote!(#earlier && #later),
+            (Operation::Any, _) => quote!(#earlier || #later),
+            (operation, _) => return Ok(Kind::Fold(operation, updates)),
+        };
+        Ok(Kind::Extreme { operation: first.operation, pick })
+    }
+
+    /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.
+    fn choice(&self, id: MarkId, at: usize) -> Option<(Update, TokenStream, Vec<MarkId>)> {
+        let (body, assignment) = (self.body, self.body.assignment(id));
+        let Expr::If(choice) = bare(&assignment.value) else { return None };
+        let Expr::Block(otherwise) = &*choice.else_branch.as_ref().filter(|_| assignment.op.is_none())?.1 else { return None };
+        let ([syn::Stmt::Expr(then, None)], [syn::Stmt::Expr(otherwise, None)]) = (&choice.then_branch.stmts[..], &otherwise.block.stmts[..]) else {
+            return None;
+        };
+        let is_kept = |expr: &Expr| body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at));
+        // The other way round, a NaN would be taken and then replaced, so order would matter.
+        let (kept, candidate) = (is_kept(otherwise)?, then);
+        let (beats, mut uses) = self.comparison(&choice.cond, candidate, at).filter(|(beats, _)| beats.is_direct)?;
+        uses.push(kept);
+        let (earlier, later, test) = (invented(EARLIER), invented(LATER), beats.test);
+        let (pick, operation) = (quote!(if #test { #later } else { #earlier }), beats.operation);
+        Some((Update { assignment: id, operation, terms: Vec::new(), own_use: None, function: None }, pick, uses))
+    }
+
+    fn is_whole(&self, id: MarkId, at: usize) -> bool {
+        let occurrences = &self.targets[at].occurrences;
+        occurrences.binary_search_by_key(&id, |each| each.id).is_ok_and(|found| occurrences[found].taken == self.body.place(id).steps.len())
+    }
+
+    /// Recognises `key(candidate) < key(best)`, and returns it with the uses of `best` in it.
+    fn comparison(&self, test: &Expr, candidate: &Expr, at: usize) -> Option<(Beats, Vec<MarkId>)> {
+        let body = self.body;
+        let Expr::Binary(test) = bare(test) else { return None };
+        let uses_in = |expr: &Expr| -> Vec<MarkId> { body.marks_within(expr).into_iter().filter(|&id| self.is_use_of(id, at)).collect() };
+        let is_less = match test.op {
+            BinOp::Lt(_) | BinOp::Le(_) => true,
+            BinOp::Gt(_) | BinOp::Ge(_) => false,
+            _ => return None,
+        };
+        let best_is_right = uses_in(&test.left).is_empty();
+        let (new, old) = if best_is_right { (&test.left, &test.right) } else { (&test.right, &test.left) };
+        let uses = uses_in(old);
+        if uses.is_empty() || !uses_in(new).is_empty() || !uses_in(candidate).is_empty() {
+            return None;
+        }
+        // The key, with another value in place of `best`.
+        let taken = |id: MarkId| self.targets[at].occurrences.iter().find(|each| each.id == id).map(|each| each.taken);
+        let key_of = |value: TokenStream| {
+            move |id: MarkId| taken(id).map(|taken| crate::scan::Use::extend(value.clone(), &body.place(id).steps[taken..]))
+        };
+        let is_direct = body.mark_in(old).is_some_and(|id| self.is_use_of(id, at) && self.is_whole(id, at));
+        let spellings = |expr: &Expr| [bare(expr).to_token_stream(), body.through_lets(expr).to_token_stream()];
+        let matches = spellings(candidate).into_iter().any(|candidate| {
+            let expected = body.identity_with(bare(old), &key_of(candidate));
+            spellings(new).iter().any(|new| body.identity(new) == expected)
+        });
+        let key = |name| body.resolve_some(old, &key_of(invented(name).into_token_stream()));
+        if !matches || !self.algebra.dependence(key(LATER)).is_invariant() {
+            return None;
+        }
+        let (later, earlier, op) = (key(LATER), key(EARLIER), test.op);
+        let test = if best_is_right { quote!((#later) #op (#earlier)) } else { quote!((#earlier) #op (#later)) };
+        let operation = if is_less == best_is_right { Operation::Min } else { Operation::Max };
+        Some((Beats { test, is_direct, operation }, uses))
+    }
+
+    /// Recognises a variable that is assigned only as the new best value of a comparison, and its companions.
+    fn contest(&self, at: usize) -> Option<(Beats, BTreeSet<usize>)> {
+        let body = self.body;
+        let mut found: Option<(Beats, BTreeSet<usize>)> = None;
+        let mut explained = HashSet::new();
+        for id in self.assignments(at).into_iter().filter(|_| self.targets[at].usage.is_none()) {
+            let assignment = body.assignment(id);
+            let branch = &body.branches[assignment.branch.filter(|_| assignment.op.is_none())?];
+            let test = self.only_comparison(&branch.condition, at)?;
+            let (beats, uses) = self.comparison(test, &assignment.value, at)?;
+            explained.extend(uses);
+            let mut companions = BTreeSet::new();
+            for &other in &branch.assignments {
+                let other = body.assignment(other);
+                let owner = *self.owners.get(&other.target).filter(|_| other.op.is_none())?;
+                if !self.is_whole(other.target, owner) || self.targets[owner].usage.is_some() || !companions.insert(owner) {
+                    return None;
+                }
+                explained.insert(other.target);
+            }
+            companions.remove(&at);
+            let is_alike = |(first, others): &(Beats, _)| body.identity(&first.test) == body.identity(&beats.test) && *others == companions;
+            if !found.as_ref().is_none_or(is_alike) {
+                return None;
+            }
+            found = Some((beats, companions));
+        }
+        let (beats, companions) = found?;
+        let mut uses = companions.iter().chain([&at]).flat_map(|&each| &self.targets[each].occurrences);
+        uses.all(|each| explained.contains(&each.id)).then_some((beats, companions))
+    }
+
+    /// The one operand of a chain of `&&` that uses the target.
+    fn only_comparison<'e>(&self, all: &'e Expr, at: usize) -> Option<&'e Expr> {
+        match bare(all) {
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                self.only_comparison(&both.right, at).or_else(|| self.only_comparison(&both.left, at))
+            }
+            one => self.body.marks_within(one).into_iter().any(|id| self.is_use_of(id, at)).then_some(one),
+        }
+    }
+
+    /// Under `reduce` a variable holds only part of the result, so it must not flow into anything else.
+    fn check_unobserved(&self, at: usize) -> syn::Result<()> {
+        let body = self.body;
+        for mark in &body.marks {
+            if let Mark::Assignment(assignment) = mark
+                && self.owners.get(&assignment.target).is_none_or(|&owner| self.targets[owner].usage.is_none())
+                && let Some(read) = (assignment.first_mark..assignment.target).find(|&id| self.is_use_of(id, at))
+            {
+                let name = &self.targets[at].name;
+                let message = format!("under `reduce`, `{name}` holds only part of the result here; use it after the loop");
+                return refuse(body.source_of(read), message);
+            }
+        }
+        Ok(())
+    }
+}

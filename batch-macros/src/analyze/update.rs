@@ -1,0 +1,149 @@
+//! Recognising an assignment as an update of its own target: `s += x`, `s = x * s`, `m = m.max(x)`.
+
+use syn::{BinOp, Expr};
+
+use crate::scan::{Assignment, Body, Mark, MarkId};
+use crate::syntax::{bare, callee_name};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Operation {
+    Sum,
+    Product,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    /// `&&`
+    All,
+    /// `||`
+    Any,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// `s += x`
+    Compound,
+    /// `s = s + x`, `m = m.max(x)`
+    TargetFirst,
+    /// `s = x + s`
+    TargetLast,
+    /// `s = s.wrapping_add(x)`
+    Wrapping,
+}
+
+#[derive(Clone)]
+pub struct Term {
+    pub value: Expr,
+    pub is_subtracted: bool,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone)]
+pub struct Update {
+    pub assignment: MarkId,
+    pub operation: Operation,
+    pub terms: Vec<Term>,
+    /// The use of the target on the right, if it is spelt out.
+    pub own_use: Option<MarkId>,
+    /// The function that is called, in `m = f64::max(m, x)`.
+    pub function: Option<Expr>,
+}
+
+/// Two operands, what joins them, and whether the second is subtracted.
+struct Node {
+    operation: Operation,
+    operands: [Expr; 2],
+    subtracts: bool,
+    is_wrapping: bool,
+    function: Option<Expr>,
+}
+
+fn operator(op: BinOp) -> Option<(Operation, bool)> {
+    Some(match op {
+        BinOp::Add(_) | BinOp::AddAssign(_) => (Operation::Sum, false),
+        BinOp::Sub(_) | BinOp::SubAssign(_) => (Operation::Sum, true),
+        BinOp::Mul(_) | BinOp::MulAssign(_) => (Operation::Product, false),
+        BinOp::BitAnd(_) | BinOp::BitAndAssign(_) => (Operation::And, false),
+        BinOp::BitOr(_) | BinOp::BitOrAssign(_) => (Operation::Or, false),
+        BinOp::BitXor(_) | BinOp::BitXorAssign(_) => (Operation::Xor, false),
+        BinOp::And(_) => (Operation::All, false),
+        BinOp::Or(_) => (Operation::Any, false),
+        _ => return None,
+    })
+}
+
+fn node(body: &Body, expr: &Expr) -> Option<Node> {
+    let named = |name: &str, operands: [Expr; 2], function| {
+        let (operation, subtracts) = match name {
+            "min" => (Operation::Min, false),
+            "max" => (Operation::Max, false),
+            "wrapping_add" => (Operation::Sum, false),
+            "wrapping_sub" => (Operation::Sum, true),
+            "wrapping_mul" => (Operation::Product, false),
+            _ => return None,
+        };
+        Some(Node { operation, operands, subtracts, is_wrapping: name.starts_with("wrapping"), function })
+    };
+    let method = |call: &syn::ExprMethodCall| {
+        let argument = call.args.first().filter(|_| call.args.len() == 1)?;
+        named(&call.method.to_string(), [(*call.receiver).clone(), argument.clone()], None)
+    };
+    match (bare(expr), body.mark_in(expr).map(|id| &body.marks[id])) {
+        (_, Some(Mark::Call(call))) => method(&call.call),
+        (Expr::MethodCall(call), _) => method(call),
+        (Expr::Call(call), _) if call.args.len() == 2 => {
+            named(&callee_name(&call.func)?, [call.args[0].clone(), call.args[1].clone()], Some((*call.func).clone()))
+        }
+        (Expr::Binary(binary), _) if !crate::syntax::is_compound_assignment(&binary.op) => {
+            let (operation, subtracts) = operator(binary.op)?;
+            let operands = [(*binary.left).clone(), (*binary.right).clone()];
+            Some(Node { operation, operands, subtracts, is_wrapping: false, function: None })
+        }
+        _ => None,
+    }
+}
+
+impl Update {
+    /// `is_own` tells the uses of the variable, or of the array, that the assignment writes.
+    pub fn recognise(body: &Body, id: MarkId, is_own: impl Fn(MarkId) -> bool) -> Option<Self> {
+        let Assignment { target, op, value, first_mark, .. } = body.assignment(id);
+        let own_uses: Vec<MarkId> = (*first_mark..*target).filter(|&id| is_own(id)).collect();
+        if let Some(op) = op {
+            let (operation, is_subtracted) = operator(*op).filter(|_| own_uses.is_empty())?;
+            let terms = vec![Term { value: value.clone(), is_subtracted, spelling: Spelling::Compound }];
+            return Some(Self { assignment: id, operation, terms, own_use: None, function: None });
+        }
+        let [own_use] = own_uses[..] else { return None };
+        if body.identity(Body::token(own_use)) != body.identity(Body::token(*target)) {
+            return None;
+        }
+        let first = node(body, value)?;
+        let (operation, function) = (first.operation, first.function.clone());
+        let (mut terms, mut next) = (Vec::new(), first);
+        loop {
+            let Node { operands: [left, right], subtracts, is_wrapping, .. } = next;
+            // Marks are numbered from left to right, so the last mark of the left operand tells the side.
+            let is_left = last_mark(body, &left).is_some_and(|last| own_use <= last);
+            if next.operation != operation || (subtracts && !is_left) {
+                return None;
+            }
+            let (inner, value) = if is_left { (left, right) } else { (right, left) };
+            let spelling = match (is_wrapping, is_left) {
+                (true, _) => Spelling::Wrapping,
+                (false, true) => Spelling::TargetFirst,
+                (false, false) => Spelling::TargetLast,
+            };
+            terms.push(Term { value, is_subtracted: subtracts, spelling });
+            if body.mark_in(&inner) == Some(own_use) {
+                terms.reverse();
+                return Some(Self { assignment: id, operation, terms, own_use: Some(own_use), function });
+            }
+            next = node(body, &inner)?;
+        }
+    }
+}
+
+fn last_mark(body: &Body, expr: &Expr) -> Option<MarkId> {
+    body.marks_within(expr).into_iter().max()
+}

@@ -1,0 +1,237 @@
+//! A loop's header, taken apart into a tree of sources and adaptors, and the counters that its pattern binds.
+
+use proc_macro2::{Ident, Span};
+use quote::quote;
+use syn::{Block, Expr, ExprForLoop, ExprMethodCall, Lifetime, Pat, Stmt, parse_quote};
+
+use crate::input::Call;
+use crate::syntax::{Name, bare, callee_name, each_ident, integer_literal, refuse};
+
+/// Methods whose iterator is made from the receiver, because it cannot be split once it exists.
+const STAND_IN_METHODS: &[&str] = &[
+    "iter", "iter_mut", "indexed_iter", "indexed_iter_mut", "axis_iter", "axis_iter_mut", "outer_iter",
+    "outer_iter_mut", "rows", "rows_mut", "columns", "columns_mut",
+];
+const CHUNK_METHODS: &[&str] = &[
+    "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "rchunks", "rchunks_mut", "rchunks_exact",
+    "rchunks_exact_mut", "windows",
+];
+/// Adaptors whose items cannot be found by position.
+const SEQUENTIAL_METHODS: &[&str] = &[
+    "map", "filter", "filter_map", "flat_map", "flatten", "chain", "scan", "take_while", "skip_while", "map_while",
+    "cycle", "peekable", "inspect",
+];
+
+pub enum Node {
+    /// Any expression; its type says how it splits. `group` numbers its counters.
+    Value { expr: Expr, group: usize },
+    /// One of [`STAND_IN_METHODS`].
+    StandIn { call: ExprMethodCall, group: usize },
+    /// One of [`CHUNK_METHODS`].
+    Chunks(ExprMethodCall),
+    /// The headers of collapsed loops.
+    Collapsed(Vec<Expr>),
+    Adapted { inner: Box<Node>, method: Ident, argument: Option<Expr> },
+    Zip(Box<Node>, Box<Node>),
+}
+
+/// Counters that together tell the iterations apart.
+pub struct Group {
+    pub rank: usize,
+    /// Whether the type must say that the items are counters, since syntax does not.
+    pub is_presumed: bool,
+    /// Whether it is `enumerate`'s.
+    pub is_position: bool,
+    /// Whether syntax shows that consecutive iterations have consecutive counters.
+    pub is_dense: bool,
+    /// The number of iterations, if literals bound it.
+    pub most_iterations: Option<i64>,
+}
+
+/// A name that the pattern binds to a counter.
+pub struct Counter {
+    pub name: Ident,
+    pub group: usize,
+    /// `None` if it is the whole tuple of a grid.
+    pub axis: Option<usize>,
+}
+
+pub struct Header {
+    pub node: Node,
+    pub pattern: Pat,
+    pub groups: Vec<Group>,
+    pub counters: Vec<Counter>,
+    /// The loop's label, then those of the loops collapsed into it.
+    pub labels: Vec<Option<Lifetime>>,
+    pub span: Span,
+}
+
+impl Header {
+    /// Returns the header, and the body inside it.
+    pub fn new(call: &Call) -> syn::Result<(Self, Block)> {
+        let outer = &call.for_loop;
+        let mut header = Self {
+            node: Node::Collapsed(Vec::new()),
+            pattern: (*outer.pat).clone(),
+            groups: Vec::new(),
+            counters: Vec::new(),
+            labels: vec![label_of(outer)],
+            span: outer.for_token.span,
+        };
+        let body = match &call.options.collapse {
+            Some((depth @ 2.., option)) => header.collapse(outer, *depth, option)?,
+            _ => {
+                header.node = header.node(&outer.expr, Some(&outer.pat), true)?;
+                outer.body.clone()
+            }
+        };
+        Ok((header, body))
+    }
+
+    fn collapse(&mut self, outer: &ExprForLoop, depth: usize, option: &Expr) -> syn::Result<Block> {
+        let mut loops = vec![outer];
+        while loops.len() < depth {
+            let [Stmt::Expr(Expr::ForLoop(inner), _)] = &loops[loops.len() - 1].body.stmts[..] else {
+                let message = format!(
+                    "`collapse = {depth}` needs {depth} `for` loops with nothing between them, and there are {}; \
+                     move other statements into the innermost loop, or collapse fewer",
+                    loops.len()
+                );
+                return refuse(option, message);
+            };
+            let mut bound = Vec::new();
+            loops.iter().map(|outer| &outer.pat).for_each(|pat| each_ident(quote!(#pat), &mut |name| bound.push(Name::of(name))));
+            let (mut dependence, (pattern, bounds)) = (None, (&inner.pat, &inner.expr));
+            each_ident(quote!(#pattern #bounds), &mut |name| {
+                if name != "_" && name != "mut" && bound.contains(&Name::of(name)) {
+                    dependence.get_or_insert(name.clone());
+                }
+            });
+            if let Some(name) = dependence {
+                let message = format!("collapsed loops must form a rectangle, and this one uses `{name}`; leave out `collapse`");
+                return refuse(name, message);
+            }
+            loops.push(inner);
+        }
+        let patterns = loops.iter().map(|each| &each.pat);
+        self.pattern = parse_quote!((#(#patterns),*));
+        self.labels = loops.iter().map(|each| label_of(each)).collect();
+        let axes: Vec<Expr> = loops.iter().map(|each| (*each.expr).clone()).collect();
+        let is_dense = axes.iter().all(|axis| matches!(bare(axis), Expr::Range(_)));
+        self.add_group(Some(&self.pattern.clone()), Group { rank: depth, is_dense, ..Group::SCALAR });
+        self.node = Node::Collapsed(axes);
+        Ok(loops[depth - 1].body.clone())
+    }
+
+    fn node(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> syn::Result<Node> {
+        let Expr::MethodCall(call) = bare(expr) else { return Ok(self.value(expr, pattern, is_dense)) };
+        let (name, argument) = (call.method.to_string(), call.args.first());
+        let adapted = |inner| Node::Adapted { inner: Box::new(inner), method: call.method.clone(), argument: argument.cloned() };
+        let (left, right) = halves(pattern);
+        Ok(match (name.as_str(), call.args.len(), argument) {
+            ("rev" | "copied" | "cloned", 0, _) | ("skip" | "take", 1, _) => {
+                adapted(self.node(&call.receiver, pattern, is_dense)?)
+            }
+            ("step_by", 1, _) => adapted(self.node(&call.receiver, pattern, false)?),
+            ("enumerate", 0, _) => {
+                self.add_group(left, Group { is_position: true, is_dense, ..Group::SCALAR });
+                adapted(self.node(&call.receiver, right, is_dense)?)
+            }
+            ("zip", 1, Some(other)) => {
+                Node::Zip(self.node(&call.receiver, left, is_dense)?.into(), self.node(other, right, is_dense)?.into())
+            }
+            ("into_iter", 0, _) if matches!(bare(&call.receiver), Expr::MethodCall(_) | Expr::Range(_)) => {
+                self.node(&call.receiver, pattern, is_dense)?
+            }
+            (name, 1, _) if CHUNK_METHODS.contains(&name) => {
+                self.add_group(None, Group::SCALAR);
+                Node::Chunks(call.clone())
+            }
+            (name, ..) if STAND_IN_METHODS.contains(&name) => {
+                let index = left.filter(|_| name.starts_with("indexed"));
+                let group = self.add_group(index, Group { rank: rank_of(index), is_presumed: true, is_dense, ..Group::SCALAR });
+                Node::StandIn { call: call.clone(), group }
+            }
+            (name, ..) if SEQUENTIAL_METHODS.contains(&name) => {
+                let message = format!(
+                    "a header with `.{name}()` cannot be split between threads; do that work in the loop's body, \
+                     or wrap the iterator in `batch::items(..)`, which buffers it"
+                );
+                return refuse(&call.method, message);
+            }
+            _ => self.value(expr, pattern, is_dense),
+        })
+    }
+
+    fn value(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> Node {
+        let group = match bare(expr) {
+            Expr::Range(range) => {
+                let [start, end] = [&range.start, &range.end].map(|end| end.as_deref().and_then(integer_literal));
+                let inclusive = i64::from(matches!(range.limits, syn::RangeLimits::Closed(_)));
+                let most_iterations = start.zip(end).map(|(start, end)| end.saturating_sub(start).saturating_add(inclusive));
+                self.add_group(pattern, Group { is_dense, most_iterations, ..Group::SCALAR })
+            }
+            Expr::Reference(_) | Expr::Array(_) => self.add_group(None, Group::SCALAR),
+            other => {
+                let axes = grid_axes(other);
+                let rank = axes.as_ref().map_or(rank_of(pattern), Vec::len);
+                let is_dense = is_dense && axes.into_iter().flatten().all(|axis| matches!(bare(axis), Expr::Range(_)));
+                self.add_group(pattern, Group { rank, is_presumed: true, is_dense, ..Group::SCALAR })
+            }
+        };
+        Node::Value { expr: expr.clone(), group }
+    }
+
+    fn add_group(&mut self, pattern: Option<&Pat>, properties: Group) -> usize {
+        let group = self.groups.len();
+        let mut bind = |pattern: &Pat, axis| {
+            if let Pat::Ident(name) = pattern
+                && name.by_ref.is_none()
+            {
+                self.counters.push(Counter { name: name.ident.clone(), group, axis });
+            }
+        };
+        match pattern {
+            Some(Pat::Tuple(tuple)) if properties.rank > 1 && tuple.elems.len() == properties.rank => {
+                tuple.elems.iter().enumerate().for_each(|(axis, pattern)| bind(pattern, Some(axis)));
+            }
+            Some(pattern) => bind(pattern, (properties.rank == 1).then_some(0)),
+            None => {}
+        }
+        self.groups.push(properties);
+        group
+    }
+}
+
+impl Group {
+    const SCALAR: Self = Self { rank: 1, is_presumed: false, is_position: false, is_dense: false, most_iterations: None };
+}
+
+fn label_of(for_loop: &ExprForLoop) -> Option<Lifetime> {
+    for_loop.label.as_ref().map(|label| label.name.clone())
+}
+
+fn halves(pattern: Option<&Pat>) -> (Option<&Pat>, Option<&Pat>) {
+    match pattern {
+        Some(Pat::Tuple(pair)) if pair.elems.len() == 2 => (Some(&pair.elems[0]), Some(&pair.elems[1])),
+        _ => (None, None),
+    }
+}
+
+fn rank_of(pattern: Option<&Pat>) -> usize {
+    match pattern {
+        Some(Pat::Tuple(tuple)) if (2..=6).contains(&tuple.elems.len()) => tuple.elems.len(),
+        _ => 1,
+    }
+}
+
+/// The ranges of `batch::grid((a, b))`.
+fn grid_axes(expr: &Expr) -> Option<Vec<&Expr>> {
+    let Expr::Call(call) = expr else { return None };
+    match call.args.first().map(bare) {
+        Some(Expr::Tuple(axes)) if callee_name(&call.func)? == "grid" && (2..=6).contains(&axes.elems.len()) => {
+            Some(axes.elems.iter().collect())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,212 @@
+//! Macro calls in a body. Their arguments are marked where they parse as expressions, and otherwise only noted.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, Lit, LitStr, Macro, Member, Token, parse_quote};
+
+use super::scope::Lookup;
+use super::walk::Walker;
+use super::{Access, Definition, Mark};
+use crate::input::{Arguments, Call};
+use crate::syntax::{Name, ShowGroups, bare, each_ident, lone_ident, spelling};
+
+enum Kind {
+    /// It does not evaluate its arguments.
+    Quoting,
+    /// It evaluates them, and binds nothing. A format string may stand at this position.
+    Standard(Option<usize>),
+    Matches,
+    Batch,
+    Unknown,
+}
+
+fn kind_of(name: &str) -> Kind {
+    match name {
+        "stringify" | "concat" | "cfg" | "env" | "option_env" | "include_str" | "include_bytes" | "line" | "column"
+        | "file" | "module_path" | "compile_error" | "offset_of" => Kind::Quoting,
+        "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" | "panic" | "unreachable" | "todo"
+        | "unimplemented" => Kind::Standard(Some(0)),
+        "write" | "writeln" | "assert" | "debug_assert" => Kind::Standard(Some(1)),
+        "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => Kind::Standard(Some(2)),
+        "vec" | "dbg" => Kind::Standard(None),
+        "matches" => Kind::Matches,
+        "batch" => Kind::Batch,
+        _ => Kind::Unknown,
+    }
+}
+
+fn name_of(mac: &Macro) -> String {
+    mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+/// Expressions, each with the comma or semicolon after it.
+fn parse_list(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Option<TokenTree>)>> {
+    let mut list = Vec::new();
+    while !input.is_empty() {
+        let mut expr = input.parse()?;
+        ShowGroups.visit_expr_mut(&mut expr);
+        if !(input.is_empty() || input.peek(Token![,]) || input.peek(Token![;])) {
+            return Err(input.error("not a list"));
+        }
+        list.push((expr, input.parse()?));
+    }
+    Ok(list)
+}
+
+impl Walker<'_> {
+    /// A macro that stands as a statement may bind any name that it is given.
+    pub(super) fn macro_statement(&mut self, mac: &mut Macro) -> Option<Expr> {
+        let given = matches!(kind_of(&name_of(mac)), Kind::Unknown).then(|| mac.tokens.clone());
+        let mark = self.macro_call(mac);
+        each_ident(given.unwrap_or_default(), &mut |name| self.scopes.doubt(name));
+        mark
+    }
+
+    /// Marks a macro's arguments. Returns a mark for the whole call, if it needs one.
+    pub(super) fn macro_call(&mut self, mac: &mut Macro) -> Option<Expr> {
+        let name = name_of(mac);
+        let marked = match kind_of(&name) {
+            Kind::Quoting => return None,
+            Kind::Standard(format_at) => self.standard(&name, mac, format_at),
+            Kind::Matches => self.matches(mac),
+            Kind::Batch => match self.nested_batch(mac) {
+                Some(mark) => return Some(mark),
+                None => None,
+            },
+            Kind::Unknown => self.unknown(mac),
+        };
+        match marked {
+            Some(tokens) => mac.tokens = tokens,
+            None => self.hidden(&mac.tokens),
+        }
+        None
+    }
+
+    fn standard(&mut self, name: &str, mac: &Macro, format_at: Option<usize>) -> Option<TokenStream> {
+        let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
+        if matches!(name, "assert" | "debug_assert") && list.len() == 1 {
+            // The default message would quote the rewritten condition.
+            let text = format!("assertion failed: {}", spelling(&list[0].0));
+            list.extend([(parse_quote!("{}"), None), (parse_quote!(#text), None)]);
+        }
+        let format = format_at.and_then(|at| match bare(&list.get(at)?.0) {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }) => Some(format.clone()),
+            _ => None,
+        });
+        let mut implicit = format.as_ref().map(captured_by_format).unwrap_or_default();
+        for (at, (argument, _)) in list.iter_mut().enumerate() {
+            match argument {
+                Expr::Assign(named) if format_at.is_some_and(|format_at| at > format_at) => {
+                    implicit.retain(|name| Some(name) != lone_ident(&named.left));
+                    self.visit_expr_mut(&mut named.right);
+                }
+                Expr::Reference(target) if at == 0 && name.starts_with("write") && target.mutability.is_some() => {
+                    self.place(&mut target.expr, Access::Formatted);
+                }
+                _ if at == 0 && name.starts_with("write") => drop(self.place(argument, Access::Formatted)),
+                _ => self.visit_expr_mut(argument),
+            }
+        }
+        // `{name}` becomes `name = name`, so that it can be rewritten like any other use.
+        for name in implicit {
+            if let Lookup::Captured { .. } = self.scopes.lookup(&Name::of(&name)) {
+                let mut value = parse_quote!(#name);
+                self.visit_expr_mut(&mut value);
+                list.push((Expr::Verbatim(quote!(#name = #value)), None));
+            }
+        }
+        let last = list.len().saturating_sub(1);
+        let separated = list.iter().enumerate().map(|(at, (argument, separator))| match separator {
+            None if at < last => quote!(#argument,),
+            _ => quote!(#argument #separator),
+        });
+        Some(separated.collect())
+    }
+
+    fn matches(&mut self, mac: &Macro) -> Option<TokenStream> {
+        let split = |input: ParseStream<'_>| Ok((input.parse::<Expr>()?, input.parse::<TokenStream>()?));
+        let (mut value, pattern) = split.parse2(mac.tokens.clone()).ok()?;
+        ShowGroups.visit_expr_mut(&mut value);
+        self.visit_expr_mut(&mut value);
+        self.hidden(&pattern);
+        Some(quote!(#value #pattern))
+    }
+
+    fn unknown(&mut self, mac: &Macro) -> Option<TokenStream> {
+        let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
+        let first = self.body.marks.len();
+        self.scoped(|this| {
+            this.context.in_unknown_macro = true;
+            for (argument, _) in &mut list {
+                if let Expr::Lit(_) = argument {
+                    this.hidden(&argument.to_token_stream());
+                }
+                this.place(argument, Access::MacroArgument);
+            }
+        });
+        let marked = list.iter().map(|(argument, separator)| quote!(#argument #separator)).collect();
+        Some(if self.body.marks.len() == first { mac.tokens.clone() } else { marked })
+    }
+
+    fn nested_batch(&mut self, mac: &Macro) -> Option<Expr> {
+        let arguments: Arguments = syn::parse2(mac.tokens.clone()).ok()?;
+        let Call { options, mut for_loop } = Call::new(&arguments).ok()?;
+        let (first, written) = (self.body.marks.len(), &arguments.options);
+        self.scoped(|this| {
+            options.locals.iter().chain(&options.states).for_each(|bound| this.bind(&bound.name, Definition::Opaque));
+            this.inner_loop(&mut for_loop);
+        });
+        let call = Macro { tokens: quote!(#(#written,)* #for_loop), ..mac.clone() }.into_token_stream();
+        let plain = options.only_schedule().then(|| for_loop.to_token_stream());
+        Some(self.mark(Mark::Nested { marks: first..self.body.marks.len(), call, plain }))
+    }
+}
+
+/// The variables that a format string captures, as `{name}` or `{:name$}`.
+fn captured_by_format(format: &LitStr) -> Vec<Ident> {
+    let (text, mut names) = (format.value().replace("{{", ""), Vec::new());
+    for placeholder in text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
+        let (argument, specification) = placeholder.split_once(':').unwrap_or((placeholder, ""));
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let widths = specification.rsplit('$').skip(1).filter_map(|before| before.rsplit(|c| !is_word(c)).next());
+        for word in widths.map(|word| word.trim_start_matches('0')).chain([argument.trim()]) {
+            if word.chars().all(is_word)
+                && let Ok(mut name) = syn::parse_str::<Ident>(word)
+            {
+                name.set_span(format.span());
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+    }
+    names
+}
+
+/// Calls `visit` with each name in raw tokens that could be a variable, and the fields that follow it.
+pub(super) fn each_possible_place(tokens: TokenStream, visit: &mut impl FnMut(Ident, Vec<Member>)) {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let is = |at: usize, characters: &str| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if characters.contains(punct.as_char()));
+    for (at, token) in tokens.iter().enumerate() {
+        let before = at.wrapping_sub(1);
+        let is_member = is(before, "$'") || (is(before, ".") && !is(before.wrapping_sub(1), "."));
+        match token {
+            TokenTree::Group(group) => each_possible_place(group.stream(), visit),
+            TokenTree::Literal(literal) => {
+                if let Lit::Str(format) = Lit::new(literal.clone()) {
+                    captured_by_format(&format).into_iter().for_each(|name| visit(name, Vec::new()));
+                }
+            }
+            TokenTree::Ident(root) if !is_member && !is(at + 1, ":") => {
+                let fields = (at + 1..).step_by(2).map_while(|dot| match tokens.get(dot + 1) {
+                    Some(TokenTree::Ident(field)) if is(dot, ".") => Some(Member::Named(field.clone())),
+                    _ => None,
+                });
+                visit(root.clone(), fields.collect());
+            }
+            _ => {}
+        }
+    }
+}

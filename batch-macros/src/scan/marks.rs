@@ -1,0 +1,216 @@
+//! Reading marks: finding them in expressions, and turning them back into tokens.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprPath};
+
+use super::{Assignment, Body, Call, Definition, ExitKind, Mark, MarkId, Step, Use};
+use crate::syntax::{each_ident, lone_ident, parenthesised, spelling};
+
+const PREFIX: &str = "__batch_mark_";
+
+pub(super) fn expr(id: MarkId) -> Expr {
+    Expr::Path(ExprPath { attrs: Vec::new(), qself: None, path: Body::token(id).into() })
+}
+
+/// The mark that an identifier stands for, in a table of `len` marks.
+pub(super) fn id_of(ident: &Ident, len: usize) -> Option<MarkId> {
+    ident.to_string().strip_prefix(PREFIX)?.parse().ok().filter(|&id| id < len)
+}
+
+pub(super) fn is_reserved(ident: &Ident) -> bool {
+    ident.to_string().starts_with(PREFIX)
+}
+
+impl Use {
+    /// `base` followed by these steps.
+    pub fn extend(mut base: TokenStream, steps: &[Step]) -> TokenStream {
+        for step in steps {
+            base = match step {
+                Step::Field(member) => quote!(#base.#member),
+                Step::Deref(span) => parenthesised(quote_spanned!(*span=> *#base), *span),
+                Step::Index(index, span) => quote_spanned!(*span=> #base[#index]),
+            };
+        }
+        base
+    }
+
+    /// The place after this many steps.
+    pub fn prefix(&self, steps: usize) -> TokenStream {
+        Self::extend(self.root.to_token_stream(), &self.steps[..steps])
+    }
+
+    /// The number of the first step from `start` that is an index, or the number of steps.
+    pub fn next_index(&self, start: usize) -> usize {
+        (start..self.steps.len()).find(|&at| matches!(self.steps[at], Step::Index(..))).unwrap_or(self.steps.len())
+    }
+}
+
+impl Assignment {
+    pub fn operator(&self) -> TokenStream {
+        self.op.as_ref().map_or_else(|| quote_spanned!(self.span=> =), ToTokens::to_token_stream)
+    }
+}
+
+impl Body {
+    pub fn token(id: MarkId) -> Ident {
+        Ident::new(&format!("{PREFIX}{id}"), Span::mixed_site())
+    }
+
+    /// The mark that an expression consists of.
+    pub fn mark_in(&self, expr: &Expr) -> Option<MarkId> {
+        id_of(lone_ident(expr)?, self.marks.len())
+    }
+
+    pub fn place(&self, id: MarkId) -> &Use {
+        match &self.marks[id] {
+            Mark::Use(place) => place,
+            _ => unreachable!("the mark is a use"),
+        }
+    }
+
+    pub fn assignment(&self, id: MarkId) -> &Assignment {
+        match &self.marks[id] {
+            Mark::Assignment(assignment) => assignment,
+            _ => unreachable!("the mark is an assignment"),
+        }
+    }
+
+    pub fn call(&self, id: MarkId) -> &Call {
+        match &self.marks[id] {
+            Mark::Call(call) => call,
+            _ => unreachable!("the mark is a call"),
+        }
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = (MarkId, &Use)> {
+        self.marks.iter().enumerate().filter_map(|(id, mark)| if let Mark::Use(place) = mark { Some((id, place)) } else { None })
+    }
+
+    /// Every mark in the tokens, and in what those marks stand for.
+    pub fn marks_within(&self, tokens: impl ToTokens) -> Vec<MarkId> {
+        let (mut found, mut pending) = (Vec::new(), vec![tokens.into_token_stream()]);
+        while let Some(tokens) = pending.pop() {
+            each_ident(tokens, &mut |ident| {
+                if let Some(id) = id_of(ident, self.marks.len()) {
+                    found.push(id);
+                    pending.push(self.as_written(id));
+                }
+            });
+        }
+        found
+    }
+
+    /// What a mark replaced. It may hold other marks.
+    pub fn as_written(&self, id: MarkId) -> TokenStream {
+        match &self.marks[id] {
+            Mark::Bound(_, ident) => ident.to_token_stream(),
+            Mark::Use(place) => place.prefix(place.steps.len()),
+            Mark::Assignment(assignment) => {
+                let (target, op, value) = (Self::token(assignment.target), assignment.operator(), &assignment.value);
+                quote!(#target #op #value)
+            }
+            Mark::Call(call) => call.call.to_token_stream(),
+            Mark::Nested { call, .. } => call.clone(),
+            Mark::Exit(exit) => match &exit.kind {
+                ExitKind::Continue => quote_spanned!(exit.span=> continue),
+                ExitKind::Break => quote_spanned!(exit.span=> break),
+                ExitKind::Jump { keyword, label, value } => quote!(#keyword #label #value),
+                ExitKind::Return(value) => quote_spanned!(exit.span=> return #value),
+                ExitKind::Question(value) => quote_spanned!(exit.span=> #value?),
+            },
+        }
+    }
+
+    /// Replaces each mark by its rewrite, or else by what it replaced, until none is left.
+    pub fn resolve(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> TokenStream {
+        let tokens = tokens.into_token_stream();
+        self.resolve_changed(&tokens, rewrite).unwrap_or(tokens)
+    }
+
+    fn resolve_changed(&self, tokens: &TokenStream, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> Option<TokenStream> {
+        let (mut output, mut has_changed) = (Vec::new(), false);
+        for token in tokens.clone() {
+            if let TokenTree::Ident(ident) = &token
+                && let Some(id) = id_of(ident, self.marks.len())
+            {
+                output.extend(self.resolve(rewrite(id).unwrap_or_else(|| self.as_written(id)), rewrite));
+            } else if let TokenTree::Group(group) = &token
+                && let Some(inside) = self.resolve_changed(&group.stream(), rewrite)
+            {
+                let mut rebuilt = Group::new(group.delimiter(), inside);
+                rebuilt.set_span(group.span());
+                output.push(rebuilt.into());
+            } else {
+                // A group that is rebuilt forgets that it was a macro's argument, so the others are kept.
+                output.push(token);
+                continue;
+            }
+            has_changed = true;
+        }
+        has_changed.then(|| output.into_iter().collect())
+    }
+
+    /// Rewrites some marks, opens the ones that hold them, and keeps the rest.
+    pub fn resolve_some(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> TokenStream {
+        let replace = |token: TokenTree| match &token {
+            TokenTree::Group(group) => {
+                let mut rebuilt = Group::new(group.delimiter(), self.resolve_some(group.stream(), rewrite));
+                rebuilt.set_span(group.span());
+                rebuilt.into_token_stream()
+            }
+            TokenTree::Ident(ident) => match id_of(ident, self.marks.len()) {
+                Some(id) if self.marks_within(ident).into_iter().any(|inner| rewrite(inner).is_some()) => {
+                    self.resolve_some(rewrite(id).unwrap_or_else(|| self.as_written(id)), rewrite)
+                }
+                _ => token.into(),
+            },
+            _ => token.into(),
+        };
+        tokens.into_token_stream().into_iter().map(replace).collect()
+    }
+
+    /// The tokens as the user wrote them.
+    pub fn source(&self, tokens: impl ToTokens) -> TokenStream {
+        self.resolve(tokens, &|_| None)
+    }
+
+    pub fn source_of(&self, id: MarkId) -> TokenStream {
+        self.source(Self::token(id))
+    }
+
+    pub fn spell(&self, id: MarkId) -> String {
+        spelling(self.source_of(id))
+    }
+
+    /// Text that is equal for two expressions if they are the same, with the same variables.
+    pub fn identity(&self, tokens: impl ToTokens) -> String {
+        self.identity_with(tokens, &|_| None)
+    }
+
+    /// The same, with some marks replaced.
+    pub fn identity_with(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> String {
+        let resolved = self.resolve(tokens, &|id| {
+            rewrite(id).or_else(|| match &self.marks[id] {
+                Mark::Bound(binding, _) => Some(quote!(#binding)),
+                Mark::Use(place) => {
+                    let name = format!("{:?}", place.name);
+                    Some(Use::extend(quote!(#name), &place.steps))
+                }
+                _ => None,
+            })
+        });
+        resolved.to_string()
+    }
+
+    /// The expression that an immutable `let` names, or else the expression itself.
+    pub fn through_lets<'a>(&'a self, mut expr: &'a Expr) -> &'a Expr {
+        while let Some(Mark::Bound(binding, _)) = self.mark_in(expr).map(|id| &self.marks[id])
+            && let Definition::Let { init, is_whole: true, .. } = &self.bindings[*binding].definition
+            && self.bindings[*binding].change == super::Change::Never
+        {
+            expr = init;
+        }
+        crate::syntax::bare(expr)
+    }
+}

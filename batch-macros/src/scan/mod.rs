@@ -1,0 +1,169 @@
+//! Marking what a loop's body uses.
+//!
+//! ```text
+//! y[i] += a * x[i]      becomes      M6      with   M6 = M5 += M0 * M2,   M5 = y[M3],   M3 = i,   ..
+//! ```
+//!
+//! Each use of a variable, assignment and exit is replaced by a *mark*: an identifier that stands for an entry of a
+//! table. Scopes are resolved here, once. Later stages read the table, and say what each mark is rewritten to.
+
+mod macros;
+mod marks;
+pub mod methods;
+mod scope;
+mod walk;
+
+use std::collections::HashSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member};
+
+use crate::header::Header;
+use crate::input::Options;
+use crate::syntax::Name;
+pub use scope::bound_by;
+
+pub type MarkId = usize;
+pub type BindingId = usize;
+
+/// A marked body.
+pub struct Body {
+    pub block: Block,
+    pub marks: Vec<Mark>,
+    pub bindings: Vec<Binding>,
+    pub branches: Vec<Branch>,
+    pub has_loops: bool,
+}
+
+/// The variables of the function around a loop, where `#[batch]` has seen it.
+pub type KnownLocals = HashSet<Name>;
+
+pub fn scan(header: &Header, options: &Options, block: Block, known: &KnownLocals) -> syn::Result<Body> {
+    walk::Walker::new(header, options, known).finish(block)
+}
+
+pub enum Mark {
+    /// A name that the loop binds.
+    Bound(BindingId, Ident),
+    Use(Use),
+    Assignment(Assignment),
+    /// A method call on a captured place.
+    Call(Call),
+    Exit(Exit),
+    /// A `batch!` inside this one: its marks, the call, and its loop if that means the same alone.
+    Nested { marks: std::ops::Range<MarkId>, call: TokenStream, plain: Option<TokenStream> },
+}
+
+/// A place that starts at a captured variable.
+pub struct Use {
+    pub root: Ident,
+    pub name: Name,
+    pub steps: Vec<Step>,
+    pub access: Access,
+    pub guard: Guard,
+    /// Whether the name is certainly a variable, or at least something that can be borrowed once.
+    pub can_hoist: bool,
+    pub in_move_closure: bool,
+}
+
+pub enum Step {
+    Field(Member),
+    Deref(Span),
+    Index(Box<Expr>, Span),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// Called, or passed whole to a call: it might be a generic function.
+    Passed,
+    /// The target of this assignment.
+    Assigned(MarkId),
+    /// Under `&mut`.
+    Borrowed,
+    /// The receiver of this call.
+    Receiver(MarkId),
+    /// The first argument of `write!`.
+    Formatted,
+    /// A whole argument of a macro that we do not know.
+    MacroArgument,
+    /// Inside tokens that could not be parsed, and so cannot be rewritten.
+    Hidden,
+}
+
+/// The conditions under which an expression runs.
+#[derive(Clone, Copy, Default)]
+pub struct Guard {
+    pub is_conditional: bool,
+    /// Whether one of them tests a counter, and so may be what keeps an index in range.
+    pub tests_counter: bool,
+}
+
+pub struct Assignment {
+    pub target: MarkId,
+    /// `None` for `=`.
+    pub op: Option<BinOp>,
+    pub span: Span,
+    pub value: Expr,
+    /// The first mark of the value and the target.
+    pub first_mark: MarkId,
+    /// The plain `if` of which it is a statement.
+    pub branch: Option<usize>,
+}
+
+/// An `if` without `else`, of nothing but assignments to captured places.
+pub struct Branch {
+    pub condition: Expr,
+    pub assignments: Vec<MarkId>,
+}
+
+pub struct Call {
+    pub receiver: MarkId,
+    pub call: ExprMethodCall,
+    pub is_statement: bool,
+}
+
+pub struct Exit {
+    pub kind: ExitKind,
+    pub span: Span,
+}
+
+pub enum ExitKind {
+    Continue,
+    Break,
+    /// `break` or `continue` of a loop around ours.
+    Jump { keyword: Ident, label: Lifetime, value: Option<Expr> },
+    Return(Option<Expr>),
+    Question(Expr),
+}
+
+pub struct Binding {
+    pub name: Ident,
+    pub definition: Definition,
+    pub guard: Guard,
+    /// Whether it is computed from counters alone, without looking into an array.
+    pub is_counter_like: bool,
+    pub change: Change,
+}
+
+/// How a variable changes after it is bound.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    Never,
+    Falls,
+    Otherwise,
+}
+
+pub enum Definition {
+    /// `axis` is `None` for the whole tuple of a grid.
+    Counter { group: usize, axis: Option<usize> },
+    /// `let pattern = init`. `is_whole` says that the name is all of the pattern.
+    Let { pattern: TokenStream, init: Expr, is_whole: bool },
+    /// The variable of an inner loop over a range.
+    Inner { start: Expr, end: Option<Expr>, inclusive: bool },
+    /// An item of the parallel loop that is no counter.
+    Item,
+    /// A name bound by `local`, which the body sees as the value itself.
+    Scratch,
+    Opaque,
+}

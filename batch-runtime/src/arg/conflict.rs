@@ -1,0 +1,41 @@
+//! The panics that name a conflict.
+
+use std::fmt;
+
+/// An index or a point of a grid, as the user would write it.
+struct Tuple<'a>(&'a [i64]);
+
+impl fmt::Display for Tuple<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            [one] => write!(f, "{one}"),
+            many => write!(f, "{many:?}"),
+        }
+    }
+}
+
+/// An access outside what the iteration owns.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(super) fn not_owned(name: &str, index: &[i64], iteration: &[i64]) -> ! {
+    panic!(
+        "conflict on `{name}`: iteration {} uses index {}, which it does not own. If iterations depend on each \
+         other, read from a copy of `{name}`; if they do not, add the option `scatter({name})`",
+        Tuple(iteration),
+        Tuple(index),
+    )
+}
+
+/// Two iterations on one element under `scatter`.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(super) fn claimed(name: &str, index: &[i64], iteration: &[i64]) -> ! {
+    panic!(
+        "conflict on `{name}`: iteration {} and another both use index {}, and one of them writes it. \
+         To add into shared elements, use `accumulate({name})`",
+        Tuple(iteration),
+        Tuple(index),
+    )
+}

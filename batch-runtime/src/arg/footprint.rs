@@ -1,0 +1,187 @@
+//! The elements that one access in the body may touch, and the proof that iterations keep apart.
+
+use super::bounds::Bounds;
+use super::overlap::{MAX_TERMS, Sum};
+use crate::space::{Extent, MAX_AXES};
+
+/// The most inner loops on one access that stride over other iterations' elements.
+pub const MAX_STEPS: usize = (MAX_TERMS - 2 * MAX_AXES) / 2;
+/// No term of an index reaches further than this, so that sums of terms cannot overflow.
+const REACH: i64 = 1 << 56;
+
+/// One axis of an access: its index is `Σ stride * counter + Σ stride * step + offset`.
+#[derive(Clone, Copy)]
+pub struct Form<const D: usize> {
+    pub(super) strides: [i64; D],
+    offsets: Bounds,
+    /// The offsets, as `fit` has cut them down.
+    pub(super) low: i64,
+    pub(super) width: i64,
+}
+
+/// The variable of an inner loop, whose value the access passes along.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub(super) axis: usize,
+    pub(super) stride: i64,
+    values: Bounds,
+    /// The values, as `fit` has cut them down.
+    pub(super) first: i64,
+    pub(super) count: i64,
+}
+
+/// An access to an array with `R` axes, in a loop of `D` counters, with `H` steps.
+#[derive(Clone, Copy)]
+pub struct Access<const R: usize, const D: usize, const H: usize> {
+    pub(super) writes: bool,
+    pub(super) forms: [Form<D>; R],
+    pub(super) steps: [Step; H],
+    /// Whether its footprint is clear of all that other iterations write.
+    pub(super) is_proven: bool,
+}
+
+/// Describes an axis.
+#[inline(always)]
+pub fn form<const D: usize>(strides: [i64; D], offsets: Bounds) -> Form<D> {
+    Form { strides, offsets, low: 0, width: 0 }
+}
+
+/// Describes a step. One with stride zero pads the list.
+#[inline(always)]
+pub fn step(axis: usize, stride: i64, values: Bounds) -> Step {
+    Step { axis, stride, values, first: 0, count: 0 }
+}
+
+/// Describes an access.
+#[inline(always)]
+pub fn access<const R: usize, const D: usize, const H: usize>(
+    writes: bool,
+    forms: [Form<D>; R],
+    steps: [Step; H],
+) -> Access<R, D, H> {
+    const { assert!(R <= MAX_AXES && D <= MAX_AXES && H <= MAX_STEPS) };
+    Access { writes, forms, steps, is_proven: false }
+}
+
+/// Which pairs of iterations a question is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Pairs {
+    /// Those in which the first has the later value of this counter.
+    Later(usize),
+    Earlier(usize),
+}
+
+impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
+    /// Settles the offsets and steps. Guards hide behind many an overlap, as in `if j < w { y[i * w + j] = .. }`,
+    /// so a write is cut off where the next iteration's begins. Returns false if the numbers are too large.
+    pub(super) fn fit(&mut self, extent: &Extent) -> bool {
+        for axis in 0..R {
+            let form = &mut self.forms[axis];
+            let mut pitches = [REACH; D];
+            for (counter, values) in extent.axes[..D].iter().enumerate() {
+                let (low, high) = values.ends();
+                let farthest = low.abs().max(high.abs()).max(1);
+                if farthest > REACH.into() || farthest * i128::from(form.strides[counter]).abs() > REACH.into() {
+                    return false;
+                }
+                if values.count > 1 && form.strides[counter] != 0 {
+                    pitches[counter] = (form.strides[counter] * values.step).abs();
+                }
+            }
+            let mut nearest = pitches.iter().fold(REACH, |a, &b| a.min(b));
+            let is_open = |bounds: Bounds| bounds.low.is_none() || bounds.high.is_none();
+            for step in self.steps.iter_mut().filter(|step| step.axis == axis) {
+                if step.stride.unsigned_abs() > REACH as u64 {
+                    return false;
+                }
+                let stride = step.stride.abs().max(1);
+                let above = pitches.iter().filter(|&&pitch| pitch > stride).fold(REACH, |a, &b| a.min(b));
+                let most = if is_open(step.values) { above } else { REACH };
+                (step.first, step.count) = step.values.window((most / stride).max(1));
+                if i128::from(step.first).abs() * i128::from(stride) > REACH.into() {
+                    return false;
+                }
+                if is_open(form.offsets) && step.stride != 0 && step.count > 1 {
+                    nearest = nearest.min(stride);
+                }
+            }
+            let most = if self.writes || is_open(form.offsets) { nearest } else { REACH };
+            (form.low, form.width) = form.offsets.window(most);
+        }
+        true
+    }
+
+    fn is_empty(&self) -> bool {
+        self.forms.iter().any(|form| form.width == 0) || self.steps.iter().any(|step| step.count == 0)
+    }
+
+    /// Adds this access's steps on an axis to a sum, with a sign.
+    fn add_steps(&self, sum: &mut Sum, axis: usize, sign: i64) {
+        for step in self.steps.iter().filter(|step| step.axis == axis) {
+            sum.add(sign * step.stride, step.first, step.first + step.count - 1);
+        }
+    }
+
+    /// Whether this access and another may have the same index on an axis.
+    fn may_meet(&self, other: &Self, axis: usize, pairs: Pairs, extent: &Extent) -> bool {
+        let (a, b) = (&self.forms[axis], &other.forms[axis]);
+        let mut sum = Sum::new(a.low - (b.low + b.width - 1), a.low + a.width - 1 - b.low);
+        for (counter, values) in extent.axes[..D].iter().enumerate() {
+            let (last, (ours, theirs)) = (values.count as i64 - 1, (a.strides[counter], b.strides[counter]));
+            let step = if last == 0 { 0 } else { values.step };
+            if ours == theirs {
+                match pairs {
+                    Pairs::Later(at) if at == counter => sum.add(ours * step, 1, last),
+                    Pairs::Earlier(at) if at == counter => sum.add(ours * step, -last, -1),
+                    _ => sum.add(ours * step, -last, last),
+                }
+            } else {
+                sum.add(ours - theirs, values.first, values.first);
+                sum.add(ours * step, 0, last);
+                sum.add(-theirs * step, 0, last);
+            }
+        }
+        self.add_steps(&mut sum, axis, 1);
+        other.add_steps(&mut sum, axis, -1);
+        sum.may_be_zero()
+    }
+
+    /// Whether this access in one iteration is clear of `other` in every other iteration.
+    pub(super) fn avoids(&self, other: &Self, extent: &Extent) -> bool {
+        let apart = |pairs| (0..R).any(|axis| !self.may_meet(other, axis, pairs, extent));
+        // Different iterations differ in some counter, one way or the other. With itself, the ways are alike.
+        let apart_in = |counter| {
+            apart(Pairs::Later(counter)) && (std::ptr::eq(self, other) || apart(Pairs::Earlier(counter)))
+        };
+        self.is_empty() || other.is_empty() || (0..D).all(|counter| extent.axes[counter].count == 1 || apart_in(counter))
+    }
+
+    /// Whether an iteration other than the one with these counters may touch an element through this access.
+    pub(super) fn reaches_from_elsewhere(&self, index: &[i64; R], counters: &[i64; D], extent: &Extent) -> bool {
+        let may_reach = |pairs: Pairs| {
+            (0..R).all(|axis| {
+                let form = &self.forms[axis];
+                let index = index[axis].clamp(-32 * REACH, 32 * REACH);
+                let mut sum = Sum::new(form.low - index, form.low + form.width - 1 - index);
+                for (counter, values) in extent.axes[..D].iter().enumerate() {
+                    let (last, stride) = (values.count as i64 - 1, form.strides[counter]);
+                    let step = if last == 0 { 1 } else { values.step };
+                    let own = (counters[counter] - values.first) / step;
+                    let (low, high) = match pairs {
+                        Pairs::Later(at) if at == counter => (own + 1, last),
+                        Pairs::Earlier(at) if at == counter => (0, own - 1),
+                        _ => (0, last),
+                    };
+                    if low > high {
+                        return false;
+                    }
+                    sum.add(stride, values.first, values.first);
+                    sum.add(stride * step, low, high);
+                }
+                self.add_steps(&mut sum, axis, 1);
+                sum.may_be_zero()
+            })
+        };
+        !self.is_empty() && (0..D).any(|counter| may_reach(Pairs::Later(counter)) || may_reach(Pairs::Earlier(counter)))
+    }
+}

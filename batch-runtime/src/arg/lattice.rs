@@ -1,0 +1,243 @@
+//! Any affine access: columns, planes, grids, several axes, and reads of what no iteration writes.
+//!
+//! Each access in the body has a footprint. Before the loop, each is proved clear of what other iterations write;
+//! then an access only checks that it is within its own footprint. Where the proof fails, the loop runs a
+//! kernel that looks at each element: it may be read unless another iteration's write covers it.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
+use super::footprint::Access;
+use super::window::fits;
+use super::{Arg, conflict, expect_rank};
+use crate::array::strided::for_each_axis;
+use crate::array::{Cells, Key, Selects, select};
+use crate::int::{DYNAMIC, Int, literal_or};
+use crate::schedule::cuts::Chunk;
+use crate::schedule::plan::Needs;
+use crate::space::{Extent, Space};
+
+/// What the macro saw as literals, so that the compiler can fold the checks.
+pub trait Literals {
+    /// The array's name.
+    const NAME: &'static str;
+    /// How many of the accesses write. They come first.
+    const WRITES: usize;
+    /// For each access and axis: the `D` strides, the lowest offset and the width, or [`DYNAMIC`].
+    const FORMS: &'static [i64];
+    /// For each access and step: the axis that it moves along.
+    const STEP_AXES: &'static [usize];
+}
+
+/// An array with `R` axes and `N` accesses of `H` steps, in a loop whose group `GROUP` has `D` counters.
+pub struct Lattice<C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> {
+    cells: C,
+    accesses: [Access<R, D, H>; N],
+    extent: Extent,
+    literals: PhantomData<L>,
+}
+
+/// Hoists an array with affine accesses.
+#[inline(always)]
+pub fn lattice<const GROUP: usize, L, C, const N: usize, const R: usize, const D: usize, const H: usize>(
+    cells: C,
+    accesses: [Access<R, D, H>; N],
+) -> Lattice<C, L, GROUP, N, R, D, H> {
+    Lattice { cells, accesses, extent: Extent::default(), literals: PhantomData }
+}
+
+/// Fits and proves every access. Returns whether all are proven and agree with the literals.
+#[track_caller]
+fn prove<const R: usize, const D: usize, const H: usize>(
+    name: &str,
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+    (forms, step_axes): (&[i64], &[usize]),
+) -> bool {
+    assert!(extent.rank == D, "batch: `{name}` is indexed by {D} counters of a grid that has {}", extent.rank);
+    let is_small = extent.axes[..D].iter().all(|values| values.step != 0) && accesses.iter_mut().all(|a| a.fit(extent));
+    assert!(is_small, "batch: the indices of `{name}` reach beyond 2^56; shorten the loop's range");
+    let mut is_proven = true;
+    for at in 0..accesses.len() {
+        let access = &accesses[at];
+        assert!(access.steps.iter().zip(&step_axes[at * H..][..H]).all(|(step, &axis)| step.axis == axis && axis < R));
+        let is_as_written = access.forms.iter().zip(forms[at * R * (D + 2)..][..R * (D + 2)].chunks(D + 2)).all(|(form, known)| {
+            let numbers = form.strides.iter().chain([&form.low, &form.width]);
+            numbers.zip(known).all(|(&number, &literal)| literal == DYNAMIC || literal == number)
+        });
+        accesses[at].is_proven = accesses.iter().all(|other| !other.writes || access.avoids(other, extent));
+        is_proven &= accesses[at].is_proven && is_as_written;
+    }
+    is_proven
+}
+
+/// The array, as one iteration sees it. It has copies of what each access needs, which stay in registers.
+pub struct View<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> {
+    array: &'a Lattice<C, L, GROUP, N, R, D, H>,
+    cells: C,
+    accesses: [Access<R, D, H>; N],
+    counters: [i64; D],
+    is_proven: bool,
+}
+
+impl<C: Cells, L: Literals, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize>
+    View<'_, C, L, GROUP, N, R, D, H>
+{
+    /// Whether `len` elements from `index` are in the footprint of access `AT`, given the values of its steps.
+    #[inline(always)]
+    fn covers<const AT: usize>(&self, index: &[i64; R], len: Option<u64>, steps: &[i64; H]) -> bool {
+        let access = &self.accesses[AT];
+        for_each_axis!(at < H => {
+            if steps[at].wrapping_sub(access.steps[at].first) as u64 >= access.steps[at].count as u64 {
+                return false;
+            }
+        });
+        for_each_axis!(axis < R => {
+            let form = &access.forms[axis];
+            let known = |at: usize, stored| if self.is_proven { literal_or(L::FORMS[(AT * R + axis) * (D + 2) + at], stored) } else { stored };
+            let mut low = known(D, form.low);
+            for_each_axis!(at < D => low = low.wrapping_add(known(at, form.strides[at]).wrapping_mul(self.counters[at])));
+            for_each_axis!(at < H => if L::STEP_AXES[AT * H + at] == axis {
+                low = low.wrapping_add(access.steps[at].stride.wrapping_mul(steps[at]));
+            });
+            let (along, width) = (index[axis].wrapping_sub(low) as u64, known(D + 1, form.width) as u64);
+            match len {
+                Some(len) if axis == R - 1 => if !fits(along, len, width) { return false },
+                _ => if along >= width { return false },
+            }
+        });
+        true
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn locate<const AT: usize, K: Key<C::Index>>(
+        &self,
+        outer: &[C::Index],
+        last: K,
+        steps: [i64; H],
+    ) -> *mut K::Output<C::Element>
+    where
+        C: Selects<K>,
+    {
+        let (start, len) = last.span();
+        let mut index = [start; R];
+        for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
+        let (name, Self { cells, accesses, .. }) = (L::NAME, self);
+        // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
+        let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
+        let is_covered = len == 0 || self.covers::<AT>(&index, K::IS_RANGE.then_some(len), &steps);
+        if self.is_proven {
+            if !is_covered {
+                refuse(name, index, self.counters);
+            }
+        } else if !(is_covered && accesses[AT].is_proven) {
+            self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
+        }
+        selection
+    }
+
+    /// Reads at the indices `outer`, then `last`, as access `AT`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get<const AT: usize, const M: usize, K: Key<C::Index>>(
+        &self,
+        outer: [C::Index; M],
+        last: K,
+        steps: [i64; H],
+    ) -> &K::Output<C::Element>
+    where
+        C: Selects<K>,
+        C::Element: Sync,
+    {
+        // SAFETY: no other iteration may write the elements.
+        unsafe { &*self.locate::<AT, K>(&outer, last, steps) }
+    }
+
+    /// Writes at the indices `outer`, then `last`, as access `AT`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_mut<const AT: usize, const M: usize, K: Key<C::Index>>(
+        &mut self,
+        outer: [C::Index; M],
+        last: K,
+        steps: [i64; H],
+    ) -> &mut K::Output<C::Element>
+    where
+        C: Selects<K>,
+    {
+        const { assert!(AT < L::WRITES, "only an access that was declared to write may do so") };
+        // SAFETY: the elements are in this iteration's footprint for a write, so no other may read them; and in
+        // no other's, so none may write them.
+        unsafe { &mut *self.locate::<AT, K>(&outer, last, steps) }
+    }
+}
+
+impl<C, L: Literals, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize>
+    Lattice<C, L, GROUP, N, R, D, H>
+{
+    #[inline(never)]
+    #[track_caller]
+    fn check_each(&self, mut index: [i64; R], len: u64, counters: [i64; D], is_stray_write: bool) {
+        for _ in 0..len {
+            let mut writes = self.accesses.iter().filter(|access| access.writes);
+            if is_stray_write || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &self.extent)) {
+                refuse(L::NAME, index, counters);
+            }
+            index[R - 1] += 1;
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn refuse<const R: usize, const D: usize>(name: &str, index: [i64; R], counters: [i64; D]) -> ! {
+    conflict::not_owned(name, &index, &counters)
+}
+
+// SAFETY: an element is written only by an iteration in whose write footprint it lies, and is used by an
+// iteration only if it lies in no other's. Different positions have different counters.
+unsafe impl<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> Arg
+    for &'a mut Lattice<C, L, GROUP, N, R, D, H>
+where
+    C: Cells,
+    L: Literals,
+{
+    /// The headers of the rows, if any. As a parameter they are known not to change, so their loads leave the loop.
+    type Direct = &'a [MaybeUninit<u8>];
+    type Side = &'a Lattice<C, L, GROUP, N, R, D, H>;
+    type View = View<'a, C, L, GROUP, N, R, D, H>;
+
+    #[inline]
+    #[track_caller]
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        expect_rank(L::NAME, self.cells.rank(), R);
+        self.extent = Extent::of(space, GROUP);
+        assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
+        needs.full_checks |= !prove(L::NAME, &mut self.accesses, &self.extent, (L::FORMS, L::STEP_AXES));
+    }
+
+    #[inline(always)]
+    unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (Self::Direct, Self::Side) {
+        // SAFETY: nobody changes a frozen root.
+        let headers = if C::ROOT_IS_FROZEN { unsafe { &*self.cells.root() } } else { &[] };
+        // SAFETY: a view is dropped before its argument, and gives out nothing that outlives it.
+        (headers, unsafe { &*std::ptr::from_ref::<Lattice<C, L, GROUP, N, R, D, H>>(self) })
+    }
+
+    #[inline(always)]
+    fn view(headers: Self::Direct, array: Self::Side) -> Self::View {
+        // SAFETY: both parts come from `lend`, so a frozen root is `headers`, and is only read.
+        let cells = unsafe { array.cells.alias(C::ROOT_IS_FROZEN.then(|| NonNull::from(headers).cast())) };
+        View { array, cells, accesses: array.accesses, counters: [0; D], is_proven: false }
+    }
+
+    #[inline(always)]
+    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self::View, space: &S, cursor: &S::Cursor, _: u64, offset: u64) {
+        let counters = space.counters(GROUP, cursor, offset);
+        for_each_axis!(at < D => view.counters[at] = counters[at]);
+        view.is_proven = PROVEN;
+    }
+}

@@ -1,0 +1,221 @@
+//! Arguments that every iteration reads.
+
+use std::hint::assert_unchecked;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::Arg;
+use crate::schedule::cuts::Chunk;
+use crate::schedule::plan::Needs;
+use crate::space::{Space, progression};
+
+/// A shared reference, as an argument.
+pub struct Read<'a, T: ?Sized>(&'a T);
+
+impl<'a, T: ?Sized> Read<'a, T> {
+    /// The one place where a hoisted value is checked to be `Sync`.
+    #[inline(always)]
+    pub fn new(value: &'a T) -> Self
+    where
+        T: Sync,
+    {
+        Self(value)
+    }
+}
+
+// SAFETY: `new` requires `Sync`, and an array that is `Sync` has elements that are.
+unsafe impl<'a, T: ?Sized> Arg for Read<'a, T> {
+    type Direct = &'a T;
+    type Side = ();
+    type View = Self;
+
+    #[inline(always)]
+    unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (&'a T, ()) {
+        (self.0, ())
+    }
+
+    #[inline(always)]
+    fn view(value: &'a T, (): ()) -> Self {
+        Self(value)
+    }
+}
+
+impl<'a, T: ?Sized> Read<'a, T> {
+    /// The reference.
+    #[inline(always)]
+    pub fn get(&self) -> &'a T {
+        self.0
+    }
+}
+
+/// Hoists a place that is only indexed as its elements, where it is a slice in all but name. The pointer and the
+/// length are then arguments themselves. Method lookup on `(&&read)` tries this first.
+pub trait AsElements {
+    /// A [`Read`] of the slice.
+    type Elements;
+    /// Any other type is hoisted as it is.
+    fn __batch_elements(&self) -> Self::Elements;
+}
+
+/// The fallback of [`AsElements`].
+pub trait AsItself {
+    /// The same [`Read`].
+    type Itself;
+    /// Passes it on.
+    fn __batch_elements(&self) -> Self::Itself;
+}
+
+impl<'a, T: ?Sized> AsItself for Read<'a, T> {
+    type Itself = Self;
+
+    #[inline(always)]
+    fn __batch_elements(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+macro_rules! as_elements {
+    ($($container:ty => $elements:ty $(, const $n:ident)?;)*) => {$(
+        as_elements!(@ 'a, $container, $elements $(, $n)?);
+        as_elements!(@ 'x, &'x $container, $elements $(, $n)?);
+        as_elements!(@ 'a, &mut $container, $elements $(, $n)?);
+    )*};
+    (@ $life:lifetime, $place:ty, $elements:ty $(, $n:ident)?) => {
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, 'x, T $(, const $n: usize)?> AsElements for &Read<'a, $place> {
+            type Elements = Read<$life, $elements>;
+
+            #[inline(always)]
+            fn __batch_elements(&self) -> Self::Elements {
+                Read(self.0)
+            }
+        }
+    };
+}
+
+as_elements!([T] => [T]; Vec<T> => [T]; Box<[T]> => [T]; [T; N] => [T; N], const N;);
+
+/// A slice that every iteration reads at its counter plus `LOW..=HIGH`.
+///
+/// If all of those indices are in bounds the kernel is told so, and drops its checks. They would keep a
+/// reduction from vectorising, and end every other loop in a scalar stretch.
+pub struct Swept<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64>(&'a [T]);
+
+impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Swept<'a, T, GROUP, LOW, HIGH> {
+    /// The slice.
+    #[inline(always)]
+    pub fn get(&self) -> &'a [T] {
+        self.0
+    }
+}
+
+impl<'a, T> Read<'a, [T]> {
+    /// Marks a slice as [`Swept`]. As an inherent method, it is found before [`NotSwept`].
+    #[inline(always)]
+    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(self) -> Swept<'a, T, GROUP, LOW, HIGH> {
+        Swept(self.0)
+    }
+}
+
+impl<'a, T, const N: usize> Read<'a, [T; N]> {
+    /// Marks an array as [`Swept`].
+    #[inline(always)]
+    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(self) -> Swept<'a, T, GROUP, LOW, HIGH> {
+        Swept(self.0)
+    }
+}
+
+/// Leaves anything that is not a slice as it is.
+pub trait NotSwept: Sized {
+    /// Passes it on.
+    #[inline(always)]
+    fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> NotSwept for Read<'_, T> {}
+
+// SAFETY: it comes from a `Read`.
+unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg for Swept<'a, T, GROUP, LOW, HIGH> {
+    type Direct = &'a [T];
+    type Side = ();
+    type View = Self;
+
+    #[inline(always)]
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        let (lowest, highest) = progression(space, GROUP).ends();
+        let is_inside = lowest + i128::from(LOW) >= 0 && highest + i128::from(HIGH) < self.0.len() as i128;
+        needs.full_checks |= !is_inside;
+    }
+
+    #[inline(always)]
+    unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (&'a [T], ()) {
+        (self.0, ())
+    }
+
+    #[inline(always)]
+    fn view(slice: &'a [T], (): ()) -> Self {
+        Self(slice)
+    }
+
+    #[inline(always)]
+    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self, space: &S, cursor: &S::Cursor, _: u64, offset: u64) {
+        if PROVEN {
+            let counter = space.counters(GROUP, cursor, offset)[0];
+            // SAFETY: `prepare` found these indices in bounds for every counter.
+            unsafe { assume_in_bounds::<LOW, HIGH>(counter, view.0.len()) };
+        }
+    }
+}
+
+/// Tells the compiler, for up to five indices one by one, that they are below `len`.
+///
+/// # Safety
+///
+/// Every index from `base + LOW` to `base + HIGH` is in `0..len`.
+#[inline(always)]
+pub(super) unsafe fn assume_in_bounds<const LOW: i64, const HIGH: i64>(base: i64, len: usize) {
+    macro_rules! assume {
+        ($($step:literal)*) => {$(
+            if const { LOW as i128 + $step <= HIGH as i128 } {
+                // SAFETY: the caller's promise.
+                unsafe { assert_unchecked((base.wrapping_add(LOW.wrapping_add($step)) as usize) < len) };
+            }
+        )*};
+    }
+    assume!(0 1 2 3 4);
+}
+
+/// Wraps the receiver of a method call, so that a method which needs `&mut` gets an error that teaches.
+///
+/// The expansion leaves `M` open until the call has been checked, so that rustc accepts the mutable borrow, and
+/// then sets it to a type whose missing trait carries the message.
+pub struct Unchanged<'a, T: ?Sized, M>(&'a T, PhantomData<M>);
+
+/// Has no implementation that can return, so nothing is ever changed through [`Unchanged`].
+pub trait Changeable {
+    /// Diverges.
+    fn never() -> !;
+}
+
+/// Wraps a receiver.
+#[inline(always)]
+pub fn unchanged<T: ?Sized, M>(receiver: &T, message: PhantomData<M>) -> Unchanged<'_, T, M> {
+    Unchanged(receiver, message)
+}
+
+impl<T: ?Sized, M> Deref for Unchanged<'_, T, M> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T: ?Sized, M: Changeable> DerefMut for Unchanged<'_, T, M> {
+    fn deref_mut(&mut self) -> &mut T {
+        M::never()
+    }
+}

@@ -1,0 +1,243 @@
+//! Uneven segments: an iteration owns from its first index up to where the next one starts.
+//!
+//! This covers CSR rows and index helpers. The boundaries come from the user's code, so nothing is assumed of
+//! them: the chunks' parts are made disjoint before any runs, and boundaries out of order give empty windows.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::window::{Reborrow, Window};
+use super::{Arg, expect_rank};
+use crate::array::{Key, Plain, out_of_bounds};
+use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
+use crate::schedule::plan::Needs;
+use crate::space::{Counters, Extent, Space, iterations};
+
+thread_local!(static SPARE_EDGES: Cell<Vec<i64>> = const { Cell::new(Vec::new()) });
+
+/// An array that is written in segments. `first_index` gives an iteration's lowest index, if it has any.
+pub struct Segments<C, F, const GROUP: usize> {
+    name: &'static str,
+    cells: C,
+    first_index: F,
+    last_index: Option<i64>,
+    /// Whether later iterations own lower indices.
+    descends: bool,
+    /// The indices that some iteration may own. The rest may be read by all.
+    owned: Range<i64>,
+    rank: usize,
+    /// Chunk `c` has the indices between edges `c` and `c + 1`.
+    edges: Vec<i64>,
+}
+
+/// Hoists an array that is written in segments. `last_index` gives an iteration's highest index, if known.
+#[inline(always)]
+pub fn segments<const GROUP: usize, S: Space, C: Plain, F: Fn(Counters) -> Option<i64> + crate::kernel::Shared>(
+    name: &'static str,
+    space: &S,
+    cells: C,
+    first_index: F,
+    last_index: Option<&dyn Fn(Counters) -> Option<i64>>,
+) -> Segments<C, F, GROUP> {
+    let mut segments =
+        Segments { name, cells, first_index, last_index: None, descends: false, owned: 0..0, rank: 1, edges: Vec::new() };
+    if let Some(last_index) = last_index {
+        let len = iterations(space);
+        let ends = [segments.search(space, 0..len), segments.search(space, (0..len).rev())];
+        let top = ends.into_iter().flatten().max_by_key(|&(_, boundary)| boundary);
+        segments.last_index = top.and_then(|(position, _)| last_index(space.counters(GROUP, &space.seek(position), 0)));
+    }
+    segments
+}
+
+/// The lowest index of a key.
+#[inline(always)]
+#[track_caller]
+pub fn lowest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> i64 {
+    key.span().0
+}
+
+/// The type of an array's indices.
+#[inline(always)]
+pub fn index_type<C: Plain>(_: &C) -> std::marker::PhantomData<C::Index> {
+    std::marker::PhantomData
+}
+
+impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP> {
+    /// The first of these positions that has a boundary, and that boundary.
+    #[inline]
+    fn search<S: Space>(&self, space: &S, mut positions: impl Iterator<Item = u64>) -> Option<(u64, i64)> {
+        positions.find_map(|at| Some((at, (self.first_index)(space.counters(GROUP, &space.seek(at), 0))?)))
+    }
+
+    /// Where the indices of the iterations before `position` meet those of the rest.
+    fn edge<S: Space>(&self, space: &S, position: u64) -> i64 {
+        let found = match self.descends {
+            false => self.search(space, position..iterations(space)),
+            true => self.search(space, (0..position).rev()),
+        };
+        found.map_or(self.owned.end, |(_, boundary)| boundary)
+    }
+}
+
+impl<C, F, const GROUP: usize> Drop for Segments<C, F, GROUP> {
+    fn drop(&mut self) {
+        if self.edges.capacity() != 0 {
+            let _ = SPARE_EDGES.try_with(|spare| spare.set(std::mem::take(&mut self.edges)));
+        }
+    }
+}
+
+/// A chunk's part of the array.
+pub struct View<C: Plain, F, const GROUP: usize> {
+    part: C::Part,
+    window: Window<C::Index>,
+    segments: *const Segments<C, F, GROUP>,
+    /// Ascending, the next position that has a boundary, and that boundary. Descending, the last boundary.
+    next: (u64, i64),
+}
+
+/// The elements that no iteration owns.
+pub struct Unowned<'v, C> {
+    name: &'static str,
+    cells: &'v C,
+    owned: (i64, i64),
+    counter: i64,
+}
+
+impl<C: Plain<Part: Reborrow>, F, const GROUP: usize> View<C, F, GROUP> {
+    /// The part, the window through which the current iteration indexes it, and what it may read besides.
+    #[inline(always)]
+    pub fn open(&mut self) -> (&mut <C::Part as Reborrow>::Target, Window<C::Index>, Unowned<'_, C>) {
+        // SAFETY: a view is dropped before its argument.
+        let Segments { name, cells, owned, .. } = unsafe { &*self.segments };
+        let unowned = Unowned { name, cells, owned: (owned.start, owned.end), counter: self.window.counter };
+        (self.part.reborrow(), self.window, unowned)
+    }
+}
+
+impl<'v, C: Plain<Element: Sync>> Unowned<'v, C> {
+    /// Reads elements below or above all the segments.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get<K: Key<C::Index>>(&self, key: K) -> &'v K::Output<C::Element>
+    where
+        C: crate::array::Selects<K>,
+    {
+        let ((start, len), array) = (key.span(), self.cells.indices());
+        let end = i128::from(start) + i128::from(len);
+        if start < array.start || end > array.end.into() {
+            out_of_bounds(self.name, array.clone(), if start < array.start { start } else { (end - 1) as i64 });
+        }
+        if len != 0 && end > self.owned.0.into() && start < self.owned.1 {
+            super::conflict::not_owned(self.name, &[start.max(self.owned.0)], &[self.counter]);
+        }
+        // SAFETY: the elements are in bounds, and outside every chunk's part.
+        let selection = unsafe { crate::array::select::<C, K>(self.cells, self.name, &mut [start], len) };
+        // SAFETY: nobody writes them while the loop runs, and they are `Sync`.
+        unsafe { &*selection }
+    }
+}
+
+// SAFETY: `cut` puts the edges in order, so the parts of different chunks are disjoint, and all are within
+// `owned`. `segments` requires the closure to be `Sync`.
+unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg for Segments<C, F, GROUP> {
+    type Direct = C::Part;
+    type Side = (Window<C::Index>, *const Self, (u64, i64));
+    type View = View<C, F, GROUP>;
+
+    #[inline]
+    #[track_caller]
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        expect_rank(self.name, self.cells.rank(), 1);
+        needs.bounded_chunks = true;
+        self.rank = Extent::of(space, GROUP).rank;
+        let (len, array) = (iterations(space), self.cells.indices());
+        let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
+        let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
+        self.descends = last < first;
+        let start = first.min(last).clamp(array.start, array.end);
+        self.owned = start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
+    }
+
+    fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {
+        if cuts.chunk(0).is_whole {
+            return;
+        }
+        let mut edges = std::mem::take(&mut self.edges);
+        if edges.capacity() == 0 {
+            edges = SPARE_EDGES.try_with(Cell::take).unwrap_or_default();
+        }
+        edges.clear();
+        edges.reserve(MAX_PARTS + 1);
+        let mut room = self.owned.clone();
+        let positions = (0..cuts.chunks()).map(|index| cuts.chunk(index).start);
+        for position in positions.chain([cuts.chunk(cuts.chunks() - 1).end]) {
+            let edge = self.edge(space, position).clamp(room.start, room.end);
+            *(if self.descends { &mut room.end } else { &mut room.start }) = edge;
+            edges.push(edge);
+        }
+        self.edges = edges;
+    }
+
+    #[inline]
+    unsafe fn lend<S: Space>(&self, space: &S, chunk: &Chunk) -> (C::Part, Self::Side) {
+        let part = match (chunk.is_whole, self.descends) {
+            (true, _) => self.owned.clone(),
+            (false, false) => self.edges[chunk.index]..self.edges[chunk.index + 1],
+            (false, true) => self.edges[chunk.index + 1]..self.edges[chunk.index],
+        };
+        let next = match self.descends {
+            false => self.search(space, chunk.start..chunk.end).unwrap_or((u64::MAX, 0)),
+            true => (0, part.end),
+        };
+        let window = Window::new(self.name, self.cells.indices(), part.clone());
+        // SAFETY: the part is within the array, and is disjoint from those of other chunks.
+        (unsafe { self.cells.part(part) }, (window, self, next))
+    }
+
+    #[inline(always)]
+    fn view(part: C::Part, (window, segments, next): Self::Side) -> Self::View {
+        View { window: Window { part_len: C::part_len(&part), ..window }, part, segments, next }
+    }
+
+    #[inline(always)]
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self::View,
+        space: &S,
+        cursor: &S::Cursor,
+        position: u64,
+        offset: u64,
+    ) {
+        // SAFETY: a view is dropped before its argument.
+        let this = unsafe { &*view.segments };
+        let counters = space.counters(GROUP, cursor, offset);
+        let (low, end) = if this.descends {
+            let end = view.next.1;
+            view.next.1 = (this.first_index)(counters).unwrap_or(end);
+            (view.next.1, end)
+        } else if view.next.0 == position {
+            let (low, len) = (view.next.1, iterations(space));
+            // Within a run the next counters take no division.
+            let is_near = position + 1 < len && offset + 1 < space.run(cursor);
+            let near = if is_near { (this.first_index)(space.counters(GROUP, cursor, offset + 1)) } else { None };
+            view.next = match near {
+                Some(boundary) => (position + 1, boundary),
+                None => this.search_on(space, position + 1 + u64::from(is_near)),
+            };
+            (low, view.next.1)
+        } else {
+            (0, 0)
+        };
+        view.window.counter = if this.rank == 1 { counters[0] } else { position as i64 };
+        (view.window.low, view.window.width) = (low, end.saturating_sub(low).max(0) as u64);
+    }
+}
+
+impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP> {
+    /// The next boundary. The last iteration owns all that is left.
+    #[inline(never)]
+    fn search_on<S: Space>(&self, space: &S, position: u64) -> (u64, i64) {
+        self.search(space, position..iterations(space)).unwrap_or((u64::MAX, i64::MAX))
+    }
+}

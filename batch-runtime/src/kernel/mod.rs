@@ -1,0 +1,196 @@
+//! A loop's kernel, and the way from a call of it to its result.
+
+mod chunk;
+pub mod exit;
+mod results;
+pub mod vector;
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::ptr;
+
+use crate::arg::Arg;
+use crate::reduce::Reducer;
+use crate::schedule::cutoff::Site;
+use crate::schedule::cuts::{Chunk, Cuts, Grouping};
+use crate::schedule::job::Feed;
+use crate::schedule::options::Options;
+use crate::schedule::plan::Needs;
+use crate::space::{Space, discard, iterations};
+use chunk::{Pace, Work};
+use exit::Flow;
+use results::{Request, Results};
+use vector::Spread;
+
+/// What a loop leaves: the partials of its ordered and its grouped reductions, and how it ended.
+pub type Outcome<O, G, E> = (<O as Reducer>::Partial, <G as Reducer>::Partial, Flow<E>);
+
+/// A closure that the threads of a loop may share.
+#[diagnostic::on_unimplemented(
+    message = "this loop uses a closure, or a name inside a macro, that cannot be shared between threads",
+    note = "replace any `Rc` in it by `Arc` or a reference, and any `Cell` or `RefCell` by an atomic or a `Mutex`; \
+            or give each thread its own with `local(name = ..)`"
+)]
+pub trait Shared: Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Sync> Shared for T {}
+
+/// A value that a loop hands from one thread to another.
+#[diagnostic::on_unimplemented(
+    message = "a reduction, `return` or `?` of this loop carries a value that cannot go to another thread",
+    note = "use a type that is `Send`: `Arc` in place of `Rc`, `Box<dyn Error + Send + Sync>` in place of `Box<dyn Error>`"
+)]
+pub trait Carried: Send {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send> Carried for T {}
+
+/// A loop that is ready to run. `NESTED` says that its body has loops of its own.
+pub struct Loop<'r, S, A, I, O, G, K, E, const NESTED: bool> {
+    space: S,
+    args: A,
+    make_local: I,
+    ordered: &'r mut O,
+    grouped: G,
+    kernel: K,
+    exit: PhantomData<fn() -> E>,
+}
+
+/// Puts a loop together. `kernel` is one iteration: it gets the item, the hoisted arguments, the thread's
+/// `local` values, and the partials of the reductions.
+#[inline(always)]
+pub fn assemble<'r, const NESTED: bool, S, A, L, I, O, G, K, E>(
+    space: S,
+    args: A,
+    make_local: I,
+    ordered: &'r mut O,
+    grouped: G,
+    _exit: &exit::Exits<E>,
+    kernel: K,
+) -> Loop<'r, S, A, I, O, G, K, E, NESTED>
+where
+    S: Space,
+    A: Arg,
+    I: Fn() -> L,
+    O: Reducer,
+    G: Reducer,
+    K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+{
+    Loop { space, args, make_local, ordered, grouped, kernel, exit: PhantomData }
+}
+
+impl<S, A, L, I, O, G, K, E, const NESTED: bool> Loop<'_, S, A, I, O, G, K, E, NESTED>
+where
+    S: Space,
+    A: Spread,
+    I: Fn() -> L,
+    O: Reducer,
+    G: Reducer,
+    K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+{
+    /// Runs a loop that has at least one iteration.
+    #[inline(always)]
+    #[track_caller]
+    pub fn run(mut self, site: &Site, options: Options) -> Outcome<O, G, E>
+    where
+        (I, K, O, G): Shared,
+        (O::Partial, G::Partial, E): Carried,
+    {
+        let len = iterations(&self.space);
+        assert!(len != 0, "batch: an empty loop is not run");
+        let mut needs = Needs {
+            bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
+            few_chunks: O::COPIES,
+            repeatable_chunks: !O::EXACT,
+            blocks: !G::EXACT,
+            one_wave: size_of::<L>() != 0,
+            ..Needs::default()
+        };
+        self.args.prepare(&self.space, &mut needs);
+        if needs.allows_one_chunk() && options.min_batch.is_none() && site.stays_serial(len) {
+            let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
+            let pace = Pace::alone((!G::EXACT).then(|| Grouping::new(0, len)));
+            let partials = (self.ordered.first(false), self.grouped.identity());
+            // SAFETY: this is the only chunk.
+            return unsafe { self.run_chunk(&needs, chunk, pace, &mut (self.make_local)(), partials) };
+        }
+        let mut shared = (self, needs);
+        let request = Request {
+            site,
+            options,
+            needs,
+            len,
+            kernel: (&raw mut shared).cast(),
+            cut: Self::cut,
+            work: Self::work,
+            discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None },
+        };
+        // SAFETY: the functions are those of this type, and `shared` outlives the call. Threads may share it:
+        // `Space` and `Arg` promise so, and the bounds above cover the rest.
+        unsafe { results::execute::<O, G, E>(&request) }
+    }
+
+    /// # Safety
+    ///
+    /// The arguments are prepared and cut, and the chunk's positions are run or discarded nowhere else.
+    #[inline(always)]
+    unsafe fn run_chunk(
+        &self,
+        needs: &Needs,
+        chunk: Chunk,
+        pace: Pace<'_, G::Partial>,
+        local: &mut L,
+        (ordered, grouped): (O::Partial, G::Partial),
+    ) -> Outcome<O, G, E> {
+        // SAFETY: the caller's promise.
+        let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
+        let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
+        // SAFETY: the arguments were lent for these positions, and `full_checks` came from them.
+        unsafe { A::call::<_, _, NESTED>(needs.full_checks, self, work, direct, side) }
+    }
+
+    /// Readies the arguments for a wave, and lends out the reducers.
+    ///
+    /// # Safety
+    ///
+    /// `shared` is the pointer that `run` made, and no thread is using it.
+    unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
+        // SAFETY: the caller's promise.
+        let (this, _) = unsafe { &mut *shared.cast::<(Self, Needs)>() };
+        this.args.cut(&this.space, cuts);
+        let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
+        (ptr::from_ref(this.ordered), &raw const this.grouped, first)
+    }
+
+    /// The trampoline: one thread's part of the loop. See `Task::work`.
+    unsafe fn work(shared: *const (), results: *const (), feed: &mut Feed<'_>) {
+        // SAFETY: `execute` passes the pointer that `run` made.
+        let (this, needs) = unsafe { &*shared.cast::<(Self, Needs)>() };
+        // SAFETY: and one to its results.
+        let results = unsafe { &*results.cast::<Results<'_, O, G, E>>() };
+        let mut local = None;
+        while let Some(chunk) = feed.next() {
+            let local = local.get_or_insert_with(&this.make_local);
+            // SAFETY: the feed has given this chunk to this thread alone.
+            let (pace, partials) = unsafe { results.begin(&chunk, feed) };
+            // SAFETY: likewise, and `execute` has called `cut`.
+            let outcome = unsafe { this.run_chunk(needs, chunk, pace, local, partials) };
+            // SAFETY: likewise.
+            unsafe { results.end(&chunk, feed, outcome) };
+        }
+    }
+
+    /// See `Task::discard`.
+    unsafe fn discard(shared: *const (), positions: Range<u64>) {
+        // SAFETY: `execute` passes the pointer that `run` made.
+        let (this, _) = unsafe { &*shared.cast::<(Self, Needs)>() };
+        // SAFETY: the feed has claimed these positions, and will not run them.
+        unsafe { discard(&this.space, positions) };
+    }
+
+    /// The size of what the kernel captures, beside its arguments.
+    pub fn captured_bytes(&self) -> usize {
+        size_of::<K>()
+    }
+}

@@ -1,0 +1,197 @@
+//! Compiles each kernel for several vector widths, and picks one at run time.
+//!
+//! Each hoisted argument is a parameter of its own in the function that holds the loop. That is what tells the
+//! compiler that they do not alias, so that it keeps scalars in registers and vectorises without tests.
+
+use crate::arg::Arg;
+use crate::schedule::cuts::{Chunk, Cuts};
+use crate::schedule::plan::Needs;
+use crate::space::Space;
+
+/// The loop over a chunk, given the arguments' view `V` and the rest of its work `W`.
+pub trait Body<V, W> {
+    /// What it returns.
+    type Output;
+    /// # Safety
+    ///
+    /// The view was lent for the work's positions. `PROVEN` is false if any argument asked for full checks.
+    unsafe fn run<const PROVEN: bool>(&self, view: V, work: W) -> Self::Output;
+}
+
+/// A tuple of arguments.
+pub trait Spread: Arg {
+    /// Runs the widest version of `body` that the CPU and the arguments allow.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Body::run`].
+    unsafe fn call<B: Body<Self::View, W>, W, const NESTED: bool>(
+        full_checks: bool,
+        body: &B,
+        work: W,
+        direct: Self::Direct,
+        side: Self::Side,
+    ) -> B::Output;
+}
+
+#[cfg(target_arch = "x86_64")]
+pub use x86::limit_vectors;
+
+/// Keeps kernels to vectors of at most this many bits, so that tests can compare the versions.
+#[cfg(not(target_arch = "x86_64"))]
+pub fn limit_vectors(_bits: u32) {}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    static BITS: AtomicU32 = AtomicU32::new(0);
+
+    /// The widest vectors that kernels may use.
+    #[inline(always)]
+    pub(super) fn vector_bits() -> u32 {
+        match BITS.load(Relaxed) {
+            0 => store_bits(u32::MAX),
+            bits => bits,
+        }
+    }
+
+    /// Keeps kernels to vectors of at most this many bits, so that tests can compare the versions.
+    pub fn limit_vectors(bits: u32) {
+        store_bits(bits.max(128));
+    }
+
+    #[cold]
+    fn store_bits(limit: u32) -> u32 {
+        macro_rules! has {
+            ($($feature:tt)*) => { true $(&& is_x86_feature_detected!($feature))* };
+        }
+        let bits = match (has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"), has!("avx512f" "avx512vl" "avx512dq" "avx512bw")) {
+            (true, true) => 512,
+            (true, false) => 256,
+            (false, _) => 128,
+        };
+        BITS.store(bits.min(limit), Relaxed);
+        bits.min(limit)
+    }
+}
+
+macro_rules! version {
+    ($(#[$attribute:meta])* $name:ident, $proven:literal, $($arg:ident $value:ident $at:tt)*) => {
+        $(#[$attribute])*
+        #[inline(never)]
+        #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
+        unsafe fn $name<B: Body<($($arg::View,)*), W>, W, $($arg: Arg),*>(
+            body: &B,
+            work: W,
+            side: ($($arg::Side,)*),
+            $($value: $arg::Direct),*
+        ) -> B::Output {
+            // SAFETY: the promise made to `call`.
+            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work) }
+        }
+    };
+}
+
+macro_rules! tuple {
+    ($($arg:ident $value:ident $at:tt)*) => {
+        // SAFETY: it passes every call on to each of its members.
+        #[allow(unused_variables, clippy::unused_unit)]
+        unsafe impl<$($arg: Arg),*> Arg for ($($arg,)*) {
+            type Direct = ($($arg::Direct,)*);
+            type Side = ($($arg::Side,)*);
+            type View = ($($arg::View,)*);
+
+            #[inline(always)]
+            #[track_caller]
+            fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+                $(self.$at.prepare(space, needs);)*
+            }
+
+            #[inline(always)]
+            fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {
+                $(self.$at.cut(space, cuts);)*
+            }
+
+            #[inline(always)]
+            unsafe fn lend<S: Space>(&self, space: &S, chunk: &Chunk) -> (Self::Direct, Self::Side) {
+                // SAFETY: the caller's promise.
+                $(let $value = unsafe { self.$at.lend(space, chunk) };)*
+                (($($value.0,)*), ($($value.1,)*))
+            }
+
+            #[inline(always)]
+            fn view(direct: Self::Direct, side: Self::Side) -> Self::View {
+                ($($arg::view(direct.$at, side.$at),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn enter<S: Space, const PROVEN: bool>(
+                view: &mut Self::View,
+                space: &S,
+                cursor: &S::Cursor,
+                position: u64,
+                offset: u64,
+            ) {
+                // SAFETY: the caller's promise.
+                $(unsafe { $arg::enter::<S, PROVEN>(&mut view.$at, space, cursor, position, offset) };)*
+            }
+        }
+
+        impl<$($arg: Arg),*> Spread for ($($arg,)*) {
+            #[inline(always)]
+            unsafe fn call<B: Body<Self::View, W>, W, const NESTED: bool>(
+                full_checks: bool,
+                body: &B,
+                work: W,
+                ($($value,)*): Self::Direct,
+                side: Self::Side,
+            ) -> B::Output {
+                version!(checked, false, $($arg $value $at)*);
+                #[cfg(target_arch = "x86_64")]
+                if !full_checks {
+                    version!(
+                        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+                        avx2, true, $($arg $value $at)*
+                    );
+                    version!(
+                        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+                        avx512, true, $($arg $value $at)*
+                    );
+                    let bits = x86::vector_bits();
+                    // An inner loop keeps its bounds checks, so it ends in a scalar stretch as long as one
+                    // unrolled step. With 512 bits that costs more than the width gains.
+                    if !NESTED && bits >= 512 {
+                        // SAFETY: the CPU has these features, and the rest is the caller's promise.
+                        return unsafe { avx512::<B, W, $($arg),*>(body, work, side, $($value),*) };
+                    } else if bits >= 256 {
+                        // SAFETY: likewise.
+                        return unsafe { avx2::<B, W, $($arg),*>(body, work, side, $($value),*) };
+                    }
+                }
+                #[cfg(not(target_arch = "x86_64"))]
+                if !full_checks {
+                    version!(proven, true, $($arg $value $at)*);
+                    // SAFETY: the caller's promise.
+                    return unsafe { proven::<B, W, $($arg),*>(body, work, side, $($value),*) };
+                }
+                // SAFETY: the caller's promise.
+                unsafe { checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
+            }
+        }
+    };
+}
+
+/// Implements the traits for every prefix of the list. The macro nests a longer tuple in its last member.
+macro_rules! tuples {
+    ([$($done:tt)*]) => {
+        tuple!($($done)*);
+    };
+    ([$($done:tt)*] $arg:ident $value:ident $at:tt $($rest:tt)*) => {
+        tuple!($($done)*);
+        tuples!([$($done)* $arg $value $at] $($rest)*);
+    };
+}
+
+tuples!([] A0 a0 0 A1 a1 1 A2 a2 2 A3 a3 3 A4 a4 4 A5 a5 5 A6 a6 6 A7 a7 7 A8 a8 8 A9 a9 9 A10 a10 10
+    A11 a11 11 A12 a12 12 A13 a13 13 A14 a14 14 A15 a15 15);

@@ -1,0 +1,330 @@
+//! Inferred arithmetic, bitwise, `min` and `max` reductions.
+//!
+//! The macro cannot see types, so it writes `(&&Accumulator::of(&s)).kind()` and method lookup picks the kind.
+//! A primitive starts from its identity. Any other type starts from its first term, and keeps its order.
+
+use std::marker::PhantomData;
+use std::ops;
+
+use super::Reducer;
+use super::primitive::{Operation, Primitive, markers};
+
+/// The type of a variable that is reduced into.
+pub struct Accumulator<T>(PhantomData<fn() -> T>);
+
+impl<T> Accumulator<T> {
+    /// That of this variable.
+    #[inline(always)]
+    pub fn of(_: &T) -> Self {
+        Self(PhantomData)
+    }
+
+    /// That of the place in an array which `path` leads to. It is not called.
+    #[inline(always)]
+    pub fn within<A: ?Sized>(_: &A, _path: impl FnOnce(&A) -> &T) -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// The reducers of a primitive type.
+pub struct OfPrimitive<T>(PhantomData<T>);
+/// The reducers of any other type.
+pub struct OfOther<T>(PhantomData<T>);
+
+/// Found first by method lookup.
+pub trait PrimitiveKind<T> {
+    /// The kind.
+    #[inline(always)]
+    fn __batch_kind(&self) -> OfPrimitive<T> {
+        OfPrimitive(PhantomData)
+    }
+}
+
+/// Found second.
+pub trait OtherKind<T> {
+    /// The kind.
+    #[inline(always)]
+    fn __batch_kind(&self) -> OfOther<T> {
+        OfOther(PhantomData)
+    }
+}
+
+impl<T: Primitive> PrimitiveKind<T> for &Accumulator<T> {}
+impl<T> OtherKind<T> for Accumulator<T> {}
+
+impl<T: Primitive> OfPrimitive<T> {
+    /// A reduction by operation `O`. The other two parameters are for types that are not primitive.
+    #[inline(always)]
+    pub fn fold<O: Operation<T>, Apply, Undo>(self) -> Fold<T, O> {
+        Fold(PhantomData)
+    }
+
+    /// A reduction that may see the incoming value many times, such as `max`.
+    #[inline(always)]
+    pub fn extreme<F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, PrimitiveLanes> {
+        Extreme { incoming: *incoming, pick, lanes: PhantomData }
+    }
+}
+
+impl<T> OfOther<T> {
+    /// A reduction by the operator that the user wrote.
+    #[inline(always)]
+    pub fn fold<O, Apply: Operator<T>, Undo: Operator<T>>(self) -> Seeded<T, Apply, Undo> {
+        Seeded(PhantomData)
+    }
+
+    /// A reduction that may see the incoming value many times, such as `max`.
+    #[inline(always)]
+    pub fn extreme<F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, InOrder>
+    where
+        T: Clone,
+    {
+        Extreme { incoming: incoming.clone(), pick, lanes: PhantomData }
+    }
+}
+
+/// What may be added to a `T`.
+#[diagnostic::on_unimplemented(
+    message = "`batch!` cannot infer a reduction of `{Self}` terms into a `{T}`",
+    note = "convert the term to `{T}`, or write the option `reduce(variable, identity, |a, b| ..)`"
+)]
+pub trait Term<T> {
+    /// The term as a `T`.
+    fn into_term(self) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Term<T> for T {
+    #[inline(always)]
+    fn into_term(self) -> T {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Term<T> for &T {
+    #[inline(always)]
+    fn into_term(self) -> T {
+        self.clone()
+    }
+}
+
+/// A reduction of a primitive type.
+pub struct Fold<T, O>(PhantomData<fn() -> (T, O)>);
+/// Its partial result.
+pub struct Total<T, O>(T, PhantomData<fn() -> O>);
+
+impl<T: Primitive, O: Operation<T>> Reducer for Fold<T, O> {
+    type Partial = Total<T, O>;
+    const EXACT: bool = T::EXACT;
+    const LANES: bool = true;
+
+    #[inline(always)]
+    fn identity(&self) -> Total<T, O> {
+        Total(O::IDENTITY, PhantomData)
+    }
+
+    #[inline(always)]
+    fn merge(&self, earlier: Total<T, O>, later: Total<T, O>) -> Total<T, O> {
+        Total(O::apply(earlier.0, later.0), PhantomData)
+    }
+}
+
+impl<T: Primitive, O: Operation<T>> Total<T, O> {
+    /// `+=` and its kin.
+    #[inline(always)]
+    pub fn apply(&mut self, term: impl Term<T>) {
+        self.0 = O::apply(self.0, term.into_term());
+    }
+
+    /// `-=`.
+    #[inline(always)]
+    pub fn undo(&mut self, term: impl Term<T>) {
+        self.0 = O::undo(self.0, term.into_term());
+    }
+
+    /// Brings the result into the user's variable.
+    #[inline(always)]
+    pub fn finish(self, variable: &mut T) {
+        *variable = O::apply(*variable, self.0);
+    }
+}
+
+/// An operator as the user wrote it, so that a generic type needs no bound that the plain loop does not.
+#[diagnostic::on_unimplemented(
+    message = "`batch!` cannot infer this reduction of a `{T}`",
+    note = "partial results are joined by the same operator, between two `{T}`s; \
+            otherwise write the option `reduce(variable, identity, |a, b| ..)`"
+)]
+pub trait Operator<T> {
+    /// Applies it to `target`.
+    fn apply(target: &mut T, term: T);
+}
+
+markers!(
+    Unused "Stands for `-=` in a reduction that has none."
+    PrimitiveOnly "A spelling that is a reduction only for primitive types."
+    Least "`s = s.min(x)`" Greatest "`s = s.max(x)`"
+);
+
+impl<T> Operator<T> for Unused {
+    fn apply(_: &mut T, _: T) {
+        unreachable!("the reduction has no such terms");
+    }
+}
+
+macro_rules! operator {
+    ($name:ty, [$($bound:tt)*], |$target:ident, $term:ident| $apply:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: $($bound)*> Operator<T> for $name {
+            #[inline(always)]
+            fn apply($target: &mut T, $term: T) {
+                $apply;
+            }
+        }
+    };
+}
+
+/// `s += x`, by operation.
+pub struct Compound<O>(O);
+/// `s = s + x`, by operation.
+pub struct Before<O>(O);
+/// `s = x + s`, by operation.
+pub struct After<O>(O);
+
+macro_rules! operators {
+    ($($operation:ty: $assign:ident $compound:tt, $plain:ident $op:tt;)*) => {$(
+        operator!(Compound<$operation>, [ops::$assign], |target, term| *target $compound term);
+        operator!(Before<$operation>, [ops::$plain<Output = T> + Clone], |target, term| *target = target.clone() $op term);
+        operator!(After<$operation>, [ops::$plain<Output = T> + Clone], |target, term| *target = term $op target.clone());
+    )*};
+}
+
+markers!(Difference "`-`, for types that are not primitive.");
+operators! {
+    super::primitive::Sum: AddAssign +=, Add +;
+    Difference: SubAssign -=, Sub -;
+    super::primitive::Product: MulAssign *=, Mul *;
+    super::primitive::And: BitAndAssign &=, BitAnd &;
+    super::primitive::Or: BitOrAssign |=, BitOr |;
+    super::primitive::Xor: BitXorAssign ^=, BitXor ^;
+}
+operator!(Least, [Ord + Clone], |target, term| *target = target.clone().min(term));
+operator!(Greatest, [Ord + Clone], |target, term| *target = target.clone().max(term));
+
+type Marker<A, B, C> = PhantomData<fn() -> (A, B, C)>;
+
+/// A reduction of a type whose identity is unknown.
+pub struct Seeded<T, Apply, Undo>(Marker<T, Apply, Undo>);
+
+/// Its partial result. The terms of `-=` are summed apart, since the type may have no negation.
+pub struct Terms<T, Apply, Undo> {
+    applied: Option<T>,
+    undone: Option<T>,
+    operators: Marker<(), Apply, Undo>,
+}
+
+#[inline(always)]
+fn include<T, Apply: Operator<T>>(total: &mut Option<T>, term: Option<T>) {
+    match (total, term) {
+        (Some(total), Some(term)) => Apply::apply(total, term),
+        (total @ None, term) => *total = term,
+        (Some(_), None) => {}
+    }
+}
+
+impl<T, Apply: Operator<T>, Undo> Reducer for Seeded<T, Apply, Undo> {
+    type Partial = Terms<T, Apply, Undo>;
+    const EXACT: bool = false;
+
+    #[inline(always)]
+    fn identity(&self) -> Self::Partial {
+        Terms { applied: None, undone: None, operators: PhantomData }
+    }
+
+    #[inline(always)]
+    fn merge(&self, mut earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
+        include::<T, Apply>(&mut earlier.applied, later.applied);
+        include::<T, Apply>(&mut earlier.undone, later.undone);
+        earlier
+    }
+}
+
+impl<T, Apply: Operator<T>, Undo: Operator<T>> Terms<T, Apply, Undo> {
+    /// `+=` and its kin.
+    #[inline(always)]
+    pub fn apply(&mut self, term: impl Term<T>) {
+        include::<T, Apply>(&mut self.applied, Some(term.into_term()));
+    }
+
+    /// `-=`.
+    #[inline(always)]
+    pub fn undo(&mut self, term: impl Term<T>) {
+        include::<T, Apply>(&mut self.undone, Some(term.into_term()));
+    }
+
+    /// Brings the result into the user's variable.
+    #[inline(always)]
+    pub fn finish(self, variable: &mut T) {
+        if let Some(applied) = self.applied {
+            Apply::apply(variable, applied);
+        }
+        if let Some(undone) = self.undone {
+            Undo::apply(variable, undone);
+        }
+    }
+}
+
+macro_rules! copy_whatever_the_parameters {
+    ($($name:ident<$($parameter:ident),*>)*) => {$(
+        impl<$($parameter),*> Copy for $name<$($parameter),*> {}
+
+        impl<$($parameter),*> Clone for $name<$($parameter),*> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    )*};
+}
+
+copy_whatever_the_parameters!(Fold<T, O> Seeded<T, Apply, Undo>);
+
+markers!(PrimitiveLanes "Ties do not show, so lanes may be used." InOrder "Ties may show, so order is kept.");
+
+/// A reduction whose every partial starts from the incoming value.
+pub struct Extreme<T, F, L> {
+    incoming: T,
+    pick: F,
+    lanes: PhantomData<L>,
+}
+
+impl<T: Primitive, F: Fn(T, T) -> T> Reducer for Extreme<T, F, PrimitiveLanes> {
+    type Partial = T;
+    // Floats are exact too, but the compiler vectorises them only when they are given lanes.
+    const EXACT: bool = T::EXACT;
+    const LANES: bool = true;
+
+    #[inline(always)]
+    fn identity(&self) -> T {
+        self.incoming
+    }
+
+    #[inline(always)]
+    fn merge(&self, earlier: T, later: T) -> T {
+        (self.pick)(earlier, later)
+    }
+}
+
+impl<T: Clone, F: Fn(T, T) -> T> Reducer for Extreme<T, F, InOrder> {
+    type Partial = T;
+
+    #[inline(always)]
+    fn identity(&self) -> T {
+        self.incoming.clone()
+    }
+
+    #[inline(always)]
+    fn merge(&self, earlier: T, later: T) -> T {
+        (self.pick)(earlier, later)
+    }
+}

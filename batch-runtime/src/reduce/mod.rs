@@ -1,0 +1,62 @@
+//! Reductions: how partial results start, and how they are joined in index order.
+
+pub mod arithmetic;
+pub mod copies;
+pub mod ordered;
+pub mod primitive;
+
+/// One reduction, or a tuple of them.
+pub trait Reducer {
+    /// The result of some consecutive iterations.
+    type Partial;
+    /// Whether the result is the same however the iterations are grouped.
+    const EXACT: bool = true;
+    /// Whether iterations may be reordered too, and partials are cheap enough to keep in vector lanes.
+    const LANES: bool = false;
+    /// Whether a partial is a copy of an array.
+    const COPIES: bool = false;
+
+    /// The result of no iterations.
+    fn identity(&self) -> Self::Partial;
+    /// Joins the results of two adjacent stretches.
+    fn merge(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial;
+    /// What the first chunk starts from. It is called once, before `identity`.
+    #[inline(always)]
+    fn first(&mut self, _has_later_chunks: bool) -> Self::Partial {
+        self.identity()
+    }
+}
+
+impl Reducer for () {
+    type Partial = ();
+    const LANES: bool = true;
+
+    #[inline(always)]
+    fn identity(&self) {}
+
+    #[inline(always)]
+    fn merge(&self, (): (), (): ()) {}
+}
+
+/// Several reductions are a list: `(a, (b, ()))`.
+impl<A: Reducer, B: Reducer> Reducer for (A, B) {
+    type Partial = (A::Partial, B::Partial);
+    const EXACT: bool = A::EXACT && B::EXACT;
+    const LANES: bool = A::LANES && B::LANES;
+    const COPIES: bool = A::COPIES || B::COPIES;
+
+    #[inline(always)]
+    fn identity(&self) -> Self::Partial {
+        (self.0.identity(), self.1.identity())
+    }
+
+    #[inline(always)]
+    fn merge(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
+        (self.0.merge(earlier.0, later.0), self.1.merge(earlier.1, later.1))
+    }
+
+    #[inline(always)]
+    fn first(&mut self, has_later_chunks: bool) -> Self::Partial {
+        (self.0.first(has_later_chunks), self.1.first(has_later_chunks))
+    }
+}

@@ -1,0 +1,7 @@
+//! Deciding how a loop is cut, how many threads it gets, and who runs which chunk.
+
+pub mod cutoff;
+pub mod cuts;
+pub mod job;
+pub mod options;
+pub mod plan;

@@ -1,0 +1,52 @@
+//! The scheduling options of a loop.
+
+/// Which thread runs which chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// Even shares; a thread that finishes takes over chunks that another has not started.
+    Auto,
+    /// One fixed contiguous share for each thread.
+    Even,
+    /// Chunks dealt out in turn.
+    Stride,
+    /// Chunks taken on demand, in order.
+    Dynamic,
+}
+
+/// `min_batch`, `threads` and `schedule`.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub(crate) min_batch: Option<u64>,
+    pub(crate) threads: usize,
+    pub(crate) schedule: Schedule,
+}
+
+impl Options {
+    /// What a loop without options gets.
+    pub const DEFAULT: Self = Self { min_batch: None, threads: usize::MAX, schedule: Schedule::Auto };
+
+    /// Sets `min_batch`.
+    #[inline]
+    #[track_caller]
+    #[must_use]
+    pub fn min_batch(self, iterations: usize) -> Self {
+        assert!(iterations != 0, "`min_batch` is 0; give at least 1, or leave it out for the automatic cut-off");
+        Self { min_batch: Some(iterations as u64), ..self }
+    }
+
+    /// Sets `threads`.
+    #[inline]
+    #[track_caller]
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        assert!(threads != 0, "`threads` is 0; give at least 1, which is the calling thread");
+        Self { threads, ..self }
+    }
+
+    /// Sets `schedule`.
+    #[inline]
+    #[must_use]
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule, ..self }
+    }
+}

@@ -1,0 +1,163 @@
+//! The protocol between a caller and one worker.
+//!
+//! ```text
+//!            post (caller)            start (worker)
+//!   EMPTY ----------------> POSTED -----------------> RUNNING
+//!     ^  <----------------                               |
+//!     |   take back (caller)            finish (worker)  |
+//!     +--------------------------------------------------+
+//! ```
+//!
+//! One compare-and-swap decides who leaves `POSTED`, so a share runs once. `post` releases the caller's stack
+//! to `start`, and `finish` releases the worker's writes to `is_empty`.
+//!
+//! The *seat* says whether a worker watches the mailbox. It decides only who gets woken, never who runs what.
+//! The caller posts, then reads the seat; a leaving worker vacates the seat, then reads the mailbox. Each has
+//! a fence in between, so at least one sees the other, and no share waits beside an unnoticed empty seat.
+
+use std::ptr;
+
+use super::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use super::sync::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Padded, fence};
+
+const EMPTY: u8 = 0;
+const POSTED: u8 = 1;
+const RUNNING: u8 = 2;
+
+const VACANT: u8 = 0;
+const WANTED: u8 = 1;
+const TAKEN: u8 = 2;
+
+/// The head of a loop's description on the caller's stack.
+pub(crate) struct Share {
+    /// Runs the share of the mailbox with this index, and returns the nanoseconds that it took, if they are
+    /// wanted. It gets the pointer that was posted, and never unwinds.
+    pub(crate) run: unsafe fn(*const Share, usize) -> u64,
+}
+
+pub(crate) struct Mailbox {
+    letter: Padded<Letter>,
+    /// Apart from the letter, since the caller reads it for every loop and it seldom changes.
+    seat: Padded<AtomicU8>,
+}
+
+struct Letter {
+    state: AtomicU8,
+    /// The caller writes these two while the state is `EMPTY`.
+    share: AtomicPtr<Share>,
+    loop_number: AtomicU64,
+    /// The chunks of this share that nobody has claimed. Any thread of the loop counts it down, and it is zero
+    /// between loops.
+    unclaimed: AtomicU32,
+    /// The worker writes it while the state is `RUNNING`.
+    busy_nanos: AtomicU64,
+}
+
+/// The caller's side.
+impl Mailbox {
+    pub(super) fn new() -> Self {
+        let letter = Letter {
+            state: AtomicU8::new(EMPTY),
+            share: AtomicPtr::new(ptr::null_mut()),
+            loop_number: AtomicU64::new(0),
+            unclaimed: AtomicU32::new(0),
+            busy_nanos: AtomicU64::new(0),
+        };
+        Self { letter: Padded(letter), seat: Padded(AtomicU8::new(VACANT)) }
+    }
+
+    /// Offers a share. These are plain stores, so that the posts to many mailboxes overlap.
+    ///
+    /// # Safety
+    ///
+    /// The mailbox is empty, and `share.run` may be called with `share` on any thread until it is empty again.
+    pub(crate) unsafe fn post(&self, share: *const Share, loop_number: u64) {
+        let letter = &self.letter.0;
+        letter.share.store(share.cast_mut(), Relaxed);
+        letter.loop_number.store(loop_number, Relaxed);
+        letter.busy_nanos.store(0, Relaxed);
+        letter.state.store(POSTED, Release);
+    }
+
+    /// Marks the vacant seats of posted mailboxes as wanted, and counts them.
+    pub(super) fn advertise(mailboxes: &[Self]) -> usize {
+        fence(SeqCst);
+        mailboxes.iter().filter(|mailbox| mailbox.change_seat(VACANT, WANTED)).count()
+    }
+
+    /// Withdraws the share if no worker has started it.
+    pub(crate) fn take_back(&self) -> bool {
+        let state = &self.letter.0.state;
+        state.load(Relaxed) == POSTED && state.compare_exchange(POSTED, EMPTY, Relaxed, Relaxed).is_ok()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.letter.0.state.load(Acquire) == EMPTY
+    }
+
+    pub(super) fn is_watched(&self) -> bool {
+        self.seat.0.load(Relaxed) == TAKEN
+    }
+
+    /// How long the worker took over the last share.
+    pub(crate) fn busy_nanos(&self) -> u64 {
+        self.letter.0.busy_nanos.load(Relaxed)
+    }
+
+    pub(crate) fn set_unclaimed(&self, chunks: u32) {
+        self.letter.0.unclaimed.store(chunks, Relaxed);
+    }
+
+    /// Claims a chunk, from any thread of the loop. Returns how many were unclaimed before.
+    pub(crate) fn claim(&self) -> Option<u32> {
+        self.letter.0.unclaimed.fetch_update(Relaxed, Relaxed, |unclaimed| unclaimed.checked_sub(1)).ok()
+    }
+
+    fn change_seat(&self, from: u8, to: u8) -> bool {
+        let seat = &self.seat.0;
+        seat.load(Relaxed) == from && seat.compare_exchange(from, to, Relaxed, Relaxed).is_ok()
+    }
+}
+
+/// The worker's side.
+impl Mailbox {
+    pub(super) fn take_seat(&self) -> bool {
+        self.change_seat(WANTED, TAKEN)
+    }
+
+    /// The number of the loop whose share is waiting, if one is.
+    pub(super) fn waiting(&self) -> Option<u64> {
+        let letter = &self.letter.0;
+        (letter.state.load(Acquire) == POSTED).then(|| letter.loop_number.load(Relaxed))
+    }
+
+    /// Runs the posted share, unless the caller takes it back first. `starting` gets the loop's number.
+    pub(super) fn serve(&self, index: usize, starting: impl FnOnce(u64)) {
+        let letter = &self.letter.0;
+        if letter.state.compare_exchange(POSTED, RUNNING, Acquire, Relaxed).is_err() {
+            return;
+        }
+        starting(letter.loop_number.load(Relaxed));
+        let share = letter.share.load(Relaxed).cast_const();
+        // SAFETY: `post` promises that the share is valid until the mailbox is empty, which only we can make it.
+        let run = unsafe { (*share).run };
+        // SAFETY: likewise.
+        let busy_nanos = unsafe { run(share, index) };
+        letter.busy_nanos.store(busy_nanos, Relaxed);
+        // From here on the caller may return, so its stack is not touched again.
+        letter.state.store(EMPTY, Release);
+    }
+
+    /// Gives up the seat. Returns true if a share waits whose caller may think that the seat is still taken:
+    /// the seat is then wanted, and the worker must see that it gets filled.
+    pub(super) fn leave(&self) -> bool {
+        self.seat.0.store(VACANT, Relaxed);
+        fence(SeqCst);
+        self.letter.0.state.load(Relaxed) == POSTED && self.change_seat(VACANT, WANTED)
+    }
+
+    /// Gives up the seat, and leaves any waiting share for the caller to take back.
+    pub(super) fn decline(&self) {
+        self.seat.0.store(VACANT, Relaxed);
+    }
+}

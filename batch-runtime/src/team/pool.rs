@@ -1,0 +1,73 @@
+//! How many threads there are, and the switches that turn them off.
+
+use std::cell::Cell;
+use std::error::Error as _;
+use std::sync::OnceLock;
+
+thread_local!(static IN_SERIAL: Cell<bool> = const { Cell::new(false) });
+
+/// The number of physical cores, for `threads = batch::cores()`.
+///
+/// It is at least one, and at most the number of CPUs that this process may use.
+///
+/// ```
+/// assert!(batch::cores() >= 1);
+/// ```
+pub fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| num_cpus::get_physical().min(num_cpus::get()).max(1))
+}
+
+/// Calls `work`, and runs every loop that this thread starts inside it in order, on this thread.
+///
+/// Results are the same as without it. Setting `BATCH_SERIAL=1` does this for the whole process.
+///
+/// ```
+/// # use batch::batch;
+/// let order = std::sync::Mutex::new(Vec::new());
+/// batch::serial(|| batch!(min_batch = 1, for i in 0..4 { order.lock().unwrap().push(i); }));
+/// assert_eq!(*order.lock().unwrap(), [0, 1, 2, 3]);
+/// ```
+pub fn serial<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IN_SERIAL.set(self.0);
+        }
+    }
+
+    let _restore = Restore(IN_SERIAL.replace(true));
+    work()
+}
+
+/// Whether loops of this thread must stay on it.
+pub(crate) fn is_serial() -> bool {
+    static BY_ENVIRONMENT: OnceLock<bool> = OnceLock::new();
+    let is_set = || std::env::var_os("BATCH_SERIAL").is_some_and(|value| !value.is_empty() && value != "0");
+    IN_SERIAL.get() || *BY_ENVIRONMENT.get_or_init(is_set)
+}
+
+/// The size of the current rayon pool, or one where threads cannot be started.
+pub(crate) fn size() -> usize {
+    static HAS_GLOBAL_POOL: OnceLock<bool> = OnceLock::new();
+    if rayon_core::current_thread_index().is_some() || *HAS_GLOBAL_POOL.get_or_init(start_global_pool) {
+        rayon_core::current_num_threads()
+    } else {
+        1
+    }
+}
+
+/// Left to itself, rayon panics when it cannot start its threads.
+#[cold]
+fn start_global_pool() -> bool {
+    if cfg!(all(target_family = "wasm", not(target_feature = "atomics"))) {
+        return false;
+    }
+    match rayon_core::ThreadPoolBuilder::new().build_global() {
+        Ok(()) => true,
+        Err(error) if error.source().is_some() => false,
+        // Someone has tried before, and rayon tells whether that worked only by panicking.
+        Err(_) => std::panic::catch_unwind(rayon_core::current_num_threads).is_ok(),
+    }
+}
