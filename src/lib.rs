@@ -1,3 +1,89 @@
-//! Run an ordinary `for` loop on every core.
+#![doc = include_str!("../README.md")]
 
-pub use batch_runtime::{Error, ErrorKind};
+pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
+pub use batch_runtime::{cores, grid, items, run, serial};
+
+/// Runs a `for` loop on every core.
+///
+/// The loop gives the plain loop's result, or does not compile, or panics and names the array and the index in
+/// conflict. Options come before it:
+///
+/// | option | meaning |
+/// |---|---|
+/// | `min_batch = n` | replaces the automatic cut-off: no share has fewer than `n` iterations |
+/// | `threads = n` | at most `n` threads, the caller included |
+/// | `schedule = auto`, `even`, `stride` or `dynamic` | which thread runs which iterations |
+/// | `collapse = k` | splits `k` perfectly nested loops as one space |
+/// | `local(v = expr)` | scratch, made at most once for each thread |
+/// | `state(v = &mut slice)` | one fixed share for each element, run in order with that element as `v` |
+/// | `reduce(v, identity, combine)` | a reduction of your own, combined in index order |
+/// | `accumulate(array, ..)` | `array[k] += ..` and its kin at any index, through private copies |
+/// | `scatter(array, ..)` | access at any index, checked at run time |
+/// | `mutate(array, ..)` | the body changes elements through methods, as in `cells[i].grow()` |
+///
+/// ```
+/// use batch::batch;
+///
+/// let (a, x, mut y, mut norm) = (2.0, [1.0, 2.0, 3.0], [1.0; 3], 0.0);
+/// batch!(for i in 0..3 {
+///     y[i] = a * x[i] + y[i];
+///     norm += y[i] * y[i];
+/// });
+/// assert_eq!((y, norm), ([3.0, 5.0, 7.0], 83.0));
+///
+/// let mut bins = [0; 2];
+/// batch!(accumulate(bins), schedule = dynamic, for i in 0..3 {
+///     bins[usize::from(y[i] > 4.0)] += 1;
+/// });
+/// assert_eq!(bins, [1, 2]);
+/// ```
+#[macro_export]
+macro_rules! batch {
+    ($($input:tt)*) => { $crate::__private::batch_loop! { $crate; $($input)* } };
+}
+
+/// Says, as a `&'static str` for people to read, what [`batch!`] makes of a loop. The loop does not run.
+///
+/// ```
+/// let text = batch::explain!(for i in 0..n { y[i] = a * x[i]; sum += y[i]; });
+/// assert!(text.contains("y: written; an iteration owns the element y[i]"));
+/// assert!(text.contains("sum: sum"));
+/// ```
+#[macro_export]
+macro_rules! explain {
+    ($($input:tt)*) => { $crate::__private::explain_loop! { $crate; $($input)* } };
+}
+
+/// The attribute form of [`batch!`]. It has a module to itself, since one scope holds one macro of a name.
+pub mod attr {
+    /// Runs the marked `for` loops of a function on every core.
+    ///
+    /// Stable Rust allows no attribute macro on a `for`, so the function carries the attribute too. A loop takes
+    /// the options of [`batch!`](crate::batch), which also works inside the function without a second import. If
+    /// the crate is not called `batch` where you use it, give the function `#[batch(crate = path)]`.
+    ///
+    /// ```
+    /// use batch::attr::batch;
+    ///
+    /// #[batch]
+    /// fn relax(y: &mut [f64], x: &[f64]) {
+    ///     for _step in 0..10 {
+    ///         #[batch(min_batch = 256)]
+    ///         for i in 1..x.len() - 1 {
+    ///             y[i] += x[i - 1] + x[i + 1];
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let mut y = [0.0; 3];
+    /// relax(&mut y, &[1.0; 3]);
+    /// assert_eq!(y, [0.0, 20.0, 0.0]);
+    /// ```
+    pub use batch_macros::batch;
+}
+
+#[doc(hidden)]
+pub mod __private {
+    pub use batch_macros::{batch_loop, explain_loop};
+    pub use batch_runtime::__private::*;
+}

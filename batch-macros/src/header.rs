@@ -9,29 +9,67 @@ use crate::syntax::{Name, bare, callee_name, each_ident, integer_literal, refuse
 
 /// Methods whose iterator is made from the receiver, because it cannot be split once it exists.
 const STAND_IN_METHODS: &[&str] = &[
-    "iter", "iter_mut", "indexed_iter", "indexed_iter_mut", "axis_iter", "axis_iter_mut", "outer_iter",
-    "outer_iter_mut", "rows", "rows_mut", "columns", "columns_mut",
+    "iter",
+    "iter_mut",
+    "indexed_iter",
+    "indexed_iter_mut",
+    "axis_iter",
+    "axis_iter_mut",
+    "outer_iter",
+    "outer_iter_mut",
+    "rows",
+    "rows_mut",
+    "columns",
+    "columns_mut",
 ];
 const CHUNK_METHODS: &[&str] = &[
-    "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "rchunks", "rchunks_mut", "rchunks_exact",
-    "rchunks_exact_mut", "windows",
+    "chunks",
+    "chunks_mut",
+    "chunks_exact",
+    "chunks_exact_mut",
+    "rchunks",
+    "rchunks_mut",
+    "rchunks_exact",
+    "rchunks_exact_mut",
+    "windows",
 ];
 /// Adaptors whose items cannot be found by position.
 const SEQUENTIAL_METHODS: &[&str] = &[
-    "map", "filter", "filter_map", "flat_map", "flatten", "chain", "scan", "take_while", "skip_while", "map_while",
-    "cycle", "peekable", "inspect",
+    "map",
+    "filter",
+    "filter_map",
+    "flat_map",
+    "flatten",
+    "chain",
+    "scan",
+    "take_while",
+    "skip_while",
+    "map_while",
+    "cycle",
+    "peekable",
+    "inspect",
 ];
 
 pub enum Node {
     /// Any expression; its type says how it splits. `group` numbers its counters.
-    Value { expr: Expr, group: usize },
+    Value {
+        expr: Expr,
+        group: usize,
+    },
     /// One of [`STAND_IN_METHODS`].
-    StandIn { call: ExprMethodCall, group: usize },
+    StandIn {
+        call: ExprMethodCall,
+        group: usize,
+    },
     /// One of [`CHUNK_METHODS`].
     Chunks(ExprMethodCall),
     /// The headers of collapsed loops.
     Collapsed(Vec<Expr>),
-    Adapted { inner: Box<Node>, method: Ident, argument: Option<Expr> },
+    Adapted {
+        inner: Box<Node>,
+        method: Ident,
+        argument: Option<Expr>,
+    },
     Zip(Box<Node>, Box<Node>),
 }
 
@@ -100,7 +138,10 @@ impl Header {
                 return refuse(option, message);
             };
             let mut bound = Vec::new();
-            loops.iter().map(|outer| &outer.pat).for_each(|pat| each_ident(quote!(#pat), &mut |name| bound.push(Name::of(name))));
+            loops
+                .iter()
+                .map(|outer| &outer.pat)
+                .for_each(|pat| each_ident(quote!(#pat), &mut |name| bound.push(Name::of(name))));
             let (mut dependence, (pattern, bounds)) = (None, (&inner.pat, &inner.expr));
             each_ident(quote!(#pattern #bounds), &mut |name| {
                 if name != "_" && name != "mut" && bound.contains(&Name::of(name)) {
@@ -108,7 +149,9 @@ impl Header {
                 }
             });
             if let Some(name) = dependence {
-                let message = format!("collapsed loops must form a rectangle, and this one uses `{name}`; leave out `collapse`");
+                let message = format!(
+                    "collapsed loops must form a rectangle, and this one uses `{name}`; leave out `collapse`"
+                );
                 return refuse(name, message);
             }
             loops.push(inner);
@@ -126,7 +169,11 @@ impl Header {
     fn node(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> syn::Result<Node> {
         let Expr::MethodCall(call) = bare(expr) else { return Ok(self.value(expr, pattern, is_dense)) };
         let (name, argument) = (call.method.to_string(), call.args.first());
-        let adapted = |inner| Node::Adapted { inner: Box::new(inner), method: call.method.clone(), argument: argument.cloned() };
+        let adapted = |inner| Node::Adapted {
+            inner: Box::new(inner),
+            method: call.method.clone(),
+            argument: argument.cloned(),
+        };
         let (left, right) = halves(pattern);
         Ok(match (name.as_str(), call.args.len(), argument) {
             ("rev" | "copied" | "cloned", 0, _) | ("skip" | "take", 1, _) => {
@@ -137,9 +184,10 @@ impl Header {
                 self.add_group(left, Group { is_position: true, is_dense, ..Group::SCALAR });
                 adapted(self.node(&call.receiver, right, is_dense)?)
             }
-            ("zip", 1, Some(other)) => {
-                Node::Zip(self.node(&call.receiver, left, is_dense)?.into(), self.node(other, right, is_dense)?.into())
-            }
+            ("zip", 1, Some(other)) => Node::Zip(
+                self.node(&call.receiver, left, is_dense)?.into(),
+                self.node(other, right, is_dense)?.into(),
+            ),
             ("into_iter", 0, _) if matches!(bare(&call.receiver), Expr::MethodCall(_) | Expr::Range(_)) => {
                 self.node(&call.receiver, pattern, is_dense)?
             }
@@ -149,7 +197,10 @@ impl Header {
             }
             (name, ..) if STAND_IN_METHODS.contains(&name) => {
                 let index = left.filter(|_| name.starts_with("indexed"));
-                let group = self.add_group(index, Group { rank: rank_of(index), is_presumed: true, is_dense, ..Group::SCALAR });
+                let group = self.add_group(
+                    index,
+                    Group { rank: rank_of(index), is_presumed: true, is_dense, ..Group::SCALAR },
+                );
                 Node::StandIn { call: call.clone(), group }
             }
             (name, ..) if SEQUENTIAL_METHODS.contains(&name) => {
@@ -166,16 +217,19 @@ impl Header {
     fn value(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> Node {
         let group = match bare(expr) {
             Expr::Range(range) => {
-                let [start, end] = [&range.start, &range.end].map(|end| end.as_deref().and_then(integer_literal));
+                let [start, end] =
+                    [&range.start, &range.end].map(|end| end.as_deref().and_then(integer_literal));
                 let inclusive = i64::from(matches!(range.limits, syn::RangeLimits::Closed(_)));
-                let most_iterations = start.zip(end).map(|(start, end)| end.saturating_sub(start).saturating_add(inclusive));
+                let most_iterations =
+                    start.zip(end).map(|(start, end)| end.saturating_sub(start).saturating_add(inclusive));
                 self.add_group(pattern, Group { is_dense, most_iterations, ..Group::SCALAR })
             }
             Expr::Reference(_) | Expr::Array(_) => self.add_group(None, Group::SCALAR),
             other => {
                 let axes = grid_axes(other);
                 let rank = axes.as_ref().map_or(rank_of(pattern), Vec::len);
-                let is_dense = is_dense && axes.into_iter().flatten().all(|axis| matches!(bare(axis), Expr::Range(_)));
+                let is_dense =
+                    is_dense && axes.into_iter().flatten().all(|axis| matches!(bare(axis), Expr::Range(_)));
                 self.add_group(pattern, Group { rank, is_presumed: true, is_dense, ..Group::SCALAR })
             }
         };
@@ -204,7 +258,8 @@ impl Header {
 }
 
 impl Group {
-    const SCALAR: Self = Self { rank: 1, is_presumed: false, is_position: false, is_dense: false, most_iterations: None };
+    const SCALAR: Self =
+        Self { rank: 1, is_presumed: false, is_position: false, is_dense: false, most_iterations: None };
 }
 
 fn label_of(for_loop: &ExprForLoop) -> Option<Lifetime> {
@@ -229,7 +284,9 @@ fn rank_of(pattern: Option<&Pat>) -> usize {
 fn grid_axes(expr: &Expr) -> Option<Vec<&Expr>> {
     let Expr::Call(call) = expr else { return None };
     match call.args.first().map(bare) {
-        Some(Expr::Tuple(axes)) if callee_name(&call.func)? == "grid" && (2..=6).contains(&axes.elems.len()) => {
+        Some(Expr::Tuple(axes))
+            if callee_name(&call.func)? == "grid" && (2..=6).contains(&axes.elems.len()) =>
+        {
             Some(axes.elems.iter().collect())
         }
         _ => None,

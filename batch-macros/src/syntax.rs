@@ -30,6 +30,12 @@ pub fn invented(name: impl AsRef<str>) -> Ident {
     Ident::new(name.as_ref(), Span::mixed_site())
 }
 
+/// `quote!`, for code whose names the user's code cannot see.
+macro_rules! code {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+pub(crate) use code;
+
 /// Tokens in parentheses of ours, which raise no lint.
 pub fn parenthesised(tokens: impl ToTokens, span: Span) -> TokenStream {
     quote_spanned!(on_behalf_of(span)=> (#tokens))
@@ -81,8 +87,16 @@ pub fn is_compound_assignment(op: &BinOp) -> bool {
     use BinOp::*;
     matches!(
         op,
-        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_)
-            | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
     )
 }
 
@@ -95,6 +109,15 @@ pub fn each_ident(tokens: TokenStream, visit: &mut impl FnMut(&Ident)) {
             _ => {}
         }
     }
+}
+
+/// Whether the tokens name a variable or field, spelt as by [`spelling`].
+pub fn mentions(tokens: impl ToTokens, place: &str) -> bool {
+    let (text, is_word) = (spelling(tokens), |c: char| c.is_alphanumeric() || c == '_');
+    text.match_indices(place).any(|(at, _)| {
+        let is_field = text[..at].ends_with('.') && !text[..at].ends_with("..");
+        !(is_field || text[..at].ends_with(is_word) || text[at + place.len()..].starts_with(is_word))
+    })
 }
 
 /// Tokens as a person would write them, for messages.
@@ -120,7 +143,8 @@ pub fn spelling(tokens: impl ToTokens) -> String {
                     '=' if last == Some('.') => text.push('='),
                     '.' | ':' | '!' | '?' | '\'' => text.push(punct.as_char()),
                     operator => {
-                        let is_infix = after_operand || last.is_some_and(|last| "+-*/%<>=!&|^".contains(last));
+                        let is_infix =
+                            after_operand || last.is_some_and(|last| "+-*/%<>=!&|^".contains(last));
                         text.push_str(if after_operand { " " } else { "" });
                         text.push(operator);
                         let is_complete = punct.spacing() == proc_macro2::Spacing::Alone;
@@ -148,8 +172,14 @@ impl VisitMut for ShowGroups {
         while let Expr::Group(group) = expr {
             let inner = std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER);
             *expr = match inner {
-                Expr::Assign(_) | Expr::Binary(_) | Expr::Cast(_) | Expr::Closure(_) | Expr::Range(_)
-                | Expr::Reference(_) | Expr::Unary(_) | Expr::Struct(_) => Expr::Paren(ExprParen {
+                Expr::Assign(_)
+                | Expr::Binary(_)
+                | Expr::Cast(_)
+                | Expr::Closure(_)
+                | Expr::Range(_)
+                | Expr::Reference(_)
+                | Expr::Unary(_)
+                | Expr::Struct(_) => Expr::Paren(ExprParen {
                     attrs: Vec::new(),
                     paren_token: token::Paren(on_behalf_of(group.group_token.span)),
                     expr: Box::new(inner),

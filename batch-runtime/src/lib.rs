@@ -27,19 +27,20 @@ pub use team::pool::{cores, serial};
 #[doc(hidden)]
 pub mod __private {
     pub use std::clone::Clone;
+    pub use std::iter::{DoubleEndedIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{i64, str, usize};
     pub use std::result::Result::{Err, Ok};
-    pub use std::slice as std_slice;
 
     pub use crate::arg::blocks::blocks;
     pub use crate::arg::bounds::{Atom, Bounds, attempt};
     pub use crate::arg::footprint::{access, form, step};
     pub use crate::arg::lattice::{Literals, lattice};
+    pub use crate::arg::query::Answer;
     pub use crate::arg::read::{Changeable, Read, unchanged};
     pub use crate::arg::scatter::scatter;
-    pub use crate::arg::segments::{index_type, lowest, segments};
+    pub use crate::arg::segments::{call, greatest, highest, index_type, least, lowest, segments};
     pub use crate::arg::state::State;
     pub use crate::array::nested::inside;
     pub use crate::array::{cells, whole};
@@ -52,7 +53,7 @@ pub mod __private {
         Accumulator, After, Before, Compound, Difference, Greatest, Least, PrimitiveOnly, Unused,
     };
     pub use crate::reduce::copies::{Copies, Level, Tally};
-    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, Sequence, assigned};
+    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, assigned};
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
@@ -65,9 +66,12 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
+        pub use crate::arg::query::OtherAnswer as _;
         pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
         pub use crate::array::FindIndexed as _;
         pub use crate::reduce::arithmetic::{OtherKind as _, PrimitiveKind as _};
-        pub use crate::space::receiver::{AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _};
+        pub use crate::space::receiver::{
+            AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,
+        };
     }
 }

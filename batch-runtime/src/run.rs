@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::int::Int;
+use crate::schedule::cutoff;
 use crate::schedule::cutoff::Site;
 use crate::schedule::job::{self, Feed, Task};
 use crate::schedule::options::Options;
 use crate::schedule::plan::{Needs, Plan};
-use crate::schedule::cutoff;
 use crate::space::slice::{Borrowed, Elements};
 use crate::space::source::Source;
 use crate::space::{Flat, IntoSpace};
@@ -139,8 +139,13 @@ impl<A: IntoShares, B: IntoShares> IntoShares for (A, B) {
     #[track_caller]
     fn into_shares(self) -> Self::Shares {
         let (a, b) = (self.0.into_shares(), self.1.into_shares());
-        assert!(a.len() == b.len(), "`batch::run` got a pair of lengths {} and {}; make them equal", a.len(), b.len());
-        Pair(a, b, )
+        assert!(
+            a.len() == b.len(),
+            "`batch::run` got a pair of lengths {} and {}; make them equal",
+            a.len(),
+            b.len()
+        );
+        Pair(a, b)
     }
 }
 
@@ -201,7 +206,12 @@ pub fn run<S: IntoShares, A: Sync + ?Sized>(source: S, args: &A, kernel: fn(&A, 
     }
     let site = Site::of_function(kernel as usize);
     let mut plan = Plan::new(0..len, len, site.estimate(len), &Options::DEFAULT, &Needs::default());
-    let task = Task { kernel: (&raw const call).cast(), results: std::ptr::null(), work: work::<S, A>, discard: None };
+    let task = Task {
+        kernel: (&raw const call).cast(),
+        results: std::ptr::null(),
+        work: work::<S, A>,
+        discard: None,
+    };
     let is_measured = cutoff::should_measure(plan.estimate);
     // SAFETY: `Shares` and `Sync` let threads share the call, which outlives this.
     let ending = unsafe { job::run(&mut plan, task, is_measured) };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, Type, UnOp};
+use syn::{BinOp, Expr, Member, Type, UnOp};
 
 use super::polynomial::{AtomId, Polynomial};
 use crate::scan::{BindingId, Body, Change, Definition, Guard, Mark, MarkId};
@@ -42,9 +42,18 @@ pub enum Atom {
     /// The same in every iteration.
     Invariant(Expr),
     /// Runs from `start` up to before the least of `ends`. `variable` gives its value in the body.
-    Inner { start: Polynomial, ends: Vec<Polynomial>, variable: Option<Expr>, start_expr: Option<Expr> },
+    Inner {
+        start: Polynomial,
+        ends: Vec<Polynomial>,
+        variable: Option<Expr>,
+        start_expr: Option<Expr>,
+    },
     /// Anything else, evaluated under `guard`.
-    Opaque { expr: Expr, dependence: Dependence, guard: Guard },
+    Opaque {
+        expr: Expr,
+        dependence: Dependence,
+        guard: Guard,
+    },
 }
 
 /// What the algebra needs to know about the places that the loop writes.
@@ -90,7 +99,10 @@ impl<'a> Algebra<'a> {
             let mut dependence = match &binding.definition {
                 Definition::Counter { group, axis } => {
                     let axes = axis.map_or(0..6, |axis| axis..axis + 1);
-                    Dependence { counters: axes.map(|axis| (*group, axis)).collect(), ..Dependence::default() }
+                    Dependence {
+                        counters: axes.map(|axis| (*group, axis)).collect(),
+                        ..Dependence::default()
+                    }
                 }
                 Definition::Let { init, .. } => self.dependence(init),
                 Definition::Inner { start, .. } => Dependence { inner: true, ..self.dependence(start) },
@@ -103,12 +115,18 @@ impl<'a> Algebra<'a> {
 
     pub fn dependence(&self, tokens: impl ToTokens) -> Dependence {
         let marks = self.body.marks_within(tokens);
-        let asked: Vec<MarkId> = marks.iter().filter(|id| self.written.queries.contains(id)).map(|&id| self.body.call(id).receiver).collect();
+        let asked: Vec<MarkId> = marks
+            .iter()
+            .filter(|id| self.written.queries.contains(id))
+            .map(|&id| self.body.call(id).receiver)
+            .collect();
         let mut dependence = Dependence::default();
         for id in marks {
             match &self.body.marks[id] {
                 // A binding inside the expression itself comes later, and adds nothing from outside.
-                Mark::Bound(binding, _) => self.dependences.get(*binding).into_iter().for_each(|of| dependence.include(of)),
+                Mark::Bound(binding, _) => {
+                    self.dependences.get(*binding).into_iter().for_each(|of| dependence.include(of))
+                }
                 Mark::Use(_) => dependence.unknown |= self.written.uses.contains(&id) && !asked.contains(&id),
                 Mark::Call(_) => {}
                 Mark::Assignment(_) | Mark::Exit(_) | Mark::Nested { .. } => dependence.unknown = true,
@@ -123,7 +141,9 @@ impl<'a> Algebra<'a> {
             match &self.atoms[atom] {
                 Atom::Counter(counter) => drop(total.counters.insert(*counter)),
                 Atom::Invariant(_) => {}
-                Atom::Inner { start, .. } => total.include(&Dependence { inner: true, ..self.dependence_of(start) }),
+                Atom::Inner { start, .. } => {
+                    total.include(&Dependence { inner: true, ..self.dependence_of(start) })
+                }
                 Atom::Opaque { dependence, .. } => total.include(dependence),
             }
         }
@@ -148,7 +168,14 @@ impl<'a> Algebra<'a> {
     }
 
     /// A variable over the indices of `start..end`.
-    pub fn range(&mut self, start: Option<&Expr>, end: Option<&Expr>, inclusive: bool, variable: Option<Expr>, guard: Guard) -> Polynomial {
+    pub fn range(
+        &mut self,
+        start: Option<&Expr>,
+        end: Option<&Expr>,
+        inclusive: bool,
+        variable: Option<Expr>,
+        guard: Guard,
+    ) -> Polynomial {
         let start_expr = start.cloned();
         let start = start.map_or_else(Polynomial::default, |start| self.polynomial(start, guard));
         let mut ends = Vec::new();
@@ -156,7 +183,8 @@ impl<'a> Algebra<'a> {
             self.upper_bounds(end, guard, &mut ends);
         }
         let ends: Vec<_> = ends.iter().map(|end| end.plus(&Polynomial::constant(inclusive.into()))).collect();
-        let key = format!("inner {:?} {start:?} {ends:?}", variable.as_ref().map(|name| self.body.identity(name)));
+        let key =
+            format!("inner {:?} {start:?} {ends:?}", variable.as_ref().map(|name| self.body.identity(name)));
         self.intern(key, || Atom::Inner { start, ends, variable, start_expr })
     }
 
@@ -170,8 +198,12 @@ impl<'a> Algebra<'a> {
             shown = &as_call;
         }
         let operands: Vec<&Expr> = match shown {
-            Expr::MethodCall(call) if call.method == "min" => [&*call.receiver].into_iter().chain(&call.args).collect(),
-            Expr::Call(call) if callee_name(&call.func).is_some_and(|name| name == "min") => call.args.iter().collect(),
+            Expr::MethodCall(call) if call.method == "min" => {
+                [&*call.receiver].into_iter().chain(&call.args).collect()
+            }
+            Expr::Call(call) if callee_name(&call.func).is_some_and(|name| name == "min") => {
+                call.args.iter().collect()
+            }
             _ => Vec::new(),
         };
         if operands.len() == 2 && bounds.len() < 8 && self.chain < LONGEST_CHAIN {
@@ -194,7 +226,11 @@ impl<'a> Algebra<'a> {
         let key = self.body.identity(bare(key));
         match dependence.is_invariant() {
             true => self.intern(key, || Atom::Invariant(expr)),
-            false => self.intern(format!("{key} {}", guard.tests_counter), || Atom::Opaque { expr, dependence, guard }),
+            false => self.intern(format!("{key} {}", guard.tests_counter), || Atom::Opaque {
+                expr,
+                dependence,
+                guard,
+            }),
         }
     }
 
@@ -216,6 +252,7 @@ impl<'a> Algebra<'a> {
                 _ if self.is_fractional(&cast.expr) => None,
                 _ => Some(self.polynomial(&cast.expr, guard)),
             },
+            Expr::Field(field) => self.axis_of_point(&field.base, &field.member),
             Expr::Call(call) if call.args.len() == 1 && is_integer_conversion(&call.func) => {
                 Some(self.polynomial(&call.args[0], guard))
             }
@@ -227,6 +264,17 @@ impl<'a> Algebra<'a> {
                     _ => return None,
                 };
                 self.binary(&call.receiver, op, call.args.first()?, guard)
+            }
+            _ => None,
+        }
+    }
+
+    /// `p.0`, in `for p in batch::grid(..)`.
+    fn axis_of_point(&mut self, point: &Expr, member: &Member) -> Option<Polynomial> {
+        let Mark::Bound(binding, _) = &self.body.marks[self.body.mark_in(point)?] else { return None };
+        match (&self.body.bindings[*binding].definition, member) {
+            (Definition::Counter { group, axis: None }, Member::Unnamed(axis)) if axis.index < 6 => {
+                Some(self.counter((*group, axis.index as usize)))
             }
             _ => None,
         }
@@ -283,9 +331,11 @@ impl<'a> Algebra<'a> {
             Definition::Let { init, is_whole: true, .. } => {
                 let understood = self.arithmetic(bare(init), binding.guard).filter(Polynomial::is_tame);
                 // An atom goes by the variable's name, which a step can pass along without computing it again.
-                understood.unwrap_or_else(|| match self.dependence(init).is_invariant() || binding.change != Change::Never {
-                    true => self.whole(init, init, binding.guard),
-                    false => self.whole(name, init, binding.guard),
+                understood.unwrap_or_else(|| {
+                    match self.dependence(init).is_invariant() || binding.change != Change::Never {
+                        true => self.whole(init, init, binding.guard),
+                        false => self.whole(name, init, binding.guard),
+                    }
                 })
             }
             Definition::Inner { start, end, inclusive } => {
@@ -310,7 +360,8 @@ impl<'a> Algebra<'a> {
     }
 }
 
-const INTEGERS: &[&str] = &["usize", "isize", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128"];
+const INTEGERS: &[&str] =
+    &["usize", "isize", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128"];
 
 fn is_integer(ty: &Type) -> bool {
     match ty {
@@ -325,5 +376,7 @@ fn is_integer(ty: &Type) -> bool {
 fn is_integer_conversion(callee: &Expr) -> bool {
     let Expr::Path(path) = bare(callee) else { return false };
     let segments = &path.path.segments;
-    segments.len() == 2 && segments[1].ident == "from" && INTEGERS.iter().any(|name| segments[0].ident == name)
+    segments.len() == 2
+        && segments[1].ident == "from"
+        && INTEGERS.iter().any(|name| segments[0].ident == name)
 }

@@ -40,7 +40,9 @@ impl Bounds {
                 let (a, b) = if factor < 0 { (b, a) } else { (a, b) };
                 Some((low.checked_add(a)?, high.checked_add(b)?))
             }),
-            Self::Hull(parts) => parts.iter().map(Self::literal).reduce(|a, b| Some((a?.0.min(b?.0), a?.1.max(b?.1))))?,
+            Self::Hull(parts) => {
+                parts.iter().map(Self::literal).reduce(|a, b| Some((a?.0.min(b?.0), a?.1.max(b?.1))))?
+            }
             _ => None,
         }
     }
@@ -73,10 +75,12 @@ impl Form {
     /// `has_counter` says whether a counter stands directly in some axis of the access.
     pub fn new(algebra: &Algebra<'_>, index: &Polynomial, has_counter: bool) -> Self {
         let mut form = Self::default();
-        let mut terms: Vec<(Polynomial, Bounds, Option<(Expr, Option<Expr>)>)> = Vec::new();
+        // Each term's factor and range, and, if the body can pass it, its value and what that is counted from.
+        let mut terms = Vec::new();
         let mut rest = index.clone();
         // An atom's start is made of earlier atoms, so taking the latest first ends.
-        while let Some(id) = rest.atoms().filter(|&id| !matches!(algebra.atoms[id], Atom::Invariant(_))).max() {
+        while let Some(id) = rest.atoms().filter(|&id| !matches!(algebra.atoms[id], Atom::Invariant(_))).max()
+        {
             let (factor, others) = rest.split(id);
             rest = others;
             match &algebra.atoms[id] {
@@ -88,16 +92,29 @@ impl Form {
                 }
                 Atom::Inner { start, ends, variable, start_expr } => {
                     let lengths = ends.iter().map(|end| end.minus(start).minus(&Polynomial::constant(1)));
-                    let lengths: Vec<_> = lengths.filter(|length| algebra.is_invariant(length)).map(Bounds::Point).collect();
+                    let lengths: Vec<_> =
+                        lengths.filter(|length| algebra.is_invariant(length)).map(Bounds::Point).collect();
                     let moves = !algebra.dependence_of(start).counters.is_empty();
                     let moved = rest.plus(&factor.times(start));
                     // A tile or a band moves with the counter. The rows of a triangle all lie within one square.
-                    if moves && (!has_counter || !lengths.is_empty() || variable.is_none()) && moved.is_tame() {
+                    if moves && (!has_counter || !lengths.is_empty() || variable.is_none()) && moved.is_tame()
+                    {
                         rest = moved;
-                        let bounds = Bounds::Through(Bounds::Point(Polynomial::default()).into(), least(lengths).into());
-                        terms.push((factor, bounds, variable.clone().map(|value| (value, start_expr.clone()))));
+                        let bounds = Bounds::Through(
+                            Bounds::Point(Polynomial::default()).into(),
+                            least(lengths).into(),
+                        );
+                        terms.push((
+                            factor,
+                            bounds,
+                            variable.clone().map(|value| (value, start_expr.clone())),
+                        ));
                     } else {
-                        terms.push((factor, bounds_of_atom(algebra, id, 0), variable.clone().map(|value| (value, None))));
+                        terms.push((
+                            factor,
+                            bounds_of_atom(algebra, id, 0),
+                            variable.clone().map(|value| (value, None)),
+                        ));
                     }
                 }
             }
@@ -105,11 +122,18 @@ impl Form {
         form.constant = rest;
         for (factor, bounds, value) in terms {
             match value {
-                Some((value, from)) if !form.encloses(&factor) => form.steps.push(Step { stride: factor, bounds, value, from }),
+                Some((value, from)) if !form.encloses(&factor) => {
+                    form.steps.push(Step { stride: factor, bounds, value, from })
+                }
                 _ => form.spans.push((factor, bounds)),
             }
         }
         form
+    }
+
+    /// An axis about which nothing is known.
+    pub fn any() -> Self {
+        Self { spans: vec![(Polynomial::constant(1), Bounds::Any)], ..Self::default() }
     }
 
     /// Whether a term with this factor stays between one iteration's start and the next one's.
@@ -126,15 +150,23 @@ impl Form {
 
     /// The range of everything but the counters and the steps.
     pub fn offsets(&self) -> Bounds {
-        let is_rising = |(factor, bounds): &(Polynomial, Bounds)| bounds.is_open() && factor.literal().is_none_or(|factor| factor > 0);
+        let is_rising = |(factor, bounds): &(Polynomial, Bounds)| {
+            bounds.is_open() && factor.literal().is_none_or(|factor| factor > 0)
+        };
         let has_rising = self.spans.iter().any(is_rising);
         let has_open = self.spans.iter().any(|(_, bounds)| bounds.is_open());
         // On an axis that no counter owns, nothing is gained by a guess.
+        let has_open = has_open || self.spans.iter().any(|(_, bounds)| *bounds == Bounds::Any);
         if has_open && self.strides.is_empty() && self.steps.is_empty() && self.constant.literal().is_some() {
             return Bounds::Any;
         }
         let spans = self.spans.iter().filter(|span| !has_rising || is_rising(span) || !span.1.is_open());
-        Bounds::Sum([(Polynomial::constant(1), Bounds::Point(self.constant.clone()))].into_iter().chain(spans.cloned()).collect())
+        Bounds::Sum(
+            [(Polynomial::constant(1), Bounds::Point(self.constant.clone()))]
+                .into_iter()
+                .chain(spans.cloned())
+                .collect(),
+        )
     }
 
     /// Gives up knowing how a counter moves this axis, and keeps only its range.
@@ -167,7 +199,8 @@ fn bounds_of_atom(algebra: &Algebra<'_>, id: AtomId, depth: usize) -> Bounds {
     match &algebra.atoms[id] {
         Atom::Counter(counter) => Bounds::Counter(*counter),
         Atom::Inner { start, ends, .. } if depth < DEEPEST_BOUNDS => {
-            let lasts = ends.iter().map(|end| bounds_of(algebra, &end.minus(&Polynomial::constant(1)), depth + 1));
+            let lasts =
+                ends.iter().map(|end| bounds_of(algebra, &end.minus(&Polynomial::constant(1)), depth + 1));
             // A start that is not understood, as in `j in (i + colour) % 2 + 1..n`, is at least zero.
             let is_clear = start.atoms().all(|atom| !matches!(algebra.atoms[atom], Atom::Opaque { .. }));
             let first = if is_clear { bounds_of(algebra, start, depth + 1) } else { Bounds::Natural };

@@ -9,17 +9,19 @@ mod levels;
 pub mod places;
 pub mod polynomial;
 pub mod reads;
+mod replay;
 pub mod scalars;
 pub mod segments;
 pub mod update;
 
 use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 
-use crate::header::Header;
+use crate::header::{Header, Node};
 use crate::input::Options;
 use crate::input::options::Usage;
-use crate::scan::{Body, ExitKind, Mark, MarkId};
-use crate::syntax::refuse;
+use crate::scan::{Body, ExitKind, Mark, MarkId, methods};
+use crate::syntax::{each_ident, mentions, refuse};
 use accumulate::Accumulated;
 use algebra::Algebra;
 use arrays::Array;
@@ -48,11 +50,16 @@ pub struct Analysis<'a> {
     /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
     pub flattened: Vec<MarkId>,
     pub has_break: bool,
+    /// The variables and fields that the loop writes, as they are spelt.
+    pub changed: Vec<String>,
 }
 
 pub fn analyze<'a>(header: &'a Header, options: &'a Options, body: &'a Body) -> syn::Result<Analysis<'a>> {
     let Places { targets, shared, preamble, mut algebra } = Places::new(body, options)?;
-    let (scalars, indexed): (Vec<Target<'a>>, Vec<Target<'a>>) = targets.into_iter().partition(|target| target.is_scalar);
+    check_collapsed_bounds(header, &targets)?;
+    let changed = targets.iter().map(|target| target.variable()).collect();
+    let (scalars, indexed): (Vec<Target<'a>>, Vec<Target<'a>>) =
+        targets.into_iter().partition(|target| target.is_scalar);
     let reductions = scalars::classify(&algebra, scalars)?;
     let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
     for target in indexed {
@@ -64,7 +71,42 @@ pub fn analyze<'a>(header: &'a Header, options: &'a Options, body: &'a Body) -> 
     let reads = reads::hoist(&mut algebra, header, shared);
     let has_break = check_exits(body, options, &arrays)?;
     let flattened = flattened(&algebra, &arrays);
-    Ok(Analysis { header, options, algebra, preamble, reads, arrays, reductions, accumulated, flattened, has_break })
+    Ok(Analysis {
+        header,
+        options,
+        algebra,
+        preamble,
+        reads,
+        arrays,
+        reductions,
+        accumulated,
+        flattened,
+        has_break,
+        changed,
+    })
+}
+
+/// The bounds of collapsed loops are evaluated once, so the body must not change them.
+fn check_collapsed_bounds(header: &Header, targets: &[Target<'_>]) -> syn::Result<()> {
+    let Node::Collapsed(axes) = &header.node else { return Ok(()) };
+    for (bounds, target) in
+        axes[1..].iter().flat_map(|bounds| targets.iter().map(move |target| (bounds, target)))
+    {
+        let mut asks_shape = false;
+        each_ident(bounds.to_token_stream(), &mut |word| {
+            asks_shape |= methods::is_shape_query(&word.to_string())
+        });
+        if mentions(bounds, &target.variable()) && (target.is_scalar || !asks_shape) {
+            let name = &target.name;
+            return refuse(
+                bounds,
+                format!(
+                    "collapsed loops must form a rectangle, and the body changes `{name}`; leave out `collapse`"
+                ),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Returns whether the loop has a `break`.
@@ -90,7 +132,9 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
         if matches!(exit.kind, ExitKind::Break | ExitKind::Jump { .. }) {
             has_break = true;
             let written = arrays.iter().map(|array| array.name.clone());
-            if let Some(name) = written.chain(options.states.iter().map(|state| state.name.to_string())).next() {
+            if let Some(name) =
+                written.chain(options.states.iter().map(|state| state.name.to_string())).next()
+            {
                 let message = format!(
                     "`{keyword}` is refused in a loop that writes `{name}`, since later iterations may already have \
                      written it; find the index to stop at first, and loop up to it"
@@ -104,13 +148,15 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
 
 fn flattened(algebra: &Algebra<'_>, arrays: &[Array]) -> Vec<MarkId> {
     // Inside a row that the outer iteration owns, an inner loop can still be split.
-    let is_within_row = |id: MarkId| arrays.iter().any(|array| array.indexes_within_element(algebra.body, id));
+    let is_within_row =
+        |id: MarkId| arrays.iter().any(|array| array.indexes_within_element(algebra.body, id));
     let nested = algebra.body.marks.iter().enumerate().filter_map(|(id, mark)| match mark {
         Mark::Nested { marks, plain: Some(_), .. } => Some((id, marks.clone())),
         _ => None,
     });
     let updates_outer = |inner: MarkId| {
-        matches!(algebra.body.marks[inner], Mark::Exit(_)) || (algebra.written.uses.contains(&inner) && !is_within_row(inner))
+        matches!(algebra.body.marks[inner], Mark::Exit(_))
+            || (algebra.written.uses.contains(&inner) && !is_within_row(inner))
     };
     nested.filter(|(_, marks)| marks.clone().any(updates_outer)).map(|(id, _)| id).collect()
 }

@@ -39,6 +39,13 @@ pub struct Target<'a> {
     pub is_scalar: bool,
 }
 
+impl Target<'_> {
+    /// Its name without any index or dereference: the variable or field that the loop borrows.
+    pub fn variable(&self) -> String {
+        self.name.split('[').next().unwrap_or_default().replace(['(', ')', '*'], "")
+    }
+}
+
 pub struct Places<'a> {
     pub targets: Vec<Target<'a>>,
     pub shared: Vec<SharedUse>,
@@ -63,7 +70,8 @@ fn member_name(member: &Member) -> String {
 
 fn declared_path(expr: &Expr) -> Option<Path> {
     match bare(expr) {
-        Expr::Field(field) => declared_path(&field.base).map(|(root, fields)| (root, [fields, vec![member_name(&field.member)]].concat())),
+        Expr::Field(field) => declared_path(&field.base)
+            .map(|(root, fields)| (root, [fields, vec![member_name(&field.member)]].concat())),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => declared_path(&unary.expr),
         Expr::Index(index) => declared_path(&index.expr),
         other => lone_ident(other).map(|root| (Name::of(root), Vec::new())),
@@ -117,7 +125,12 @@ impl<'a> Places<'a> {
     }
 
     /// Groups uses by the shortest written place that they start with. The others are shared.
-    fn sort(&mut self, uses: Vec<Occurrence>, base: Option<&Ident>, declared: &[(Path, &'a Declared)]) -> syn::Result<Vec<Target<'a>>> {
+    fn sort(
+        &mut self,
+        uses: Vec<Occurrence>,
+        base: Option<&Ident>,
+        declared: &[(Path, &'a Declared)],
+    ) -> syn::Result<Vec<Target<'a>>> {
         let body = self.algebra.body;
         let paths: Vec<Path> = uses.iter().map(|each| path_of(body.place(each.id), each.taken)).collect();
         // For each written place, and for each place around one, a use that writes it.
@@ -126,12 +139,17 @@ impl<'a> Places<'a> {
             let is_declared = |path: &Path| declared.iter().any(|(declared, _)| declared == path);
             let own = writes(body, body.place(each.id), each.taken).then(|| path.clone());
             for path in prefixes(path).filter(is_declared).chain(own) {
-                prefixes(&path).for_each(|outer| drop(around.entry(outer).or_insert((*each, path.clone()))));
+                for outer in prefixes(&path) {
+                    around.entry(outer).or_insert((*each, path.clone()));
+                }
                 written.entry(path).or_insert(*each);
             }
         }
         if let Some((_, unused)) = declared.iter().find(|(path, _)| !written.contains_key(path)) {
-            let message = format!("the loop's body does not use `{}`; remove it from the options", spelling(&unused.place));
+            let message = format!(
+                "the loop's body does not use `{}`; remove it from the options",
+                spelling(&unused.place)
+            );
             return refuse(&unused.place, message);
         }
         let (mut targets, mut numbers) = (Vec::new(), HashMap::new());
@@ -139,7 +157,9 @@ impl<'a> Places<'a> {
             let place = body.place(each.id);
             let Some(owner) = prefixes(path).find(|prefix| written.contains_key(prefix)) else {
                 match around.get(path) {
-                    Some((write, inner)) if place.access != Access::Hidden => return Err(around_a_write(body, *each, *write, inner)),
+                    Some((write, inner)) if place.access != Access::Hidden => {
+                        return Err(around_a_write(body, *each, *write, inner));
+                    }
                     _ => self.shared.push(SharedUse { occurrence: *each, base: base.cloned() }),
                 }
                 continue;
@@ -150,7 +170,10 @@ impl<'a> Places<'a> {
             });
             targets[number].1.push(*each);
         }
-        targets.into_iter().map(|(path, uses)| self.target(&path, written[&path], uses, base, declared)).collect()
+        targets
+            .into_iter()
+            .map(|(path, uses)| self.target(&path, written[&path], uses, base, declared))
+            .collect()
     }
 
     fn target(
@@ -162,10 +185,15 @@ impl<'a> Places<'a> {
         declared: &[(Path, &'a Declared)],
     ) -> syn::Result<Target<'a>> {
         let body = self.algebra.body;
-        let options: Vec<&Declared> = declared.iter().filter(|(declared, _)| declared == path).map(|(_, option)| *option).collect();
-        let (mutated, usages): (Vec<&Declared>, Vec<&Declared>) = options.iter().partition(|option| matches!(option.usage, Usage::Mutate));
+        let options: Vec<&Declared> =
+            declared.iter().filter(|(declared, _)| declared == path).map(|(_, option)| *option).collect();
+        let (mutated, usages): (Vec<&Declared>, Vec<&Declared>) =
+            options.iter().partition(|option| matches!(option.usage, Usage::Mutate));
         if let [_, second, ..] = usages[..] {
-            return refuse(&second.place, format!("`{}` is named by two options; keep one", spelling(&second.place)));
+            return refuse(
+                &second.place,
+                format!("`{}` is named by two options; keep one", spelling(&second.place)),
+            );
         }
         let usage = usages.first().map(|option| &option.usage);
 
@@ -173,21 +201,36 @@ impl<'a> Places<'a> {
         let reach = |each: &Occurrence| {
             let steps = &body.place(each.id).steps;
             let mut fields = (each.taken..steps.len()).filter(|&at| matches!(steps[at], Step::Field(_)));
-            let after = path.1.len().checked_sub(1).and_then(|last| fields.nth(last)).map_or(each.taken, |at| at + 1);
+            let after =
+                path.1.len().checked_sub(1).and_then(|last| fields.nth(last)).map_or(each.taken, |at| at + 1);
             (after, (after..steps.len()).take_while(|&at| matches!(steps[at], Step::Deref(_))).count())
         };
         let is_whole = |each: &Occurrence| reach(each).0 + reach(each).1 == body.place(each.id).steps.len();
-        let whole_writes: Vec<&Occurrence> = uses.iter().filter(|each| is_whole(each) && writes(body, body.place(each.id), each.taken)).collect();
-        let is_assigned = whole_writes.iter().any(|each| matches!(body.place(each.id).access, Access::Assigned(_)));
-        let is_indexed = |each: &Occurrence| body.place(each.id).next_index(each.taken) < body.place(each.id).steps.len();
+        let whole_writes: Vec<&Occurrence> = uses
+            .iter()
+            .filter(|each| is_whole(each) && writes(body, body.place(each.id), each.taken))
+            .collect();
+        let is_assigned =
+            whole_writes.iter().any(|each| matches!(body.place(each.id).access, Access::Assigned(_)));
+        let is_indexed =
+            |each: &Occurrence| body.place(each.id).next_index(each.taken) < body.place(each.id).steps.len();
         let is_scalar = match usage {
             Some(usage) => matches!(usage, Usage::Reduce { .. }),
-            None => is_assigned || (mutated.is_empty() && !uses.iter().any(|each| is_indexed(each) && writes(body, body.place(each.id), each.taken))),
+            None => {
+                is_assigned
+                    || (mutated.is_empty()
+                        && !uses
+                            .iter()
+                            .any(|each| is_indexed(each) && writes(body, body.place(each.id), each.taken)))
+            }
         };
         let scalar_derefs = whole_writes.iter().map(|each| reach(each).1).min().unwrap_or(0);
         let advance = |each: &Occurrence| {
             let (after, derefs) = reach(each);
-            Occurrence { id: each.id, taken: after + if is_scalar { derefs.min(scalar_derefs) } else { derefs } }
+            Occurrence {
+                id: each.id,
+                taken: after + if is_scalar { derefs.min(scalar_derefs) } else { derefs },
+            }
         };
 
         let model = whole_writes.first().map_or(write, |each| **each);
@@ -203,11 +246,23 @@ impl<'a> Places<'a> {
                 );
                 return refuse(&place.root, message);
             } else if place.in_move_closure {
-                return refuse(&place.root, format!("a `move` closure would work on its own copy of `{name}`, which the loop writes; remove `move`"));
+                return refuse(
+                    &place.root,
+                    format!(
+                        "a `move` closure would work on its own copy of `{name}`, which the loop writes; remove `move`"
+                    ),
+                );
             }
         }
         let place = Use::extend(start, &place.steps[model.taken..taken]);
-        Ok(Target { place, name, occurrences: uses.iter().map(advance).collect(), usage, is_mutated: !mutated.is_empty(), is_scalar })
+        Ok(Target {
+            place,
+            name,
+            occurrences: uses.iter().map(advance).collect(),
+            usage,
+            is_mutated: !mutated.is_empty(),
+            is_scalar,
+        })
     }
 
     /// Lets indices see through `k = i * w + j; y[k] = ..`, where `k` is declared outside the loop.
@@ -228,7 +283,12 @@ impl<'a> Places<'a> {
     /// Moves calls such as `y.len()` and `a[0].len()` before the loop. Returns whether there were any.
     fn take_queries(&mut self, target: &mut Target<'_>) -> bool {
         let (algebra, body) = (&self.algebra, self.algebra.body);
-        let indices = |each: &Occurrence| body.place(each.id).steps[each.taken..].iter().take_while(|step| matches!(step, Step::Index(..))).count();
+        let indices = |each: &Occurrence| {
+            body.place(each.id).steps[each.taken..]
+                .iter()
+                .take_while(|step| matches!(step, Step::Index(..)))
+                .count()
+        };
         let changes = target.occurrences.iter().filter(|each| writes(body, body.place(each.id), each.taken));
         let shallowest = if target.is_mutated { 1 } else { changes.map(indices).min().unwrap_or(1).max(1) };
         let query = |each: &Occurrence| {
@@ -257,7 +317,10 @@ impl<'a> Places<'a> {
             _ => None,
         };
         let Some(first) = target.occurrences.first().filter(|_| !target.is_scalar) else { return Ok(None) };
-        let Some(index) = index_of(first).filter(|index| self.algebra.dependence(index).is_invariant()) else { return Ok(None) };
+        let Some(index) = index_of(first).filter(|index| self.algebra.dependence(index).is_invariant())
+        else {
+            return Ok(None);
+        };
         let identity = body.identity(index);
         let (mut is_guarded, mut has_fields) = (true, false);
         for each in &target.occurrences {
@@ -277,8 +340,10 @@ impl<'a> Places<'a> {
         }
         let name = invented(format!("__prefix{}", self.preamble.len()));
         let step = &body.place(first.id).steps[first.taken..=first.taken];
-        self.preamble.push(Preamble::Prefix { name: name.clone(), place: Use::extend(target.place.clone(), step) });
-        let inside: Vec<_> = target.occurrences.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
+        self.preamble
+            .push(Preamble::Prefix { name: name.clone(), place: Use::extend(target.place.clone(), step) });
+        let inside: Vec<_> =
+            target.occurrences.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
         if is_declared {
             let (place, name) = (quote!((*#name)), target.name.clone());
             return Ok(Some(vec![Target { place, name, occurrences: inside, ..*target }]));

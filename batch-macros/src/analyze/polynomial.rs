@@ -46,7 +46,8 @@ impl Polynomial {
 
     pub fn is_tame(&self) -> bool {
         let is_small = |coefficient: i64| coefficient.unsigned_abs() <= LARGEST_COEFFICIENT as u64;
-        self.0.len() <= MOST_TERMS && self.terms().all(|(atoms, c)| atoms.len() <= HIGHEST_DEGREE && is_small(c))
+        self.0.len() <= MOST_TERMS
+            && self.terms().all(|(atoms, c)| atoms.len() <= HIGHEST_DEGREE && is_small(c))
     }
 
     /// Its value, if it has no atoms.
@@ -55,7 +56,9 @@ impl Polynomial {
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        Self::from_terms(self.0.iter().chain(&other.0).map(|(atoms, &coefficient)| (atoms.clone(), coefficient)))
+        Self::from_terms(
+            self.0.iter().chain(&other.0).map(|(atoms, &coefficient)| (atoms.clone(), coefficient)),
+        )
     }
 
     pub fn minus(&self, other: &Self) -> Self {
@@ -74,8 +77,11 @@ impl Polynomial {
 
     /// What multiplies an atom that occurs at most once in a term, and the terms without it.
     pub fn split(&self, atom: AtomId) -> (Self, Self) {
-        let (with, without): (Vec<_>, Vec<_>) = self.0.clone().into_iter().partition(|(atoms, _)| atoms.contains(&atom));
-        let divided = with.into_iter().map(|(atoms, c)| (atoms.into_iter().filter(|&other| other != atom).collect(), c));
+        let (with, without): (Vec<_>, Vec<_>) =
+            self.0.clone().into_iter().partition(|(atoms, _)| atoms.contains(&atom));
+        let divided = with
+            .into_iter()
+            .map(|(atoms, c)| (atoms.into_iter().filter(|&other| other != atom).collect(), c));
         (Self::from_terms(divided), Self::from_terms(without))
     }
 
@@ -89,7 +95,12 @@ impl Polynomial {
     /// Whether it is `divisor` times one term, as `nx * ny + 2 * ny` is of `nx + 2`, or times a sum of them.
     pub fn is_multiple_of(&self, divisor: &Self) -> bool {
         // Long division, by terms in order of degree.
-        let leading = |polynomial: &Self| polynomial.terms().max_by_key(|(atoms, _)| (atoms.len(), atoms.to_vec())).map(|(a, c)| (a.to_vec(), c));
+        let leading = |polynomial: &Self| {
+            polynomial
+                .terms()
+                .max_by_key(|(atoms, _)| (atoms.len(), atoms.to_vec()))
+                .map(|(a, c)| (a.to_vec(), c))
+        };
         let Some((divisor_atoms, divisor_coefficient)) = leading(divisor) else { return false };
         let mut rest = self.clone();
         for _ in 0..MOST_TERMS {

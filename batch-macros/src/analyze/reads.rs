@@ -21,8 +21,8 @@ pub struct Read {
     pub span: Span,
     /// Whether these uses all index it, so that it can be passed as a slice.
     pub is_indexed: bool,
-    /// Whether another argument is the same place, and answers for it being `Sync`.
-    pub is_repeat: bool,
+    /// An earlier argument that is the same place.
+    pub same_as: Option<usize>,
     /// The counter's group and the offsets from it, at which every iteration reads.
     pub sweep: Option<(usize, i64, i64)>,
     pub occurrences: Vec<Occurrence>,
@@ -33,15 +33,20 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
     let (mut reads, mut numbers) = (Vec::<Read>::new(), HashMap::new());
     // A name that is only ever called or passed on may be a generic function, with another type at each use.
     let is_value = |each: &&SharedUse| body.place(each.occurrence.id).access != Access::Passed;
-    let values: std::collections::HashSet<_> = shared.iter().filter(is_value).map(|each| &body.place(each.occurrence.id).name).collect();
-    let mut seen = std::collections::HashSet::new();
+    let values: std::collections::HashSet<_> =
+        shared.iter().filter(is_value).map(|each| &body.place(each.occurrence.id).name).collect();
+    let mut firsts = HashMap::new();
     for SharedUse { occurrence: Occurrence { id, taken }, base } in &shared {
         let place = body.place(*id);
         if !place.can_hoist && base.is_none() {
             continue;
         }
         let first_index = place.next_index(*taken);
-        let derefs = place.steps[*taken..first_index].iter().rev().take_while(|step| matches!(step, Step::Deref(_))).count();
+        let derefs = place.steps[*taken..first_index]
+            .iter()
+            .rev()
+            .take_while(|step| matches!(step, Step::Deref(_)))
+            .count();
         let end = first_index - derefs;
         let start = base.as_ref().map_or_else(|| place.root.to_token_stream(), |base| quote!((*#base)));
         let hoisted = Use::extend(start, &place.steps[*taken..end]);
@@ -54,7 +59,8 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
                 name: spelling(body.source(place.prefix(end))),
                 span: place.root.span(),
                 is_indexed,
-                is_repeat: !seen.insert(identity),
+                same_as: Some(*firsts.entry(identity).or_insert(reads.len()))
+                    .filter(|&first| first < reads.len()),
                 sweep: None,
                 occurrences: Vec::new(),
             });
@@ -74,7 +80,9 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
 
 /// The group and offset of an unconditional `x[i + 1]`.
 fn swept_at(algebra: &mut Algebra<'_>, header: &Header, place: &Use, at: usize) -> Option<(usize, i64)> {
-    let Some(Step::Index(index, _)) = place.steps.get(at).filter(|_| !place.guard.is_conditional) else { return None };
+    let Some(Step::Index(index, _)) = place.steps.get(at).filter(|_| !place.guard.is_conditional) else {
+        return None;
+    };
     let index = algebra.polynomial(index, place.guard);
     let atom = index.atoms().next()?;
     let Atom::Counter((group, _)) = algebra.atoms[atom] else { return None };

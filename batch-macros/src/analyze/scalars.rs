@@ -21,14 +21,25 @@ pub struct Reduction<'a> {
 pub enum Kind<'a> {
     /// `+=` and its kin.
     Fold(Operation, Vec<Update>),
-    /// `min`, `max`, `&&` and `||`. `pick` joins [`EARLIER`] and [`LATER`].
-    Extreme { operation: Operation, pick: TokenStream },
+    /// `min`, `max`, `&&` and `||`. `pick` joins [`EARLIER`] and [`LATER`], perhaps by a method call.
+    Extreme {
+        operation: Operation,
+        pick: TokenStream,
+        is_method: bool,
+    },
     /// `if x < best { best = x; at = i; }`. `beats` compares [`LATER`] with [`EARLIER`].
-    Contest { beats: TokenStream, companions: Vec<Target<'a>> },
+    Contest {
+        beats: TokenStream,
+        companions: Vec<Target<'a>>,
+    },
     /// Only assigned, or assigned before it is read.
     Last,
     Pushes,
-    Custom { identity: &'a Expr, combine: &'a Expr, is_moved: bool },
+    Custom {
+        identity: &'a Expr,
+        combine: &'a Expr,
+        is_moved: bool,
+    },
 }
 
 pub const EARLIER: &str = "__earlier";
@@ -36,21 +47,30 @@ pub const LATER: &str = "__later";
 
 pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Result<Vec<Reduction<'a>>> {
     let body = algebra.body;
-    let owners: HashMap<MarkId, usize> =
-        targets.iter().enumerate().flat_map(|(at, target)| target.occurrences.iter().map(move |each| (each.id, at))).collect();
+    let owners: HashMap<MarkId, usize> = targets
+        .iter()
+        .enumerate()
+        .flat_map(|(at, target)| target.occurrences.iter().map(move |each| (each.id, at)))
+        .collect();
     let scalars = Scalars { algebra, body, targets: &targets, owners };
     let mut contests: Vec<_> = (0..targets.len()).map(|at| scalars.contest(at)).collect();
-    let companions: HashSet<usize> = contests.iter().flatten().flat_map(|(_, companions)| companions.clone()).collect();
+    let companions: HashSet<usize> =
+        contests.iter().flatten().flat_map(|(_, companions)| companions.clone()).collect();
     let mut kinds = Vec::new();
     for at in (0..targets.len()).filter(|at| !companions.contains(at) && contests[*at].is_none()) {
         kinds.push((at, scalars.kind(at)?));
     }
     let mut targets: Vec<_> = targets.into_iter().map(Some).collect();
-    for (at, (beats, companions)) in contests.iter_mut().enumerate().filter_map(|(at, contest)| Some((at, contest.take()?))) {
+    for (at, (beats, companions)) in
+        contests.iter_mut().enumerate().filter_map(|(at, contest)| Some((at, contest.take()?)))
+    {
         let companions = companions.iter().filter_map(|&companion| targets[companion].take()).collect();
         kinds.push((at, beats.into_kind(companions)));
     }
-    Ok(kinds.into_iter().filter_map(|(at, kind)| Some(Reduction { target: targets[at].take()?, kind })).collect())
+    Ok(kinds
+        .into_iter()
+        .filter_map(|(at, kind)| Some(Reduction { target: targets[at].take()?, kind }))
+        .collect())
 }
 
 /// The test under which a new best value is assigned.
@@ -66,7 +86,11 @@ impl Beats {
     fn into_kind(self, companions: Vec<Target<'_>>) -> Kind<'_> {
         let (earlier, later, test) = (invented(EARLIER), invented(LATER), self.test);
         match self.is_direct && companions.is_empty() {
-            true => Kind::Extreme { operation: self.operation, pick: quote!(if #test { #later } else { #earlier }) },
+            true => Kind::Extreme {
+                operation: self.operation,
+                pick: quote!(if #test { #later } else { #earlier }),
+                is_method: false,
+            },
             false => Kind::Contest { beats: test, companions },
         }
     }
@@ -89,7 +113,13 @@ impl<'a> Scalars<'_, 'a> {
     fn assignments(&self, target: usize) -> Vec<MarkId> {
         let assignment = |each: &Occurrence| match self.body.place(each.id) {
             place if each.taken < place.steps.len() => None,
-            place => if let Access::Assigned(id) = place.access { Some(id) } else { None },
+            place => {
+                if let Access::Assigned(id) = place.access {
+                    Some(id)
+                } else {
+                    None
+                }
+            }
         };
         self.targets[target].occurrences.iter().filter_map(assignment).collect()
     }
@@ -119,7 +149,9 @@ impl<'a> Scalars<'_, 'a> {
         let (body, Target { name, occurrences, .. }) = (self.body, &self.targets[at]);
         let appends = |each: &&Occurrence| {
             let place = body.place(each.id);
-            place.access != Access::Borrowed && each.taken == place.steps.len() && writes(body, place, each.taken)
+            place.access != Access::Borrowed
+                && each.taken == place.steps.len()
+                && writes(body, place, each.taken)
         };
         let Some(other) = occurrences.iter().find(|each| !appends(each)) else { return Ok(Kind::Pushes) };
         let message = match occurrences.iter().any(|each| appends(&each)) {
@@ -174,8 +206,12 @@ impl<'a> Scalars<'_, 'a> {
             return refuse(body.source_of(read.id), message);
         }
         let (first, earlier, later) = (&updates[0], invented(EARLIER), invented(LATER));
-        let is_first = |update: &Update| update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
+        let is_first =
+            |update: &Update| update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
         let (a, b) = if is_first(first) { (&earlier, &later) } else { (&later, &earlier) };
+        let is_method = matches!(first.operation, Operation::Min | Operation::Max)
+            && choice.is_none()
+            && first.function.is_none();
         let pick = match (first.operation, &first.function) {
             (Operation::Min | Operation::Max, _) if choice.is_some() => choice.unwrap_or_default(),
             (Operation::Min | Operation::Max, Some(function)) => quote!(#function(#a, #b)),
@@ -185,37 +221,52 @@ impl<'a> Scalars<'_, 'a> {
             (Operation::Any, _) => quote!(#earlier || #later),
             (operation, _) => return Ok(Kind::Fold(operation, updates)),
         };
-        Ok(Kind::Extreme { operation: first.operation, pick })
+        Ok(Kind::Extreme { operation: first.operation, pick, is_method })
     }
 
     /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.
     fn choice(&self, id: MarkId, at: usize) -> Option<(Update, TokenStream, Vec<MarkId>)> {
         let (body, assignment) = (self.body, self.body.assignment(id));
         let Expr::If(choice) = bare(&assignment.value) else { return None };
-        let Expr::Block(otherwise) = &*choice.else_branch.as_ref().filter(|_| assignment.op.is_none())?.1 else { return None };
-        let ([syn::Stmt::Expr(then, None)], [syn::Stmt::Expr(otherwise, None)]) = (&choice.then_branch.stmts[..], &otherwise.block.stmts[..]) else {
+        let Expr::Block(otherwise) = &*choice.else_branch.as_ref().filter(|_| assignment.op.is_none())?.1
+        else {
             return None;
         };
-        let is_kept = |expr: &Expr| body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at));
+        let ([syn::Stmt::Expr(then, None)], [syn::Stmt::Expr(otherwise, None)]) =
+            (&choice.then_branch.stmts[..], &otherwise.block.stmts[..])
+        else {
+            return None;
+        };
+        let is_kept =
+            |expr: &Expr| body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at));
         // The other way round, a NaN would be taken and then replaced, so order would matter.
         let (kept, candidate) = (is_kept(otherwise)?, then);
-        let (beats, mut uses) = self.comparison(&choice.cond, candidate, at).filter(|(beats, _)| beats.is_direct)?;
+        let (beats, mut uses) =
+            self.comparison(&choice.cond, candidate, at).filter(|(beats, _)| beats.is_direct)?;
         uses.push(kept);
         let (earlier, later, test) = (invented(EARLIER), invented(LATER), beats.test);
         let (pick, operation) = (quote!(if #test { #later } else { #earlier }), beats.operation);
-        Some((Update { assignment: id, operation, terms: Vec::new(), own_use: None, function: None }, pick, uses))
+        Some((
+            Update { assignment: id, operation, terms: Vec::new(), own_use: None, function: None },
+            pick,
+            uses,
+        ))
     }
 
     fn is_whole(&self, id: MarkId, at: usize) -> bool {
         let occurrences = &self.targets[at].occurrences;
-        occurrences.binary_search_by_key(&id, |each| each.id).is_ok_and(|found| occurrences[found].taken == self.body.place(id).steps.len())
+        occurrences
+            .binary_search_by_key(&id, |each| each.id)
+            .is_ok_and(|found| occurrences[found].taken == self.body.place(id).steps.len())
     }
 
     /// Recognises `key(candidate) < key(best)`, and returns it with the uses of `best` in it.
     fn comparison(&self, test: &Expr, candidate: &Expr, at: usize) -> Option<(Beats, Vec<MarkId>)> {
         let body = self.body;
         let Expr::Binary(test) = bare(test) else { return None };
-        let uses_in = |expr: &Expr| -> Vec<MarkId> { body.marks_within(expr).into_iter().filter(|&id| self.is_use_of(id, at)).collect() };
+        let uses_in = |expr: &Expr| -> Vec<MarkId> {
+            body.marks_within(expr).into_iter().filter(|&id| self.is_use_of(id, at)).collect()
+        };
         let is_less = match test.op {
             BinOp::Lt(_) | BinOp::Le(_) => true,
             BinOp::Gt(_) | BinOp::Ge(_) => false,
@@ -228,12 +279,17 @@ impl<'a> Scalars<'_, 'a> {
             return None;
         }
         // The key, with another value in place of `best`.
-        let taken = |id: MarkId| self.targets[at].occurrences.iter().find(|each| each.id == id).map(|each| each.taken);
+        let taken = |id: MarkId| {
+            self.targets[at].occurrences.iter().find(|each| each.id == id).map(|each| each.taken)
+        };
         let key_of = |value: TokenStream| {
-            move |id: MarkId| taken(id).map(|taken| crate::scan::Use::extend(value.clone(), &body.place(id).steps[taken..]))
+            move |id: MarkId| {
+                taken(id).map(|taken| crate::scan::Use::extend(value.clone(), &body.place(id).steps[taken..]))
+            }
         };
         let is_direct = body.mark_in(old).is_some_and(|id| self.is_use_of(id, at) && self.is_whole(id, at));
-        let spellings = |expr: &Expr| [bare(expr).to_token_stream(), body.through_lets(expr).to_token_stream()];
+        let spellings =
+            |expr: &Expr| [bare(expr).to_token_stream(), body.through_lets(expr).to_token_stream()];
         let matches = spellings(candidate).into_iter().any(|candidate| {
             let expected = body.identity_with(bare(old), &key_of(candidate));
             spellings(new).iter().any(|new| body.identity(new) == expected)
@@ -243,7 +299,8 @@ impl<'a> Scalars<'_, 'a> {
             return None;
         }
         let (later, earlier, op) = (key(LATER), key(EARLIER), test.op);
-        let test = if best_is_right { quote!((#later) #op (#earlier)) } else { quote!((#earlier) #op (#later)) };
+        let test =
+            if best_is_right { quote!((#later) #op (#earlier)) } else { quote!((#earlier) #op (#later)) };
         let operation = if is_less == best_is_right { Operation::Min } else { Operation::Max };
         Some((Beats { test, is_direct, operation }, uses))
     }
@@ -263,21 +320,28 @@ impl<'a> Scalars<'_, 'a> {
             for &other in &branch.assignments {
                 let other = body.assignment(other);
                 let owner = *self.owners.get(&other.target).filter(|_| other.op.is_none())?;
-                if !self.is_whole(other.target, owner) || self.targets[owner].usage.is_some() || !companions.insert(owner) {
+                if !self.is_whole(other.target, owner)
+                    || self.targets[owner].usage.is_some()
+                    || !companions.insert(owner)
+                {
                     return None;
                 }
                 explained.insert(other.target);
             }
             companions.remove(&at);
-            let is_alike = |(first, others): &(Beats, _)| body.identity(&first.test) == body.identity(&beats.test) && *others == companions;
+            let is_alike = |(first, others): &(Beats, _)| {
+                body.identity(&first.test) == body.identity(&beats.test) && *others == companions
+            };
             if !found.as_ref().is_none_or(is_alike) {
                 return None;
             }
             found = Some((beats, companions));
         }
         let (beats, companions) = found?;
-        let mut uses = companions.iter().chain([&at]).flat_map(|&each| &self.targets[each].occurrences);
-        uses.all(|each| explained.contains(&each.id)).then_some((beats, companions))
+        let is_explained =
+            |&each: &usize| self.targets[each].occurrences.iter().all(|each| explained.contains(&each.id));
+        let is_unobserved = companions.iter().chain([&at]).all(is_explained);
+        is_unobserved.then_some((beats, companions))
     }
 
     /// The one operand of a chain of `&&` that uses the target.
@@ -295,11 +359,17 @@ impl<'a> Scalars<'_, 'a> {
         let body = self.body;
         for mark in &body.marks {
             if let Mark::Assignment(assignment) = mark
-                && self.owners.get(&assignment.target).is_none_or(|&owner| self.targets[owner].usage.is_none())
-                && let Some(read) = (assignment.first_mark..assignment.target).find(|&id| self.is_use_of(id, at))
+                && self
+                    .owners
+                    .get(&assignment.target)
+                    .is_none_or(|&owner| self.targets[owner].usage.is_none())
+                && let Some(read) =
+                    (assignment.first_mark..assignment.target).find(|&id| self.is_use_of(id, at))
             {
                 let name = &self.targets[at].name;
-                let message = format!("under `reduce`, `{name}` holds only part of the result here; use it after the loop");
+                let message = format!(
+                    "under `reduce`, `{name}` holds only part of the result here; use it after the loop"
+                );
                 return refuse(body.source_of(read), message);
             }
         }

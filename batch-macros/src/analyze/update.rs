@@ -92,9 +92,11 @@ fn node(body: &Body, expr: &Expr) -> Option<Node> {
     match (bare(expr), body.mark_in(expr).map(|id| &body.marks[id])) {
         (_, Some(Mark::Call(call))) => method(&call.call),
         (Expr::MethodCall(call), _) => method(call),
-        (Expr::Call(call), _) if call.args.len() == 2 => {
-            named(&callee_name(&call.func)?, [call.args[0].clone(), call.args[1].clone()], Some((*call.func).clone()))
-        }
+        (Expr::Call(call), _) if call.args.len() == 2 => named(
+            &callee_name(&call.func)?,
+            [call.args[0].clone(), call.args[1].clone()],
+            Some((*call.func).clone()),
+        ),
         (Expr::Binary(binary), _) if !crate::syntax::is_compound_assignment(&binary.op) => {
             let (operation, subtracts) = operator(binary.op)?;
             let operands = [(*binary.left).clone(), (*binary.right).clone()];

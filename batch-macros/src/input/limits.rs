@@ -17,7 +17,9 @@ pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
             let mut ends_statement = tokens.peek().is_none();
             match &token {
                 TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',') => ends_statement = true,
-                TokenTree::Punct(punct) => depth += if matches!(punct.as_char(), '<' | '|') { BRACKET } else { 1 },
+                TokenTree::Punct(punct) => {
+                    depth += if matches!(punct.as_char(), '<' | '|') { BRACKET } else { 1 }
+                }
                 TokenTree::Ident(word) => depth += usize::from(is_nesting_keyword(&word.to_string())),
                 TokenTree::Literal(_) => {}
                 TokenTree::Group(group) => {
@@ -28,7 +30,8 @@ pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
                         TokenTree::Punct(punct) => !matches!(punct.as_char(), '#' | '\''),
                         _ => matches!(next, TokenTree::Group(_)),
                     };
-                    ends_statement |= group.delimiter() == Delimiter::Brace && !tokens.peek().is_some_and(goes_on);
+                    ends_statement |=
+                        group.delimiter() == Delimiter::Brace && !tokens.peek().is_some_and(goes_on);
                 }
             }
             if depth > LIMIT {
@@ -49,5 +52,19 @@ pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
 }
 
 fn is_nesting_keyword(word: &str) -> bool {
-    matches!(word, "as" | "if" | "match" | "while" | "for" | "return" | "break" | "yield" | "let" | "become" | "fn" | "dyn" | "impl")
+    matches!(
+        word,
+        "as" | "if"
+            | "match"
+            | "while"
+            | "for"
+            | "return"
+            | "break"
+            | "yield"
+            | "let"
+            | "become"
+            | "fn"
+            | "dyn"
+            | "impl"
+    )
 }

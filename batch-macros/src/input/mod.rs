@@ -69,7 +69,8 @@ pub struct Call {
 impl Call {
     pub fn new(arguments: &Arguments) -> syn::Result<Self> {
         if let Some(for_loop) = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_))) {
-            let message = "the loop comes last and alone; put options before it, and give each loop its own `batch!`";
+            let message =
+                "the loop comes last and alone; put options before it, and give each loop its own `batch!`";
             return refuse(for_loop.to_token_stream().into_iter().next(), message);
         }
         let options = Options::new(&arguments.options)?;

@@ -89,17 +89,24 @@ impl Options {
 
     fn add_setting(&mut self, name: &Ident, value: &Expr) -> syn::Result<()> {
         let was_set = if name == "schedule" {
-            let Some(schedule) = lone_ident(value).filter(|word| SCHEDULES.iter().any(|known| word == known)) else {
+            let Some(schedule) = lone_ident(value).filter(|word| SCHEDULES.iter().any(|known| word == known))
+            else {
                 return refuse(value, unknown("schedule", &spelling(value), SCHEDULES.iter().copied()));
             };
             self.schedule.replace(schedule.clone()).is_some()
         } else if name == "collapse" {
             let Some(depth @ 1..=MAX_COLLAPSE) = integer_literal(value) else {
-                return refuse(value, format!("`collapse` takes the number of loops, as a literal from 1 to {MAX_COLLAPSE}"));
+                return refuse(
+                    value,
+                    format!("`collapse` takes the number of loops, as a literal from 1 to {MAX_COLLAPSE}"),
+                );
             };
             self.collapse.replace((depth as usize, value.clone())).is_some()
         } else if integer_literal(value).is_some_and(|number| number < 1) {
-            return refuse(value, format!("`{name}` must be at least 1; leave it out to have it chosen for you"));
+            return refuse(
+                value,
+                format!("`{name}` must be at least 1; leave it out to have it chosen for you"),
+            );
         } else {
             let setting = if name == "threads" { &mut self.threads } else { &mut self.min_batch };
             setting.replace(value.clone()).is_some()
@@ -110,7 +117,9 @@ impl Options {
     fn add_list(&mut self, name: &str, call: &ExprCall, form: &str) -> syn::Result<()> {
         let misspelt = |tokens: &dyn quote::ToTokens| refuse(tokens, format!("`{name}` is written `{form}`"));
         if name == "reduce" {
-            let [place, identity, combine] = call.args.iter().collect::<Vec<_>>()[..] else { return misspelt(call) };
+            let [place, identity, combine] = call.args.iter().collect::<Vec<_>>()[..] else {
+                return misspelt(call);
+            };
             let usage = Usage::Reduce { identity: identity.clone().into(), combine: combine.clone().into() };
             self.declared.push(Declared { place: place.clone(), usage });
             return Ok(());
@@ -153,7 +162,9 @@ fn unknown<'a>(what: &str, word: &str, known: impl Iterator<Item = &'a str> + Cl
     let near = nearest.filter(|nearest| edit_distance(word, nearest) <= nearest.len().div_ceil(3));
     match familiar.filter(|word| known.clone().any(|known| known == *word)).or(near) {
         Some(meant) => format!("unknown {what} `{word}`; did you mean `{meant}`?"),
-        None => format!("unknown {what} `{word}`; the {what}s are `{}`", known.collect::<Vec<_>>().join("`, `")),
+        None => {
+            format!("unknown {what} `{word}`; the {what}s are `{}`", known.collect::<Vec<_>>().join("`, `"))
+        }
     }
 }
 

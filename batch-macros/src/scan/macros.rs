@@ -24,10 +24,10 @@ enum Kind {
 
 fn kind_of(name: &str) -> Kind {
     match name {
-        "stringify" | "concat" | "cfg" | "env" | "option_env" | "include_str" | "include_bytes" | "line" | "column"
-        | "file" | "module_path" | "compile_error" | "offset_of" => Kind::Quoting,
-        "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" | "panic" | "unreachable" | "todo"
-        | "unimplemented" => Kind::Standard(Some(0)),
+        "stringify" | "concat" | "cfg" | "env" | "option_env" | "include_str" | "include_bytes" | "line"
+        | "column" | "file" | "module_path" | "compile_error" | "offset_of" => Kind::Quoting,
+        "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" | "panic" | "unreachable"
+        | "todo" | "unimplemented" => Kind::Standard(Some(0)),
         "write" | "writeln" | "assert" | "debug_assert" => Kind::Standard(Some(1)),
         "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => Kind::Standard(Some(2)),
         "vec" | "dbg" => Kind::Standard(None),
@@ -102,7 +102,9 @@ impl Walker<'_> {
                     implicit.retain(|name| Some(name) != lone_ident(&named.left));
                     self.visit_expr_mut(&mut named.right);
                 }
-                Expr::Reference(target) if at == 0 && name.starts_with("write") && target.mutability.is_some() => {
+                Expr::Reference(target)
+                    if at == 0 && name.starts_with("write") && target.mutability.is_some() =>
+                {
                     self.place(&mut target.expr, Access::Formatted);
                 }
                 _ if at == 0 && name.starts_with("write") => drop(self.place(argument, Access::Formatted)),
@@ -155,7 +157,11 @@ impl Walker<'_> {
         let Call { options, mut for_loop } = Call::new(&arguments).ok()?;
         let (first, written) = (self.body.marks.len(), &arguments.options);
         self.scoped(|this| {
-            options.locals.iter().chain(&options.states).for_each(|bound| this.bind(&bound.name, Definition::Opaque));
+            options
+                .locals
+                .iter()
+                .chain(&options.states)
+                .for_each(|bound| this.bind(&bound.name, Definition::Opaque));
             this.inner_loop(&mut for_loop);
         });
         let call = Macro { tokens: quote!(#(#written,)* #for_loop), ..mac.clone() }.into_token_stream();
@@ -170,7 +176,8 @@ fn captured_by_format(format: &LitStr) -> Vec<Ident> {
     for placeholder in text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
         let (argument, specification) = placeholder.split_once(':').unwrap_or((placeholder, ""));
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let widths = specification.rsplit('$').skip(1).filter_map(|before| before.rsplit(|c| !is_word(c)).next());
+        let widths =
+            specification.rsplit('$').skip(1).filter_map(|before| before.rsplit(|c| !is_word(c)).next());
         for word in widths.map(|word| word.trim_start_matches('0')).chain([argument.trim()]) {
             if word.chars().all(is_word)
                 && let Ok(mut name) = syn::parse_str::<Ident>(word)

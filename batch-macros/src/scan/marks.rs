@@ -42,7 +42,9 @@ impl Use {
 
     /// The number of the first step from `start` that is an index, or the number of steps.
     pub fn next_index(&self, start: usize) -> usize {
-        (start..self.steps.len()).find(|&at| matches!(self.steps[at], Step::Index(..))).unwrap_or(self.steps.len())
+        (start..self.steps.len())
+            .find(|&at| matches!(self.steps[at], Step::Index(..)))
+            .unwrap_or(self.steps.len())
     }
 }
 
@@ -84,7 +86,10 @@ impl Body {
     }
 
     pub fn uses(&self) -> impl Iterator<Item = (MarkId, &Use)> {
-        self.marks.iter().enumerate().filter_map(|(id, mark)| if let Mark::Use(place) = mark { Some((id, place)) } else { None })
+        self.marks
+            .iter()
+            .enumerate()
+            .filter_map(|(id, mark)| if let Mark::Use(place) = mark { Some((id, place)) } else { None })
     }
 
     /// Every mark in the tokens, and in what those marks stand for.
@@ -107,7 +112,8 @@ impl Body {
             Mark::Bound(_, ident) => ident.to_token_stream(),
             Mark::Use(place) => place.prefix(place.steps.len()),
             Mark::Assignment(assignment) => {
-                let (target, op, value) = (Self::token(assignment.target), assignment.operator(), &assignment.value);
+                let (target, op, value) =
+                    (Self::token(assignment.target), assignment.operator(), &assignment.value);
                 quote!(#target #op #value)
             }
             Mark::Call(call) => call.call.to_token_stream(),
@@ -123,12 +129,20 @@ impl Body {
     }
 
     /// Replaces each mark by its rewrite, or else by what it replaced, until none is left.
-    pub fn resolve(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> TokenStream {
+    pub fn resolve(
+        &self,
+        tokens: impl ToTokens,
+        rewrite: &impl Fn(MarkId) -> Option<TokenStream>,
+    ) -> TokenStream {
         let tokens = tokens.into_token_stream();
         self.resolve_changed(&tokens, rewrite).unwrap_or(tokens)
     }
 
-    fn resolve_changed(&self, tokens: &TokenStream, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> Option<TokenStream> {
+    fn resolve_changed(
+        &self,
+        tokens: &TokenStream,
+        rewrite: &impl Fn(MarkId) -> Option<TokenStream>,
+    ) -> Option<TokenStream> {
         let (mut output, mut has_changed) = (Vec::new(), false);
         for token in tokens.clone() {
             if let TokenTree::Ident(ident) = &token
@@ -152,7 +166,11 @@ impl Body {
     }
 
     /// Rewrites some marks, opens the ones that hold them, and keeps the rest.
-    pub fn resolve_some(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> TokenStream {
+    pub fn resolve_some(
+        &self,
+        tokens: impl ToTokens,
+        rewrite: &impl Fn(MarkId) -> Option<TokenStream>,
+    ) -> TokenStream {
         let replace = |token: TokenTree| match &token {
             TokenTree::Group(group) => {
                 let mut rebuilt = Group::new(group.delimiter(), self.resolve_some(group.stream(), rewrite));
@@ -189,7 +207,11 @@ impl Body {
     }
 
     /// The same, with some marks replaced.
-    pub fn identity_with(&self, tokens: impl ToTokens, rewrite: &impl Fn(MarkId) -> Option<TokenStream>) -> String {
+    pub fn identity_with(
+        &self,
+        tokens: impl ToTokens,
+        rewrite: &impl Fn(MarkId) -> Option<TokenStream>,
+    ) -> String {
         let resolved = self.resolve(tokens, &|id| {
             rewrite(id).or_else(|| match &self.marks[id] {
                 Mark::Bound(binding, _) => Some(quote!(#binding)),

@@ -7,18 +7,62 @@ use crate::syntax::each_ident;
 
 /// Methods of the standard library and of ndarray that take `&mut self`.
 const MUTATING: &[&str] = &[
-    "add_assign", "append", "assign", "clear", "clone_from", "clone_from_slice", "copy_from_slice", "copy_within",
-    "dedup", "div_assign", "drain", "extend", "extend_from_slice", "fill", "fill_with", "get_or_insert",
-    "get_or_insert_with", "make_ascii_lowercase", "make_ascii_uppercase", "mul_assign", "pop", "pop_back",
-    "pop_front", "push", "push_back", "push_front", "push_str", "reserve", "resize", "resize_with", "retain",
-    "scaled_add", "sub_assign", "swap_remove", "swap_with_slice", "truncate", "entry",
+    "add_assign",
+    "append",
+    "assign",
+    "clear",
+    "clone_from",
+    "clone_from_slice",
+    "copy_from_slice",
+    "copy_within",
+    "dedup",
+    "div_assign",
+    "drain",
+    "extend",
+    "extend_from_slice",
+    "fill",
+    "fill_with",
+    "get_or_insert",
+    "get_or_insert_with",
+    "make_ascii_lowercase",
+    "make_ascii_uppercase",
+    "mul_assign",
+    "pop",
+    "pop_back",
+    "pop_front",
+    "push",
+    "push_back",
+    "push_front",
+    "push_str",
+    "reserve",
+    "resize",
+    "resize_with",
+    "retain",
+    "scaled_add",
+    "sub_assign",
+    "swap_remove",
+    "swap_with_slice",
+    "truncate",
+    "entry",
 ];
 /// Names that mean `&mut self` where the result is thrown away: an integer's `rotate_left` returns one.
 const MUTATING_AS_STATEMENT: &[&str] =
     &["insert", "remove", "replace", "reverse", "rotate_left", "rotate_right", "swap", "take"];
 const APPENDING: &[&str] = &["push", "push_back", "push_str", "extend", "extend_from_slice", "append"];
-const SHAPE_QUERIES: &[&str] =
-    &["len", "is_empty", "nrows", "ncols", "ndim", "dim", "raw_dim", "shape", "len_of", "width", "height"];
+const SHAPE_QUERIES: &[&str] = &[
+    "len",
+    "is_empty",
+    "nrows",
+    "ncols",
+    "ndim",
+    "dim",
+    "raw_dim",
+    "shape",
+    "len_of",
+    "width",
+    "height",
+    "dimensions",
+];
 
 impl Call {
     pub fn name(&self) -> String {
@@ -43,7 +87,9 @@ impl Call {
     /// Whether it may, so that a failure to borrow deserves an explanation.
     pub fn may_mutate(&self) -> bool {
         let name = self.name();
-        self.is_statement || self.mutates() || ["next", "gen", "r#gen", "random", "sample"].iter().any(|start| name.starts_with(start))
+        self.is_statement
+            || self.mutates()
+            || ["next", "gen", "r#gen", "random", "sample"].iter().any(|start| name.starts_with(start))
     }
 
     pub fn appends(&self) -> bool {
@@ -52,6 +98,10 @@ impl Call {
 
     /// Whether it asks for a size, which writing elements cannot change.
     pub fn asks_shape(&self) -> bool {
-        SHAPE_QUERIES.contains(&self.name().as_str())
+        is_shape_query(&self.name())
     }
+}
+
+pub fn is_shape_query(method: &str) -> bool {
+    SHAPE_QUERIES.contains(&method)
 }

@@ -51,7 +51,11 @@ pub enum Mark {
     Call(Call),
     Exit(Exit),
     /// A `batch!` inside this one: its marks, the call, and its loop if that means the same alone.
-    Nested { marks: std::ops::Range<MarkId>, call: TokenStream, plain: Option<TokenStream> },
+    Nested {
+        marks: std::ops::Range<MarkId>,
+        call: TokenStream,
+        plain: Option<TokenStream>,
+    },
 }
 
 /// A place that starts at a captured variable.
@@ -132,7 +136,11 @@ pub enum ExitKind {
     Continue,
     Break,
     /// `break` or `continue` of a loop around ours.
-    Jump { keyword: Ident, label: Lifetime, value: Option<Expr> },
+    Jump {
+        keyword: Ident,
+        label: Lifetime,
+        value: Option<Expr>,
+    },
     Return(Option<Expr>),
     Question(Expr),
 }
@@ -156,11 +164,22 @@ pub enum Change {
 
 pub enum Definition {
     /// `axis` is `None` for the whole tuple of a grid.
-    Counter { group: usize, axis: Option<usize> },
+    Counter {
+        group: usize,
+        axis: Option<usize>,
+    },
     /// `let pattern = init`. `is_whole` says that the name is all of the pattern.
-    Let { pattern: TokenStream, init: Expr, is_whole: bool },
+    Let {
+        pattern: TokenStream,
+        init: Expr,
+        is_whole: bool,
+    },
     /// The variable of an inner loop over a range.
-    Inner { start: Expr, end: Option<Expr>, inclusive: bool },
+    Inner {
+        start: Expr,
+        end: Option<Expr>,
+        inclusive: bool,
+    },
     /// An item of the parallel loop that is no counter.
     Item,
     /// A name bound by `local`, which the body sees as the value itself.

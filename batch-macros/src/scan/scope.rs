@@ -20,7 +20,9 @@ pub(super) enum Lookup {
     Bound(BindingId),
     /// Not a variable that we can follow, so it is left as it is.
     Item,
-    Captured { is_certain: bool },
+    Captured {
+        is_certain: bool,
+    },
 }
 
 #[derive(Default)]

@@ -6,12 +6,15 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Error, Expr, ExprForLoop, ExprIf, Lifetime, Local, Pat, RangeLimits, Stmt, UnOp, parse_quote};
+use syn::{
+    BinOp, Block, Error, Expr, ExprForLoop, ExprIf, Lifetime, Local, Pat, RangeLimits, Stmt, UnOp,
+    parse_quote,
+};
 
 use super::scope::{Lookup, Scopes, bound_by, maybe_bound_by};
 use super::{
-    Access, Assignment, Binding, Body, Branch, Call, Change, Definition, Exit, ExitKind, Guard, KnownLocals, Mark,
-    MarkId, Step, Use, marks,
+    Access, Assignment, Binding, Body, Branch, Call, Change, Definition, Exit, ExitKind, Guard, KnownLocals,
+    Mark, MarkId, Step, Use, marks,
 };
 use crate::header::Header;
 use crate::input::Options;
@@ -45,7 +48,13 @@ impl<'a> Walker<'a> {
     pub(super) fn new(header: &'a Header, options: &Options, known: &'a KnownLocals) -> Self {
         let block = Block { brace_token: Default::default(), stmts: Vec::new() };
         let mut walker = Self {
-            body: Body { block, marks: Vec::new(), bindings: Vec::new(), branches: Vec::new(), has_loops: false },
+            body: Body {
+                block,
+                marks: Vec::new(),
+                bindings: Vec::new(),
+                branches: Vec::new(),
+                has_loops: false,
+            },
             scopes: Scopes::default(),
             context: Context::default(),
             after_exit: Guard::default(),
@@ -94,7 +103,9 @@ impl<'a> Walker<'a> {
     fn mentions_counter(&self, expr: &Expr) -> bool {
         let mut found = false;
         each_ident(expr.to_token_stream(), &mut |ident| {
-            if let Some(Mark::Bound(binding, _)) = marks::id_of(ident, self.body.marks.len()).map(|id| &self.body.marks[id]) {
+            if let Some(Mark::Bound(binding, _)) =
+                marks::id_of(ident, self.body.marks.len()).map(|id| &self.body.marks[id])
+            {
                 found |= self.body.bindings[*binding].is_counter_like;
             }
         });
@@ -139,8 +150,13 @@ impl<'a> Walker<'a> {
                 names.elems.iter().zip(&values.elems).for_each(|(name, value)| self.bind_let(name, value));
             }
             _ => {
-                let is_whole = matches!(untyped, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none());
-                self.bind_pattern(pattern, || Definition::Let { pattern: pattern.to_token_stream(), init: init.clone(), is_whole });
+                let is_whole =
+                    matches!(untyped, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none());
+                self.bind_pattern(pattern, || Definition::Let {
+                    pattern: pattern.to_token_stream(),
+                    init: init.clone(),
+                    is_whole,
+                });
             }
         }
     }
@@ -165,7 +181,9 @@ impl<'a> Walker<'a> {
         let name = root.as_ref().map(Name::of);
         let (Some(root), Some(name)) = (root, name) else {
             match expr {
-                Expr::Field(_) | Expr::Index(_) | Expr::Path(_) | Expr::Unary(_) | Expr::Paren(_) => visit_mut::visit_expr_mut(self, expr),
+                Expr::Field(_) | Expr::Index(_) | Expr::Path(_) | Expr::Unary(_) | Expr::Paren(_) => {
+                    visit_mut::visit_expr_mut(self, expr)
+                }
                 _ => self.visit_expr_mut(expr),
             }
             return None;
@@ -180,9 +198,18 @@ impl<'a> Walker<'a> {
                 None
             }
             Lookup::Captured { is_certain } => {
-                let can_hoist = is_certain && !self.context.in_unknown_macro && self.is_variable(&name, &steps);
+                let can_hoist =
+                    is_certain && !self.context.in_unknown_macro && self.is_variable(&name, &steps);
                 let (guard, in_move_closure) = (self.guard(), self.context.in_move_closure);
-                *expr = self.mark(Mark::Use(Use { root, name, steps, access, guard, can_hoist, in_move_closure }));
+                *expr = self.mark(Mark::Use(Use {
+                    root,
+                    name,
+                    steps,
+                    access,
+                    guard,
+                    can_hoist,
+                    in_move_closure,
+                }));
                 Some(self.body.marks.len() - 1)
             }
         }
@@ -192,15 +219,25 @@ impl<'a> Walker<'a> {
     fn walk_steps<'e>(&mut self, expr: &'e mut Expr, steps: &mut Vec<Step>, collect: bool) -> &'e mut Expr {
         let (root, step) = match expr {
             Expr::Paren(inner) => return self.walk_steps(&mut inner.expr, steps, collect),
-            Expr::Field(field) => (self.walk_steps(&mut field.base, steps, collect), Step::Field(field.member.clone())),
-            Expr::Unary(unary) => (self.walk_steps(&mut unary.expr, steps, collect), Step::Deref(unary.op.span())),
+            Expr::Field(field) => {
+                (self.walk_steps(&mut field.base, steps, collect), Step::Field(field.member.clone()))
+            }
+            Expr::Unary(unary) => {
+                (self.walk_steps(&mut unary.expr, steps, collect), Step::Deref(unary.op.span()))
+            }
             Expr::Index(index) => {
                 let root = self.walk_steps(&mut index.expr, steps, collect);
                 self.visit_expr_mut(&mut index.index);
                 if !collect {
                     return root;
                 }
-                (root, Step::Index(mem::replace(&mut index.index, Box::new(Expr::PLACEHOLDER)), index.bracket_token.span.join()))
+                (
+                    root,
+                    Step::Index(
+                        mem::replace(&mut index.index, Box::new(Expr::PLACEHOLDER)),
+                        index.bracket_token.span.join(),
+                    ),
+                )
             }
             root => return root,
         };
@@ -228,16 +265,32 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks both sides of an assignment. Returns its mark if the target is captured.
-    fn assignment(&mut self, target: &mut Expr, op: Option<BinOp>, span: proc_macro2::Span, value: &mut Expr) -> Option<Expr> {
+    fn assignment(
+        &mut self,
+        target: &mut Expr,
+        op: Option<BinOp>,
+        span: proc_macro2::Span,
+        value: &mut Expr,
+    ) -> Option<Expr> {
         let first_mark = self.body.marks.len();
         self.visit_expr_mut(value);
         let Some(id) = self.place(target, Access::Read) else {
-            self.note_change(target, if matches!(op, Some(BinOp::SubAssign(_))) { Change::Falls } else { Change::Otherwise });
+            self.note_change(
+                target,
+                if matches!(op, Some(BinOp::SubAssign(_))) { Change::Falls } else { Change::Otherwise },
+            );
             return None;
         };
         self.set_access(id, Access::Assigned(self.body.marks.len()));
         let value = mem::replace(value, Expr::PLACEHOLDER);
-        Some(self.mark(Mark::Assignment(Assignment { target: id, op, span, value, first_mark, branch: None })))
+        Some(self.mark(Mark::Assignment(Assignment {
+            target: id,
+            op,
+            span,
+            value,
+            first_mark,
+            branch: None,
+        })))
     }
 
     fn conditional(&mut self, branch: &mut ExprIf) {
@@ -260,7 +313,9 @@ impl<'a> Walker<'a> {
         if !self.only_assigns(&branch.then_branch, &mut assignments) {
             return;
         }
-        let effects = self.body.marks[first..].iter().filter(|mark| matches!(mark, Mark::Assignment(_) | Mark::Exit(_)));
+        let effects = self.body.marks[first..]
+            .iter()
+            .filter(|mark| matches!(mark, Mark::Assignment(_) | Mark::Exit(_)));
         if effects.count() == assignments.len() {
             for &id in &assignments {
                 if let Mark::Assignment(assignment) = &mut self.body.marks[id] {
@@ -276,7 +331,8 @@ impl<'a> Walker<'a> {
             Stmt::Local(_) => true,
             Stmt::Expr(Expr::Block(inner), _) => self.only_assigns(&inner.block, assignments),
             Stmt::Expr(expr, _) => {
-                let id = self.body.mark_in(expr).filter(|&id| matches!(self.body.marks[id], Mark::Assignment(_)));
+                let id =
+                    self.body.mark_in(expr).filter(|&id| matches!(self.body.marks[id], Mark::Assignment(_)));
                 assignments.extend(id);
                 id.is_some()
             }
@@ -306,21 +362,28 @@ impl<'a> Walker<'a> {
             (Pat::Ident(name), Expr::Range(range)) => {
                 if let Some(start) = range.start {
                     let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-                    self.bind(&name.ident, Definition::Inner { start: *start, end: range.end.map(|end| *end), inclusive });
+                    self.bind(
+                        &name.ident,
+                        Definition::Inner { start: *start, end: range.end.map(|end| *end), inclusive },
+                    );
                 }
             }
-            (_, Expr::MethodCall(call)) => match (call.method.to_string().as_str(), pattern, call.args.first()) {
-                ("rev" | "step_by" | "skip" | "take" | "clone" | "filter", ..) => self.bind_inner(pattern, &call.receiver),
-                ("enumerate", Pat::Tuple(pair), _) if pair.elems.len() == 2 => {
-                    self.bind_inner(&pair.elems[0], &parse_quote!(0..));
-                    self.bind_inner(&pair.elems[1], &call.receiver);
+            (_, Expr::MethodCall(call)) => {
+                match (call.method.to_string().as_str(), pattern, call.args.first()) {
+                    ("rev" | "step_by" | "skip" | "take" | "clone" | "filter", ..) => {
+                        self.bind_inner(pattern, &call.receiver)
+                    }
+                    ("enumerate", Pat::Tuple(pair), _) if pair.elems.len() == 2 => {
+                        self.bind_inner(&pair.elems[0], &parse_quote!(0..));
+                        self.bind_inner(&pair.elems[1], &call.receiver);
+                    }
+                    ("zip", Pat::Tuple(pair), Some(other)) if pair.elems.len() == 2 => {
+                        self.bind_inner(&pair.elems[0], &call.receiver);
+                        self.bind_inner(&pair.elems[1], other);
+                    }
+                    _ => {}
                 }
-                ("zip", Pat::Tuple(pair), Some(other)) if pair.elems.len() == 2 => {
-                    self.bind_inner(&pair.elems[0], &call.receiver);
-                    self.bind_inner(&pair.elems[1], other);
-                }
-                _ => {}
-            },
+            }
             _ => {}
         }
     }
@@ -332,12 +395,17 @@ impl<'a> Walker<'a> {
 
     /// Marks a `break` or `continue` that leaves the body.
     fn jump(&mut self, keyword: Ident, label: Option<&Lifetime>, value: Option<Expr>) -> Option<Expr> {
-        let same = |other: &Lifetime| label.is_some_and(|label| Name::of(&label.ident) == Name::of(&other.ident));
-        if self.context.in_closure || label.map_or(self.context.loops > 0, |_| self.context.labels.iter().any(same)) {
+        let same =
+            |other: &Lifetime| label.is_some_and(|label| Name::of(&label.ident) == Name::of(&other.ident));
+        if self.context.in_closure
+            || label.map_or(self.context.loops > 0, |_| self.context.labels.iter().any(same))
+        {
             return None;
         }
         let (span, innermost) = (keyword.span(), self.header.labels.len() - 1);
-        let level = label.map_or(Some(innermost), |_| self.header.labels.iter().position(|ours| ours.as_ref().is_some_and(same)));
+        let level = label.map_or(Some(innermost), |_| {
+            self.header.labels.iter().position(|ours| ours.as_ref().is_some_and(same))
+        });
         let kind = match (level, label) {
             (Some(level), _) if keyword == "continue" && level == innermost => ExitKind::Continue,
             (Some(0), _) if keyword == "break" && value.is_none() => ExitKind::Break,
@@ -374,7 +442,8 @@ impl<'a> Walker<'a> {
     fn callee(&mut self, callee: &mut Expr) {
         // A name that is called is a function, unless the function around the loop is known to bind it.
         match lone_ident(callee).map(Name::of) {
-            Some(name) if !self.known.contains(&name) && !matches!(self.scopes.lookup(&name), Lookup::Bound(_)) => {}
+            Some(name)
+                if !self.known.contains(&name) && !matches!(self.scopes.lookup(&name), Lookup::Bound(_)) => {}
             _ => self.argument(callee),
         }
     }
@@ -496,7 +565,15 @@ impl<'a> Walker<'a> {
             let name = Name::of(&root);
             if let Lookup::Captured { .. } = self.scopes.lookup(&name) {
                 let (steps, guard) = (fields.into_iter().map(Step::Field).collect(), self.guard());
-                self.mark(Mark::Use(Use { root, name, steps, access: Access::Hidden, guard, can_hoist: false, in_move_closure: false }));
+                self.mark(Mark::Use(Use {
+                    root,
+                    name,
+                    steps,
+                    access: Access::Hidden,
+                    guard,
+                    can_hoist: false,
+                    in_move_closure: false,
+                }));
             }
         }
     }
@@ -520,7 +597,9 @@ impl VisitMut for Walker<'_> {
             keep_attributes(statement);
             match statement {
                 Stmt::Local(local) => self.local(local),
-                Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => self.method_call(call, semicolon.is_some()),
+                Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => {
+                    self.method_call(call, semicolon.is_some())
+                }
                 Stmt::Expr(expr, _) => self.visit_expr_mut(expr),
                 Stmt::Macro(call) => {
                     if let Some(mark) = self.macro_statement(&mut call.mac) {
@@ -535,14 +614,17 @@ impl VisitMut for Walker<'_> {
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
-        let written = field.colon_token.is_none().then(|| field.expr.clone());
+        let is_shorthand = field.colon_token.is_none();
         self.visit_expr_mut(&mut field.expr);
         // A shorthand field keeps its form if its name will.
-        let mark = self.body.mark_in(&field.expr).map(|id| &self.body.marks[id]);
-        match (written, mark) {
-            (Some(written), Some(Mark::Bound(binding, _)))
-                if !matches!(self.body.bindings[*binding].definition, Definition::Scratch) => field.expr = written,
-            (Some(_), Some(_)) => field.colon_token = Some(syn::Token![:](proc_macro2::Span::mixed_site())),
+        let mark = self.body.mark_in(&field.expr).map(|id| (id, &self.body.marks[id]));
+        match (is_shorthand, mark) {
+            (true, Some((id, Mark::Bound(binding, _))))
+                if !matches!(self.body.bindings[*binding].definition, Definition::Scratch) =>
+            {
+                field.member = syn::Member::Named(Body::token(id));
+            }
+            (true, Some(_)) => field.colon_token = Some(syn::Token![:](proc_macro2::Span::mixed_site())),
             _ => {}
         }
     }
@@ -612,6 +694,10 @@ fn keep_attributes(statement: &mut Stmt) {
     };
     if !attrs.is_empty() {
         let stmts = vec![Stmt::Expr(mem::replace(expr, Expr::PLACEHOLDER), *semicolon)];
-        *expr = Expr::Block(syn::ExprBlock { attrs, label: None, block: Block { brace_token: Default::default(), stmts } });
+        *expr = Expr::Block(syn::ExprBlock {
+            attrs,
+            label: None,
+            block: Block { brace_token: Default::default(), stmts },
+        });
     }
 }

@@ -65,7 +65,8 @@ impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LA
     #[inline(always)]
     fn reach(&self, first: u64, last: u64) -> Range<i128> {
         // Any counter beyond this puts its block outside the array, and the product cannot overflow.
-        let start = |position| self.counters.at(position).clamp(-(1 << 63), 1 << 63) * i128::from(self.stride);
+        let start =
+            |position| self.counters.at(position).clamp(-(1 << 63), 1 << 63) * i128::from(self.stride);
         let (a, b) = (start(first), start(last));
         a.min(b) + i128::from(self.offset)..a.max(b) + i128::from(self.offset + self.width)
     }
@@ -85,11 +86,13 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
         expect_rank(self.name, self.cells.rank(), 1);
         self.counters = progression(space, GROUP);
         let pitch = self.stride.saturating_mul(self.counters.step).saturating_abs();
-        (self.offset, self.width) = self.offsets.window(if self.counters.count == 1 { i64::MAX } else { pitch });
+        (self.offset, self.width) =
+            self.offsets.window(if self.counters.count == 1 { i64::MAX } else { pitch });
         if FIRST != DYNAMIC {
             let (reach, array) = (self.reach(0, self.counters.count - 1), self.cells.indices());
             let is_inside = reach.start >= array.start.into() && reach.end <= array.end.into();
-            let is_as_written = self.offset == FIRST && i128::from(self.width) == i128::from(LAST) - i128::from(FIRST) + 1;
+            let is_as_written =
+                self.offset == FIRST && i128::from(self.width) == i128::from(LAST) - i128::from(FIRST) + 1;
             needs.full_checks |= !(is_inside && is_as_written);
         }
     }
@@ -115,7 +118,13 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
     }
 
     #[inline(always)]
-    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self::View, space: &S, cursor: &S::Cursor, _: u64, offset: u64) {
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self::View,
+        space: &S,
+        cursor: &S::Cursor,
+        _: u64,
+        offset: u64,
+    ) {
         let window = &mut view.window;
         window.counter = space.counters(GROUP, cursor, offset)[0];
         let base = window.counter.wrapping_mul(literal_or(STRIDE, view.stride));

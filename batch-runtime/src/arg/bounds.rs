@@ -48,8 +48,8 @@ other_atoms!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
 /// Evaluates a part of an index that the loop might never reach. If it panics here, it would there.
 #[inline(always)]
-pub fn attempt(atom: impl FnOnce() -> i64) -> i64 {
-    catch_unwind(AssertUnwindSafe(atom)).unwrap_or(0)
+pub fn attempt<T: Default>(part: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(part)).unwrap_or_default()
 }
 
 #[inline(always)]
@@ -92,14 +92,18 @@ impl Bounds {
     #[inline(always)]
     #[must_use]
     pub fn plus(self, other: Self) -> Self {
-        Self { low: both(self.low, other.low, i64::wrapping_add), high: both(self.high, other.high, i64::wrapping_add) }
+        Self {
+            low: both(self.low, other.low, i64::wrapping_add),
+            high: both(self.high, other.high, i64::wrapping_add),
+        }
     }
 
     /// A multiple.
     #[inline(always)]
     #[must_use]
     pub fn times(self, factor: i64) -> Self {
-        let (low, high) = (self.low.map(|low| low.wrapping_mul(factor)), self.high.map(|high| high.wrapping_mul(factor)));
+        let (low, high) =
+            (self.low.map(|low| low.wrapping_mul(factor)), self.high.map(|high| high.wrapping_mul(factor)));
         match factor {
             0 => Self::point(0),
             1.. => Self { low, high },

@@ -81,7 +81,9 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
             for (counter, values) in extent.axes[..D].iter().enumerate() {
                 let (low, high) = values.ends();
                 let farthest = low.abs().max(high.abs()).max(1);
-                if farthest > REACH.into() || farthest * i128::from(form.strides[counter]).abs() > REACH.into() {
+                if farthest > REACH.into()
+                    || farthest * i128::from(form.strides[counter]).abs() > REACH.into()
+                {
                     return false;
                 }
                 if values.count > 1 && form.strides[counter] != 0 {
@@ -153,11 +155,18 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
         let apart_in = |counter| {
             apart(Pairs::Later(counter)) && (std::ptr::eq(self, other) || apart(Pairs::Earlier(counter)))
         };
-        self.is_empty() || other.is_empty() || (0..D).all(|counter| extent.axes[counter].count == 1 || apart_in(counter))
+        self.is_empty()
+            || other.is_empty()
+            || (0..D).all(|counter| extent.axes[counter].count == 1 || apart_in(counter))
     }
 
     /// Whether an iteration other than the one with these counters may touch an element through this access.
-    pub(super) fn reaches_from_elsewhere(&self, index: &[i64; R], counters: &[i64; D], extent: &Extent) -> bool {
+    pub(super) fn reaches_from_elsewhere(
+        &self,
+        index: &[i64; R],
+        counters: &[i64; D],
+        extent: &Extent,
+    ) -> bool {
         let may_reach = |pairs: Pairs| {
             (0..R).all(|axis| {
                 let form = &self.forms[axis];
@@ -182,6 +191,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
                 sum.may_be_zero()
             })
         };
-        !self.is_empty() && (0..D).any(|counter| may_reach(Pairs::Later(counter)) || may_reach(Pairs::Earlier(counter)))
+        !self.is_empty()
+            && (0..D).any(|counter| may_reach(Pairs::Later(counter)) || may_reach(Pairs::Earlier(counter)))
     }
 }

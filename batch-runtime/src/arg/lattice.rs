@@ -55,17 +55,31 @@ fn prove<const R: usize, const D: usize, const H: usize>(
     extent: &Extent,
     (forms, step_axes): (&[i64], &[usize]),
 ) -> bool {
-    assert!(extent.rank == D, "batch: `{name}` is indexed by {D} counters of a grid that has {}", extent.rank);
-    let is_small = extent.axes[..D].iter().all(|values| values.step != 0) && accesses.iter_mut().all(|a| a.fit(extent));
+    assert!(
+        extent.rank == D,
+        "batch: `{name}` is indexed by {D} counters of a grid that has {}",
+        extent.rank
+    );
+    let is_small =
+        extent.axes[..D].iter().all(|values| values.step != 0) && accesses.iter_mut().all(|a| a.fit(extent));
     assert!(is_small, "batch: the indices of `{name}` reach beyond 2^56; shorten the loop's range");
     let mut is_proven = true;
     for at in 0..accesses.len() {
         let access = &accesses[at];
-        assert!(access.steps.iter().zip(&step_axes[at * H..][..H]).all(|(step, &axis)| step.axis == axis && axis < R));
-        let is_as_written = access.forms.iter().zip(forms[at * R * (D + 2)..][..R * (D + 2)].chunks(D + 2)).all(|(form, known)| {
-            let numbers = form.strides.iter().chain([&form.low, &form.width]);
-            numbers.zip(known).all(|(&number, &literal)| literal == DYNAMIC || literal == number)
-        });
+        assert!(
+            access
+                .steps
+                .iter()
+                .zip(&step_axes[at * H..][..H])
+                .all(|(step, &axis)| step.axis == axis && axis < R)
+        );
+        let is_as_written =
+            access.forms.iter().zip(forms[at * R * (D + 2)..][..R * (D + 2)].chunks(D + 2)).all(
+                |(form, known)| {
+                    let numbers = form.strides.iter().chain([&form.low, &form.width]);
+                    numbers.zip(known).all(|(&number, &literal)| literal == DYNAMIC || literal == number)
+                },
+            );
         accesses[at].is_proven = accesses.iter().all(|other| !other.writes || access.avoids(other, extent));
         is_proven &= accesses[at].is_proven && is_as_written;
     }
@@ -73,7 +87,8 @@ fn prove<const R: usize, const D: usize, const H: usize>(
 }
 
 /// The array, as one iteration sees it. It has copies of what each access needs, which stay in registers.
-pub struct View<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> {
+pub struct View<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize>
+{
     array: &'a Lattice<C, L, GROUP, N, R, D, H>,
     cells: C,
     accesses: [Access<R, D, H>; N],
@@ -81,8 +96,15 @@ pub struct View<'a, C, L, const GROUP: usize, const N: usize, const R: usize, co
     is_proven: bool,
 }
 
-impl<C: Cells, L: Literals, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize>
-    View<'_, C, L, GROUP, N, R, D, H>
+impl<
+    C: Cells,
+    L: Literals,
+    const GROUP: usize,
+    const N: usize,
+    const R: usize,
+    const D: usize,
+    const H: usize,
+> View<'_, C, L, GROUP, N, R, D, H>
 {
     /// Whether `len` elements from `index` are in the footprint of access `AT`, given the values of its steps.
     #[inline(always)]
@@ -182,7 +204,9 @@ impl<C, L: Literals, const GROUP: usize, const N: usize, const R: usize, const D
     fn check_each(&self, mut index: [i64; R], len: u64, counters: [i64; D], is_stray_write: bool) {
         for _ in 0..len {
             let mut writes = self.accesses.iter().filter(|access| access.writes);
-            if is_stray_write || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &self.extent)) {
+            if is_stray_write
+                || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &self.extent))
+            {
                 refuse(L::NAME, index, counters);
             }
             index[R - 1] += 1;
@@ -235,7 +259,13 @@ where
     }
 
     #[inline(always)]
-    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self::View, space: &S, cursor: &S::Cursor, _: u64, offset: u64) {
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self::View,
+        space: &S,
+        cursor: &S::Cursor,
+        _: u64,
+        offset: u64,
+    ) {
         let counters = space.counters(GROUP, cursor, offset);
         for_each_axis!(at < D => view.counters[at] = counters[at]);
         view.is_proven = PROVEN;

@@ -6,6 +6,7 @@ mod conflict;
 pub mod footprint;
 pub mod lattice;
 mod overlap;
+pub mod query;
 pub mod read;
 pub mod scatter;
 pub mod segments;

@@ -92,7 +92,8 @@ mod tests {
             for _ in 0..3 {
                 let (stride, low, count) = (next(12), next(3), next(3).abs());
                 sum.add(stride, low, low + count);
-                values = values.iter().flat_map(|v| (low..=low + count).map(move |x| v + stride * x)).collect();
+                values =
+                    values.iter().flat_map(|v| (low..=low + count).map(move |x| v + stride * x)).collect();
             }
             assert_eq!(sum.may_be_zero(), values.contains(&0));
             zeros += usize::from(values.contains(&0));

@@ -112,7 +112,9 @@ impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Swept<'a, T, GR
 impl<'a, T> Read<'a, [T]> {
     /// Marks a slice as [`Swept`]. As an inherent method, it is found before [`NotSwept`].
     #[inline(always)]
-    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(self) -> Swept<'a, T, GROUP, LOW, HIGH> {
+    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(
+        self,
+    ) -> Swept<'a, T, GROUP, LOW, HIGH> {
         Swept(self.0)
     }
 }
@@ -120,7 +122,9 @@ impl<'a, T> Read<'a, [T]> {
 impl<'a, T, const N: usize> Read<'a, [T; N]> {
     /// Marks an array as [`Swept`].
     #[inline(always)]
-    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(self) -> Swept<'a, T, GROUP, LOW, HIGH> {
+    pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(
+        self,
+    ) -> Swept<'a, T, GROUP, LOW, HIGH> {
         Swept(self.0)
     }
 }
@@ -137,7 +141,9 @@ pub trait NotSwept: Sized {
 impl<T: ?Sized> NotSwept for Read<'_, T> {}
 
 // SAFETY: it comes from a `Read`.
-unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg for Swept<'a, T, GROUP, LOW, HIGH> {
+unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg
+    for Swept<'a, T, GROUP, LOW, HIGH>
+{
     type Direct = &'a [T];
     type Side = ();
     type View = Self;
@@ -160,7 +166,13 @@ unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg for 
     }
 
     #[inline(always)]
-    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self, space: &S, cursor: &S::Cursor, _: u64, offset: u64) {
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self,
+        space: &S,
+        cursor: &S::Cursor,
+        _: u64,
+        offset: u64,
+    ) {
         if PROVEN {
             let counter = space.counters(GROUP, cursor, offset)[0];
             // SAFETY: `prepare` found these indices in bounds for every counter.
@@ -178,7 +190,7 @@ unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg for 
 pub(super) unsafe fn assume_in_bounds<const LOW: i64, const HIGH: i64>(base: i64, len: usize) {
     macro_rules! assume {
         ($($step:literal)*) => {$(
-            if const { LOW as i128 + $step <= HIGH as i128 } {
+            if const { HIGH as i128 - LOW as i128 >= $step } {
                 // SAFETY: the caller's promise.
                 unsafe { assert_unchecked((base.wrapping_add(LOW.wrapping_add($step)) as usize) < len) };
             }

@@ -81,7 +81,11 @@ impl<C: Plain, const RANK: usize> View<'_, C, RANK> {
     /// Reads at the indices `outer`, then `last`.
     #[inline(always)]
     #[track_caller]
-    pub fn get<K: Key<C::Index>, const N: usize>(&self, outer: [C::Index; N], last: K) -> &K::Output<C::Element>
+    pub fn get<K: Key<C::Index>, const N: usize>(
+        &self,
+        outer: [C::Index; N],
+        last: K,
+    ) -> &K::Output<C::Element>
     where
         C: Selects<K>,
         C::Element: Sync,
@@ -93,7 +97,11 @@ impl<C: Plain, const RANK: usize> View<'_, C, RANK> {
     /// Writes at the indices `outer`, then `last`.
     #[inline(always)]
     #[track_caller]
-    pub fn get_mut<K: Key<C::Index>, const N: usize>(&mut self, outer: [C::Index; N], last: K) -> &mut K::Output<C::Element>
+    pub fn get_mut<K: Key<C::Index>, const N: usize>(
+        &mut self,
+        outer: [C::Index; N],
+        last: K,
+    ) -> &mut K::Output<C::Element>
     where
         C: Selects<K>,
     {
@@ -111,7 +119,10 @@ unsafe impl<'a, C: Plain, const RANK: usize> Arg for &'a mut Scatter<C, RANK> {
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
         let name = self.name;
-        assert!(iterations(space) < (1 << 31) - 1, "`scatter({name})` takes a loop of fewer than 2^31 iterations");
+        assert!(
+            iterations(space) < (1 << 31) - 1,
+            "`scatter({name})` takes a loop of fewer than 2^31 iterations"
+        );
     }
 
     #[inline(always)]
@@ -126,8 +137,15 @@ unsafe impl<'a, C: Plain, const RANK: usize> Arg for &'a mut Scatter<C, RANK> {
     }
 
     #[inline(always)]
-    unsafe fn enter<S: Space, const PROVEN: bool>(view: &mut Self::View, space: &S, cursor: &S::Cursor, position: u64, offset: u64) {
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self::View,
+        space: &S,
+        cursor: &S::Cursor,
+        position: u64,
+        offset: u64,
+    ) {
         view.reader = 2 * position as u32 + 2;
-        view.counter = if space.extent(0).is_none() { space.counters(0, cursor, offset)[0] } else { position as i64 };
+        view.counter =
+            if space.extent(0).is_none() { space.counters(0, cursor, offset)[0] } else { position as i64 };
     }
 }

@@ -32,20 +32,34 @@ pub struct Segments<C, F, const GROUP: usize> {
 
 /// Hoists an array that is written in segments. `last_index` gives an iteration's highest index, if known.
 #[inline(always)]
-pub fn segments<const GROUP: usize, S: Space, C: Plain, F: Fn(Counters) -> Option<i64> + crate::kernel::Shared>(
+pub fn segments<
+    const GROUP: usize,
+    S: Space,
+    C: Plain,
+    F: Fn(Counters) -> Option<i64> + crate::kernel::Shared,
+>(
     name: &'static str,
     space: &S,
     cells: C,
     first_index: F,
     last_index: Option<&dyn Fn(Counters) -> Option<i64>>,
 ) -> Segments<C, F, GROUP> {
-    let mut segments =
-        Segments { name, cells, first_index, last_index: None, descends: false, owned: 0..0, rank: 1, edges: Vec::new() };
+    let mut segments = Segments {
+        name,
+        cells,
+        first_index,
+        last_index: None,
+        descends: false,
+        owned: 0..0,
+        rank: 1,
+        edges: Vec::new(),
+    };
     if let Some(last_index) = last_index {
         let len = iterations(space);
         let ends = [segments.search(space, 0..len), segments.search(space, (0..len).rev())];
         let top = ends.into_iter().flatten().max_by_key(|&(_, boundary)| boundary);
-        segments.last_index = top.and_then(|(position, _)| last_index(space.counters(GROUP, &space.seek(position), 0)));
+        segments.last_index =
+            top.and_then(|(position, _)| last_index(space.counters(GROUP, &space.seek(position), 0)));
     }
     segments
 }
@@ -55,6 +69,32 @@ pub fn segments<const GROUP: usize, S: Space, C: Plain, F: Fn(Counters) -> Optio
 #[track_caller]
 pub fn lowest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> i64 {
     key.span().0
+}
+
+/// The highest index of a key.
+#[inline(always)]
+#[track_caller]
+pub fn highest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> i64 {
+    let (start, len) = key.span();
+    start.wrapping_add(len as i64).wrapping_sub(1)
+}
+
+/// The least of the boundaries that there are.
+#[inline(always)]
+pub fn least<const N: usize>(boundaries: [Option<i64>; N]) -> Option<i64> {
+    boundaries.into_iter().flatten().min()
+}
+
+/// The greatest of the boundaries that there are.
+#[inline(always)]
+pub fn greatest<const N: usize>(boundaries: [Option<i64>; N]) -> Option<i64> {
+    boundaries.into_iter().flatten().max()
+}
+
+/// Evaluates one boundary, in a closure that `?` can leave.
+#[inline(always)]
+pub fn call(boundary: impl FnOnce() -> Option<i64>) -> Option<i64> {
+    boundary()
 }
 
 /// The type of an array's indices.
@@ -127,7 +167,11 @@ impl<'v, C: Plain<Element: Sync>> Unowned<'v, C> {
         let ((start, len), array) = (key.span(), self.cells.indices());
         let end = i128::from(start) + i128::from(len);
         if start < array.start || end > array.end.into() {
-            out_of_bounds(self.name, array.clone(), if start < array.start { start } else { (end - 1) as i64 });
+            out_of_bounds(
+                self.name,
+                array.clone(),
+                if start < array.start { start } else { (end - 1) as i64 },
+            );
         }
         if len != 0 && end > self.owned.0.into() && start < self.owned.1 {
             super::conflict::not_owned(self.name, &[start.max(self.owned.0)], &[self.counter]);
@@ -157,7 +201,8 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
         self.descends = last < first;
         let start = first.min(last).clamp(array.start, array.end);
-        self.owned = start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
+        self.owned =
+            start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
     }
 
     fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {
@@ -220,7 +265,8 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
             let (low, len) = (view.next.1, iterations(space));
             // Within a run the next counters take no division.
             let is_near = position + 1 < len && offset + 1 < space.run(cursor);
-            let near = if is_near { (this.first_index)(space.counters(GROUP, cursor, offset + 1)) } else { None };
+            let near =
+                if is_near { (this.first_index)(space.counters(GROUP, cursor, offset + 1)) } else { None };
             view.next = match near {
                 Some(boundary) => (position + 1, boundary),
                 None => this.search_on(space, position + 1 + u64::from(is_near)),

@@ -46,7 +46,10 @@ unsafe impl<'a, T> Arg for State<'a, T> {
         assert!(len != 0, "`state({name} = ..)` has no elements; give one for each share of the loop");
         assert!(u32::try_from(len).is_ok(), "`state({name} = ..)` has more than 2^32 elements");
         let shares = *needs.exact_chunks.get_or_insert(len);
-        assert!(len == shares, "`state({name} = ..)` has {len} elements and another state has {shares}; make them equal");
+        assert!(
+            len == shares,
+            "`state({name} = ..)` has {len} elements and another state has {shares}; make them equal"
+        );
     }
 
     #[inline(always)]

@@ -50,7 +50,8 @@ impl<I> Window<I> {
     #[track_caller]
     pub fn index<K: Key<I>>(&self, key: K) -> K::Shifted {
         let (start, len) = key.span();
-        let (in_window, in_part) = (start.wrapping_sub(self.low) as u64, start.wrapping_sub(self.part_start) as u64);
+        let (in_window, in_part) =
+            (start.wrapping_sub(self.low) as u64, start.wrapping_sub(self.part_start) as u64);
         if !K::IS_RANGE {
             if in_window >= self.width {
                 refuse(self.name, start, self.counter, self.array_start, self.array_end);

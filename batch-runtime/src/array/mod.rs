@@ -156,7 +156,8 @@ unsafe impl<T> Cells for Contiguous<'_, T> {
 
     #[inline(always)]
     unsafe fn alias(&self, root: Option<NonNull<u8>>) -> Self {
-        let slice = root.map_or(self.slice, |root| NonNull::slice_from_raw_parts(root.cast(), self.slice.len()));
+        let slice =
+            root.map_or(self.slice, |root| NonNull::slice_from_raw_parts(root.cast(), self.slice.len()));
         Self { slice, borrow: PhantomData }
     }
 
@@ -193,7 +194,8 @@ unsafe impl<'a, T> Plain for Contiguous<'a, T> {
     #[inline(always)]
     fn indices(&self) -> Range<i64> {
         // Only a slice of zero-sized elements can be longer.
-        let len = if size_of::<T>() == 0 { self.slice.len().min(isize::MAX as usize) } else { self.slice.len() };
+        let len =
+            if size_of::<T>() == 0 { self.slice.len().min(isize::MAX as usize) } else { self.slice.len() };
         0..len as i64
     }
 

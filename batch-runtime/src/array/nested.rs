@@ -69,7 +69,9 @@ pub struct Inside<C, const N: usize>(C);
 
 /// Goes one level in.
 #[inline(always)]
-pub fn inside<const N: usize, C: Cells<Index = usize, Element: Row<N, Element: Send>>>(rows: C) -> Inside<C, N> {
+pub fn inside<const N: usize, C: Cells<Index = usize, Element: Row<N, Element: Send>>>(
+    rows: C,
+) -> Inside<C, N> {
     Inside(rows)
 }
 

@@ -109,7 +109,10 @@ unsafe impl<'a, T, I: Int> Plain for Strided<'a, T, I> {
 
     #[inline]
     fn number(&self, index: &[i64]) -> usize {
-        self.axes.iter().zip(index).fold(0, |number, (axis, at)| number * axis.len + (at - axis.first) as usize)
+        self.axes
+            .iter()
+            .zip(index)
+            .fold(0, |number, (axis, at)| number * axis.len + (at - axis.first) as usize)
     }
 
     #[inline(always)]

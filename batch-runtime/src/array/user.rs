@@ -149,7 +149,9 @@ impl Layout {
         offset: &impl Fn([i64; MAX_AXES]) -> i128,
     ) -> Result<Self, &'static str> {
         let (rank, mut axes) = (shape.len(), [Stride::default(); MAX_AXES]);
-        if rank > MAX_AXES || shape.iter().zip(first).any(|(&len, first)| (len as u64 | first.unsigned_abs()) >> 56 != 0) {
+        if rank > MAX_AXES
+            || shape.iter().zip(first).any(|(&len, first)| (len as u64 | first.unsigned_abs()) >> 56 != 0)
+        {
             return Err("has too many axes, or an axis that is too long");
         }
         for (axis, &len) in shape.iter().enumerate() {
@@ -160,7 +162,8 @@ impl Layout {
         }
         let origin = offset(first);
         let from_origin = |along: &dyn Fn(usize) -> usize| {
-            offset(std::array::from_fn(|axis| first[axis] + if axis < rank { along(axis) as i64 } else { 0 })) - origin
+            offset(std::array::from_fn(|axis| first[axis] + if axis < rank { along(axis) as i64 } else { 0 }))
+                - origin
         };
         for axis in (0..rank).filter(|&axis| shape[axis] > 1) {
             axes[axis].step = from_origin(&|other| usize::from(other == axis)) as isize;

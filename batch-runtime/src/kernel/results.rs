@@ -48,11 +48,21 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
     ///
     /// This thread has the chunk to itself.
     #[inline]
-    pub(super) unsafe fn begin<'f>(&self, chunk: &Chunk, feed: &Feed<'f>) -> (Pace<'f, G::Partial>, Partials<O, G>) {
+    pub(super) unsafe fn begin<'f>(
+        &self,
+        chunk: &Chunk,
+        feed: &Feed<'f>,
+    ) -> (Pace<'f, G::Partial>, Partials<O, G>) {
         let slots = if self.blocks.is_null() { self.blocks } else { self.blocks.wrapping_add(chunk.block) };
-        let pace = Pace { grouping: feed.cuts().grouping(), piece: feed.first_piece(), stop: Some(feed.stop()), slots };
+        let pace = Pace {
+            grouping: feed.cuts().grouping(),
+            piece: feed.first_piece(),
+            stop: Some(feed.stop()),
+            slots,
+        };
+        let slot = if chunk.index == 0 { self.chunks } else { ptr::null_mut() };
         // SAFETY: the first slot is the first chunk's, and the pointer is null or valid.
-        let first = if chunk.index == 0 { unsafe { self.chunks.as_mut() }.and_then(Option::take) } else { None };
+        let first = unsafe { slot.as_mut() }.and_then(Option::take);
         (pace, first.unwrap_or_else(|| (self.ordered.identity(), self.grouped.identity())))
     }
 
@@ -60,7 +70,12 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
     ///
     /// This thread has the chunk to itself.
     #[inline]
-    pub(super) unsafe fn end(&self, chunk: &Chunk, feed: &Feed<'_>, (ordered, grouped, flow): Outcome<O, G, E>) {
+    pub(super) unsafe fn end(
+        &self,
+        chunk: &Chunk,
+        feed: &Feed<'_>,
+        (ordered, grouped, flow): Outcome<O, G, E>,
+    ) {
         if !self.chunks.is_null() {
             // SAFETY: there is a slot for each chunk.
             unsafe { *self.chunks.wrapping_add(chunk.index) = Some((ordered, grouped)) };
@@ -146,8 +161,11 @@ unsafe fn run_wave<O: Reducer, G: Reducer, E>(
     }
 
     // Chunks after the exit may have run, but the plain loop would not have reached them.
-    let late = exit.as_ref().and_then(|_| (0..chunks.len()).map(|at| plan.cuts.chunk(at)).find(|c| c.start > exit_at));
-    let (reached_chunks, reached_blocks) = late.map_or((usize::MAX, usize::MAX), |late| (late.index, late.block));
+    let late = exit
+        .as_ref()
+        .and_then(|_| (0..chunks.len()).map(|at| plan.cuts.chunk(at)).find(|c| c.start > exit_at));
+    let (reached_chunks, reached_blocks) =
+        late.map_or((usize::MAX, usize::MAX), |late| (late.index, late.block));
     let merge = |a: Partials<O, G>, b: Partials<O, G>| (ordered.merge(a.0, b.0), grouped.merge(a.1, b.1));
     let wave = chunks.iter_mut().take(reached_chunks).filter_map(Option::take).reduce(merge);
     let (wave_ordered, wave_grouped) = wave.unwrap_or_else(|| (ordered.identity(), grouped.identity()));
@@ -176,7 +194,7 @@ fn with_slots<T, R>(count: usize, work: impl FnOnce(&mut [Option<T>]) -> R) -> R
         _ if size_of::<Option<T>>() > LARGEST_ON_STACK || count > MAX_PARTS => {
             work(&mut (0..count).map(|_| None).collect::<Vec<_>>())
         }
-        ..=FEW => on_stack::<T, R, FEW>(count, &mut work),
+        1..=FEW => on_stack::<T, R, FEW>(count, &mut work),
         _ => on_stack::<T, R, MAX_PARTS>(count, &mut work),
     }
 }

@@ -66,7 +66,10 @@ mod x86 {
         macro_rules! has {
             ($($feature:tt)*) => { true $(&& is_x86_feature_detected!($feature))* };
         }
-        let bits = match (has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"), has!("avx512f" "avx512vl" "avx512dq" "avx512bw")) {
+        let bits = match (
+            has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"),
+            has!("avx512f" "avx512vl" "avx512dq" "avx512bw"),
+        ) {
             (true, true) => 512,
             (true, false) => 256,
             (false, _) => 128,

@@ -3,6 +3,8 @@
 //! The macro cannot see types, so it writes `(&&Accumulator::of(&s)).kind()` and method lookup picks the kind.
 //! A primitive starts from its identity. Any other type starts from its first term, and keeps its order.
 
+#![allow(clippy::extra_unused_type_parameters, reason = "both kinds answer the same call")]
+
 use std::marker::PhantomData;
 use std::ops;
 
@@ -66,7 +68,32 @@ impl<T: Primitive> OfPrimitive<T> {
     }
 }
 
+impl<T: Primitive> OfPrimitive<T> {
+    /// `extreme`, where `pick` calls the method `min` or `max`. It is not run, and does not get a `T`: the
+    /// variable may so far be just some float, on which no method can be called.
+    #[inline(always)]
+    pub fn by_method<O: Operation<T>, F: Fn(Operand, Operand) -> Operand>(
+        self,
+        incoming: &T,
+        _pick: F,
+    ) -> Extreme<T, impl Fn(T, T) -> T + use<T, O, F>, PrimitiveLanes> {
+        self.extreme(incoming, O::apply)
+    }
+}
+
+/// Stands for a primitive in a call of `min` or `max`.
+pub type Operand = f64;
+
 impl<T> OfOther<T> {
+    /// See [`OfPrimitive::by_method`].
+    #[inline(always)]
+    pub fn by_method<O, F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, InOrder>
+    where
+        T: Clone,
+    {
+        self.extreme(incoming, pick)
+    }
+
     /// A reduction by the operator that the user wrote.
     #[inline(always)]
     pub fn fold<O, Apply: Operator<T>, Undo: Operator<T>>(self) -> Seeded<T, Apply, Undo> {

@@ -99,7 +99,13 @@ where
     /// `of_array` and `of_mirror` make a mirror of identities; `join` adds one to the array.
     #[inline(always)]
     pub fn new(array: &'a mut A, element: R, of_array: F, of_mirror: G, join: J) -> Self {
-        Self { array: Mutex::new(Some(array)), shape: None, element, mirror: Mirrors(of_array, of_mirror), join }
+        Self {
+            array: Mutex::new(Some(array)),
+            shape: None,
+            element,
+            mirror: Mirrors(of_array, of_mirror),
+            join,
+        }
     }
 }
 

@@ -21,11 +21,13 @@ impl<T> Last<T> {
     pub fn conjure(&self) -> T {
         unreachable!("only dead code conjures")
     }
+}
 
-    /// An empty slot for the variable's type.
-    #[inline(always)]
-    pub fn unset(&self) -> Option<T> {
-        None
+impl<T> Copy for Last<T> {}
+
+impl<T> Clone for Last<T> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
@@ -45,8 +47,8 @@ impl<T> Reducer for Last<T> {
 
 /// The value of a temporary. The first argument is initialised beside it, so rustc proves that it has one.
 #[inline(always)]
-pub fn assigned<T>((): (), slot: &mut Option<T>) -> &mut T {
-    slot.as_mut().expect("the temporary was assigned earlier in this iteration")
+pub fn assigned<R>((): (), value: Option<R>) -> R {
+    value.expect("the temporary was assigned earlier in this iteration")
 }
 
 /// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
@@ -94,18 +96,14 @@ impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool> Reducer for Contest<T, C, F> {
     note = "push to a `Vec` and move its items after the loop, or write `reduce(variable, identity, |a, b| ..)`; \
             for a concurrent queue, call the method as a function: `Queue::push(&queue, item)`"
 )]
-pub trait Sequence {
-    /// The sequence, without any `&mut` around it.
-    type Owned: Default;
+pub trait Sequence: Default {
     /// Adds what later iterations have pushed.
-    fn join(&mut self, later: Self::Owned);
+    fn join(&mut self, later: Self);
 }
 
 macro_rules! sequences {
     ($([$($t:ident)?] $type:ty => |$earlier:ident, $later:ident| $join:expr;)*) => {$(
         impl$(<$t>)? Sequence for $type {
-            type Owned = Self;
-
             #[inline]
             fn join(&mut self, $later: Self) {
                 let $earlier = self;
@@ -121,38 +119,47 @@ sequences! {
     [] String => |earlier, later| earlier.push_str(&later);
 }
 
-#[diagnostic::do_not_recommend]
-impl<S: Sequence> Sequence for &mut S {
-    type Owned = S::Owned;
-
-    #[inline]
-    fn join(&mut self, later: S::Owned) {
-        S::join(self, later);
-    }
-}
-
 /// `push` and `extend`: each chunk fills a sequence of its own.
-pub struct Pushes<S>(PhantomData<fn() -> S>);
+///
+/// It holds the sequence's functions, so that a type which is none is reported once.
+pub struct Pushes<S> {
+    empty: fn() -> S,
+    join: fn(&mut S, S),
+}
 
 impl<S> Pushes<S> {
-    /// For this target.
+    /// The reducer for a target, and what brings the result into it.
     #[inline(always)]
-    pub fn to<T: Sequence<Owned = S>>(_: &mut T) -> Self {
-        Self(PhantomData)
+    pub fn to(target: &mut S) -> (Self, Appender<'_, S>)
+    where
+        S: Sequence,
+    {
+        (Self { empty: S::default, join: S::join }, Appender(target, S::join))
     }
 }
 
-impl<S: Sequence<Owned = S> + Default> Reducer for Pushes<S> {
+/// The user's sequence, while a loop pushes to others in its place.
+pub struct Appender<'a, S>(&'a mut S, fn(&mut S, S));
+
+impl<S> Appender<'_, S> {
+    /// Adds what the loop has pushed.
+    #[inline]
+    pub fn finish(self, pushed: S) {
+        (self.1)(self.0, pushed);
+    }
+}
+
+impl<S> Reducer for Pushes<S> {
     type Partial = S;
 
     #[inline(always)]
     fn identity(&self) -> S {
-        S::default()
+        (self.empty)()
     }
 
     #[inline]
     fn merge(&self, mut earlier: S, later: S) -> S {
-        earlier.join(later);
+        (self.join)(&mut earlier, later);
         earlier
     }
 }

@@ -105,7 +105,16 @@ impl Cuts {
         let units = grouping.map_or(stretch.end - stretch.start, |grouping| grouping.blocks());
         let (chunks, is_whole) = (chunks as u64, chunks == 1 && stretch == (0..len));
         let (quotient, remainder) = (units / chunks, units % chunks);
-        Self { start: stretch.start, len: stretch.end - stretch.start, grouping, units, chunks, quotient, remainder, is_whole }
+        Self {
+            start: stretch.start,
+            len: stretch.end - stretch.start,
+            grouping,
+            units,
+            chunks,
+            quotient,
+            remainder,
+            is_whole,
+        }
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -132,7 +141,13 @@ impl Cuts {
             None => self.start + unit,
         };
         let (first, end) = (unit(index as u64), unit(index as u64 + 1));
-        Chunk { index, start: position(first), end: position(end), block: first as usize, is_whole: self.is_whole }
+        Chunk {
+            index,
+            start: position(first),
+            end: position(end),
+            block: first as usize,
+            is_whole: self.is_whole,
+        }
     }
 }
 

@@ -125,8 +125,8 @@ pub(crate) unsafe fn run(plan: &mut Plan, task: Task, is_measured: bool) -> Endi
         }
     };
     let workers = job.mailboxes.iter().skip(1).take_while(|_| is_measured).map(Mailbox::busy_nanos);
-    let (busy_nanos, threads) =
-        workers.fold((own_nanos, 1), |(total, threads), nanos| (total + nanos, threads + usize::from(nanos > 0)));
+    let (busy_nanos, threads) = workers
+        .fold((own_nanos, 1), |(total, threads), nanos| (total + nanos, threads + usize::from(nanos > 0)));
     let panic = job.panic.into_inner();
     if let Some(team) = plan.team.take() {
         team.put_back();
@@ -176,7 +176,8 @@ impl Job<'_> {
         let mut feed = Feed::new(self, thread);
         let Task { kernel, results, work, .. } = self.task;
         // SAFETY: `run`'s caller allows this, and feeds hand out each chunk once.
-        while let Err(panic) = catch_unwind(AssertUnwindSafe(|| unsafe { work(kernel, results, &mut feed) })) {
+        while let Err(panic) = catch_unwind(AssertUnwindSafe(|| unsafe { work(kernel, results, &mut feed) }))
+        {
             // The feed goes on: earlier chunks must still run, and later ones may have items to drop.
             feed.stop_here();
             let loser = self.panic.offer(feed.chunk_start, panic);

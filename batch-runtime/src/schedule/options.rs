@@ -30,7 +30,10 @@ impl Options {
     #[track_caller]
     #[must_use]
     pub fn min_batch(self, iterations: usize) -> Self {
-        assert!(iterations != 0, "`min_batch` is 0; give at least 1, or leave it out for the automatic cut-off");
+        assert!(
+            iterations != 0,
+            "`min_batch` is 0; give at least 1, or leave it out for the automatic cut-off"
+        );
         Self { min_batch: Some(iterations as u64), ..self }
     }
 

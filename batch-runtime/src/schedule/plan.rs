@@ -68,7 +68,13 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(wave: Range<u64>, len: u64, estimate: Option<u64>, options: &Options, needs: &Needs) -> Self {
+    pub(crate) fn new(
+        wave: Range<u64>,
+        len: u64,
+        estimate: Option<u64>,
+        options: &Options,
+        needs: &Needs,
+    ) -> Self {
         let wave_len = wave.end - wave.start;
         let has_blocks = needs.blocks && needs.exact_chunks.is_none();
         let grouping = has_blocks.then(|| Grouping::new(wave.start, wave_len));
@@ -78,7 +84,8 @@ impl Plan {
         let most_chunks = room.clamp(1, limit as u64) as usize;
 
         let pool_size = if most_chunks > 1 { pool::size() } else { 1 };
-        let allowed = pool_size.min(options.threads).min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
+        let allowed =
+            pool_size.min(options.threads).min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
         let (threads, team) = gather(allowed, pool_size, estimate.filter(|_| options.min_batch.is_none()));
 
         let schedule = options.schedule;

@@ -112,7 +112,11 @@ impl<A: Axis> Ticks<A> {
 
     #[inline(always)]
     fn progression(&self) -> Progression {
-        Progression { first: self.first.to_i64(), step: if A::UNIT { 1 } else { self.step }, count: self.count }
+        Progression {
+            first: self.first.to_i64(),
+            step: if A::UNIT { 1 } else { self.step },
+            count: self.count,
+        }
     }
 
     #[inline(always)]

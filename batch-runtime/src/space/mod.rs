@@ -177,7 +177,9 @@ impl<T: Clone> ReadOnly for T {}
 
 /// Requires that a loop with a `break` cannot write through its items.
 #[inline(always)]
-pub fn read_only<S: Space<Item: ReadOnly>>(_: &S) {}
+pub fn read_only<S: Space<Item: ReadOnly>>(space: S) -> S {
+    space
+}
 
 /// The number of iterations. No program outlives 2⁶⁴ − 1 of them, so any beyond are left out.
 #[inline(always)]

@@ -5,8 +5,8 @@
 use std::marker::PhantomData;
 
 use ndarray::{
-    ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dimension, Ix2, RawDataClone, RawViewRepr,
-    RemoveAxis,
+    ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dimension, Ix2, RawDataClone,
+    RawViewRepr, RemoveAxis,
 };
 
 use super::grid::Odometer;
@@ -105,6 +105,24 @@ macro_rules! receivers {
             #[inline]
             fn stand_in(self) -> Self::StandIn {
                 StandIn { raw: self.raw_view(), borrow: PhantomData }
+            }
+        }
+
+        impl<T, D $(, $data: Data<Elem = T>)?> SpecialReceiver for &Kind<&mut $type> {
+            type Maker = Maker;
+
+            #[inline(always)]
+            fn __batch_stand_in(&self) -> Maker {
+                Maker
+            }
+        }
+
+        impl<'a, T: Sync + 'a, D: Dimension $(, $data: Data<Elem = T>)?> Borrowed for &'a &mut $type {
+            type StandIn = StandIn<&'a T, D>;
+
+            #[inline]
+            fn stand_in(self) -> Self::StandIn {
+                (&**self).stand_in()
             }
         }
 
@@ -233,7 +251,13 @@ impl<B: Borrow, D: Dimension> StandIn<B, D> {
                 (counts[at], steps[at]) = (len as u64, step);
             }
         }
-        Elements { origin: self.raw.as_ptr().cast_mut(), rank: MAX_AXES - at, counts, steps, borrow: PhantomData }
+        Elements {
+            origin: self.raw.as_ptr().cast_mut(),
+            rank: MAX_AXES - at,
+            counts,
+            steps,
+            borrow: PhantomData,
+        }
     }
 }
 

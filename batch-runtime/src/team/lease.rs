@@ -33,7 +33,8 @@ fn lease(roster: &Arc<Roster>) {
     // Each thread looks first at a seat of its own, so that a share comes back to the cache that holds its data.
     let seats = roster.mailboxes.len();
     let preferred = rayon_core::current_thread_index().unwrap_or(0) % seats;
-    let Some(index) = (preferred..seats).chain(0..preferred).find(|&at| roster.mailboxes[at].take_seat()) else {
+    let Some(index) = (preferred..seats).chain(0..preferred).find(|&at| roster.mailboxes[at].take_seat())
+    else {
         return;
     };
     let mailbox = &roster.mailboxes[index];

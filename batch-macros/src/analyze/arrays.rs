@@ -1,0 +1,331 @@
+//! Arrays that the loop writes by index: which of their elements an iteration owns.
+//!
+//! This is a guess from syntax. The runtime checks every access against it, so a wrong guess panics.
+
+use std::collections::{BTreeSet, HashMap};
+
+use proc_macro2::{Span, TokenStream};
+
+use super::algebra::{Algebra, Atom, CounterId};
+use super::dependence;
+use super::form::{Bounds, Form};
+use super::levels::{Level, levels};
+use super::places::{Occurrence, Target, writes};
+use super::polynomial::Polynomial;
+use super::segments::{self, Segments};
+use crate::header::Header;
+use crate::input::options::Usage;
+use crate::scan::{Access, Body, MarkId};
+use crate::syntax::refuse;
+
+/// The most axes of an array, and the most steps of one access, that the runtime takes.
+const MOST_AXES: usize = 6;
+
+pub struct Array {
+    pub name: String,
+    pub place: TokenStream,
+    pub span: Span,
+    /// The number of axes at each level that the runtime indexes. The body indexes any further ones itself.
+    pub ranks: Vec<usize>,
+    pub sites: Vec<Site>,
+    pub ownership: Ownership,
+}
+
+/// One access in the body.
+pub struct Site {
+    pub id: MarkId,
+    /// The number of the step after its levels.
+    pub end: usize,
+    pub span: Span,
+    pub writes: bool,
+    pub is_range: bool,
+    /// For each axis: the index as the body evaluates it, and as it is understood.
+    pub values: Vec<TokenStream>,
+    pub polynomials: Vec<Polynomial>,
+    pub forms: Vec<Form>,
+}
+
+pub enum Ownership {
+    /// `stride * counter + offsets`, on the only axis.
+    Blocks {
+        group: usize,
+        stride: Polynomial,
+        offsets: Bounds,
+    },
+    Segments(Segments),
+    /// `footprints` has a site for each different footprint, writes first; `numbers` has each site's footprint.
+    Lattice {
+        group: usize,
+        footprints: Vec<usize>,
+        numbers: Vec<usize>,
+    },
+    Scatter,
+}
+
+impl Array {
+    pub fn is_scattered(&self) -> bool {
+        matches!(self.ownership, Ownership::Scatter)
+    }
+
+    /// The group of counters from which ownership is worked out.
+    pub fn group(&self) -> Option<usize> {
+        match &self.ownership {
+            Ownership::Blocks { group, .. } | Ownership::Lattice { group, .. } => Some(*group),
+            Ownership::Segments(segments) => Some(segments.group),
+            Ownership::Scatter => None,
+        }
+    }
+
+    /// Whether a use indexes further into an element that the iteration owns.
+    pub fn indexes_within_element(&self, body: &Body, id: MarkId) -> bool {
+        let Ownership::Blocks { offsets, .. } = &self.ownership else { return false };
+        let goes_on = |site: &Site| body.place(id).next_index(site.end) < body.place(id).steps.len();
+        offsets.literal().is_some_and(|(low, high)| low == high)
+            && self.sites.binary_search_by_key(&id, |site| site.id).is_ok_and(|at| goes_on(&self.sites[at]))
+    }
+}
+
+impl Site {
+    /// The counters that stand directly in its indices.
+    pub fn counters(&self) -> BTreeSet<CounterId> {
+        self.forms.iter().flat_map(|form| form.strides.keys().copied()).collect()
+    }
+
+    pub fn varies_with_counter(&self) -> bool {
+        self.forms.iter().any(|form| !form.strides.is_empty() || !form.opaque.is_empty())
+    }
+
+    fn footprint(&self) -> Vec<String> {
+        self.forms.iter().map(Form::identity).collect()
+    }
+}
+
+pub fn classify(algebra: &mut Algebra<'_>, header: &Header, target: Target<'_>) -> syn::Result<Array> {
+    let body = algebra.body;
+    let accesses: Vec<_> =
+        target.occurrences.iter().map(|&each| (each, levels(body, header, each))).collect();
+    if let Some((whole, _)) = accesses.iter().find(|(_, levels)| levels.is_empty()) {
+        return Err(dependence::whole_use(body, &target.name, *whole));
+    }
+    let Some((first, first_levels)) = accesses.first() else {
+        let name = &target.name;
+        return refuse(
+            body.source(&target.place),
+            format!("the loop's body does not index `{name}`; remove it from the options"),
+        );
+    };
+    let mut survey = Survey { algebra, header, target: &target, accesses: &accesses };
+    let (depth, sites, ownership) = survey.ownership()?;
+    let ranks = first_levels[..depth].iter().map(|level| level.axes.len()).collect();
+    let span = body.place(first.id).root.span();
+    Ok(Array { name: target.name, place: target.place, span, ranks, sites, ownership })
+}
+
+struct Survey<'s, 'a> {
+    algebra: &'s mut Algebra<'a>,
+    header: &'s Header,
+    target: &'s Target<'s>,
+    accesses: &'s [(Occurrence, Vec<Level>)],
+}
+
+impl Survey<'_, '_> {
+    /// Returns the number of levels that the runtime indexes, the sites down to there, and what is owned.
+    fn ownership(&mut self) -> syn::Result<(usize, Vec<Site>, Ownership)> {
+        let (header, name, deepest) = (self.header, &self.target.name, self.common_depth()?);
+        let outermost = self.sites(1);
+        if let Some(Usage::Scatter) = self.target.usage {
+            let sites = self.sites(deepest);
+            let depth = if claims_rows(self.algebra, &outermost, &sites) { 1 } else { deepest };
+            return Ok((depth, if depth == 1 { outermost } else { sites }, Ownership::Scatter));
+        }
+        if let Some(blocks) = self.blocks(&outermost) {
+            return Ok((1, outermost, blocks));
+        }
+        let is_owned_deeper = self.sites(deepest).iter().all(|site| {
+            !site.writes
+                || site.counters().iter().any(|counter| {
+                    site.forms.iter().any(|form| form.strides.contains_key(counter) && form.opaque.is_empty())
+                })
+        });
+        if !is_owned_deeper
+            && let Some(segments) = segments::recognise(self.algebra, header, name, &outermost)?
+        {
+            return Ok((1, outermost, Ownership::Segments(segments)));
+        }
+        // The fewer levels the runtime enters, the more types an element may have.
+        for depth in 1..deepest {
+            let mut sites = self.sites(depth);
+            if let Ok(group) = dependence::owning_group(self.algebra, header, name, &sites)
+                && keep_common_axes(header, group, &mut sites)
+            {
+                return self.lattice(group, sites).map(|(sites, lattice)| (depth, sites, lattice));
+            }
+        }
+        let mut sites = self.sites(deepest);
+        let group = dependence::owning_group(self.algebra, header, name, &sites)?;
+        dependence::check_neighbours(self.algebra.body, header, name, &sites)?;
+        keep_common_axes(header, group, &mut sites);
+        self.lattice(group, sites).map(|(sites, lattice)| (deepest, sites, lattice))
+    }
+
+    /// How many levels all accesses have, with the same number of axes.
+    fn common_depth(&self) -> syn::Result<usize> {
+        let (mut axes, model) = (0, &self.accesses[0].1);
+        let is_common = |depth: &usize| {
+            let rank = model[*depth].axes.len();
+            axes += rank;
+            let is_alike =
+                |levels: &Vec<Level>| levels.get(*depth).is_some_and(|level| level.axes.len() == rank);
+            axes <= MOST_AXES && self.accesses.iter().all(|(_, levels)| is_alike(levels))
+        };
+        match (0..model.len()).take_while(is_common).count() {
+            0 => {
+                let name = &self.target.name;
+                let message = format!(
+                    "`batch!` needs the same number of indices, at most {MOST_AXES}, in each access to `{name}`; \
+                     write them out, as in `{name}[[i, j]]`"
+                );
+                refuse(self.algebra.body.source_of(self.accesses[self.accesses.len() - 1].0.id), message)
+            }
+            depth => Ok(depth),
+        }
+    }
+
+    fn sites(&mut self, depth: usize) -> Vec<Site> {
+        let mut sites: Vec<Site> =
+            self.accesses.iter().map(|(each, levels)| site(self.algebra, *each, &levels[..depth])).collect();
+        if self.target.is_mutated {
+            let body = self.algebra.body;
+            let varies = |site: &Site| !self.algebra.dependence(Body::token(site.id)).counters.is_empty();
+            let is_open = |site: &Site| {
+                matches!(body.place(site.id).access, Access::Receiver(_) | Access::MacroArgument)
+            };
+            let is_scattered = matches!(self.target.usage, Some(Usage::Scatter));
+            sites.iter_mut().for_each(|site| site.writes |= is_open(site) && (is_scattered || varies(site)));
+            if !sites.iter().any(|site| site.writes) {
+                sites.iter_mut().for_each(|site| site.writes = true);
+            }
+        }
+        sites
+    }
+
+    /// Accepts accesses that all lie in one evenly spaced block.
+    fn blocks(&self, sites: &[Site]) -> Option<Ownership> {
+        // `if i == 0 { y[0] = .. }` is right where that iteration owns the element, which the runtime checks.
+        let is_boundary = |site: &&Site| {
+            let is_fixed = site.polynomials.iter().all(|index| self.algebra.is_invariant(index));
+            site.writes && is_fixed && self.algebra.body.place(site.id).guard.tests_counter
+        };
+        let forms: Vec<&Form> =
+            sites.iter().filter(|site| !is_boundary(site)).map(|site| &site.forms[0]).collect();
+        let first = forms.first().filter(|_| sites[0].forms.len() == 1)?;
+        let [(&(group, _), stride)] = first.strides.iter().collect::<Vec<_>>()[..] else { return None };
+        let is_unit =
+            stride.literal().is_some_and(|stride| stride.abs() == 1) && self.header.groups[group].is_dense;
+        let is_alike = |form: &&Form| {
+            form.strides == first.strides && form.steps.is_empty() && (form.opaque.is_empty() || !is_unit)
+        };
+        if self.header.groups[group].rank != 1 || !forms.iter().all(is_alike) {
+            return None;
+        }
+        let mut seen = BTreeSet::new();
+        let parts =
+            forms.iter().map(|form| form.offsets()).filter(|offsets| seen.insert(format!("{offsets:?}")));
+        let offsets = Bounds::Hull(parts.collect());
+        let fits = |((low, high), stride): ((i64, i64), i64)| high.abs_diff(low) < stride.unsigned_abs();
+        let is_one_block = forms.iter().all(|form| form.constant == first.constant)
+            || offsets.literal().zip(stride.literal()).is_some_and(fits);
+        is_one_block.then(|| Ownership::Blocks { group, stride: stride.clone(), offsets })
+    }
+
+    fn lattice(&self, group: usize, mut sites: Vec<Site>) -> syn::Result<(Vec<Site>, Ownership)> {
+        for site in &mut sites {
+            blur_secondary_counters(group, site);
+            if site.forms.iter().map(|form| form.steps.len()).sum::<usize>() > MOST_AXES {
+                let name = &self.target.name;
+                let message = format!(
+                    "this index has too many terms for `batch!` to follow; add the option `scatter({name})`"
+                );
+                return refuse(self.algebra.body.source_of(site.id), message);
+            }
+        }
+        let (mut footprints, mut known) = (Vec::new(), HashMap::new());
+        let mut numbers = vec![0; sites.len()];
+        for writes in [true, false] {
+            for (at, site) in sites.iter().enumerate().filter(|(_, site)| site.writes == writes) {
+                numbers[at] = *known.entry(site.footprint()).or_insert_with(|| {
+                    footprints.push(at);
+                    footprints.len() - 1
+                });
+            }
+        }
+        Ok((sites, Ownership::Lattice { group, footprints, numbers }))
+    }
+}
+
+fn site(algebra: &mut Algebra<'_>, occurrence: Occurrence, levels: &[Level]) -> Site {
+    let (body, last) = (algebra.body, &levels[levels.len() - 1]);
+    let (place, axes) = (body.place(occurrence.id), levels.iter().flat_map(|level| &level.axes));
+    let polynomials: Vec<_> = axes.clone().map(|axis| axis.polynomial(algebra, place.guard)).collect();
+    let has_counter = polynomials
+        .iter()
+        .flat_map(Polynomial::atoms)
+        .any(|atom| matches!(algebra.atoms[atom], Atom::Counter(_)));
+    Site {
+        id: occurrence.id,
+        end: last.end,
+        span: last.span,
+        writes: writes(body, place, occurrence.taken),
+        is_range: last.axes[0].is_range(),
+        values: axes.map(|axis| axis.value.clone()).collect(),
+        forms: polynomials.iter().map(|index| Form::new(algebra, index, has_counter)).collect(),
+        polynomials,
+    }
+}
+
+/// Whether `scatter` may claim whole rows: they come from a table, and nothing inside them varies with the iteration.
+fn claims_rows(algebra: &Algebra<'_>, outermost: &[Site], deepest: &[Site]) -> bool {
+    outermost.iter().zip(deepest).all(|(row, element)| {
+        let is_fixed = |index: &Polynomial| {
+            let dependence = algebra.dependence_of(index);
+            dependence.counters.is_empty() && !dependence.unknown
+        };
+        let mut atoms = row.polynomials.iter().flat_map(Polynomial::atoms);
+        atoms.any(|atom| matches!(algebra.atoms[atom], Atom::Opaque { .. }))
+            && element.polynomials[row.polynomials.len()..].iter().all(is_fixed)
+    })
+}
+
+/// If all accesses agree on axes that tell the iterations apart, forgets the other axes, and returns true.
+fn keep_common_axes(header: &Header, group: usize, sites: &mut [Site]) -> bool {
+    let model = sites[0].footprint();
+    let is_common = |axis: usize| {
+        !sites[0].forms[axis].strides.is_empty()
+            && sites.iter().all(|site| site.forms[axis].identity() == model[axis])
+    };
+    let common: Vec<bool> = (0..model.len()).map(is_common).collect();
+    let owning = || sites[0].forms.iter().zip(&common).filter(|(_, is_common)| **is_common);
+    let is_enough = (0..header.groups[group].rank)
+        .all(|axis| owning().any(|(form, _)| form.strides.contains_key(&(group, axis))));
+    for site in sites.iter_mut().filter(|_| is_enough) {
+        site.forms
+            .iter_mut()
+            .zip(&common)
+            .filter(|(_, is_common)| !**is_common)
+            .for_each(|(form, _)| *form = Form::any());
+    }
+    is_enough
+}
+
+/// Keeps only the range of other groups' counters, and of a counter that already owns a narrower axis.
+fn blur_secondary_counters(group: usize, site: &mut Site) {
+    for counter in site.counters() {
+        let holders = (0..site.forms.len()).filter(|&axis| site.forms[axis].strides.contains_key(&counter));
+        let owner = holders.min_by_key(|&axis| !site.forms[axis].is_point());
+        for (axis, form) in site.forms.iter_mut().enumerate() {
+            if counter.0 != group || (Some(axis) != owner && !form.is_point()) {
+                form.blur(counter, Bounds::Counter(counter));
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Refusing the writes in which syntax already shows that iterations meet.
+
+use syn::Error;
+
+use super::algebra::Algebra;
+use super::arrays::Site;
+use super::form::Form;
+use super::places::Occurrence;
+use super::update::Update;
+use crate::header::Header;
+use crate::scan::{Access, Body, Step};
+
+/// Accesses up to this many iterations apart are taken to meet. Further ones are left to the runtime.
+const NEAREST: u64 = 4;
+
+/// The error for a use of a written array without an index, or with a range that has no end.
+pub fn whole_use(body: &Body, name: &str, occurrence: Occurrence) -> Error {
+    let place = body.place(occurrence.id);
+    let (shown, message) = match (place.steps.get(occurrence.taken), place.access) {
+        (Some(Step::Index(..)), _) => (
+            occurrence.id,
+            format!(
+                "this range runs to the end of `{name}`, over what other iterations write; give it an end"
+            ),
+        ),
+        (None, Access::Receiver(call)) => (
+            call,
+            format!(
+                "`.{}()` uses all of `{name}` while other iterations write it; index what this iteration needs, as in \
+                 `{name}[i]` or `{name}[i * w..(i + 1) * w].{0}(..)`, or work on a copy made before the loop",
+                body.call(call).name()
+            ),
+        ),
+        _ => (
+            occurrence.id,
+            format!(
+                "this uses all of `{name}` while other iterations write it; index what this iteration needs, \
+                 or read it into a variable, or a copy, before the loop"
+            ),
+        ),
+    };
+    Error::new_spanned(body.source_of(shown), message)
+}
+
+/// The group of counters that tells the iterations' writes apart.
+pub fn owning_group(
+    algebra: &Algebra<'_>,
+    header: &Header,
+    name: &str,
+    sites: &[Site],
+) -> syn::Result<usize> {
+    let mut chosen = None;
+    for write in sites.iter().filter(|site| site.writes) {
+        let counters = write.counters();
+        let is_whole =
+            |&group: &usize| (0..header.groups[group].rank).all(|axis| counters.contains(&(group, axis)));
+        chosen = chosen.or_else(|| counters.iter().map(|counter| counter.0).find(is_whole));
+        if !chosen.as_ref().is_some_and(is_whole) {
+            return Err(unowned_write(algebra, name, write));
+        }
+    }
+    chosen.ok_or_else(|| unowned_write(algebra, name, &sites[0]))
+}
+
+/// The error for a write that two iterations could both make.
+pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Site) -> Error {
+    let (body, shown) = (algebra.body, algebra.body.spell(write.id));
+    let is_update = matches!(body.place(write.id).access, Access::Assigned(assignment)
+        if Update::recognise(body, assignment, |id| algebra.written.uses.contains(&id)).is_some());
+    let is_fixed = write
+        .polynomials
+        .iter()
+        .map(|index| algebra.dependence_of(index))
+        .all(|of| of.counters.is_empty() && !of.unknown);
+    let accumulate = format!("add the option `accumulate({name})`, which gives each thread a copy to update");
+    let scatter = format!("add the option `scatter({name})`, which checks that they never do");
+    let message = match (is_fixed, is_update) {
+        (true, true) => format!("every iteration updates `{shown}`; {accumulate}"),
+        (true, false) => format!(
+            "every iteration writes `{shown}`; index `{name}` with the loop's counter, or, if it is scratch, \
+             give each thread its own with `local({name} = ..)`"
+        ),
+        (false, true) => {
+            format!("two iterations could update one element of `{name}` here; {accumulate}, or {scatter}")
+        }
+        (false, false) => format!("two iterations could write one element of `{name}` here; {scatter}"),
+    };
+    Error::new_spanned(body.source_of(write.id), message)
+}
+
+/// Refuses `a[i] = a[i - 1]`, with one error that spans both accesses.
+pub fn check_neighbours(body: &Body, header: &Header, name: &str, sites: &[Site]) -> syn::Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    let key = |site: &Site| (site.writes, site.forms.iter().map(Form::identity).collect::<Vec<_>>());
+    let distinct: Vec<&Site> = sites.iter().filter(|site| seen.insert(key(site))).collect();
+    for write in distinct.iter().filter(|site| site.writes) {
+        let Some(other) = distinct.iter().find(|other| are_neighbours(header, write, other)) else {
+            continue;
+        };
+        let (written, used) = (body.spell(write.id), body.spell(other.id));
+        let message = match other.writes {
+            true => format!(
+                "`{written}` and `{used}` write the same elements of `{name}` in different iterations; \
+                 write each element in one iteration, or, if both only add, use the option `accumulate({name})`"
+            ),
+            false => format!(
+                "`{used}` reads what another iteration writes as `{written}`, so the iterations over `{name}` depend on \
+                 each other; write into a second array and swap the two after the loop, or, if the elements read are \
+                 never the ones written, add the option `scatter({name})`"
+            ),
+        };
+        // An assignment's value is marked before its target, but written after it.
+        let is_in_value = matches!(body.place(write.id).access, Access::Assigned(id) if body.assignment(id).first_mark <= other.id);
+        let order =
+            if is_in_value || write.id < other.id { [write.id, other.id] } else { [other.id, write.id] };
+        return Err(Error::new_spanned(
+            order.map(|id| body.source_of(id)).into_iter().collect::<proc_macro2::TokenStream>(),
+            message,
+        ));
+    }
+    Ok(())
+}
+
+fn are_neighbours(header: &Header, a: &Site, b: &Site) -> bool {
+    let mut is_shifted = false;
+    let may_meet = a.forms.iter().zip(&b.forms).all(|(a, b)| {
+        let shift = a.constant.minus(&b.constant);
+        let is_nearby = |((group, _), stride): (&(usize, usize), _)| {
+            let group = &header.groups[*group];
+            let has_room = |apart: u64| group.most_iterations.is_none_or(|most| apart < most.unsigned_abs());
+            let apart = shift.ratio_to(stride).map(i64::unsigned_abs);
+            group.is_dense && apart.is_some_and(|apart| (1..=NEAREST).contains(&apart) && has_room(apart))
+        };
+        let is_alike = Form { constant: b.constant.clone(), ..a.clone() }.identity() == b.identity();
+        let moves_iteration = a.strides.iter().any(is_nearby);
+        let moves_inner_loop =
+            a.strides.is_empty() && !a.is_point() && shift.literal().is_some_and(|shift| shift.abs() == 1);
+        is_shifted |= moves_iteration;
+        is_alike && (shift.is_zero() || moves_iteration || moves_inner_loop)
+    });
+    may_meet && is_shifted
+}

@@ -1,0 +1,108 @@
+//! A header, as the expression that makes its space.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall};
+
+use super::bounds::constant;
+use crate::analyze::Analysis;
+use crate::analyze::arrays::{Array, Ownership};
+use crate::header::Node;
+use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
+
+pub fn counter_type(group: usize) -> Ident {
+    invented(format!("__counter_type{group}"))
+}
+
+/// Returns the declarations of the counters' types, and the space.
+pub fn space(analysis: &Analysis<'_>) -> (TokenStream, TokenStream) {
+    let groups = &analysis.header.groups;
+    let needs_type = |array: &Array| {
+        let is_replayed = matches!(array.ownership, Ownership::Segments(_));
+        array
+            .group()
+            .filter(|&group| !groups[group].is_position && (is_replayed || groups[group].is_presumed))
+    };
+    let typed: BTreeSet<usize> = analysis.arrays.iter().filter_map(needs_type).collect();
+    let names = typed.iter().map(|&group| counter_type(group));
+    let mut space = Spaces { typed: &typed }.of(&analysis.header.node);
+    if analysis.has_break {
+        space = quote_spanned!(on_behalf_of(analysis.header.span)=> __batch::read_only(#space));
+    }
+    (code!(#(let #names = __batch::CounterType::OPEN;)*), space)
+}
+
+struct Spaces<'a> {
+    /// The groups whose items must be counters.
+    typed: &'a BTreeSet<usize>,
+}
+
+impl Spaces<'_> {
+    fn of(&self, node: &Node) -> TokenStream {
+        match node {
+            Node::Value { expr, group } => self.source(bare(expr), expr.span(), *group),
+            Node::StandIn { call, group } => {
+                let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+                let (span, borrow) =
+                    (on_behalf_of(method.span()), borrowing("__batch_ref", "__batch_mut", method));
+                let iterator = quote_spanned!(span=> match #receiver.#borrow() {
+                    __receiver => (&&__batch::Kind::of(__receiver)).__batch_stand_in().stand_in(__receiver).#method #turbofish(#args)
+                });
+                self.source(iterator, method.span(), *group)
+            }
+            Node::Chunks(ExprMethodCall { receiver, method, args, .. }) => {
+                let (name, span) = (method.to_string(), on_behalf_of(method.span()));
+                let (size, slice) =
+                    (literal(args.first()), borrowing("__batch_slice", "__batch_slice_mut", method));
+                let (is_exact, is_from_end) = (name.contains("exact"), name.starts_with('r'));
+                match name == "windows" {
+                    true => quote_spanned!(span=> __batch::windows::<_, #size>(#receiver.#slice(), #args)),
+                    false => {
+                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(#receiver.#slice(), #args))
+                    }
+                }
+            }
+            Node::Collapsed(axes) => {
+                let names: Vec<_> = (0..axes.len()).map(|axis| invented(format!("__axis{axis}"))).collect();
+                let ticks = axes.iter().enumerate().map(|(at, axis)| {
+                    let (name, outer, span, axis) = (&names[at], &names[..at], on_behalf_of(axis.span()), bare(axis));
+                    quote_spanned!(span=> let #name =
+                        __batch::Ticks::new(if false #(|| #outer.is_empty())* { __batch::None } else { __batch::Some(#axis) });)
+                });
+                self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0)
+            }
+            Node::Adapted { inner, method, argument } => {
+                let (inner, span) = (self.of(inner), on_behalf_of(method.span()));
+                let function = Ident::new(&method.to_string().replace("copied", "cloned"), span);
+                let step = literal(argument.as_ref());
+                let generics = (method == "step_by").then(|| code!(::<_, #step>));
+                quote_spanned!(span=> __batch::#function #generics(#inner, #argument))
+            }
+            Node::Zip(left, right) => {
+                let (left, right) = (self.of(left), self.of(right));
+                code!(__batch::zip(#left, #right))
+            }
+        }
+    }
+
+    fn source(&self, value: impl ToTokens, span: Span, group: usize) -> TokenStream {
+        let (span, counter_type) = (on_behalf_of(span), counter_type(group));
+        let space = quote_spanned!(span=> __batch::space(#value));
+        if self.typed.contains(&group) { quote_spanned!(span=> #counter_type.check(#space)) } else { space }
+    }
+}
+
+/// One of two methods of ours, by whether the user's borrows mutably.
+fn borrowing(shared: &str, exclusive: &str, method: &Ident) -> Ident {
+    Ident::new(
+        if method.to_string().ends_with("_mut") { exclusive } else { shared },
+        on_behalf_of(method.span()),
+    )
+}
+
+fn literal(argument: Option<&Expr>) -> TokenStream {
+    constant(argument.and_then(integer_literal))
+}

@@ -1,0 +1,138 @@
+//! The pieces of one call of the runtime, and how they are put together.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
+
+use crate::scan::MarkId;
+use crate::syntax::{code, invented, on_behalf_of};
+
+/// The runtime spreads a tuple of up to this many arguments.
+const WIDEST_TUPLE: usize = 16;
+
+#[derive(Default)]
+pub struct Kernel {
+    /// Statements that run before the loop, while all that it writes can still be read.
+    pub before_borrows: TokenStream,
+    /// Statements that borrow what it reads and writes.
+    pub borrows: TokenStream,
+    /// Dead assignments that give slots their types. Repeated while the kernel lives, they also keep a macro in
+    /// the body from using the original variables.
+    pub ties: TokenStream,
+    /// A name in the kernel and a value outside it, for each argument, `local` and reduction.
+    arguments: Vec<(TokenStream, TokenStream)>,
+    pub locals: Vec<(TokenStream, TokenStream)>,
+    pub ordered: Vec<(Ident, TokenStream)>,
+    pub grouped: Vec<(Ident, TokenStream)>,
+    /// The slot of each exit, and what the caller does with its `__carried`.
+    pub exits: Vec<(Ident, TokenStream)>,
+    /// Statements at the start and the end of each iteration.
+    pub entry: TokenStream,
+    pub leave: TokenStream,
+    /// Statements after the loop. They see each partial under its name in the kernel.
+    pub finish: TokenStream,
+    pub rewrites: HashMap<MarkId, TokenStream>,
+    names: HashMap<String, usize>,
+}
+
+impl Kernel {
+    /// A new name, made of the user's so that rustc's messages show it.
+    pub fn name(&mut self, like: &str) -> Ident {
+        let words = like.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let mut stem = words.collect::<Vec<_>>().join("_");
+        if syn::parse_str::<Ident>(&format!("{stem}_")).is_err() {
+            stem = "value".to_owned();
+        }
+        let count = self.names.entry(stem.clone()).or_default();
+        *count += 1;
+        invented(if *count == 1 { format!("{stem}_") } else { format!("{stem}_{count}") })
+    }
+
+    /// Passes an argument, and returns the name of its view.
+    pub fn argument(&mut self, value: TokenStream) -> Ident {
+        let view = invented(format!("__argument{}", self.arguments.len()));
+        self.borrows.extend(code!(let #view = #value;));
+        self.arguments.push((code!(#view), code!(#view)));
+        view
+    }
+
+    /// The statements that run the loop over `__space` with `__options`. `bind` takes `__item` apart.
+    pub fn run(&self, bind: TokenStream, block: TokenStream, is_nested: bool, span: Span) -> TokenStream {
+        let Self { before_borrows, borrows, ties, entry, leave, finish, .. } = self;
+        let (views, arguments) = tuples(&self.arguments);
+        let (locals, local_values) = tuples(&self.locals);
+        let (ordered, ordered_reducers) = lists(&self.ordered);
+        let (grouped, grouped_reducers) = lists(&self.grouped);
+        let exit_slots = self.exits.iter().rev().map(|(slot, _)| slot);
+        let exits = self.exits.iter().rev().fold(code!(match __exit {}), |later, (_, action)| {
+            code!(match __exit {
+                __batch::Exit::Here(__carried) => { #action }
+                __batch::Exit::Later(__exit) => #later
+            })
+        });
+        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(&__BATCH_SITE, __options));
+        code! {
+            static __BATCH_SITE: __batch::Site = __batch::Site::new();
+            #before_borrows
+            #borrows
+            #ties
+            let mut __ordered = #ordered_reducers;
+            let __loop = __batch::assemble::<#is_nested, _, _, _, _, _, _, _, _>(
+                __space,
+                #arguments,
+                || #local_values,
+                &mut __ordered,
+                #grouped_reducers,
+                &__batch::Exits::NONE #(.preceded_by(&#exit_slots))*,
+                #[inline(always)]
+                |__item, __views, __locals, __ordered, __grouped| {
+                    let (#views, #locals, #ordered, #grouped) = (__views, __locals, __ordered, __grouped);
+                    #entry
+                    #bind
+                    let __flow = '__iteration: {
+                        if true #block
+                        __batch::Flow::Next
+                    };
+                    #leave
+                    __flow
+                },
+            );
+            #ties
+            let (#ordered, #grouped, __flow) = #run;
+            #finish
+            if let __batch::Flow::Exit(__exit) = __flow { #exits }
+        }
+    }
+}
+
+/// A tuple of the patterns and a tuple of the values. What does not fit is nested in the last member.
+fn tuples(members: &[(TokenStream, TokenStream)]) -> (TokenStream, TokenStream) {
+    if members.len() > WIDEST_TUPLE {
+        let direct = WIDEST_TUPLE - members.len().div_ceil(WIDEST_TUPLE).min(WIDEST_TUPLE);
+        let size = (members.len() - direct).div_ceil(WIDEST_TUPLE - direct);
+        let nested = members[direct..].chunks(size).map(tuples);
+        return tuples(&members[..direct].iter().cloned().chain(nested).collect::<Vec<_>>());
+    }
+    let (patterns, values) = (members.iter().map(|member| &member.0), members.iter().map(|member| &member.1));
+    (code!((#(#patterns,)*)), code!((#(#values,)*)))
+}
+
+/// `(a, (b, ()))`, of the patterns and of the values.
+pub fn lists(members: &[(Ident, TokenStream)]) -> (TokenStream, TokenStream) {
+    members.iter().rev().fold((code!(()), code!(())), |(patterns, values), (pattern, value)| {
+        (code!((#pattern, #patterns)), code!((#value, #values)))
+    })
+}
+
+/// The field accesses that lead to a member of such a list.
+pub fn member_of_list(at: usize) -> TokenStream {
+    let tails = std::iter::repeat_n(syn::Index::from(1), at);
+    let head = syn::Index::from(0);
+    code!(#(.#tails)* .#head)
+}
+
+/// An invented name, placed at the user's token.
+pub fn placed(name: &Ident, span: Span) -> Ident {
+    Ident::new(&name.to_string(), on_behalf_of(span))
+}

@@ -1,0 +1,135 @@
+//! Writing out an accepted loop. Nothing here can fail, and nothing that it writes is `unsafe`.
+//!
+//! ```text
+//! for i in 0..n { y[i] = a * x[i]; s += y[i]; }
+//!
+//! match space(0..n) { space => if iterations(&space) != 0 {
+//!     let s_held = &mut s;
+//!     let (_, (s_, ()), _) = assemble(space, (Read(&a), Read(&x[..]), blocks("y", ..)), .., (sum, ()),
+//!         |i, (a_, x_, y_), .., (s_, ())| {
+//!             let (y_, window) = y_.open();
+//!             y_[window.index(i)] = *a_ * x_[i];
+//!             s_.apply(y_[window.index(i)]);
+//!         })
+//!         .run(&SITE, options);
+//!     s_.finish(s_held);
+//! } }
+//! ```
+
+mod accumulate;
+mod arrays;
+mod bounds;
+mod exits;
+mod header;
+pub mod kernel;
+mod outside;
+mod reads;
+pub mod reductions;
+mod segments;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident};
+use syn::Expr;
+
+use crate::analyze::Analysis;
+use crate::input::{Facade, Options};
+use crate::scan::{Body, Definition, Mark};
+use crate::syntax::{code, mentions, on_behalf_of, parenthesised};
+use kernel::Kernel;
+use outside::Outside;
+
+/// What the parts of an expansion are written from, and into.
+struct Emitter<'a> {
+    analysis: &'a Analysis<'a>,
+    body: &'a Body,
+    outside: Outside<'a>,
+    kernel: Kernel,
+}
+
+pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
+    let body = analysis.algebra.body;
+    let mut emitter = Emitter { analysis, body, outside: Outside::new(analysis), kernel: Kernel::default() };
+    emitter.preamble();
+    emitter.scratch();
+    emitter.reads();
+    analysis.arrays.iter().for_each(|array| emitter.array(array));
+    analysis.reductions.iter().for_each(|reduction| emitter.reduction(reduction));
+    analysis.accumulated.iter().for_each(|array| emitter.accumulated(array));
+    emitter.exits();
+    for &id in &analysis.flattened {
+        if let Mark::Nested { plain: Some(plain), .. } = &body.marks[id] {
+            emitter.kernel.rewrites.insert(id, plain.clone());
+        }
+    }
+
+    let Emitter { kernel, .. } = emitter;
+    let (pattern, (counter_types, space)) = (&analysis.header.pattern, header::space(analysis));
+    let block = body.resolve(&body.block, &|id| kernel.rewrites.get(&id).cloned());
+    let run = kernel.run(code!(let #pattern = __item;), block, body.has_loops, analysis.header.span);
+    let (imports, options) = (imports(facade), schedule(analysis.options));
+    code!({
+        #imports
+        let __options = #options;
+        #counter_types
+        match #space {
+            __space => if __batch::iterations(&__space) != 0 { #run }
+        }
+    })
+}
+
+/// Brings the runtime into scope, as `__batch`.
+pub fn imports(facade: &Facade) -> TokenStream {
+    let private = facade.private();
+    code!(use #private as __batch; use #private::methods::*;)
+}
+
+/// The value of the scheduling options.
+pub fn schedule(options: &Options) -> TokenStream {
+    let set = |name: &str, value: &Option<Expr>| {
+        let value = value.as_ref()?;
+        // The user's span makes a panic name the option's line.
+        let span = syn::spanned::Spanned::span(value);
+        let (name, value) = (Ident::new(name, span), crate::syntax::bare(value));
+        Some(quote::quote_spanned!(span=> .#name(#value)))
+    };
+    let (min_batch, threads) = (set("min_batch", &options.min_batch), set("threads", &options.threads));
+    let schedule = options.schedule.as_ref().map(|word| {
+        let word = word.to_string();
+        let variant = format_ident!("{}{}", word[..1].to_uppercase(), word[1..]);
+        code!(.schedule(__batch::Schedule::#variant))
+    });
+    code!(__batch::Options::DEFAULT #min_batch #threads #schedule)
+}
+
+impl Emitter<'_> {
+    /// `local` and `state`.
+    fn scratch(&mut self) {
+        for local in &self.analysis.options.locals {
+            let value = self.repeatable(&local.value);
+            self.kernel.locals.push((local.name.to_token_stream(), value));
+        }
+        for (id, mark) in self.body.marks.iter().enumerate() {
+            if let Mark::Bound(binding, name) = mark
+                && let Definition::Scratch = self.body.bindings[*binding].definition
+            {
+                let span = on_behalf_of(name.span());
+                self.kernel.rewrites.insert(id, parenthesised(quote::quote_spanned!(span=> *#name), span));
+            }
+        }
+        for state in &self.analysis.options.states {
+            let (name, text, elements) = (&state.name, state.name.to_string(), &state.value);
+            let view = self.kernel.argument(code!(__batch::State::new(#text, #elements)));
+            self.kernel.entry.extend(code!(let #name = #view.get();));
+        }
+    }
+
+    /// An option's value, to be evaluated on any thread. One that looks at what the loop writes is cloned instead.
+    fn repeatable(&mut self, value: &Expr) -> TokenStream {
+        if !self.analysis.changed.iter().any(|place| mentions(value, place)) {
+            return value.to_token_stream();
+        }
+        let model = self.kernel.name("model");
+        self.kernel.before_borrows.extend(code!(let #model = #value;));
+        code!(__batch::Clone::clone(&#model))
+    }
+}

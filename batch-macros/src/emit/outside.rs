@@ -1,0 +1,140 @@
+//! Evaluating parts of the body outside it: before the loop, or to find a segment's boundary.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+
+use super::Emitter;
+use super::header::counter_type;
+use crate::analyze::{Analysis, Preamble};
+use crate::scan::{Binding, Definition, MarkId, Use};
+use crate::syntax::{code, invented};
+
+/// Where inner loops stand while an expression is evaluated.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    Start,
+    /// At the start, and the enclosing closure returns `None` if one is empty.
+    FirstIteration,
+    /// Likewise, at the end.
+    LastIteration,
+}
+
+pub struct Outside<'a> {
+    analysis: &'a Analysis<'a>,
+    rewrites: HashMap<MarkId, TokenStream>,
+}
+
+impl<'a> Outside<'a> {
+    pub fn new(analysis: &'a Analysis<'a>) -> Self {
+        let (body, written) = (analysis.algebra.body, &analysis.algebra.written);
+        let mut rewrites = HashMap::new();
+        for read in &analysis.reads {
+            for each in &read.occurrences {
+                rewrites.insert(
+                    each.id,
+                    Use::extend(read.place.clone(), &body.place(each.id).steps[each.taken..]),
+                );
+            }
+        }
+        rewrites.extend(written.queries.iter().map(|&id| (id, query(id).into_token_stream())));
+        for (&id, &assignment) in &written.temporaries {
+            let value = &body.assignment(assignment).value;
+            rewrites.insert(id, code!((#value)));
+        }
+        Self { analysis, rewrites }
+    }
+
+    /// An expression that does not vary with the iteration.
+    pub fn invariant(&self, tokens: impl ToTokens) -> TokenStream {
+        self.at(tokens, Position::Start)
+    }
+
+    /// An expression after the `let`s that it needs. Counters come from `__counters`.
+    pub fn at(&self, tokens: impl ToTokens, position: Position) -> TokenStream {
+        let (algebra, body) = (&self.analysis.algebra, self.analysis.algebra.body);
+        let mut lets: Vec<_> = algebra
+            .replay(&tokens)
+            .bindings
+            .iter()
+            .map(|&id| self.bind(&body.bindings[id], position))
+            .collect();
+        // The names of one pattern share a `let`.
+        lets.dedup_by_key(|statement| statement.to_string());
+        let whole = if lets.is_empty() { tokens.into_token_stream() } else { code!({ #(#lets)* #tokens }) };
+        body.resolve(whole, &|id| self.rewrites.get(&id).cloned())
+    }
+
+    fn bind(&self, binding: &Binding, position: Position) -> TokenStream {
+        let (name, allow) = (&binding.name, code!(#[allow(unused_mut, unused_variables)]));
+        match &binding.definition {
+            Definition::Counter { group, axis } => {
+                let (properties, counter_type) = (&self.analysis.header.groups[*group], counter_type(*group));
+                let axes = (0..properties.rank).map(|axis| code!(__batch::Int::from_i64(__counters[#axis])));
+                match (axis.map(syn::Index::from), properties.rank) {
+                    _ if properties.is_position => code!(let #name = __counters[0] as __batch::usize;),
+                    (_, 1) => code!(#allow let #name = #counter_type.typed(#(#axes)*);),
+                    (None, _) => code!(#allow let #name = #counter_type.typed((#(#axes),*));),
+                    (Some(axis), _) => code!(#allow let #name = #counter_type.typed((#(#axes),*)).#axis;),
+                }
+            }
+            Definition::Let { pattern, init, .. } => code!(#allow let #pattern = #init;),
+            Definition::Inner { start, end, inclusive } => {
+                let end = end.as_ref().filter(|end| !self.analysis.algebra.dependence(end).unknown);
+                let limits = if *inclusive { code!(..=) } else { code!(..) };
+                match (end, position) {
+                    (None, Position::LastIteration) => {
+                        code!(#allow let #name = __batch::Some(#start).filter(|_| false)?;)
+                    }
+                    (None, _) => code!(#allow let #name = #start;),
+                    // The end is not evaluated, but it may be what gives the variable its type.
+                    (Some(end), Position::Start) => {
+                        code!(#allow let #name = if true { #start } else { #end };)
+                    }
+                    (Some(end), Position::FirstIteration) => {
+                        code!(#allow let #name = __batch::Iterator::next(&mut ((#start) #limits (#end)))?;)
+                    }
+                    (Some(end), Position::LastIteration) => {
+                        code!(#allow let #name = __batch::DoubleEndedIterator::next_back(&mut ((#start) #limits (#end)))?;)
+                    }
+                }
+            }
+            _ => TokenStream::new(),
+        }
+    }
+}
+
+fn query(id: MarkId) -> Ident {
+    invented(format!("__query{id}"))
+}
+
+impl Emitter<'_> {
+    pub(super) fn preamble(&mut self) {
+        let mut known = HashMap::<String, (Ident, TokenStream)>::new();
+        let mut prefixes = TokenStream::new();
+        for step in &self.analysis.preamble {
+            match step {
+                Preamble::Query(id) => {
+                    let (name, call) = (query(*id), self.body.call(*id));
+                    let (first, in_body) = known.entry(self.body.identity(&call.call)).or_insert_with(|| {
+                        let value = self.outside.invariant(&call.call);
+                        self.kernel.before_borrows.extend(match call.name() == "shape" {
+                            true => code!(let #name = __batch::Answer(#value).__batch_detach();),
+                            false => code!(let #name = #value;),
+                        });
+                        let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
+                        (name.clone(), code!((*#view.get())))
+                    });
+                    self.outside.rewrites.insert(*id, first.to_token_stream());
+                    self.kernel.rewrites.insert(*id, in_body.clone());
+                }
+                Preamble::Prefix { name, place } => {
+                    let element = self.outside.invariant(code!(&mut #place));
+                    prefixes.extend(code!(let #name = #element;));
+                }
+            }
+        }
+        self.kernel.borrows.extend(prefixes);
+    }
+}

@@ -1,0 +1,144 @@
+//! The arguments that every iteration shares, and the errors for those that it cannot.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote_spanned};
+
+use super::Emitter;
+use super::bounds::constant;
+use super::kernel::{Kernel, placed};
+use crate::analyze::reads::Read;
+use crate::scan::{Access, MarkId, Use};
+use crate::syntax::{code, on_behalf_of, parenthesised, spelling};
+
+/// Text for `on_unimplemented`, which reads braces as placeholders.
+fn escaped(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+impl Kernel {
+    /// Declares a function like `Read::new`, whose error names the variable.
+    pub fn sharer(&mut self, name: &str) -> Ident {
+        let function = format_ident!("__share_{}", self.name(name));
+        let name = escaped(name);
+        let message = format!("`{name}` is a `{{Self}}`, which cannot be shared between threads");
+        let note = format!(
+            "replace an `Rc` by `Arc` or a reference, a `Cell` or `RefCell` by a reduction, an atomic or a `Mutex`, and a \
+             raw pointer by a slice; or give each thread its own with the option `local({} = ..)`",
+            name.rsplit('.').next().unwrap_or_default()
+        );
+        let bound = format_ident!("__Shared_{}", function.to_string().trim_start_matches("__share_"));
+        self.before_borrows.extend(code! {
+            #[diagnostic::on_unimplemented(message = #message, label = "used by every thread of the loop", note = #note)]
+            trait #bound: __batch::Sync {}
+            #[diagnostic::do_not_recommend]
+            impl<__T: ?__batch::Sized + __batch::Sync> #bound for __T {}
+            #[inline(always)]
+            fn #function<__T: ?__batch::Sized + #bound>(value: &__T) -> __batch::Read<'_, __T> {
+                __batch::Read::new(value)
+            }
+        });
+        function
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn reads(&mut self) {
+        // The same tokens for each argument of one place, so that rustc reports it once.
+        let mut shared: Vec<TokenStream> = Vec::new();
+        for read in &self.analysis.reads {
+            let value = read.same_as.map_or_else(|| self.share(read), |first| shared[first].clone());
+            shared.push(value.clone());
+            let value = match (read.is_indexed, read.sweep) {
+                (false, _) => value,
+                (true, None) => code!((&&#value).__batch_elements()),
+                (true, Some((group, low, high))) => {
+                    let (low, high) = (constant(Some(low)), constant(Some(high)));
+                    code!((&&#value).__batch_elements().__batch_swept::<#group, #low, #high>())
+                }
+            };
+            let (view, name) = (self.kernel.argument(value), self.kernel.name(&read.name));
+            self.kernel.entry.extend(code!(let #name = #view.get();));
+            for each in &read.occurrences {
+                let place = self.body.place(each.id);
+                self.kernel.rewrites.insert(
+                    each.id,
+                    Use::extend(dereferenced(&name, place.root.span()), &place.steps[each.taken..]),
+                );
+            }
+        }
+        self.explain_mutating_methods();
+    }
+
+    fn share(&mut self, read: &Read) -> TokenStream {
+        let (function, place) = (placed(&self.kernel.sharer(&read.name), read.span), &read.place);
+        let reference = quote_spanned!(read.span=> &#place);
+        quote_spanned!(on_behalf_of(read.span)=> #function(#reference))
+    }
+
+    /// Wraps the shared receivers of methods that may take `&mut self`, so that the error has the remedy.
+    fn explain_mutating_methods(&mut self) {
+        let mut markers = HashMap::new();
+        for (id, place) in self.body.uses().filter(|(id, _)| !self.analysis.algebra.written.uses.contains(id))
+        {
+            let Access::Receiver(call) = place.access else { continue };
+            if !self.body.call(call).may_mutate() {
+                continue;
+            }
+            let message = self.mutation_message(id, call);
+            let marker = markers.entry(message.clone()).or_insert_with(|| marker(&mut self.kernel, &message));
+            let receiver = self.kernel.rewrites.remove(&id).unwrap_or_else(|| self.body.as_written(id));
+            let span = on_behalf_of(place.root.span());
+            self.kernel.rewrites.insert(id, quote_spanned!(span=> __batch::unchanged(&#receiver, #marker)));
+        }
+    }
+
+    fn mutation_message(&self, receiver: MarkId, call: MarkId) -> (String, String) {
+        let (place, method) = (self.body.place(receiver), self.body.call(call).name());
+        let name = spelling(self.body.source(place.prefix(place.next_index(0))));
+        let variable = name.rsplit('.').next().unwrap_or_default();
+        match place.next_index(0) < place.steps.len() {
+            true => (
+                format!(
+                    "`.{method}()` changes an element of `{name}`, which `batch!` cannot see from its name"
+                ),
+                format!("add the option `mutate({name})`"),
+            ),
+            false => (
+                format!(
+                    "`.{method}()` needs all of `{name}` mutably, and every thread of the loop shares it"
+                ),
+                format!(
+                    "for a setter, write to the data itself, as in `{name}[(x, y)] = ..` or \
+                     `for (y, row) in {name}.chunks_mut(width).enumerate()`; for scratch or a random generator, add \
+                     `local({variable} = ..)` or `state({variable} = &mut many)`; for a collection, add \
+                     `reduce({name}, identity, combine)`"
+                ),
+            ),
+        }
+    }
+}
+
+/// Declares a marker for `unchanged`. Its type is settled after the body, once rustc has chosen the method.
+fn marker(kernel: &mut Kernel, (message, note): &(String, String)) -> Ident {
+    let (marker, message, note) = (kernel.name("marker"), escaped(message), escaped(note));
+    let (reason, bound) = (format_ident!("__Reason_{marker}"), format_ident!("__Allowed_{marker}"));
+    kernel.before_borrows.extend(code! {
+        enum #reason {}
+        #[diagnostic::on_unimplemented(message = #message, label = "shared by every thread of the loop", note = #note)]
+        trait #bound { fn never() -> !; }
+        impl __batch::Changeable for #reason where for<'__a> &'__a Self: #bound {
+            fn never() -> ! { <&Self as #bound>::never() }
+        }
+    });
+    kernel.entry.extend(code!(let #marker = __batch::PhantomData;));
+    kernel.leave.extend(code!(let _: __batch::PhantomData<#reason> = #marker;));
+    marker
+}
+
+/// `(*name)`, placed at the user's token.
+pub fn dereferenced(name: &Ident, span: Span) -> TokenStream {
+    let name = placed(name, span);
+    parenthesised(quote_spanned!(on_behalf_of(span)=> *#name), span)
+}

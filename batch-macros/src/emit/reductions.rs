@@ -1,0 +1,261 @@
+//! Reductions of variables: the reducer before the loop, the partial in the body, and the result after it.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote_spanned};
+use syn::Expr;
+
+use super::Emitter;
+use super::kernel::{Kernel, lists, member_of_list, placed};
+use super::reads::dereferenced;
+use crate::analyze::places::{Occurrence, Target, writes};
+use crate::analyze::scalars::{EARLIER, Kind, LATER, Reduction};
+use crate::analyze::update::{Operation, Spelling, Term, Update};
+use crate::scan::{Access, MarkId, Use};
+use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
+
+/// The reducer of `+=` and its kin, for the type of an `Accumulator`.
+pub fn fold<'t>(
+    accumulator: TokenStream,
+    operation: Operation,
+    terms: impl Iterator<Item = &'t Term> + Clone,
+    span: Span,
+) -> TokenStream {
+    let primitive = format_ident!("{operation:?}");
+    // A type that is not primitive is combined by the operator that the user wrote, from the same side.
+    let operator = |operand: &Ident, term: &Term| match (operation, term.spelling) {
+        (Operation::Min, _) => code!(__batch::Least),
+        (Operation::Max, _) => code!(__batch::Greatest),
+        (_, Spelling::Compound) => code!(__batch::Compound<__batch::#operand>),
+        (_, Spelling::TargetFirst) => code!(__batch::Before<__batch::#operand>),
+        (_, Spelling::TargetLast) => code!(__batch::After<__batch::#operand>),
+        (_, Spelling::Wrapping) => code!(__batch::PrimitiveOnly),
+    };
+    let has = |spelling| terms.clone().any(|term| term.spelling == spelling);
+    let is_two_sided = operation == Operation::Product
+        && has(Spelling::TargetLast)
+        && (has(Spelling::TargetFirst) || has(Spelling::Compound));
+    let apply = match terms.clone().min_by_key(|term| term.is_subtracted) {
+        Some(term) if !is_two_sided && !has(Spelling::Wrapping) => operator(&primitive, term),
+        _ => code!(__batch::PrimitiveOnly),
+    };
+    let undo = terms.clone().find(|term| term.is_subtracted);
+    let undo =
+        undo.map_or_else(|| code!(__batch::Unused), |term| operator(&format_ident!("Difference"), term));
+    quote_spanned!(on_behalf_of(span)=> (&&#accumulator).__batch_kind().fold::<__batch::#primitive, #apply, #undo>())
+}
+
+/// The statement that brings one term into a partial.
+pub fn include(partial: &TokenStream, term: &Term, value: impl quote::ToTokens, span: Span) -> TokenStream {
+    let method = Ident::new(if term.is_subtracted { "undo" } else { "apply" }, on_behalf_of(span));
+    quote_spanned!(on_behalf_of(span)=> #partial.#method(#value);)
+}
+
+impl Kernel {
+    /// Borrows a variable for the whole loop, so that a use which is hidden in a macro does not compile.
+    pub fn hold(&mut self, name: &str, place: &TokenStream, span: Span) -> Ident {
+        let held = self.name(&format!("{name} held"));
+        self.borrows.extend(quote_spanned!(on_behalf_of(span)=> let #held = &mut #place;));
+        held
+    }
+
+    /// Declares the slot of a variable that is assigned, perhaps for the first time.
+    fn slot(&mut self, target: &Target<'_>) -> Ident {
+        let (slot, place) = (self.name(&format!("{} slot", target.name)), &target.place);
+        self.borrows.extend(code!(let #slot = __batch::Last::new();));
+        self.ties.extend(code!(if false { #place = #slot.conjure(); let _ = &#place; }));
+        slot
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn reduction(&mut self, Reduction { target, kind }: &Reduction<'_>) {
+        let span = target
+            .occurrences
+            .first()
+            .map_or_else(Span::call_site, |each| self.body.place(each.id).root.span());
+        let partial = self.kernel.name(&target.name);
+        match kind {
+            Kind::Fold(operation, updates) => self.fold(target, &partial, *operation, updates, span),
+            Kind::Extreme { operation, pick, is_method } => {
+                self.extreme(target, &partial, *operation, (pick, *is_method), span)
+            }
+            Kind::Contest { beats, companions } => self.contest(target, &partial, beats, companions, span),
+            Kind::Last => self.last(target, &partial),
+            Kind::Pushes => {
+                let (held, place) = (self.kernel.name(&format!("{} held", target.name)), &target.place);
+                self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
+                    let #held = #place.__batch_mut();
+                    let (#partial, #held) = __batch::Pushes::to(#held);
+                });
+                self.kernel.ordered.push((partial.clone(), code!(#partial)));
+                self.rename(target, |span| dereferenced(&partial, span));
+                self.kernel.finish.extend(code!(#held.finish(#partial);));
+            }
+            Kind::Custom { identity, combine, is_moved } => {
+                self.custom(target, &partial, [identity, combine], *is_moved, span)
+            }
+        }
+    }
+
+    /// Rewrites every use of a target to start from another place.
+    fn rename(&mut self, target: &Target<'_>, base: impl Fn(Span) -> TokenStream) {
+        for each in &target.occurrences {
+            let place = self.body.place(each.id);
+            self.kernel
+                .rewrites
+                .insert(each.id, Use::extend(base(place.root.span()), &place.steps[each.taken..]));
+        }
+    }
+
+    /// The plain assignment of which an occurrence is the whole target, and its value.
+    fn assignment_to(&self, each: &Occurrence) -> Option<(MarkId, &Expr)> {
+        let place = self.body.place(each.id);
+        let Access::Assigned(id) = place.access else { return None };
+        let assignment = self.body.assignment(id);
+        (each.taken == place.steps.len() && assignment.op.is_none()).then_some((id, bare(&assignment.value)))
+    }
+
+    fn fold(
+        &mut self,
+        target: &Target<'_>,
+        partial: &Ident,
+        operation: Operation,
+        updates: &[Update],
+        span: Span,
+    ) {
+        let held = self.kernel.hold(&target.name, &target.place, span);
+        let terms = updates.iter().flat_map(|update| &update.terms);
+        self.kernel
+            .grouped
+            .push((partial.clone(), fold(code!(__batch::Accumulator::of(#held)), operation, terms, span)));
+        for update in updates {
+            let span = self.body.assignment(update.assignment).span;
+            let statements =
+                update.terms.iter().map(|term| include(&code!(#partial), term, bare(&term.value), span));
+            self.kernel.rewrites.insert(update.assignment, code!({ #(#statements)* }));
+        }
+        self.kernel.finish.extend(code!(#partial.finish(#held);));
+    }
+
+    fn extreme(
+        &mut self,
+        target: &Target<'_>,
+        partial: &Ident,
+        operation: Operation,
+        (pick, is_method): (&TokenStream, bool),
+        span: Span,
+    ) {
+        let held = self.kernel.hold(&target.name, &target.place, span);
+        let (earlier, later, pick) = (invented(EARLIER), invented(LATER), self.outside.invariant(pick));
+        let marker = format_ident!("{operation:?}");
+        let method = if is_method { code!(by_method::<__batch::#marker, _>) } else { code!(extreme) };
+        let reducer = quote_spanned! {on_behalf_of(span)=>
+            (&&__batch::Accumulator::of(#held)).__batch_kind().#method(#held, |#earlier, #later| #pick)
+        };
+        // `&&` and `||` skip their right side once the result is known, which a partial for each iteration would undo.
+        let is_lazy = matches!(operation, Operation::All | Operation::Any);
+        if is_lazy { &mut self.kernel.ordered } else { &mut self.kernel.grouped }
+            .push((partial.clone(), reducer));
+        self.rename(target, |span| dereferenced(partial, span));
+        self.kernel.finish.extend(code!(*#held = #partial;));
+    }
+
+    fn contest(
+        &mut self,
+        target: &Target<'_>,
+        leader: &Ident,
+        beats: &TokenStream,
+        companions: &[Target<'_>],
+        span: Span,
+    ) {
+        let held = self.kernel.hold(&target.name, &target.place, span);
+        let slots: Vec<_> = companions
+            .iter()
+            .map(|companion| self.kernel.slot(companion))
+            .map(|slot| (slot.clone(), code!(#slot)))
+            .collect();
+        let (earlier, later, beats, (_, slots)) =
+            (invented(EARLIER), invented(LATER), self.outside.invariant(beats), lists(&slots));
+        let reducer = quote_spanned!(on_behalf_of(span)=> __batch::Contest::new(#held, #slots, |#later, #earlier| #beats));
+        self.kernel.ordered.push((leader.clone(), reducer));
+        self.rename(target, |span| {
+            let leader = placed(leader, span);
+            quote_spanned!(on_behalf_of(span)=> #leader.value)
+        });
+        let mut rewrites = Vec::new();
+        for (id, value) in target.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
+            rewrites.push((id, code!({ #leader.value = #value; #leader.is_new = true; })));
+        }
+        let mut results = code!(*#held = #leader.value;);
+        for (at, companion) in companions.iter().enumerate() {
+            let (member, place) = (member_of_list(at), &companion.place);
+            for (id, value) in companion.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
+                rewrites.push((id, code!(#leader.companions #member = __batch::Some(#value))));
+            }
+            results.extend(
+                code!(if let __batch::Some(__value) = #leader.companions #member { #place = __value; }),
+            );
+        }
+        self.kernel.rewrites.extend(rewrites);
+        self.kernel.finish.extend(code!(if #leader.is_new { #results }));
+    }
+
+    fn last(&mut self, target: &Target<'_>, partial: &Ident) {
+        let slot = self.kernel.slot(target);
+        self.kernel.ordered.push((partial.clone(), code!(#slot)));
+        // rustc proves that a read follows an assignment of the same iteration, and shows this name if it cannot.
+        let witness = invented(format!("{partial}must_be_assigned_in_each_iteration_before_it_is_read"));
+        let is_read = target.occurrences.iter().any(|each| self.assignment_to(each).is_none());
+        let proof = is_read.then(|| code!(#witness = ();));
+        self.kernel.entry.extend(is_read.then(|| code!(let mut #witness;)));
+        for each in &target.occurrences {
+            if let Some((id, value)) = self.assignment_to(each) {
+                self.kernel.rewrites.insert(id, code!({ *#partial = __batch::Some(#value); #proof }));
+                continue;
+            }
+            let place = self.body.place(each.id);
+            let (span, witness) = (on_behalf_of(place.root.span()), placed(&witness, place.root.span()));
+            let may_change =
+                matches!(place.access, Access::Receiver(call) if self.body.call(call).may_mutate());
+            let borrow = if may_change || writes(self.body, place, each.taken) {
+                code!(as_mut)
+            } else {
+                code!(as_ref)
+            };
+            let value =
+                parenthesised(quote_spanned!(span=> *__batch::assigned(#witness, #partial.#borrow())), span);
+            self.kernel.rewrites.insert(each.id, Use::extend(value, &place.steps[each.taken..]));
+        }
+        let place = &target.place;
+        self.kernel
+            .finish
+            .extend(code!(if let __batch::Some(__value) = #partial { #place = __value; let _ = &#place; }));
+    }
+
+    fn custom(
+        &mut self,
+        target: &Target<'_>,
+        partial: &Ident,
+        [identity, combine]: [&Expr; 2],
+        is_moved: bool,
+        span: Span,
+    ) {
+        let (identity, held) =
+            (self.repeatable(identity), self.kernel.hold(&target.name, &target.place, span));
+        let reducer = member_of_list(self.kernel.ordered.len());
+        self.kernel.ordered.push((
+            partial.clone(),
+            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#held, || #identity, #combine)),
+        ));
+        let value = self.kernel.name(&target.name);
+        if is_moved {
+            self.kernel.entry.extend(code!(let mut #value = #partial.take();));
+            self.kernel.leave.extend(code!(#partial.put(#value);));
+            self.rename(target, |span| quote::ToTokens::into_token_stream(placed(&value, span)));
+        } else {
+            self.kernel.entry.extend(code!(let #value = #partial.get();));
+            self.rename(target, |span| dereferenced(&value, span));
+        }
+        self.kernel.finish.extend(code!(__ordered #reducer.finish(#held, #partial);));
+    }
+}

@@ -1,0 +1,58 @@
+//! The pipeline, from the tokens of a call to its expansion or its one error.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Expr;
+
+use crate::analyze::{Analysis, analyze};
+use crate::emit::emit;
+use crate::header::Header;
+use crate::input::{Arguments, Call, Facade, check_nesting};
+use crate::scan::{KnownLocals, scan};
+use crate::syntax::{bare, callee_name};
+
+pub fn batch(input: TokenStream) -> TokenStream {
+    let (facade, input) = Facade::split_off(input);
+    match parse(input) {
+        Ok(arguments) => for_loop(&facade, &arguments, &KnownLocals::new()),
+        Err(error) => error.into_compile_error(),
+    }
+}
+
+pub fn explain(input: TokenStream) -> TokenStream {
+    let text = parse(Facade::split_off(input).1)
+        .and_then(|arguments| analyzed(&arguments, &KnownLocals::new(), crate::explain::explain));
+    text.map_or_else(syn::Error::into_compile_error, ToTokens::into_token_stream)
+}
+
+pub fn parse(input: TokenStream) -> syn::Result<Arguments> {
+    check_nesting(&input)?;
+    syn::parse2(input)
+}
+
+/// A loop's expansion. After an error the plain loop is kept, so that its variables count as used.
+pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> TokenStream {
+    analyzed(arguments, known, |analysis| emit(facade, analysis)).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        let plain = arguments.subject.as_ref().filter(|_| !arguments.options.iter().any(binds_names));
+        quote!({ #error; #plain })
+    })
+}
+
+/// Whether an option may give the loop names without which it does not compile.
+fn binds_names(option: &Expr) -> bool {
+    let Expr::Call(call) = bare(option) else { return false };
+    callee_name(&call.func).is_some()
+        && call.args.iter().any(|argument| matches!(bare(argument), Expr::Assign(_)))
+}
+
+fn analyzed<R>(
+    arguments: &Arguments,
+    known: &KnownLocals,
+    finish: impl FnOnce(&Analysis<'_>) -> R,
+) -> syn::Result<R> {
+    let call = Call::new(arguments)?;
+    let (header, block) = Header::new(&call)?;
+    let body = scan(&header, &call.options, block, known)?;
+    Ok(finish(&analyze(&header, &call.options, &body)?))
+}
