@@ -1,0 +1,112 @@
+//! The build time and code size of a crate with 100 loops, written three ways.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use crate::Fallible;
+use crate::cargo::{self, Flags};
+use crate::contender::Contender;
+use crate::trial::median;
+
+const LOOPS: usize = 100;
+const ROUNDS: usize = 3;
+
+/// Each loop as an index loop and in rayon. `K` becomes a constant of its own, so that no two loops merge.
+const SHAPES: [(&str, &str); 5] = [
+    ("for i in 0..y.len() { y[i] += K * x[i]; }", "y.par_iter_mut().zip(x).for_each(|(y, x)| *y += K * x);"),
+    (
+        "for i in 0..x.len() { sum += K * x[i] * y[i]; }",
+        "sum += x.par_iter().zip(&*y).map(|(x, y)| K * x * y).sum::<f64>();",
+    ),
+    (
+        "for i in 1..n - 1 { for j in 1..n - 1 { y[i * n + j] = K * (x[(i - 1) * n + j] + x[(i + 1) * n + j]); } }",
+        "y[n..(n - 1) * n].par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+            for j in 1..n - 1 { row[j] = K * (x[i * n + j] + x[(i + 2) * n + j]); }
+        });",
+    ),
+    (
+        "for (y, x) in y.iter_mut().zip(x) { *y = (K * x).sin(); }",
+        "y.par_iter_mut().zip(x).for_each(|(y, x)| *y = (K * x).sin());",
+    ),
+    (
+        "for i in 0..x.len() { sum = sum.max((K * x[i] - y[i]).abs()); }",
+        "sum = x.par_iter().zip(&*y).map(|(x, y)| (K * x - y).abs()).reduce(|| sum, f64::max);",
+    ),
+];
+
+/// What building one of the crates took and gave.
+pub struct Build {
+    pub contender: Contender,
+    /// The crate alone, with its dependencies already built.
+    pub seconds: f64,
+    pub clean_seconds: f64,
+    /// The stripped executable.
+    pub bytes: u64,
+}
+
+fn source(contender: Contender) -> String {
+    let mut text = String::from("#![allow(unused)]\n");
+    for at in 0..LOOPS {
+        let (index_loop, in_rayon) = SHAPES[at % SHAPES.len()];
+        let body = match contender {
+            Contender::Batch => format!("batch::batch!({index_loop});"),
+            Contender::Rayon => format!("use rayon::prelude::*; {in_rayon}"),
+            _ => index_loop.to_owned(),
+        };
+        let (signature, body) = ("(n: usize, x: &[f64], y: &mut [f64]) -> f64", body.replace('K', &format!("{at}.5")));
+        _ = writeln!(text, "#[inline(never)] fn loop_{at}{signature} {{ let mut sum = 0.0f64; {body} sum }}");
+    }
+    let calls: String = (0..LOOPS).map(|at| format!("total += loop_{at}(n, &x, &mut y);\n")).collect();
+    text + "fn main() {
+        let n = std::hint::black_box(32);
+        let (x, mut y, mut total) = (vec![0.5; n * n], vec![1.0; n * n], 0.0);\n"
+        + &calls
+        + "println!(\"{total:.6e}\"); }\n"
+}
+
+/// Writes the package, with the workspace's versions of its dependencies and nothing built.
+fn create(contender: Contender) -> Fallible<PathBuf> {
+    let package = cargo::scratch().join("builds").join(contender.name());
+    if package.exists() {
+        fs::remove_dir_all(&package)?;
+    }
+    fs::create_dir_all(package.join("src"))?;
+    let dependency = match contender {
+        Contender::Batch => format!("batch-loops = {{ path = {:?} }}", cargo::workspace()),
+        Contender::Rayon => "rayon = \"1\"".to_owned(),
+        _ => String::new(),
+    };
+    let head = "[package]\nname = \"loops\"\nedition = \"2024\"\n[workspace]\n[profile.release]\nstrip = true\n";
+    fs::write(package.join("Cargo.toml"), format!("{head}[dependencies]\n{dependency}\n"))?;
+    fs::copy(cargo::workspace().join("Cargo.lock"), package.join("Cargo.lock"))?;
+    Ok(package)
+}
+
+pub fn measure() -> Fallible<Vec<Build>> {
+    let contenders = [Contender::Plain, Contender::Batch, Contender::Rayon];
+    let packages = contenders.into_iter().map(create).collect::<Fallible<Vec<_>>>()?;
+    let mut seconds = contenders.map(|_| Vec::new());
+    eprintln!("building {LOOPS} loops");
+    for _ in 0..=ROUNDS {
+        for ((&contender, package), seconds) in contenders.iter().zip(&packages).zip(&mut seconds) {
+            fs::write(package.join("src/main.rs"), source(contender))?;
+            let started = Instant::now();
+            cargo::output_of(cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"))?;
+            seconds.push(started.elapsed().as_secs_f64());
+        }
+    }
+    let mut expected = None;
+    let builds = contenders.into_iter().zip(packages).zip(seconds).map(|((contender, package), mut seconds)| {
+        let program = package.join("target/release/loops");
+        let total = cargo::output_of(&mut Command::new(&program))?;
+        if *expected.get_or_insert_with(|| total.clone()) != total {
+            return Err(format!("the {LOOPS} loops of {} disagree with the plain ones", contender.name()).into());
+        }
+        let bytes = fs::metadata(program)?.len();
+        Ok(Build { contender, clean_seconds: seconds[0], seconds: median(&mut seconds[1..]), bytes })
+    });
+    builds.collect()
+}

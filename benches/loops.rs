@@ -1,0 +1,92 @@
+//! `cargo bench`: three loops at five sizes, plain, under `batch!` and in rayon. The workspace member
+//! `batch-bench` has the full comparison.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use batch::batch;
+use rayon::prelude::*;
+
+const SIZES: [usize; 5] = [100, 1000, 10_000, 100_000, 10_000_000];
+const ROUNDS: usize = 7;
+/// Calls are timed in groups that take this long, so that reading the clock adds nothing.
+const SAMPLE: Duration = Duration::from_micros(500);
+/// Long enough for the last contender's threads to sleep, and for this one's to wake and spread over the cores.
+const TURN: Duration = Duration::from_millis(20);
+
+/// Reads `x`, and writes `y` or returns a sum.
+type Kernel = fn(&[f64], &mut [f64]) -> f64;
+
+/// The plain loop, the same under `batch!`, and the same in rayon.
+macro_rules! contenders {
+    (|$x:ident, $y:ident, $sum:ident| { $($index_loop:tt)* } $in_rayon:expr) => {{
+        #[allow(unused_mut, unused_assignments)]
+        let kernels: [Kernel; 3] = [
+            |$x, $y| { let mut $sum = 0.0; $($index_loop)* $sum },
+            |$x, $y| { let mut $sum = 0.0; batch!($($index_loop)*); $sum },
+            |$x, $y| { let mut $sum = 0.0; $in_rayon; $sum },
+        ];
+        kernels
+    }};
+}
+
+fn kernels() -> [(&'static str, [Kernel; 3]); 3] {
+    let axpy = contenders!(|x, y, sum| {
+        for i in 0..y.len() { y[i] += 0.5 * x[i]; }
+    } y.par_iter_mut().zip(x).for_each(|(y, x)| *y += 0.5 * x));
+    let dot = contenders!(|x, y, sum| {
+        for i in 0..y.len() { sum += x[i] * y[i]; }
+    } sum = x.par_iter().zip(&*y).map(|(x, y)| x * y).sum());
+    let sin = contenders!(|x, y, sum| {
+        for i in 0..y.len() { y[i] = x[i].sin(); }
+    } y.par_iter_mut().zip(x).for_each(|(y, x)| *y = x.sin()));
+    [("axpy", axpy), ("dot", dot), ("sin", sin)]
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median microseconds of a call during one turn.
+fn time(kernel: Kernel, x: &[f64], y: &mut [f64]) -> f64 {
+    let (turn, mut calls, mut samples) = (Instant::now(), 1, Vec::new());
+    while turn.elapsed() < TURN {
+        let started = Instant::now();
+        for _ in 0..calls {
+            black_box(black_box(kernel)(x, y));
+        }
+        match started.elapsed() {
+            elapsed if elapsed < SAMPLE && samples.is_empty() => calls *= 2,
+            elapsed => samples.push(1e6 * elapsed.as_secs_f64() / f64::from(calls)),
+        }
+    }
+    // The thread lost its core for the whole turn.
+    if samples.is_empty() { f64::INFINITY } else { median(samples) }
+}
+
+fn assert_agreement(name: &str, contenders: [Kernel; 3], x: &[f64]) {
+    let [(plain_sum, plain_y), others @ ..] = contenders.map(|kernel| {
+        let mut y = vec![1.0; x.len()];
+        (kernel(x, &mut y), y)
+    });
+    for (sum, y) in others {
+        assert!(y == plain_y && (sum - plain_sum).abs() <= 1e-9 * plain_sum, "{name} differs from the plain loop");
+    }
+}
+
+fn main() {
+    println!("µs for a call on {} threads; medians of {ROUNDS} alternating turns\n", rayon::current_num_threads());
+    println!("{:14}{:>12}{:>12}{:>12}{:>14}{:>14}", "", "plain", "batch", "rayon", "plain/batch", "rayon/batch");
+    for (name, contenders) in kernels() {
+        for len in SIZES {
+            let x: Vec<f64> = (0..len).map(|i| (i % 1000) as f64 / 1000.0).collect();
+            assert_agreement(name, contenders, &x);
+            let mut y = vec![1.0; len];
+            let rounds: Vec<_> = (0..ROUNDS).map(|_| contenders.map(|kernel| time(kernel, &x, &mut y))).collect();
+            let [plain, batch, rayon] = [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at]).collect()));
+            let (over_plain, over_rayon) = (plain / batch, rayon / batch);
+            println!("{name:5}{len:9}{plain:12.3}{batch:12.3}{rayon:12.3}{over_plain:14.2}{over_rayon:14.2}");
+        }
+    }
+}
