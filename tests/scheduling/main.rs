@@ -1,0 +1,7 @@
+//! How loops are given to threads. Nothing here asserts a time.
+
+mod cutoff;
+mod memory;
+mod neighbours;
+mod pool_sizes;
+mod threads;
