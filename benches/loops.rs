@@ -71,20 +71,31 @@ fn assert_agreement(name: &str, contenders: [Kernel; 3], x: &[f64]) {
         (kernel(x, &mut y), y)
     });
     for (sum, y) in others {
-        assert!(y == plain_y && (sum - plain_sum).abs() <= 1e-9 * plain_sum, "{name} differs from the plain loop");
+        assert!(
+            y == plain_y && (sum - plain_sum).abs() <= 1e-9 * plain_sum,
+            "{name} differs from the plain loop"
+        );
     }
 }
 
 fn main() {
-    println!("µs for a call on {} threads; medians of {ROUNDS} alternating turns\n", rayon::current_num_threads());
-    println!("{:14}{:>12}{:>12}{:>12}{:>14}{:>14}", "", "plain", "batch", "rayon", "plain/batch", "rayon/batch");
+    println!(
+        "µs for a call on {} threads; medians of {ROUNDS} alternating turns\n",
+        rayon::current_num_threads()
+    );
+    println!(
+        "{:14}{:>12}{:>12}{:>12}{:>14}{:>14}",
+        "", "plain", "batch", "rayon", "plain/batch", "rayon/batch"
+    );
     for (name, contenders) in kernels() {
         for len in SIZES {
             let x: Vec<f64> = (0..len).map(|i| (i % 1000) as f64 / 1000.0).collect();
             assert_agreement(name, contenders, &x);
             let mut y = vec![1.0; len];
-            let rounds: Vec<_> = (0..ROUNDS).map(|_| contenders.map(|kernel| time(kernel, &x, &mut y))).collect();
-            let [plain, batch, rayon] = [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at]).collect()));
+            let rounds: Vec<_> =
+                (0..ROUNDS).map(|_| contenders.map(|kernel| time(kernel, &x, &mut y))).collect();
+            let [plain, batch, rayon] =
+                [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at]).collect()));
             let (over_plain, over_rayon) = (plain / batch, rayon / batch);
             println!("{name:5}{len:9}{plain:12.3}{batch:12.3}{rayon:12.3}{over_plain:14.2}{over_rayon:14.2}");
         }

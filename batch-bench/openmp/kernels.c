@@ -121,13 +121,21 @@ void openmp_sparse(struct csr a, const double *restrict x, double *restrict y) {
 void openmp_columns(size_t n, const double *restrict x, double *restrict y) {
 #pragma omp parallel for schedule(static)
     for (size_t j = 0; j < n; j++) {
-        for (size_t i = 1; i < n; i++) y[i * n + j] = 0.5 * y[(i - 1) * n + j] + x[i * n + j];
+        double above = y[j];
+        for (size_t i = 1; i < n; i++) y[i * n + j] = above = 0.5 * above + x[i * n + j];
     }
 }
 
+// gcc runs this twice as fast as `reduction(+ : bins[:BINS])`.
 void openmp_histogram(size_t n, const uint8_t *restrict keys, uint32_t *restrict bins) {
-#pragma omp parallel for schedule(static) reduction(+ : bins[:BINS])
-    for (size_t i = 0; i < n; i++) bins[keys[i]]++;
+#pragma omp parallel
+    {
+        uint32_t own[BINS] = {0};
+#pragma omp for schedule(static) nowait
+        for (size_t i = 0; i < n; i++) own[keys[i]]++;
+#pragma omp critical
+        for (size_t bin = 0; bin < BINS; bin++) bins[bin] += own[bin];
+    }
 }
 
 static inline double near_before(const double *restrict x, size_t i) {

@@ -12,7 +12,6 @@ use crate::contender::Contender;
 use crate::trial::median;
 
 const LOOPS: usize = 100;
-const ROUNDS: usize = 3;
 
 /// Each loop as an index loop and in rayon. `K` becomes a constant of its own, so that no two loops merge.
 const SHAPES: [(&str, &str); 5] = [
@@ -42,6 +41,8 @@ pub struct Build {
     pub contender: Contender,
     /// The crate alone, with its dependencies already built.
     pub seconds: f64,
+    /// The same, as the time of all threads together.
+    pub cpu_seconds: f64,
     pub clean_seconds: f64,
     /// The stripped executable.
     pub bytes: u64,
@@ -56,7 +57,8 @@ fn source(contender: Contender) -> String {
             Contender::Rayon => format!("use rayon::prelude::*; {in_rayon}"),
             _ => index_loop.to_owned(),
         };
-        let (signature, body) = ("(n: usize, x: &[f64], y: &mut [f64]) -> f64", body.replace('K', &format!("{at}.5")));
+        let (signature, body) =
+            ("(n: usize, x: &[f64], y: &mut [f64]) -> f64", body.replace('K', &format!("{at}.5")));
         _ = writeln!(text, "#[inline(never)] fn loop_{at}{signature} {{ let mut sum = 0.0f64; {body} sum }}");
     }
     let calls: String = (0..LOOPS).map(|at| format!("total += loop_{at}(n, &x, &mut y);\n")).collect();
@@ -79,34 +81,51 @@ fn create(contender: Contender) -> Fallible<PathBuf> {
         Contender::Rayon => "rayon = \"1\"".to_owned(),
         _ => String::new(),
     };
-    let head = "[package]\nname = \"loops\"\nedition = \"2024\"\n[workspace]\n[profile.release]\nstrip = true\n";
+    let head =
+        "[package]\nname = \"loops\"\nedition = \"2024\"\n[workspace]\n[profile.release]\nstrip = true\n";
     fs::write(package.join("Cargo.toml"), format!("{head}[dependencies]\n{dependency}\n"))?;
     fs::copy(cargo::workspace().join("Cargo.lock"), package.join("Cargo.lock"))?;
     Ok(package)
 }
 
-pub fn measure() -> Fallible<Vec<Build>> {
+fn cpu_seconds_of_children() -> f64 {
+    let mut times = libc::tms { tms_utime: 0, tms_stime: 0, tms_cutime: 0, tms_cstime: 0 };
+    // SAFETY: the pointer is to a live `tms`.
+    unsafe { libc::times(&raw mut times) };
+    // SAFETY: it takes no pointer.
+    let ticks_a_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) };
+    (times.tms_cutime + times.tms_cstime) as f64 / ticks_a_second as f64
+}
+
+/// Builds each crate from nothing, then alone `rounds` times.
+pub fn measure(rounds: usize) -> Fallible<Vec<Build>> {
     let contenders = [Contender::Plain, Contender::Batch, Contender::Rayon];
     let packages = contenders.into_iter().map(create).collect::<Fallible<Vec<_>>>()?;
     let mut seconds = contenders.map(|_| Vec::new());
     eprintln!("building {LOOPS} loops");
-    for _ in 0..=ROUNDS {
+    for _ in 0..=rounds {
         for ((&contender, package), seconds) in contenders.iter().zip(&packages).zip(&mut seconds) {
             fs::write(package.join("src/main.rs"), source(contender))?;
-            let started = Instant::now();
-            cargo::output_of(cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"))?;
-            seconds.push(started.elapsed().as_secs_f64());
+            let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
+            cargo::output_of(
+                cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"),
+            )?;
+            seconds.push([started.elapsed().as_secs_f64(), cpu_seconds_of_children() - cpu_before]);
         }
     }
     let mut expected = None;
-    let builds = contenders.into_iter().zip(packages).zip(seconds).map(|((contender, package), mut seconds)| {
+    let builds = contenders.into_iter().zip(packages).zip(seconds).map(|((contender, package), times)| {
         let program = package.join("target/release/loops");
         let total = cargo::output_of(&mut Command::new(&program))?;
         if *expected.get_or_insert_with(|| total.clone()) != total {
-            return Err(format!("the {LOOPS} loops of {} disagree with the plain ones", contender.name()).into());
+            return Err(
+                format!("the {LOOPS} loops of {} disagree with the plain ones", contender.name()).into()
+            );
         }
         let bytes = fs::metadata(program)?.len();
-        Ok(Build { contender, clean_seconds: seconds[0], seconds: median(&mut seconds[1..]), bytes })
+        let [seconds, cpu_seconds] =
+            [0, 1].map(|at| median(&mut Vec::from_iter(times[1..].iter().map(|time| time[at]))));
+        Ok(Build { contender, seconds, cpu_seconds, clean_seconds: times[0][0], bytes })
     });
     builds.collect()
 }

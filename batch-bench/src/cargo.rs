@@ -25,7 +25,8 @@ pub fn scratch() -> PathBuf {
 
 /// What a program prints, if it succeeds.
 pub fn output_of(command: &mut Command) -> Fallible<String> {
-    let output = command.stderr(Stdio::inherit()).output().map_err(|error| format!("{command:?}: {error}"))?;
+    let output =
+        command.stderr(Stdio::inherit()).output().map_err(|error| format!("{command:?}: {error}"))?;
     if !output.status.success() {
         return Err(format!("{command:?}: {}", output.status).into());
     }

@@ -99,8 +99,10 @@ impl Case {
     pub fn all() -> Vec<Self> {
         use {Condition::*, Kernel::*};
         let case = |condition| move |(kernel, exponent)| Self { kernel, exponent, condition };
-        let sizes = Kernel::ALL.iter().flat_map(|&kernel| kernel.exponents().map(move |exponent| (kernel, exponent)));
-        let gaps = [Gap5us, Gap100us, Gap20ms].into_iter().flat_map(|gap| [(Axpy, 4), (Sin, 4)].map(case(gap)));
+        let sizes =
+            Kernel::ALL.iter().flat_map(|&kernel| kernel.exponents().map(move |exponent| (kernel, exponent)));
+        let gaps =
+            [Gap5us, Gap100us, Gap20ms].into_iter().flat_map(|gap| [(Axpy, 4), (Sin, 4)].map(case(gap)));
         let loaded = [(Axpy, 4), (Sin, 4), (Sin, 6)].map(case(Loaded));
         let others = [case(Idle)((Axpy, 4)), case(Neighbour)((Sin, 4))];
         sizes.map(case(Stream)).chain(gaps).chain(loaded).chain(others).collect()

@@ -36,7 +36,8 @@ fn run(arguments: &[&str]) -> Fallible<()> {
     match arguments {
         ["--help" | "-h"] => println!("{USAGE}"),
         ["--trial", contender, kernel, exponent, condition, is_pinned] => {
-            let case = Case { kernel: kernel.parse()?, exponent: exponent.parse()?, condition: condition.parse()? };
+            let case =
+                Case { kernel: kernel.parse()?, exponent: exponent.parse()?, condition: condition.parse()? };
             let trial = trial::run(contender.parse()?, case, is_pinned.parse()?);
             println!("{} {}", trial.figure, trial.checksum);
         }
@@ -46,7 +47,8 @@ fn run(arguments: &[&str]) -> Fallible<()> {
 }
 
 fn compare(options: &Options) -> Fallible<()> {
-    let programs = options.flags.iter().map(|&flags| cargo::build_self(flags)).collect::<Fallible<Vec<_>>>()?;
+    let programs =
+        options.flags.iter().map(|&flags| cargo::build_self(flags)).collect::<Fallible<Vec<_>>>()?;
     let mut verdicts = Vec::new();
     for (&flags, program) in options.flags.iter().zip(programs) {
         let rows = rounds::measure(&program, options)?;
@@ -57,7 +59,7 @@ fn compare(options: &Options) -> Fallible<()> {
         verdicts.extend(targets::of_rows(&rows, flags));
     }
     if options.times_builds {
-        let builds = builds::measure()?;
+        let builds = builds::measure(options.rounds.div_ceil(3))?;
         println!("## A crate with 100 loops\n\n{}", table::of_builds(&builds));
         verdicts.extend(targets::of_builds(&builds));
     }

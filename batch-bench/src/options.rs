@@ -35,7 +35,8 @@ fn list<T: FromStr<Err: ToString>>(text: &str) -> Result<Vec<T>, String> {
 
 impl Options {
     pub fn parse(arguments: &[&str]) -> Fallible<Self> {
-        let (mut cases, mut contenders, mut flags) = (Case::all(), Contender::ALL.to_vec(), Flags::ALL.to_vec());
+        let (mut cases, mut contenders, mut flags) =
+            (Case::all(), Contender::ALL.to_vec(), Flags::ALL.to_vec());
         let (mut rounds, mut pins, mut times_builds) = (7, true, arguments.is_empty());
         let mut arguments = arguments.iter().copied();
         while let Some(option) = arguments.next() {

@@ -104,6 +104,7 @@ impl Problem {
     /// A sum of every output, weighted by position so that a value in the wrong place shows.
     pub fn checksum(&self) -> f64 {
         let outputs = self.y.iter().chain(&self.solver.x).copied().chain(self.bins.map(f64::from));
-        self.sum + outputs.enumerate().map(|(at, value)| value * f64::from(1 + (at as u32 & 1023))).sum::<f64>()
+        self.sum
+            + outputs.enumerate().map(|(at, value)| value * f64::from(1 + (at as u32 & 1023))).sum::<f64>()
     }
 }

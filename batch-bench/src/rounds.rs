@@ -54,7 +54,8 @@ pub fn measure(program: &Path, options: &Options) -> Fallible<Vec<Row>> {
                 continue;
             }
             let is_pinned = options.pins && case.condition.is_quiet_timing();
-            let mut turns: Vec<_> = options.contenders.iter().copied().filter(|&it| takes_part(it, case)).collect();
+            let mut turns: Vec<_> =
+                options.contenders.iter().copied().filter(|&it| takes_part(it, case)).collect();
             let first = round % turns.len().max(1);
             turns.rotate_left(first);
             for contender in turns {
@@ -63,19 +64,24 @@ pub fn measure(program: &Path, options: &Options) -> Fallible<Vec<Row>> {
                 let agrees = (checksum - expected).abs() <= TOLERANCE * expected.abs();
                 if !agrees {
                     let (name, other) = (contender.name(), other.name());
-                    return Err(format!("{case}: {name} has the checksum {checksum}, and {other} {expected}").into());
+                    return Err(format!(
+                        "{case}: {name} has the checksum {checksum}, and {other} {expected}"
+                    )
+                    .into());
                 }
                 trials[at].entry(contender).or_default().push(figure);
             }
         }
     }
-    let figures = trials.into_iter().map(|row| row.into_iter().map(|(who, all)| (who, Figure::of(all))).collect());
+    let figures =
+        trials.into_iter().map(|row| row.into_iter().map(|(who, all)| (who, Figure::of(all))).collect());
     Ok(options.cases.iter().zip(figures).map(|(&case, figures)| Row { case, figures }).collect())
 }
 
 /// Whether a trial takes a tenth of a second or more. These run in every third round.
 fn is_slow(case: Case) -> bool {
-    case.exponent >= 7 || !matches!(case.condition, Condition::Stream | Condition::Gap5us | Condition::Gap100us)
+    case.exponent >= 7
+        || !matches!(case.condition, Condition::Stream | Condition::Gap5us | Condition::Gap100us)
 }
 
 fn takes_part(contender: Contender, case: Case) -> bool {
@@ -89,7 +95,13 @@ fn takes_part(contender: Contender, case: Case) -> bool {
 
 fn trial(program: &Path, contender: Contender, case: Case, is_pinned: bool) -> Fallible<Trial> {
     let mut command = Command::new(program);
-    command.args(["--trial", contender.name(), case.kernel.name(), &case.exponent.to_string(), case.condition.name()]);
+    command.args([
+        "--trial",
+        contender.name(),
+        case.kernel.name(),
+        &case.exponent.to_string(),
+        case.condition.name(),
+    ]);
     command.arg(is_pinned.to_string());
     if is_pinned && contender == Contender::OpenMp {
         command.env("OMP_PROC_BIND", "true");
@@ -104,7 +116,11 @@ fn beside_busy_threads<R>(threads: usize, work: impl FnOnce() -> R) -> R {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..threads {
-            scope.spawn(|| while !is_done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::black_box(());
+                }
+            });
         }
         let result = work();
         is_done.store(true, Relaxed);

@@ -14,10 +14,12 @@ impl Csr {
     /// The five-point matrix of one implicit diffusion step on a square grid.
     pub fn diffusion(side: usize) -> Self {
         let room = 5 * side * side;
-        let mut matrix = Self { starts: vec![0], columns: Vec::with_capacity(room), values: Vec::with_capacity(room) };
+        let mut matrix =
+            Self { starts: vec![0], columns: Vec::with_capacity(room), values: Vec::with_capacity(room) };
         for i in 0..side {
             for j in 0..side {
-                for (k, l) in [(i.wrapping_sub(1), j), (i, j.wrapping_sub(1)), (i, j), (i, j + 1), (i + 1, j)] {
+                for (k, l) in [(i.wrapping_sub(1), j), (i, j.wrapping_sub(1)), (i, j), (i, j + 1), (i + 1, j)]
+                {
                     if k < side && l < side {
                         matrix.columns.push((k * side + l) as u32);
                         matrix.values.push(if (k, l) == (i, j) { 5.0 } else { -1.0 });

@@ -111,19 +111,22 @@ impl Runner<'_> {
     }
 
     fn warm_up(&mut self, length: Duration) {
+        let mut fastest = f64::INFINITY;
         samples(length, 1, || {
             let nanos = self.time(self.calls);
-            self.calls = ((SAMPLE.as_nanos() as f64 / nanos) as u64).clamp(1, 4 * self.calls);
+            fastest = fastest.min(nanos);
+            self.calls = ((SAMPLE.as_nanos() as f64 / fastest) as u64).clamp(1, 4 * self.calls);
             nanos
         });
     }
 
     fn back_to_back(&mut self) -> f64 {
+        // Short calls get enough samples that one lost time slice does not decide the median.
+        let least = if self.calls > 1 { 9 } else { 1 };
         if self.calls > 1 {
-            self.calls = 1;
             self.warm_up(2 * SAMPLE);
         }
-        median(&mut samples(SAMPLING, 1, || self.time(self.calls)))
+        median(&mut samples(SAMPLING, least, || self.time(self.calls)))
     }
 
     /// The median time of a call that follows a busy stretch of this thread.
@@ -149,7 +152,8 @@ impl Runner<'_> {
 
     /// How many times as long a parallel iterator of another thread takes while this one makes calls.
     fn neighbour_slowdown(&mut self) -> f64 {
-        let sum_of_sines = || _ = black_box((0..200_000).into_par_iter().map(|i| f64::from(i).sin()).sum::<f64>());
+        let sum_of_sines =
+            || _ = black_box((0..200_000).into_par_iter().map(|i| f64::from(i).sin()).sum::<f64>());
         let neighbour = || mean(&samples(LONG_SAMPLE, 1, || nanos_of(sum_of_sines)));
         let (alone, is_done) = (neighbour(), AtomicBool::new(false));
         std::thread::scope(|scope| {

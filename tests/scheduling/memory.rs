@@ -53,15 +53,20 @@ fn peak_bytes(threads: usize, len: usize) -> usize {
         let (attendance, mut bins, mut sum, mut count) = (Attendance::default(), vec![0u64; BINS], 0.0, 0);
         let before = LIVE_BYTES.load(Relaxed);
         MOST_BYTES.store(before, Relaxed);
-        batch!(min_batch = 1, accumulate(bins), local(scratch = vec![0u64; BINS]), for i in 0..len {
-            if scratch[0] == 0 {
-                attendance.meet(threads);
-                scratch[0] = 1;
+        batch!(
+            min_batch = 1,
+            accumulate(bins),
+            local(scratch = vec![0u64; BINS]),
+            for i in 0..len {
+                if scratch[0] == 0 {
+                    attendance.meet(threads);
+                    scratch[0] = 1;
+                }
+                bins[i % BINS] += 1;
+                sum += 0.5;
+                count += 1;
             }
-            bins[i % BINS] += 1;
-            sum += 0.5;
-            count += 1;
-        });
+        );
         assert_eq!((bins.iter().sum::<u64>(), sum, count), (len as u64, len as f64 / 2.0, len));
         (MOST_BYTES.load(Relaxed) - before) as usize
     })

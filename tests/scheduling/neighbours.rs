@@ -14,18 +14,24 @@ fn other_jobs_run_while_loops_hold_every_worker() {
         let done = Arc::new(AtomicUsize::new(0));
         let loop_on_both_threads = || {
             let attendance = Attendance::default();
-            batch!(min_batch = 1, for _ in 0..2 {
-                attendance.meet(2);
-            });
+            batch!(
+                min_batch = 1,
+                for _ in 0..2 {
+                    attendance.meet(2);
+                }
+            );
         };
         for job in 1..=JOBS {
             loop_on_both_threads();
             let counter = Arc::clone(&done);
             rayon::spawn(move || _ = counter.fetch_add(1, Relaxed));
             let has_run = eventually(|| {
-                batch!(min_batch = 1, for i in 0..2 {
-                    std::hint::black_box(i);
-                });
+                batch!(
+                    min_batch = 1,
+                    for i in 0..2 {
+                        std::hint::black_box(i);
+                    }
+                );
                 done.load(Relaxed) == job
             });
             assert!(has_run, "job {job} never ran");

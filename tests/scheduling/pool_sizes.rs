@@ -15,9 +15,12 @@ fn lengths(threads: usize) -> [usize; 5] {
 
 fn float_sum(len: usize) -> f64 {
     let mut sum = 0.0;
-    batch!(min_batch = 1, for i in 0..len {
-        sum += (i as f64).sin() * 1e3;
-    });
+    batch!(
+        min_batch = 1,
+        for i in 0..len {
+            sum += (i as f64).sin() * 1e3;
+        }
+    );
     sum
 }
 
@@ -39,11 +42,15 @@ fn each_schedule_runs_each_iteration_once(len: usize) {
 
 fn reductions_match_the_plain_loop(len: usize) {
     let (mut total, mut order, mut bins) = (0, Vec::new(), [0; 7]);
-    batch!(min_batch = 1, accumulate(bins), for i in 0..len {
-        total += i;
-        order.push(i);
-        bins[i % 7] += 1;
-    });
+    batch!(
+        min_batch = 1,
+        accumulate(bins),
+        for i in 0..len {
+            total += i;
+            order.push(i);
+            bins[i % 7] += 1;
+        }
+    );
     assert_eq!(total, (0..len).sum::<usize>());
     assert!(order.into_iter().eq(0..len));
     assert_eq!(bins, std::array::from_fn(|bin| (bin..len).step_by(7).count()));
@@ -51,11 +58,14 @@ fn reductions_match_the_plain_loop(len: usize) {
 }
 
 fn first_from(least: usize, len: usize) -> Option<usize> {
-    batch!(min_batch = 1, for i in 0..len {
-        if i >= least {
-            return Some(i);
+    batch!(
+        min_batch = 1,
+        for i in 0..len {
+            if i >= least {
+                return Some(i);
+            }
         }
-    });
+    );
     None
 }
 
@@ -78,10 +88,13 @@ fn every_thread_of_a_pool_takes_part() {
         let (attendance, mut sum) = (Attendance::default(), 0.0);
         let len = 1000 * threads;
         in_pool(threads, || {
-            batch!(min_batch = 1, for i in 0..len {
-                attendance.meet(threads);
-                sum += (i as f64).sin() * 1e3;
-            });
+            batch!(
+                min_batch = 1,
+                for i in 0..len {
+                    attendance.meet(threads);
+                    sum += (i as f64).sin() * 1e3;
+                }
+            );
         });
         assert_eq!(attendance.count(), threads);
         assert_eq!(sum.to_bits(), batch::serial(|| float_sum(len)).to_bits(), "{threads} threads");

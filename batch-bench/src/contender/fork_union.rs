@@ -16,14 +16,19 @@ pub struct ForkUnion {
 
 impl ForkUnion {
     pub fn new() -> Self {
-        Self { pool: fork_union::spawn(cpus()), sums: (0..cpus()).map(|_| CacheAligned(AtomicU64::new(0))).collect() }
+        Self {
+            pool: fork_union::spawn(cpus()),
+            sums: (0..cpus()).map(|_| CacheAligned(AtomicU64::new(0))).collect(),
+        }
     }
 }
 
 // SAFETY: fork_union hands out each index once, and joins before these calls return.
 unsafe impl Pool for ForkUnion {
     fn shares(&mut self, len: usize, work: impl Fn(Range<usize>) + Sync) {
-        fork_union::for_slices(&mut self.pool, len, move |first, count| work(first.task_index..first.task_index + count));
+        fork_union::for_slices(&mut self.pool, len, move |first, count| {
+            work(first.task_index..first.task_index + count)
+        });
     }
 
     fn on_demand(&mut self, len: usize, grain: usize, work: impl Fn(Range<usize>) + Sync) {
@@ -35,7 +40,9 @@ unsafe impl Pool for ForkUnion {
     fn sum(&mut self, len: usize, work: impl Fn(Range<usize>) -> f64 + Sync) -> f64 {
         let sums = &self.sums[..len.min(self.sums.len())];
         fork_union::for_slices(&mut self.pool, len, move |first, count| {
-            sums[first.thread_index].0.store(work(first.task_index..first.task_index + count).to_bits(), Relaxed);
+            sums[first.thread_index]
+                .0
+                .store(work(first.task_index..first.task_index + count).to_bits(), Relaxed);
         });
         sums.iter().map(|sum| f64::from_bits(sum.0.load(Relaxed))).sum()
     }

@@ -20,9 +20,12 @@ macro_rules! contender {
 
         impl Kernels for $name {
             fn forced(&mut self, len: usize) {
-                $run!(min_batch = 1, for i in 0..len {
-                    black_box(i);
-                });
+                $run!(
+                    min_batch = 1,
+                    for i in 0..len {
+                        black_box(i);
+                    }
+                );
             }
 
             fn empty(&mut self, len: usize) {
@@ -103,9 +106,12 @@ macro_rules! contender {
             }
 
             fn histogram(&mut self, keys: &[u8], bins: &mut Bins) {
-                $run!(accumulate(bins), for i in 0..keys.len() {
-                    bins[usize::from(keys[i])] += 1;
-                });
+                $run!(
+                    accumulate(bins),
+                    for i in 0..keys.len() {
+                        bins[usize::from(keys[i])] += 1;
+                    }
+                );
             }
 
             fn triangle(&mut self, x: &[f64], y: &mut [f64]) {

@@ -17,7 +17,12 @@ struct RawCsr {
 impl From<&Csr> for RawCsr {
     fn from(matrix: &Csr) -> Self {
         let (starts, columns, values) = matrix.parts();
-        Self { rows: matrix.rows(), starts: starts.as_ptr(), columns: columns.as_ptr(), values: values.as_ptr() }
+        Self {
+            rows: matrix.rows(),
+            starts: starts.as_ptr(),
+            columns: columns.as_ptr(),
+            values: values.as_ptr(),
+        }
     }
 }
 
@@ -120,7 +125,15 @@ impl Kernels for OpenMp {
 
     fn triangle(&mut self, x: &[f64], y: &mut [f64]) {
         // SAFETY: both have this length.
-        unsafe { openmp_triangle(y.len(), x[..y.len()].as_ptr(), y.as_mut_ptr(), self.setting & 1, self.setting & 2) }
+        unsafe {
+            openmp_triangle(
+                y.len(),
+                x[..y.len()].as_ptr(),
+                y.as_mut_ptr(),
+                self.setting & 1,
+                self.setting & 2,
+            )
+        }
     }
 
     fn mandelbrot(&mut self, n: usize, y: &mut [f64]) {

@@ -16,15 +16,23 @@ pub struct Paralight {
 impl Paralight {
     pub fn new() -> Self {
         let pool = |range_strategy| {
-            let (num_threads, cpu_pinning) = (ThreadCount::AvailableParallelism, CpuPinningPolicy::IfSupported);
+            let (num_threads, cpu_pinning) =
+                (ThreadCount::AvailableParallelism, CpuPinningPolicy::IfSupported);
             ThreadPoolBuilder { num_threads, range_strategy, cpu_pinning }.build()
         };
-        Self { fixed: pool(RangeStrategy::Fixed), stealing: pool(RangeStrategy::WorkStealing), threads: cpus() }
+        Self {
+            fixed: pool(RangeStrategy::Fixed),
+            stealing: pool(RangeStrategy::WorkStealing),
+            threads: cpus(),
+        }
     }
 
     fn even(&mut self, len: usize) -> impl ParallelIterator<Item = Range<usize>> {
         let threads = self.threads;
-        (0..threads).into_par_iter().with_thread_pool(&mut self.fixed).map(move |index| share(len, index, threads))
+        (0..threads)
+            .into_par_iter()
+            .with_thread_pool(&mut self.fixed)
+            .map(move |index| share(len, index, threads))
     }
 }
 

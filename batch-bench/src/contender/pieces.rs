@@ -25,7 +25,8 @@ pub fn dot_in_lanes(x: &[f64], z: &[f64]) -> f64 {
 pub fn stencil_row(n: usize, i: usize, x: &[f64], row: &mut [f64]) {
     let line = |start: usize| &x[start..][..n - 2];
     let at = i * n + 1;
-    let (centre, west, east, north, south) = (line(at), line(at - 1), line(at + 1), line(at - n), line(at + n));
+    let (centre, west, east, north, south) =
+        (line(at), line(at - 1), line(at + 1), line(at - n), line(at + n));
     for (j, y) in row[1..][..n - 2].iter_mut().enumerate() {
         *y = 0.2 * (centre[j] + west[j] + east[j] + north[j] + south[j]);
     }
@@ -37,7 +38,8 @@ pub fn stencil_plane(n: usize, i: usize, x: &[f64], plane: &mut [f64]) {
     let line = |start: usize| &x[start..][..n - 2];
     for j in 1..n - 1 {
         let at = (i * n + j) * n + 1;
-        let (centre, west, east, north, south) = (line(at), line(at - 1), line(at + 1), line(at - n), line(at + n));
+        let (centre, west, east, north, south) =
+            (line(at), line(at - 1), line(at + 1), line(at - n), line(at + n));
         let (below, above) = (line(at - n * n), line(at + n * n));
         for (k, y) in plane[j * n + 1..][..n - 2].iter_mut().enumerate() {
             *y = 0.125 * (centre[k] + west[k] + east[k] + north[k] + south[k] + below[k] + above[k]);

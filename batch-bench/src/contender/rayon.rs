@@ -63,7 +63,9 @@ impl Kernels for Rayon {
         if self.pieces.is_none() {
             return x.par_iter().zip(z).map(|(x, z)| x * z).sum();
         }
-        self.split(x.par_chunks(BLOCK).zip(z.par_chunks(BLOCK))).map(|(x, z)| pieces::dot_in_lanes(x, z)).sum()
+        self.split(x.par_chunks(BLOCK).zip(z.par_chunks(BLOCK)))
+            .map(|(x, z)| pieces::dot_in_lanes(x, z))
+            .sum()
     }
 
     fn sin(&mut self, x: &[f64], y: &mut [f64]) {
@@ -111,7 +113,8 @@ impl Kernels for Rayon {
     }
 
     fn mandelbrot(&mut self, n: usize, y: &mut [f64]) {
-        self.split(y.par_chunks_exact_mut(n).enumerate()).for_each(move |(i, row)| pieces::mandelbrot_row(n, i, row));
+        self.split(y.par_chunks_exact_mut(n).enumerate())
+            .for_each(move |(i, row)| pieces::mandelbrot_row(n, i, row));
     }
 
     fn solve(&mut self, matrix: &Csr, b: &[f64], solver: &mut Solver) {

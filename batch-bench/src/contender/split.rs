@@ -45,8 +45,10 @@ impl<P: Pool> Split<P> {
     /// Calls `work` with ranges of rows, and the part of `y` that holds each.
     fn parts(&mut self, y: &mut [f64], width: usize, work: impl Fn(Range<usize>, &mut [f64]) + Sync) {
         let (rows, y) = (y.len() / width, Unchecked::new(y));
-        // SAFETY: the pool's ranges are disjoint, and within the rows.
-        let work = move |rows: Range<usize>| work(rows.clone(), unsafe { y.part(rows.start * width..rows.end * width) });
+        let work = move |rows: Range<usize>| {
+            // SAFETY: the pool's ranges are disjoint, and within the rows.
+            work(rows.clone(), unsafe { y.part(rows.start * width..rows.end * width) })
+        };
         match self.grain {
             0 => self.pool.shares(rows, work),
             grain => self.pool.on_demand(rows, grain, work),
@@ -55,7 +57,9 @@ impl<P: Pool> Split<P> {
 
     /// Calls `work` with each row of `y` and its index.
     fn rows(&mut self, y: &mut [f64], width: usize, work: impl Fn(usize, &mut [f64]) + Sync) {
-        self.parts(y, width, move |rows, y| rows.zip(y.chunks_exact_mut(width)).for_each(|(i, row)| work(i, row)));
+        self.parts(y, width, move |rows, y| {
+            rows.zip(y.chunks_exact_mut(width)).for_each(|(i, row)| work(i, row))
+        });
     }
 
     /// Sets each element of `y` from its index.
@@ -100,7 +104,9 @@ impl<P: Pool> Kernels for Split<P> {
     }
 
     fn stencil_3d(&mut self, n: usize, x: &[f64], y: &mut [f64]) {
-        self.rows(&mut y[n * n..(n - 1) * n * n], n * n, move |i, plane| pieces::stencil_plane(n, i + 1, x, plane));
+        self.rows(&mut y[n * n..(n - 1) * n * n], n * n, move |i, plane| {
+            pieces::stencil_plane(n, i + 1, x, plane)
+        });
     }
 
     fn dense(&mut self, matrix: &[f64], x: &[f64], y: &mut [f64]) {

@@ -44,16 +44,19 @@ fn time_label(exponent: i32) -> String {
 /// `rows` are those of one kernel, smallest first.
 fn panel(rows: &[&Row], contenders: &[Contender]) -> String {
     const GRID: &str = r##"stroke="#e4e4e4" stroke-width="1""##;
-    let logs = || rows.iter().flat_map(|row| row.figures.values()).map(|figure| figure.median.log10().max(0.0));
+    let logs =
+        || rows.iter().flat_map(|row| row.figures.values()).map(|figure| figure.median.log10().max(0.0));
     let (low, high) = (logs().fold(f64::MAX, f64::min).floor(), logs().fold(0.0, f64::max).floor() + 1.0);
     let (first, last) = (rows[0].case.exponent, rows[rows.len() - 1].case.exponent);
-    let x = |row: &Row| LEFT + (RIGHT - LEFT) * f64::from(row.case.exponent - first) / f64::from(last - first);
+    let x =
+        |row: &Row| LEFT + (RIGHT - LEFT) * f64::from(row.case.exponent - first) / f64::from(last - first);
     let y = |log: f64| BOTTOM - (BOTTOM - TOP) * (log - low) / (high - low);
 
     let mut svg = text(LEFT.midpoint(RIGHT), TOP - 8.0, "middle", rows[0].case.kernel.name());
     for exponent in low as i32..=high as i32 {
         let y = y(exponent.into());
-        svg += &(line([(LEFT, y), (RIGHT, y)], GRID) + &text(LEFT - 5.0, y + 4.0, "end", &time_label(exponent)));
+        svg +=
+            &(line([(LEFT, y), (RIGHT, y)], GRID) + &text(LEFT - 5.0, y + 4.0, "end", &time_label(exponent)));
     }
     for row in rows {
         svg += &text(x(row), BOTTOM + 15.0, "middle", &format!("1e{}", row.case.exponent));
@@ -67,7 +70,9 @@ fn panel(rows: &[&Row], contenders: &[Contender]) -> String {
 
 pub fn draw(rows: &[Row], contenders: &[Contender]) -> String {
     let of_kernel = |&kernel: &Kernel| -> Vec<&Row> {
-        rows.iter().filter(|row| row.case.kernel == kernel && row.case.condition == Condition::Stream).collect()
+        rows.iter()
+            .filter(|row| row.case.kernel == kernel && row.case.condition == Condition::Stream)
+            .collect()
     };
     let panels: Vec<_> = Kernel::ALL.iter().map(of_kernel).filter(|rows| rows.len() > 1).collect();
     let width = PANEL_WIDTH * COLUMNS as f64;
@@ -79,10 +84,12 @@ pub fn draw(rows: &[Row], contenders: &[Contender]) -> String {
     );
     for (at, &contender) in contenders.iter().enumerate() {
         let x = LEFT + 125.0 * at as f64;
-        svg += &(line([(x, 16.0), (x + 28.0, 16.0)], stroke(contender)) + &text(x + 34.0, 20.0, "start", contender.name()));
+        svg += &(line([(x, 16.0), (x + 28.0, 16.0)], stroke(contender))
+            + &text(x + 34.0, 20.0, "start", contender.name()));
     }
     for (at, rows) in panels.iter().enumerate() {
-        let (x, y) = (PANEL_WIDTH * (at % COLUMNS) as f64, LEGEND_HEIGHT + PANEL_HEIGHT * (at / COLUMNS) as f64);
+        let (x, y) =
+            (PANEL_WIDTH * (at % COLUMNS) as f64, LEGEND_HEIGHT + PANEL_HEIGHT * (at / COLUMNS) as f64);
         svg += &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", panel(rows, contenders));
     }
     svg + "</svg>\n"

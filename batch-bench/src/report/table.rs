@@ -11,7 +11,8 @@ fn table(lines: &[Vec<String>], text_columns: usize) -> String {
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).fold(3, usize::max);
     let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
     let join = |cell: &dyn Fn(usize, usize) -> String| {
-        let cells: Vec<String> = widths.iter().enumerate().map(|(column, &width)| cell(column, width)).collect();
+        let cells: Vec<String> =
+            widths.iter().enumerate().map(|(column, &width)| cell(column, width)).collect();
         format!("| {} |\n", cells.join(" | "))
     };
     let padded = |line: &Vec<String>| {
@@ -43,16 +44,28 @@ pub fn of_rows(rows: &[Row], contenders: &[Contender]) -> String {
     let head = std::iter::once("µs for a call").chain(contenders.iter().map(|contender| contender.name()));
     let mut lines = vec![head.map(String::from).collect()];
     for Row { case, figures } in rows {
-        let cells = contenders.iter().map(|it| figures.get(it).map_or_else(String::new, |&it| cell(case.condition, it)));
+        let cells = contenders
+            .iter()
+            .map(|it| figures.get(it).map_or_else(String::new, |&it| cell(case.condition, it)));
         lines.push(std::iter::once(case.to_string()).chain(cells).collect());
     }
     table(&lines, 1)
 }
 
 pub fn of_builds(builds: &[Build]) -> String {
-    let mut lines = vec![["loops", "the crate, s", "with dependencies, s", "executable, kB"].map(String::from).into()];
-    for Build { contender, seconds, clean_seconds, bytes } in builds {
-        lines.push(vec![contender.name().into(), digits(*seconds), digits(*clean_seconds), (bytes / 1000).to_string()]);
+    let mut lines = vec![
+        ["loops", "the crate, s", "its CPU time, s", "with dependencies, s", "executable, kB"]
+            .map(String::from)
+            .into(),
+    ];
+    for Build { contender, seconds, cpu_seconds, clean_seconds, bytes } in builds {
+        lines.push(vec![
+            contender.name().into(),
+            digits(*seconds),
+            digits(*cpu_seconds),
+            digits(*clean_seconds),
+            (bytes / 1000).to_string(),
+        ]);
     }
     table(&lines, 1)
 }
@@ -62,7 +75,12 @@ pub fn of_verdicts(verdicts: &[Verdict]) -> String {
     let mut lines = vec![["measure", "target", "measured", ""].map(String::from).into()];
     let mut misses = String::new();
     for Verdict { measure, target, measured, is_met, missed_by } in verdicts {
-        lines.push(vec![measure.clone(), target.clone(), measured.clone(), if *is_met { "met" } else { "missed" }.into()]);
+        lines.push(vec![
+            measure.clone(),
+            target.clone(),
+            measured.clone(),
+            if *is_met { "met" } else { "missed" }.into(),
+        ]);
         if !missed_by.is_empty() {
             misses += &format!("\nMissed, {measure}: {}.\n", missed_by.join(", "));
         }

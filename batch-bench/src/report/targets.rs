@@ -38,12 +38,19 @@ impl Bound {
             AtMost(limit) => format!("at most {limit}"),
             AtLeast(limit) => format!("at least {limit}"),
         };
-        Verdict { measure, target, measured: digits(value), is_met: self.shortfall(value) <= 1.0, missed_by: Vec::new() }
+        Verdict {
+            measure,
+            target,
+            measured: digits(value),
+            is_met: self.shortfall(value) <= 1.0,
+            missed_by: Vec::new(),
+        }
     }
 
     /// A bound that every case must keep.
     fn judge_each(self, measure: String, values: &[(Case, f64)]) -> Option<Verdict> {
-        let &(case, worst) = values.iter().max_by(|a, b| self.shortfall(a.1).total_cmp(&self.shortfall(b.1)))?;
+        let &(case, worst) =
+            values.iter().max_by(|a, b| self.shortfall(a.1).total_cmp(&self.shortfall(b.1)))?;
         let mut verdict = self.judge(measure, worst);
         if values.len() > 1 {
             let misses = values.iter().filter(|(_, value)| self.shortfall(*value) > 1.0);
@@ -79,9 +86,12 @@ pub fn of_rows(rows: &[Row], flags: Flags) -> Vec<Verdict> {
     let is_forced = |case: Case| case.kernel == Kernel::Forced;
     let has_no_options = |case: Case| !is_forced(case) && case.condition.is_quiet_timing();
     let is_stream = |case: Case| case.condition == Condition::Stream;
-    let is_mid_sized = |case: Case| is_stream(case) && case.kernel.is_single_loop() && (3..=5).contains(&case.exponent);
+    let is_mid_sized =
+        |case: Case| is_stream(case) && case.kernel.is_single_loop() && (3..=5).contains(&case.exponent);
     let is_compute_bound = |case: Case| {
-        is_stream(case) && matches!(case.kernel, Kernel::Sin | Kernel::Triangle | Kernel::Mandelbrot) && case.exponent >= 5
+        is_stream(case)
+            && matches!(case.kernel, Kernel::Sin | Kernel::Triangle | Kernel::Mandelbrot)
+            && case.exponent >= 5
     };
     let under = |condition| move |case: Case| case.condition == condition;
     let mean_speed = |least, peer: Contender| {
@@ -97,20 +107,27 @@ pub fn of_rows(rows: &[Row], flags: Flags) -> Vec<Verdict> {
         each(AtMost(1.0), "forced split, time over fork_union", values(&is_forced, &ratio(Batch, ForkUnion))),
     ];
     verdicts.extend(match flags {
-        Flags::Default => vec![mean_speed(2.0, OpenMp), mean_speed(10.0, Rayon), mean_speed(3.0, RayonInPool)],
+        Flags::Default => {
+            vec![mean_speed(2.0, OpenMp), mean_speed(10.0, Rayon), mean_speed(3.0, RayonInPool)]
+        }
         Flags::Native => vec![mean_speed(1.3, OpenMp)],
     });
     verdicts.extend([
         each(AtMost(1.1), "time less 10 ns over plain", values(&has_no_options, &over_plain)),
         each(AtMost(1.15), "time over the best peer", values(&has_no_options, &over_best_peer)),
         each(AtLeast(1.85), &speed_up, values(&is_compute_bound, &ratio(Plain, Batch))),
-        each(AtMost(1.5), "every core busy, time over plain", values(&under(Condition::Loaded), &ratio(Batch, Plain))),
+        each(
+            AtMost(1.5),
+            "every core busy, time over plain",
+            values(&under(Condition::Loaded), &ratio(Batch, Plain)),
+        ),
         each(AtMost(2.0), "a small loop every 20 ms, % of a core", values(&under(Condition::Idle), &percent)),
     ]);
     verdicts.into_iter().flatten().collect()
 }
 
 pub fn of_builds(builds: &[Build]) -> Option<Verdict> {
-    let seconds = |contender| builds.iter().find(|build| build.contender == contender).map(|build| build.seconds);
+    let seconds =
+        |contender| builds.iter().find(|build| build.contender == contender).map(|build| build.seconds);
     Some(AtMost(1.5).judge("build time of 100 loops over rayon".into(), seconds(Batch)? / seconds(Rayon)?))
 }
