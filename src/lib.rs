@@ -42,6 +42,30 @@ macro_rules! batch {
     ($($input:tt)*) => { $crate::__private::batch_loop! { $crate; $($input)* } };
 }
 
+/// Evaluates an expression for every element of its array operands, in one parallel pass with no temporaries.
+///
+/// A variable, field path or range-indexed slice that is an array stands for its element, and anything else for
+/// itself. An operand in braces is evaluated once and passed whole. A scalar destination is a reduction, and
+/// without a destination the result is a new array. It takes the options `min_batch`, `threads` and `schedule`.
+///
+/// ```
+/// use batch::broadcast;
+///
+/// let (a, x, mut y, mut dot) = (2.0, vec![1.0, 2.0, 3.0], vec![1.0; 3], 0.0);
+/// broadcast!(y = a * x + y);
+/// broadcast!(dot += x * y);
+/// let steps: Vec<f64> = broadcast!((y[1..] - y[..2]) / { x[1] });
+/// assert_eq!((y, dot, steps), (vec![3.0, 5.0, 7.0], 34.0, vec![1.0, 1.0]));
+/// ```
+///
+/// # Panics
+///
+/// If the operands' shapes do not fit, before anything is written.
+#[macro_export]
+macro_rules! broadcast {
+    ($($input:tt)*) => { $crate::__private::broadcast_expression! { $crate; $($input)* } };
+}
+
 /// Says, as a `&'static str` for people to read, what [`batch!`] makes of a loop. The loop does not run.
 ///
 /// ```
@@ -84,6 +108,6 @@ pub mod attr {
 
 #[doc(hidden)]
 pub mod __private {
-    pub use batch_macros::{batch_loop, explain_loop};
+    pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }

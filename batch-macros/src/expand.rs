@@ -19,6 +19,12 @@ pub fn batch(input: TokenStream) -> TokenStream {
     }
 }
 
+pub fn broadcast(input: TokenStream) -> TokenStream {
+    let (facade, input) = Facade::split_off(input);
+    let expansion = parse(input).and_then(|arguments| crate::broadcast::expand(&facade, &arguments));
+    expansion.unwrap_or_else(syn::Error::into_compile_error)
+}
+
 pub fn explain(input: TokenStream) -> TokenStream {
     let text = parse(Facade::split_off(input).1)
         .and_then(|arguments| analyzed(&arguments, &KnownLocals::new(), crate::explain::explain));

@@ -5,6 +5,7 @@
 
 mod analyze;
 mod attribute;
+mod broadcast;
 mod emit;
 mod expand;
 mod explain;
@@ -20,6 +21,13 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn batch_loop(input: TokenStream) -> TokenStream {
     expand::batch(input.into()).into()
+}
+
+/// `broadcast!`, after the path of the facade and a semicolon.
+#[doc(hidden)]
+#[proc_macro]
+pub fn broadcast_expression(input: TokenStream) -> TokenStream {
+    expand::broadcast(input.into()).into()
 }
 
 /// `explain!`, after the path of the facade and a semicolon.

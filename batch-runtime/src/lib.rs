@@ -5,6 +5,7 @@
 
 mod arg;
 mod array;
+mod broadcast;
 mod error;
 mod int;
 mod kernel;
@@ -44,6 +45,9 @@ pub mod __private {
     pub use crate::arg::state::State;
     pub use crate::array::nested::inside;
     pub use crate::array::{cells, whole};
+    pub use crate::broadcast::broadcast;
+    pub use crate::broadcast::collect::NoArray;
+    pub use crate::broadcast::operand::Place;
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, Question};
@@ -69,6 +73,9 @@ pub mod __private {
         pub use crate::arg::query::OtherAnswer as _;
         pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
         pub use crate::array::FindIndexed as _;
+        pub use crate::broadcast::collect::Join as _;
+        pub use crate::broadcast::destination::ClassifyDestination as _;
+        pub use crate::broadcast::operand::Classify as _;
         pub use crate::reduce::arithmetic::{OtherKind as _, PrimitiveKind as _};
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use crate::scan::MarkId;
-use crate::syntax::{code, invented, on_behalf_of};
+use crate::syntax::{code, invented, on_behalf_of, parenthesised};
 
 /// The runtime spreads a tuple of up to this many arguments.
 const WIDEST_TUPLE: usize = 16;
@@ -57,10 +57,15 @@ impl Kernel {
         view
     }
 
+    /// The pattern that takes the kernel's arguments apart, and their values.
+    pub fn arguments(&self) -> (TokenStream, TokenStream) {
+        tuples(&self.arguments)
+    }
+
     /// The statements that run the loop over `__space` with `__options`. `bind` takes `__item` apart.
     pub fn run(&self, bind: TokenStream, block: TokenStream, is_nested: bool, span: Span) -> TokenStream {
         let Self { before_borrows, borrows, ties, entry, leave, finish, .. } = self;
-        let (views, arguments) = tuples(&self.arguments);
+        let (views, arguments) = self.arguments();
         let (locals, local_values) = tuples(&self.locals);
         let (ordered, ordered_reducers) = lists(&self.ordered);
         let (grouped, grouped_reducers) = lists(&self.grouped);
@@ -135,4 +140,10 @@ pub fn member_of_list(at: usize) -> TokenStream {
 /// An invented name, placed at the user's token.
 pub fn placed(name: &Ident, span: Span) -> Ident {
     Ident::new(&name.to_string(), on_behalf_of(span))
+}
+
+/// `(*name)`, placed at the user's token.
+pub fn dereferenced(name: &Ident, span: Span) -> TokenStream {
+    let name = placed(name, span);
+    parenthesised(quote_spanned!(on_behalf_of(span)=> *#name), span)
 }

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote_spanned};
 
 use super::Emitter;
 use super::bounds::constant;
-use super::kernel::{Kernel, placed};
+use super::kernel::{Kernel, dereferenced, placed};
 use crate::analyze::reads::Read;
 use crate::scan::{Access, MarkId, Use};
-use crate::syntax::{code, on_behalf_of, parenthesised, spelling};
+use crate::syntax::{code, on_behalf_of, spelling};
 
 /// Text for `on_unimplemented`, which reads braces as placeholders.
 fn escaped(text: &str) -> String {
@@ -135,10 +135,4 @@ fn marker(kernel: &mut Kernel, (message, note): &(String, String)) -> Ident {
     kernel.entry.extend(code!(let #marker = __batch::PhantomData;));
     kernel.leave.extend(code!(let _: __batch::PhantomData<#reason> = #marker;));
     marker
-}
-
-/// `(*name)`, placed at the user's token.
-pub fn dereferenced(name: &Ident, span: Span) -> TokenStream {
-    let name = placed(name, span);
-    parenthesised(quote_spanned!(on_behalf_of(span)=> *#name), span)
 }

@@ -5,8 +5,7 @@ use quote::{format_ident, quote_spanned};
 use syn::Expr;
 
 use super::Emitter;
-use super::kernel::{Kernel, lists, member_of_list, placed};
-use super::reads::dereferenced;
+use super::kernel::{Kernel, dereferenced, lists, member_of_list, placed};
 use crate::analyze::places::{Occurrence, Target, writes};
 use crate::analyze::scalars::{EARLIER, Kind, LATER, Reduction};
 use crate::analyze::update::{Operation, Spelling, Term, Update};
@@ -52,7 +51,7 @@ pub fn include(partial: &TokenStream, term: &Term, value: impl quote::ToTokens, 
 
 impl Kernel {
     /// Borrows a variable for the whole loop, so that a use which is hidden in a macro does not compile.
-    pub fn hold(&mut self, name: &str, place: &TokenStream, span: Span) -> Ident {
+    fn hold(&mut self, name: &str, place: &TokenStream, span: Span) -> Ident {
         let held = self.name(&format!("{name} held"));
         self.borrows.extend(quote_spanned!(on_behalf_of(span)=> let #held = &mut #place;));
         held

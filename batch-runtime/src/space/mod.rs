@@ -141,7 +141,7 @@ unsafe impl<F: Flat> Space for F {
 }
 
 #[inline(always)]
-fn one_counter(value: i64) -> Counters {
+pub(crate) fn one_counter(value: i64) -> Counters {
     [value, 0, 0, 0, 0, 0]
 }
 

@@ -1,0 +1,49 @@
+//! `broadcast!`: a front end that finds the operands of one expression.
+//!
+//! `escapes` takes out what stands in braces, the scan of a loop's body marks the rest, `operands` sorts the marks
+//! or refuses the expression, and `emit` writes it out.
+
+mod emit;
+mod escapes;
+mod operands;
+
+use proc_macro2::TokenStream;
+use syn::{Expr, parse_quote};
+
+use crate::header::Header;
+use crate::input::{Arguments, Call, Facade, Options};
+use crate::scan::{KnownLocals, scan};
+use crate::syntax::{bare, code, refuse};
+
+pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream> {
+    let Some(subject) = arguments.subject.as_ref().map(bare) else {
+        return refuse(code!(broadcast), "`broadcast!` takes an expression, such as `y = a * x + y`");
+    };
+    if let Expr::ForLoop(for_loop) = subject {
+        return refuse(
+            for_loop.for_token,
+            "`broadcast!` takes an expression, such as `y = a * x + y`; a loop goes in `batch!`",
+        );
+    }
+    let options = scheduling_options(&arguments.options)?;
+    let destinations = operands::count_destinations(subject)?;
+    let (statement, escapes) = escapes::take(subject.clone());
+    let call = Call { options, for_loop: parse_quote!(for _ in 0..0 {}) };
+    let block = syn::Block { brace_token: Default::default(), stmts: vec![syn::Stmt::Expr(statement, None)] };
+    let body = scan(&Header::new(&call)?.0, &call.options, block, &KnownLocals::new())?;
+    let operands = operands::find(&body, &escapes, destinations)?;
+    Ok(emit::emit(facade, &call.options, &body, &escapes, &operands))
+}
+
+fn scheduling_options(written: &[Expr]) -> syn::Result<Options> {
+    for option in written {
+        let alone = Options::new(std::slice::from_ref(option))?;
+        if alone.min_batch.is_none() && alone.threads.is_none() && alone.schedule.is_none() {
+            return refuse(
+                option,
+                "`broadcast!` takes only `min_batch`, `threads` and `schedule`; for this option, write a `batch!` loop",
+            );
+        }
+    }
+    Options::new(written)
+}

@@ -1,0 +1,248 @@
+//! The order in which a broadcast visits elements: along memory, with adjacent axes merged.
+//!
+//! Where an operand lies across that order, the innermost axis is cut into strips, and each strip is walked down
+//! the operand's own fastest axis, so that the cache lines fetched for one row serve the next ones.
+
+use super::shape::{Layout, MAX_RANK, Shape};
+use crate::space::{Counters, Extent, Space, one_counter};
+
+const STRIP: u64 = 32;
+
+/// One element of a broadcast.
+pub trait Spot {
+    /// How many elements come before it.
+    fn position(&self) -> usize;
+    /// Its offset in the operand with this number.
+    fn offset(&self, number: usize, is_dense: bool) -> isize;
+}
+
+impl Spot for usize {
+    #[inline(always)]
+    fn position(&self) -> usize {
+        *self
+    }
+
+    #[inline(always)]
+    fn offset(&self, _: usize, _: bool) -> isize {
+        *self as isize
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Axis<const N: usize> {
+    count: u64,
+    /// For each operand.
+    steps: [isize; N],
+}
+
+/// A walk over `N` operands, some of which may be scalars.
+pub(super) struct Walk<const N: usize> {
+    /// Innermost first, and padded with axes of one element.
+    axes: [Axis<N>; MAX_RANK],
+    starts: [isize; N],
+    strip: u64,
+    len: u64,
+    /// Whether every array has step 1 on the innermost axis, and every destination is visited without a gap.
+    is_dense: bool,
+}
+
+impl<const N: usize> Walk<N> {
+    /// Without `any_order`, elements come in row-major order.
+    #[inline(never)]
+    pub(super) fn new(layouts: &[Option<Layout<'_>>; N], shape: &Shape, any_order: bool) -> Self {
+        let unit = Axis { count: 1, steps: [1; N] };
+        let len = shape.lengths().iter().product::<usize>() as u64;
+        let mut walk = Self { axes: [unit; MAX_RANK], starts: [0; N], strip: 0, len, is_dense: false };
+        let mut rank = 0;
+        for (axis, &count) in
+            shape.lengths().iter().rev().enumerate().filter(|&(_, &count)| count > 1 && len != 0)
+        {
+            let steps =
+                layouts.each_ref().map(|layout| layout.map_or(0, |layout| layout.step_from_end(axis)));
+            walk.axes[rank] = Axis { count: count as u64, steps };
+            rank += 1;
+        }
+        let arrays = || (0..N).filter_map(|number| Some((number, layouts[number].as_ref()?)));
+        let size = |layout: &Layout<'_>| layout.shape.iter().product::<usize>();
+        let leader = arrays().rev().max_by_key(|(_, layout)| (layout.is_destination, size(layout)));
+        if let Some((leader, _)) = leader.filter(|_| any_order) {
+            walk.follow(leader, rank);
+        }
+        let rank = walk.merge(rank, unit);
+        walk.strip = if any_order && walk.turn_for_strips(rank) { STRIP } else { walk.axes[0].count };
+        walk.is_dense = arrays().all(|(number, layout)| {
+            let mut below = 1;
+            walk.axes[..if layout.is_destination { rank } else { 1 }].iter().all(|axis| {
+                let is_next = axis.steps[number] == below as isize;
+                below *= axis.count;
+                is_next
+            })
+        });
+        walk
+    }
+
+    /// Orders the axes as one operand lies in memory, and points them forwards.
+    fn follow(&mut self, leader: usize, rank: usize) {
+        let axes = &mut self.axes[..rank];
+        axes.sort_unstable_by_key(|axis| axis.steps[leader].unsigned_abs().wrapping_sub(1));
+        for axis in axes.iter_mut().filter(|axis| axis.steps[leader] < 0) {
+            for (start, step) in self.starts.iter_mut().zip(&mut axis.steps) {
+                *start += *step * (axis.count as isize - 1);
+                *step = -*step;
+            }
+        }
+    }
+
+    /// Joins each axis to the one inside it, if every operand just goes on there. Returns the new rank.
+    fn merge(&mut self, rank: usize, unit: Axis<N>) -> usize {
+        let mut kept = 0;
+        for at in 1..rank {
+            let (inner, outer) = (self.axes[kept], std::mem::replace(&mut self.axes[at], unit));
+            if inner.steps.map(|step| step.wrapping_mul(inner.count as isize)) == outer.steps {
+                self.axes[kept].count *= outer.count;
+            } else {
+                kept += 1;
+                self.axes[kept] = outer;
+            }
+        }
+        kept + 1
+    }
+
+    /// If an operand is faster along an outer axis, makes that the second one, and returns true.
+    fn turn_for_strips(&mut self, rank: usize) -> bool {
+        let faster_axis = |number: usize| {
+            let step = |axis: usize| self.axes[axis].steps[number].unsigned_abs();
+            (1..rank).filter(|&axis| (1..step(0)).contains(&step(axis))).min_by_key(|&axis| step(axis))
+        };
+        let found = (0..N).find_map(faster_axis);
+        found.inspect(|&axis| self.axes[1..=axis].rotate_right(1)).is_some() && self.axes[0].count > STRIP
+    }
+
+    #[inline]
+    pub(super) fn dense_from(&self, number: usize) -> Option<isize> {
+        self.is_dense.then_some(self.starts[number])
+    }
+
+    #[inline(always)]
+    fn strip_end(&self, strip_start: u64) -> u64 {
+        self.axes[0].count.min(strip_start + self.strip)
+    }
+
+    /// Moves along an outer axis, and returns whether that came back to its start.
+    #[inline(always)]
+    fn tick(&self, cursor: &mut Cursor<N>, at: usize) -> bool {
+        let Axis { count, steps } = &self.axes[at];
+        cursor.digits[at] += 1;
+        let wraps = cursor.digits[at] == *count;
+        let by = if wraps { 1 - std::mem::take(&mut cursor.digits[at]) as isize } else { 1 };
+        cursor.row.iter_mut().zip(steps).for_each(|(offset, step)| *offset += by * step);
+        wraps
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<const N: usize> {
+    position: u64,
+    column: u64,
+    strip_start: u64,
+    /// The offsets of the row's first column.
+    row: [isize; N],
+    /// The place on each outer axis.
+    digits: [u64; MAX_RANK],
+}
+
+pub(super) struct Element<const N: usize> {
+    position: u64,
+    column: isize,
+    row: [isize; N],
+    steps: [isize; N],
+}
+
+impl<const N: usize> Spot for Element<N> {
+    #[inline(always)]
+    fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    #[inline(always)]
+    fn offset(&self, number: usize, is_dense: bool) -> isize {
+        self.row[number] + if is_dense { self.column } else { self.column * self.steps[number] }
+    }
+}
+
+// SAFETY: it holds only integers, and its counter is the position.
+unsafe impl<const N: usize> Space for Walk<N> {
+    type Item = Element<N>;
+    type Cursor = Cursor<N>;
+    const OWNS_ITEMS: bool = false;
+    const GROUPS: usize = 1;
+
+    #[inline(always)]
+    fn len(&self) -> u128 {
+        self.len.into()
+    }
+
+    /// Divides, once for each share.
+    #[inline]
+    fn seek(&self, position: u64) -> Cursor<N> {
+        let mut cursor =
+            Cursor { position, column: 0, strip_start: 0, row: self.starts, digits: [0; MAX_RANK] };
+        if position == 0 {
+            return cursor;
+        }
+        let (columns, rows) = (self.axes[0].count, self.axes[1].count);
+        let (mut planes, in_plane) = (position / (columns * rows), position % (columns * rows));
+        cursor.strip_start = in_plane / (self.strip * rows) * self.strip;
+        let (in_strip, width) =
+            (in_plane - cursor.strip_start * rows, self.strip_end(cursor.strip_start) - cursor.strip_start);
+        (cursor.digits[1], cursor.column) = (in_strip / width, cursor.strip_start + in_strip % width);
+        for (at, axis) in self.axes.iter().enumerate().skip(1) {
+            if at > 1 && planes == 0 {
+                break;
+            } else if at > 1 {
+                (cursor.digits[at], planes) = (planes % axis.count, planes / axis.count);
+            }
+            let digit = cursor.digits[at] as isize;
+            cursor.row.iter_mut().zip(axis.steps).for_each(|(offset, step)| *offset += digit * step);
+        }
+        cursor
+    }
+
+    #[inline(always)]
+    fn run(&self, cursor: &Cursor<N>) -> u64 {
+        self.strip_end(cursor.strip_start) - cursor.column
+    }
+
+    #[inline(always)]
+    fn advance(&self, cursor: &mut Cursor<N>, by: u64) {
+        cursor.position += by;
+        cursor.column += by;
+        if cursor.column < self.strip_end(cursor.strip_start) || cursor.position == self.len {
+            return;
+        }
+        if self.tick(cursor, 1) {
+            cursor.strip_start = if cursor.column == self.axes[0].count { 0 } else { cursor.column };
+            let mut at = 2;
+            while cursor.strip_start == 0 && self.tick(cursor, at) {
+                at += 1;
+            }
+        }
+        cursor.column = cursor.strip_start;
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, cursor: &Cursor<N>, offset: u64) -> Element<N> {
+        let (position, column) = (cursor.position + offset, (cursor.column + offset) as isize);
+        Element { position, column, row: cursor.row, steps: self.axes[0].steps }
+    }
+
+    #[inline(always)]
+    fn counters(&self, _: usize, cursor: &Cursor<N>, offset: u64) -> Counters {
+        one_counter((cursor.position + offset) as i64)
+    }
+
+    #[inline(always)]
+    fn extent(&self, _: usize) -> Option<Extent> {
+        None
+    }
+}
