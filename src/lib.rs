@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
-pub use batch_runtime::{cores, grid, items, run, serial};
+pub use batch_runtime::{cores, grid, halo, items, run, serial};
 
 /// Runs a `for` loop on every core.
 ///

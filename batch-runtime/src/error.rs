@@ -15,12 +15,18 @@ pub struct Error {
 pub enum ErrorKind {
     /// Shapes, widths or counts that do not fit together.
     Shape,
+    /// Another rank has failed, left or made a different call, or the transport cannot reach it.
+    Communication,
 }
 
 impl Error {
     /// An error of this kind. The message gives the fault, then the remedy.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn shape(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Shape, message)
     }
 
     /// The class of this error.

@@ -7,6 +7,7 @@ mod arg;
 mod array;
 mod broadcast;
 mod error;
+pub mod halo;
 mod int;
 mod kernel;
 mod reduce;

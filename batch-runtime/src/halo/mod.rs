@@ -1,0 +1,51 @@
+//! Grids that are split over ranks, and the exchange of their halos.
+//!
+//! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
+//!
+//! ```
+//! # use batch_runtime as batch;
+//! use batch::halo::{Domain, InProcess, Layout};
+//!
+//! let parts = InProcess::run(2, |transport| {
+//!     let mut domain = Domain::new(transport, Layout::global([6]).periodic([true]))?;
+//!     let mut u = vec![domain.rank(); domain.local_shape()[0]];
+//!     domain.update(&mut u)?;
+//!     Ok::<_, batch::Error>(u)
+//! });
+//! assert_eq!(parts, [Ok(vec![1, 0, 0, 0, 1]), Ok(vec![0, 1, 1, 1, 0])]);
+//! ```
+
+mod collective;
+mod domain;
+mod element;
+mod exchange;
+mod field;
+mod flat;
+mod gather;
+mod layout;
+mod link;
+mod message;
+#[cfg(feature = "ndarray")]
+mod nd;
+mod partition;
+mod shared;
+mod transport;
+
+/// The version of the `mpi` crate that [`Mpi`] takes its communicator from.
+#[cfg(feature = "mpi")]
+pub use ::mpi;
+pub use domain::Domain;
+pub use element::Element;
+pub use flat::{Shaped, shaped};
+pub use layout::Layout;
+#[cfg(feature = "mpi")]
+pub use transport::Mpi;
+pub use transport::{InProcess, Transport};
+
+/// What expansions and device arrays build on. Not part of the public interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use super::exchange::Exchange;
+    pub use super::field::{AnyField, Field, FieldMut, Fields, Visit};
+    pub use super::partition::Region;
+}

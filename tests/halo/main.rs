@@ -1,0 +1,4 @@
+//! Halos between ranks that are threads of one process. `mpi.rs` runs the same scenarios under MPI.
+
+mod in_process;
+mod scenarios;
