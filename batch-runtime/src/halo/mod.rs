@@ -27,6 +27,7 @@ mod link;
 mod message;
 #[cfg(feature = "ndarray")]
 mod nd;
+mod overlap;
 mod partition;
 mod shared;
 mod transport;
@@ -47,5 +48,6 @@ pub use transport::{InProcess, Transport};
 pub mod __private {
     pub use super::exchange::Exchange;
     pub use super::field::{AnyField, Field, FieldMut, Fields, Visit};
+    pub use super::overlap::{Counter, Header, Lend, Nest, Overlap, Unordered, Written, require_unordered};
     pub use super::partition::Region;
 }

@@ -1,7 +1,9 @@
 //! Tests that hold on any transport and any number of ranks.
 
+pub mod allocations;
 pub mod exchange;
 pub mod failures;
+pub mod hiding;
 
 use std::array::from_fn;
 
@@ -51,10 +53,18 @@ macro_rules! for_all {
             failures::a_rank_that_leaves_is_missed,
             failures::a_caught_panic_fails_the_others,
             failures::impossible_staggering_is_refused,
+            hiding::a_wide_stencil_on_one_axis,
+            hiding::a_stencil_that_reads_corners,
+            hiding::a_block_of_staggered_nests,
+            hiding::headers_and_indices_of_every_kind,
+            hiding::an_index_that_cannot_be_reordered_fails_everywhere,
+            hiding::a_panic_in_the_body_fails_the_others,
+            allocations::a_step_allocates_nothing,
         }
         #[cfg(feature = "ndarray")]
         $each! {
             exchange::ndarray_arrays_of_any_layout_work,
+            hiding::ndarray_fields_of_a_struct,
         }
     };
 }

@@ -1,0 +1,104 @@
+//! The values that one loop of a nest counts through, by position.
+
+use std::iter::{Rev, StepBy};
+use std::ops::{Range, RangeInclusive};
+
+use crate::int::Int;
+
+/// What can stand after `in` under `hide_communication`.
+#[diagnostic::on_unimplemented(
+    message = "`hide_communication` cannot cut a loop over `{Self}` into boundary and interior",
+    label = "not a range of integers",
+    note = "count the cells of each axis with a range, and index the arrays"
+)]
+pub trait Header: Iterator<Item: Int> {
+    /// A stretch of the same values, ascending: order does not matter where each iteration owns its cell.
+    type Part: Iterator<Item = Self::Item>;
+
+    /// The values from `first` to `last`, which are `step` apart.
+    fn part(first: Self::Item, last: Self::Item, step: usize) -> Self::Part;
+}
+
+impl<T: Int> Header for Range<T>
+where
+    Self: Iterator<Item = T>,
+{
+    type Part = Self;
+
+    #[inline]
+    fn part(first: T, last: T, _: usize) -> Self {
+        first..last.plus(1)
+    }
+}
+
+impl<T: Int> Header for RangeInclusive<T>
+where
+    Self: Iterator<Item = T>,
+{
+    type Part = Self;
+
+    #[inline]
+    fn part(first: T, last: T, _: usize) -> Self {
+        first..=last
+    }
+}
+
+impl<H: Header + DoubleEndedIterator> Header for Rev<H> {
+    type Part = H::Part;
+
+    #[inline]
+    fn part(first: H::Item, last: H::Item, step: usize) -> H::Part {
+        H::part(first, last, step)
+    }
+}
+
+impl<H: Header> Header for StepBy<H> {
+    type Part = StepBy<H::Part>;
+
+    #[inline]
+    fn part(first: H::Item, last: H::Item, step: usize) -> Self::Part {
+        H::part(first, last, 1).step_by(step)
+    }
+}
+
+/// A header that has been evaluated.
+pub struct Counter<H: Header> {
+    lowest: H::Item,
+    step: usize,
+    count: usize,
+}
+
+impl<H: Header> Counter<H> {
+    /// Reads a header. That of a loop inside an empty one never runs, and is `None`.
+    #[inline]
+    #[track_caller]
+    pub fn new(header: Option<H>) -> Self {
+        let empty = Self { lowest: Int::from_i64(0), step: 1, count: 0 };
+        let Some(mut header) = header else { return empty };
+        let count = header.size_hint().1.expect("a loop over cells has at most `usize::MAX` iterations");
+        let Some(first) = header.next() else { return empty };
+        let Some(second) = header.next() else { return Self { lowest: first, step: 1, count } };
+        let step = usize::try_from(first.min(second).distance(first.max(second)));
+        let step = step.expect("a loop over cells has steps of at most `usize::MAX`");
+        let lowest = if first < second { first } else { first.plus(-(step as i128) * (count - 1) as i128) };
+        Self { lowest, step, count }
+    }
+
+    /// The number of iterations.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The value at a position.
+    #[inline]
+    pub fn value(&self, position: usize) -> H::Item {
+        self.lowest.plus(position as i128 * self.step as i128)
+    }
+
+    /// The values at these positions, of which there is at least one.
+    #[inline]
+    pub fn part(&self, positions: Range<usize>) -> H::Part {
+        H::part(self.value(positions.start), self.value(positions.end - 1), self.step)
+    }
+}

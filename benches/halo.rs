@@ -1,0 +1,203 @@
+//! What `hide_communication` costs and what it hides, for a 7-point stencil on 128³ cells for each rank.
+//!
+//!     cargo bench --bench halo
+//!     RAYON_NUM_THREADS=1 mpiexec -n 2 cargo bench --features mpi --bench halo -- mpi
+//!
+//! Contenders take turns, and every figure is a median over the rounds.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use batch::halo::{Domain, Layout, Transport};
+use batch::{Error, batch};
+
+const SIDE: usize = 128;
+const ROUNDS: usize = 41;
+/// Steps in one turn, after one that is not timed.
+const STEPS: u32 = 4;
+
+fn main() -> Result<(), Error> {
+    if std::env::args().any(|argument| argument == "mpi") {
+        return under_mpi();
+    }
+    println!("{} threads; times of a step in µs\n", rayon::current_num_threads());
+    println!("| faces sent | loop, then `update` | hidden | cost | delay | loop, then `update` | hidden | delay hidden |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    for split_axes in 1..=3 {
+        over_echo(split_axes)?;
+    }
+    Ok(())
+}
+
+/// One rank with neighbours on both sides of the first `split_axes` axes.
+fn over_echo(split_axes: usize) -> Result<(), Error> {
+    let is_split = [0, 1, 2].map(|axis| axis < split_axes);
+    let layout = Layout::local([SIDE; 3]).periodic(is_split).ranks(is_split.map(|split| 1 + usize::from(split)));
+    let delay_nanos = Arc::new(AtomicU64::new(0));
+    let mut heat = Heat::new(Echo::new(1 << split_axes, Arc::clone(&delay_nanos)), layout)?;
+    let margins = is_split.map(|split| 1 + usize::from(split));
+
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        let delay = heat.time(|heat| {
+            heat.compute(margins);
+            Ok(())
+        })?;
+        delay_nanos.store(0, Relaxed);
+        let (plain, hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
+        delay_nanos.store((delay * 1e3) as u64, Relaxed);
+        let (slow_plain, slow_hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
+        let (cost, saved) = (100.0 * (hidden / plain - 1.0), 100.0 * (slow_plain - slow_hidden) / delay);
+        rounds.push([plain, hidden, cost, delay, slow_plain, slow_hidden, saved]);
+    }
+    let [plain, hidden, cost, delay, slow_plain, slow_hidden, saved] = medians(&rounds);
+    println!(
+        "| {} | {plain:.0} | {hidden:.0} | {cost:+.1}% | {delay:.0} | {slow_plain:.0} | {slow_hidden:.0} | {saved:.0}% |",
+        2 * split_axes
+    );
+    Ok(())
+}
+
+#[cfg(feature = "mpi")]
+fn under_mpi() -> Result<(), Error> {
+    use batch::halo::{Mpi, mpi};
+
+    let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).expect("MPI starts once");
+    let layout = Layout::local([SIDE; 3]).periodic([true, false, false]).ranks([0, 1, 1]);
+    let mut heat = Heat::new(Mpi::new(&universe.world())?, layout)?;
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        let exchange = heat.time(|heat| heat.domain.update(&mut heat.t2))?;
+        let (plain, hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
+        rounds.push([exchange, plain, hidden, 100.0 * (hidden / plain - 1.0)]);
+    }
+    let [exchange, plain, hidden, cost] = medians(&rounds);
+    if heat.domain.rank() == 0 {
+        println!("{} ranks of {} threads; times of a step in µs\n", heat.domain.size(), rayon::current_num_threads());
+        println!("| `update` alone | loop, then `update` | hidden | cost |\n|--:|--:|--:|--:|");
+        println!("| {exchange:.0} | {plain:.0} | {hidden:.0} | {cost:+.1}% |");
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "mpi"))]
+fn under_mpi() -> Result<(), Error> {
+    Err(Error::new(batch::ErrorKind::Communication, "this run needs `--features mpi`"))
+}
+
+fn medians<const K: usize>(rounds: &[[f64; K]]) -> [f64; K] {
+    std::array::from_fn(|column| {
+        let mut values: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    })
+}
+
+struct Heat {
+    domain: Domain<3>,
+    t: Vec<f64>,
+    t2: Vec<f64>,
+}
+
+impl Heat {
+    /// Also checks that the two kinds of step agree.
+    fn new(transport: impl Transport, layout: Layout<3>) -> Result<Self, Error> {
+        let t: Vec<f64> = (0..SIDE.pow(3)).map(|cell| (cell % 1009) as f64).collect();
+        let mut heat = Self { domain: Domain::new(transport, layout)?, t2: t.clone(), t };
+        heat.plain_step()?;
+        let expected = std::mem::replace(&mut heat.t2, heat.t.clone());
+        heat.hidden_step()?;
+        assert!(heat.t2 == expected, "the hidden step differs from the plain one");
+        Ok(heat)
+    }
+
+    /// Microseconds for each step.
+    fn time(&mut self, step: impl Fn(&mut Self) -> Result<(), Error>) -> Result<f64, Error> {
+        step(self)?;
+        let start = Instant::now();
+        for _ in 0..STEPS {
+            std::mem::swap(&mut self.t, &mut self.t2);
+            step(self)?;
+        }
+        Ok((start.elapsed() / STEPS).as_secs_f64() * 1e6)
+    }
+
+    /// The stencil alone, on the cells that lie this far inside.
+    fn compute(&mut self, [mx, my, mz]: [usize; 3]) {
+        let (t, t2, [nx, ny, nz]) = (&self.t[..], &mut self.t2[..], self.domain.local_shape());
+        batch!(for i in mx..nx - mx {
+            for j in my..ny - my {
+                for k in mz..nz - mz {
+                    let c = (i * ny + j) * nz + k;
+let around = t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
+t2[c] = 0.4 * t[c] + 0.1 * around;
+                }
+            }
+        });
+    }
+
+    fn plain_step(&mut self) -> Result<(), Error> {
+        self.compute([1; 3]);
+        self.domain.update(&mut self.t2)
+    }
+
+    fn hidden_step(&mut self) -> Result<(), Error> {
+        let (t, t2, [nx, ny, nz]) = (&self.t[..], &mut self.t2[..], self.domain.local_shape());
+        batch!(hide_communication(self.domain, t2), for i in 1..nx - 1 {
+            for j in 1..ny - 1 {
+                for k in 1..nz - 1 {
+                    let c = (i * ny + j) * nz + k;
+let around = t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
+t2[c] = 0.4 * t[c] + 0.1 * around;
+                }
+            }
+        })
+    }
+}
+
+/// The last rank of a machine whose other ranks answer each message with its copy, after a delay. They take no
+/// core, so this rank's threads have them all.
+struct Echo {
+    delay_nanos: Arc<AtomicU64>,
+    on_the_way: Vec<VecDeque<(Instant, Vec<u8>)>>,
+    spare: Vec<Vec<u8>>,
+}
+
+impl Echo {
+    fn new(size: usize, delay_nanos: Arc<AtomicU64>) -> Self {
+        Self { delay_nanos, on_the_way: vec![VecDeque::new(); size], spare: Vec::new() }
+    }
+}
+
+impl Transport for Echo {
+    fn rank(&self) -> usize {
+        self.size() - 1
+    }
+
+    fn size(&self) -> usize {
+        self.on_the_way.len()
+    }
+
+    fn send(&mut self, to: usize, message: &[u8]) -> Result<(), Error> {
+        let mut copy = self.spare.pop().unwrap_or_default();
+        message.clone_into(&mut copy);
+        let arrival = Instant::now() + Duration::from_nanos(self.delay_nanos.load(Relaxed));
+        self.on_the_way[to].push_back((arrival, copy));
+        Ok(())
+    }
+
+    fn receive(&mut self, from: usize, message: &mut Vec<u8>) -> Result<bool, Error> {
+        let queue = &mut self.on_the_way[from];
+        let has_arrived = queue.front().is_some_and(|(arrival, _)| *arrival <= Instant::now());
+        if let Some((_, copy)) = has_arrived.then(|| queue.pop_front()).flatten() {
+            self.spare.push(std::mem::replace(message, copy));
+        }
+        Ok(has_arrived)
+    }
+
+    fn progress(&mut self) -> Result<bool, Error> {
+        Ok(true)
+    }
+}

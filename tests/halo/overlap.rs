@@ -1,0 +1,98 @@
+//! The order of work under `hide_communication`, as a transport sees it.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use batch::halo::{Domain, InProcess, Layout, Transport};
+use batch::{Error, batch};
+
+const SIDE: usize = 50;
+const ALL: usize = (SIDE - 2) * SIDE * SIDE;
+
+/// How many cells had been computed at each call, and the threads that called.
+#[derive(Default)]
+struct Log {
+    sends: Vec<usize>,
+    polls: Vec<usize>,
+    callers: HashSet<ThreadId>,
+}
+
+/// Holds messages back from when the first cell is computed until the last is.
+struct Slow {
+    inner: InProcess,
+    cells: Arc<AtomicUsize>,
+    log: Arc<Mutex<Log>>,
+}
+
+impl Transport for Slow {
+    fn rank(&self) -> usize {
+        self.inner.rank()
+    }
+
+    fn size(&self) -> usize {
+        self.inner.size()
+    }
+
+    fn send(&mut self, to: usize, message: &[u8]) -> Result<(), Error> {
+        self.log.lock().unwrap().sends.push(self.cells.load(Relaxed));
+        self.inner.send(to, message)
+    }
+
+    fn receive(&mut self, from: usize, message: &mut Vec<u8>) -> Result<bool, Error> {
+        let (cells, mut log) = (self.cells.load(Relaxed), self.log.lock().unwrap());
+        log.callers.insert(thread::current().id());
+        if (1..ALL).contains(&cells) {
+            log.polls.push(cells);
+            return Ok(false);
+        }
+        self.inner.receive(from, message)
+    }
+
+    fn progress(&mut self) -> Result<bool, Error> {
+        self.inner.progress()
+    }
+}
+
+#[test]
+fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior() {
+    InProcess::run(2, |inner| {
+        let (cells, log) = (Arc::new(AtomicUsize::new(0)), Arc::<Mutex<Log>>::default());
+        let transport = Slow { inner, cells: Arc::clone(&cells), log: Arc::clone(&log) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        let (workers, deadline) = (Mutex::new(HashSet::new()), Instant::now() + Duration::from_secs(20));
+        let meet_another_thread = || {
+            workers.lock().unwrap().insert(thread::current().id());
+            while workers.lock().unwrap().len() < 2 && Instant::now() < deadline {
+                thread::yield_now();
+            }
+        };
+        let caller = pool.install(|| {
+            let mut domain = Domain::new(transport, Layout::local([SIDE; 3]).periodic([true, false, false])).unwrap();
+            let mut u = vec![0; SIDE.pow(3)];
+            batch!(min_batch = 1, hide_communication(domain, u), for i in 1..SIDE - 1 {
+                for j in 0..SIDE {
+                    for k in 0..SIDE {
+                        if k == 0 && (2..SIDE - 2).contains(&i) {
+                            meet_another_thread();
+                        }
+                        cells.fetch_add(1, Relaxed);
+                        // The body may read the domain.
+                        u[(i * SIDE + j) * SIDE + k] = domain.rank() + 1;
+                    }
+                }
+            })
+            .unwrap();
+            assert_eq!((u[0], u[SIDE * SIDE]), (2 - domain.rank(), domain.rank() + 1));
+            thread::current().id()
+        });
+
+        let Log { sends, polls, callers } = &*log.lock().unwrap();
+        assert_eq!(sends.iter().find(|&&cells| cells > 0), Some(&(2 * SIDE * SIDE)));
+        assert!(polls.len() >= 5 && polls.is_sorted_by(|a, b| a < b), "{polls:?}");
+        assert_eq!(*callers, HashSet::from([caller]));
+        assert!(workers.lock().unwrap().len() >= 2);
+    });
+}

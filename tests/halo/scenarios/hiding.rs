@@ -1,0 +1,244 @@
+//! `hide_communication` gives the bits of the plain loop followed by `update`, and of one undivided domain.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use batch::halo::{Domain, InProcess, Layout, shaped};
+use batch::{ErrorKind, batch};
+
+use super::failures::{assert_fails, with_a_culprit};
+use super::{World, cells};
+
+const STEPS: usize = 3;
+
+/// Values whose sums round, so that a different order of operations would show.
+fn noise<const N: usize>(domain: &Domain<N>, shape: [usize; N]) -> Vec<f64> {
+    let value = |global: [usize; N]| global.iter().fold(0.3, |sum, &index| (7.7 * sum + 0.37 * index as f64).fract());
+    cells(shape).map(|cell| value(domain.global_index(cell))).collect()
+}
+
+/// Runs one step's nests as plain loops followed by `update`, or under the option. The options are forwarded
+/// as tokens, as a user's own macro would.
+macro_rules! step {
+    ($hide:ident, $options:tt, $update:expr, $($nests:tt)*) => {
+        step!(@ $hide, $options, $update, { $($nests)* })
+    };
+    (@ $hide:ident, ($($options:tt)*), $update:expr, $block:tt) => {
+        if $hide {
+            batch!(min_batch = 1, $($options)*, $block).unwrap();
+        } else {
+            $block
+            $update.unwrap();
+        }
+    };
+}
+
+/// `solve` returns its local arrays, halos included, and the gathered field.
+type Solve<const N: usize> = fn(&mut Domain<N>, bool) -> (Vec<f64>, Option<Vec<f64>>);
+
+fn compare<const N: usize>(world: &World<'_>, layout: Layout<N>, solve: Solve<N>) {
+    let bits = |values: Vec<f64>| values.into_iter().map(f64::to_bits).collect::<Vec<_>>();
+    let mut undivided = Domain::new(InProcess::single(), layout.ranks([1; N])).unwrap();
+    let expected = solve(&mut undivided, false).1.map(bits);
+    world.with_domain(layout, |domain| {
+        let [(hidden, gathered), (plain, _)] = [true, false].map(|hide| solve(domain, hide));
+        assert!(bits(hidden) == bits(plain), "{layout:?}, {domain:?}");
+        assert!(domain.rank() != 0 || gathered.map(bits) == expected, "{layout:?}");
+    });
+}
+
+/// Splits the last axis too, which the domain would not choose.
+fn three_axes(world: &World<'_>, shape: [usize; 3]) -> [Layout<3>; 3] {
+    let spread = Layout::global(shape).ranks(match world.size {
+        8 => [2, 2, 2],
+        4 => [1, 2, 2],
+        size => [1, 1, size],
+    });
+    [Layout::global(shape).periodic([true, false, true]), spread, spread.periodic([true; 3])]
+}
+
+pub fn a_wide_stencil_on_one_axis(world: &World<'_>) {
+    for (len, periodic) in [(131, false), (131, true), (2 * world.size, true)] {
+        compare(world, Layout::global([len]).widths([2]).periodic([periodic]), |domain, hide| {
+            let [n] = domain.local_shape();
+            let (mut u, mut next) = (noise(domain, [n]), noise(domain, [n]));
+            for _ in 0..STEPS {
+                step!(hide, (hide_communication(domain, next)), domain.update(&mut next), for i in 0..n - 4 {
+                    next[i + 2] = 0.3 * u[i] + 0.1 * u[i + 1] + 0.2 * u[i + 3] + 0.4 * u[i + 4];
+                });
+                std::mem::swap(&mut u, &mut next);
+            }
+            (u.clone(), domain.gather(&u).unwrap())
+        });
+    }
+}
+
+pub fn a_stencil_that_reads_corners(world: &World<'_>) {
+    for layout in three_axes(world, [13, 12, 14]) {
+        compare(world, layout, |domain, hide| {
+            let shape @ [nx, ny, nz] = domain.local_shape();
+            let (mut u, mut next) = (noise(domain, shape), noise(domain, shape));
+            for _ in 0..STEPS {
+                step!(hide, (hide_communication(domain, next)), domain.update(&mut next), for i in 1..nx - 1 {
+                    for j in 1..ny - 1 {
+                        for k in 1..nz - 1 {
+                            let cell = (i * ny + j) * nz + k;
+                            for n in 0..27 {
+                                next[cell] += 0.03 * u[cell + (n / 9 * ny + n / 3 % 3) * nz + n % 3 - (ny + 1) * nz - 1];
+                            }
+                        }
+                    }
+                });
+                std::mem::swap(&mut u, &mut next);
+            }
+            (u.clone(), domain.gather(&u).unwrap())
+        });
+    }
+}
+
+pub fn a_block_of_staggered_nests(world: &World<'_>) {
+    for periodic in [[false, false], [true, false], [true, true]] {
+        compare(world, Layout::global([21, 19]).periodic(periodic), |domain, hide| {
+            let [nx, ny] = domain.local_shape();
+            let (long, short) = ([nx + 1, ny], [nx, ny - 1]);
+            let (mut p, mut vx, mut vy) = (noise(domain, [nx, ny]), noise(domain, long), noise(domain, short));
+            for _ in 0..STEPS {
+                step!(
+                    hide,
+                    (hide_communication(domain, shaped(vx, long), shaped(vy, short))),
+                    domain.update((shaped(&mut vx, long), shaped(&mut vy, short))),
+                    for i in 1..nx {
+                        for j in 0..ny {
+                            vx[i * ny + j] -= 0.3 * (p[i * ny + j] - p[(i - 1) * ny + j]);
+                        }
+                    }
+                    for i in 0..nx {
+                        for j in 0..ny - 1 {
+                            vy[j + (ny - 1) * i] -= 0.3 * (p[i * ny + j + 1] - p[i * ny + j]);
+                        }
+                    }
+                );
+                step!(hide, (hide_communication(domain, p)), domain.update(&mut p), for i in 0..nx {
+                    for j in 1..ny - 1 {
+                        let out_y = vy[i * (ny - 1) + j] - vy[i * (ny - 1) + j - 1];
+                        p[i * ny + j] -= 0.3 * (vx[(i + 1) * ny + j] - vx[i * ny + j] + out_y);
+                    }
+                });
+            }
+            ([&p[..], &vx, &vy].concat(), domain.gather(&p).unwrap())
+        });
+    }
+}
+
+/// Each nest adds to its cell, so an iteration that ran twice, or after its cell was sent, would show.
+pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
+    compare(world, Layout::global([20, 22]).periodic([true, true]), |domain, hide| {
+        let [nx, ny] = domain.local_shape();
+        let (mut u, mut spare) = (noise(domain, [nx, ny]), vec![vec![0.0; nx]; ny]);
+        let at = |i: usize, j: usize| i * ny + j;
+        let (rows, mut count, mut largest) = (1..nx - 1, 0u64, 0);
+        macro_rules! run {
+            ($($nest:tt)*) => { step!(hide, (hide_communication(domain, u)), domain.update(&mut u), $($nest)*) };
+        }
+        run!(for i in rows.clone() { for j in (1..=ny - 2).rev() { u[at(i, j)] += 1.0; } });
+        run!(for j in 0..ny { for i in 0..nx { u[i * ny + j] *= 1.1; } });
+        run!(for i in 0..nx { for j in 0..ny { u[(nx - 1 - i) * ny + (ny - 1 - j)] += 0.1; } });
+        run!(for i in -1..nx as i32 - 1 { for j in 0..ny as u32 { u[(i + 1) as usize * ny + j as usize] *= 0.7; } });
+        run!(for i in 0..nx + 1 { for j in 0..ny { if i == 0 { continue; } u[(i - 1) * ny + j] += 0.3; } });
+        run!(for (i, j) in batch::grid((0..nx, 0..ny)) { u[i * ny + j] = u[j + i * ny].sqrt(); });
+        run!(for i in 0..nx - nx { for j in 0..nx - nx - 1 { u[i * ny + j] = 0.0; } });
+        for first in 0..3 {
+            run!(for i in (first..nx).step_by(3) { for j in 0..ny { u[i * ny + j] += 0.2; } });
+        }
+        for row in 0..nx {
+            run!(for j in 0..ny { u[row * ny + j] *= 1.3; });
+        }
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                spare[j][i] = u[i * ny + j];
+                u[i * ny + j] += 0.5;
+                count += 1;
+                largest = largest.max(i + j);
+            }
+        });
+        assert_eq!((count, largest), ((nx * ny) as u64, nx + ny - 2));
+        ([u.clone(), spare.concat()].concat(), domain.gather(&u).unwrap())
+    });
+}
+
+#[cfg(feature = "ndarray")]
+pub fn ndarray_fields_of_a_struct(world: &World<'_>) {
+    use ndarray::Array3;
+
+    struct Model {
+        t: Array3<f64>,
+        t2: Array3<f64>,
+    }
+
+    for layout in three_axes(world, [13, 12, 14]) {
+        compare(world, layout, |domain, hide| {
+            let shape @ [nx, ny, _] = domain.local_shape();
+            let t = Array3::from_shape_vec(shape, noise(domain, shape)).unwrap();
+            let mut m = Model { t2: t.clone(), t };
+            for _ in 0..STEPS {
+                step!(hide, (hide_communication(domain, m.t2)), domain.update(&mut m.t2), for i in 1..nx - 1 {
+                    for j in 1..ny - 1 {
+                        for k in 0..m.t2.dim().2 - 2 {
+                            let across = m.t[[i - 1, j, k + 1]] + m.t[[i + 1, j - 1, k]] + m.t[[i, j + 1, k + 2]];
+                            m.t2[[i, j, k + 1]] = 0.7 * m.t[[i, j, k + 1]] + 0.1 * across;
+                        }
+                    }
+                });
+                std::mem::swap(&mut m.t, &mut m.t2);
+            }
+            let values = |array: Array3<f64>| array.into_iter().collect();
+            (values(m.t.clone()), domain.gather(&m.t).unwrap().map(values))
+        });
+    }
+}
+
+pub fn an_index_that_cannot_be_reordered_fails_everywhere(world: &World<'_>) {
+    let layout = Layout::local([6, 8]);
+    world.with_domain(layout, |domain| {
+        let (mut u, stride) = (vec![0.0; 48], 4);
+        let result = batch!(hide_communication(domain, u), for i in 0..6 { for j in 0..8 { u[i * stride + j] += 1.0; } });
+        assert_fails(result, ErrorKind::Shape, "may write the same cell of `u`");
+    });
+    world.with_domain(layout, |domain| {
+        let mut u = vec![0.0; 48];
+        let result = batch!(hide_communication(domain, u), for cell in 0..48 { u[cell] += 1.0; });
+        assert_fails(result, ErrorKind::Shape, "do not each follow an axis of `u`, of shape [6, 8]");
+    });
+    with_a_culprit(world, |transport, is_culprit| {
+        let mut domain = Domain::new(transport, layout).unwrap();
+        let mut u = vec![0.0; 48];
+        let at = |i: usize, j: usize| i * 8 + if is_culprit && (i, j) == (3, 5) { 4 } else { j };
+        let result = batch!(hide_communication(domain, u), for i in 0..6 { for j in 0..8 { u[at(i, j)] += 1.0; } });
+        assert_fails(result, ErrorKind::Shape, "its index into `u` does not move in equal steps");
+    });
+}
+
+pub fn a_panic_in_the_body_fails_the_others(world: &World<'_>) {
+    // Planes of this size are not buffered by MPI, so the others also wait for theirs to be received.
+    let (layout, side) = (Layout::local([5, 100, 100]).ranks([0, 1, 1]).periodic([true, false, false]), 100);
+    for plane in [1, 2] {
+        with_a_culprit(world, |transport, is_culprit| {
+            let mut domain = Domain::new(transport, layout).unwrap();
+            let mut u = vec![0.0; 5 * side * side];
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                batch!(hide_communication(domain, u), for i in 1..4 {
+                    for j in 0..side {
+                        for k in 0..side {
+                            if is_culprit && i == plane {
+                                resume_unwind(Box::new("planted"));
+                            }
+                            u[(i * side + j) * side + k] = 1.0;
+                        }
+                    }
+                })
+            }));
+            assert_eq!(outcome.is_err(), is_culprit);
+            let result = outcome.unwrap_or_else(|_| domain.update(&mut u));
+            assert_fails(result, ErrorKind::Communication, "panicked");
+        });
+    }
+}
