@@ -23,7 +23,9 @@ fn main() -> Result<(), Error> {
         return under_mpi();
     }
     println!("{} threads; times of a step in µs\n", rayon::current_num_threads());
-    println!("| faces sent | loop, then `update` | hidden | cost | delay | loop, then `update` | hidden | delay hidden |");
+    println!(
+        "| faces sent | loop, then `update` | hidden | cost | delay | loop, then `update` | hidden | delay hidden |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     for split_axes in 1..=3 {
         over_echo(split_axes)?;
@@ -34,7 +36,8 @@ fn main() -> Result<(), Error> {
 /// One rank with neighbours on both sides of the first `split_axes` axes.
 fn over_echo(split_axes: usize) -> Result<(), Error> {
     let is_split = [0, 1, 2].map(|axis| axis < split_axes);
-    let layout = Layout::local([SIDE; 3]).periodic(is_split).ranks(is_split.map(|split| 1 + usize::from(split)));
+    let layout =
+        Layout::local([SIDE; 3]).periodic(is_split).ranks(is_split.map(|split| 1 + usize::from(split)));
     let delay_nanos = Arc::new(AtomicU64::new(0));
     let mut heat = Heat::new(Echo::new(1 << split_axes, Arc::clone(&delay_nanos)), layout)?;
     let margins = is_split.map(|split| 1 + usize::from(split));
@@ -75,7 +78,11 @@ fn under_mpi() -> Result<(), Error> {
     }
     let [exchange, plain, hidden, cost] = medians(&rounds);
     if heat.domain.rank() == 0 {
-        println!("{} ranks of {} threads; times of a step in µs\n", heat.domain.size(), rayon::current_num_threads());
+        println!(
+            "{} ranks of {} threads; times of a step in µs\n",
+            heat.domain.size(),
+            rayon::current_num_threads()
+        );
         println!("| `update` alone | loop, then `update` | hidden | cost |\n|--:|--:|--:|--:|");
         println!("| {exchange:.0} | {plain:.0} | {hidden:.0} | {cost:+.1}% |");
     }
@@ -131,8 +138,9 @@ impl Heat {
             for j in my..ny - my {
                 for k in mz..nz - mz {
                     let c = (i * ny + j) * nz + k;
-let around = t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
-t2[c] = 0.4 * t[c] + 0.1 * around;
+                    let around =
+                        t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
+                    t2[c] = 0.4 * t[c] + 0.1 * around;
                 }
             }
         });
@@ -145,15 +153,19 @@ t2[c] = 0.4 * t[c] + 0.1 * around;
 
     fn hidden_step(&mut self) -> Result<(), Error> {
         let (t, t2, [nx, ny, nz]) = (&self.t[..], &mut self.t2[..], self.domain.local_shape());
-        batch!(hide_communication(self.domain, t2), for i in 1..nx - 1 {
-            for j in 1..ny - 1 {
-                for k in 1..nz - 1 {
-                    let c = (i * ny + j) * nz + k;
-let around = t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
-t2[c] = 0.4 * t[c] + 0.1 * around;
+        batch!(
+            hide_communication(self.domain, t2),
+            for i in 1..nx - 1 {
+                for j in 1..ny - 1 {
+                    for k in 1..nz - 1 {
+                        let c = (i * ny + j) * nz + k;
+                        let around =
+                            t[c - ny * nz] + t[c + ny * nz] + t[c - nz] + t[c + nz] + t[c - 1] + t[c + 1];
+                        t2[c] = 0.4 * t[c] + 0.1 * around;
+                    }
                 }
             }
-        })
+        )
     }
 }
 

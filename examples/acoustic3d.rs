@@ -60,7 +60,8 @@ impl Air {
         let shape @ [nx, ny, nz] = domain.local_shape();
         let pulse = |cell: usize| {
             let global = domain.global_index([cell / nz / ny, cell / nz % ny, cell % nz]);
-            let squared_distance: f64 = (0..3).map(|axis| (global[axis] as f64 - [30.0, 22.0, 30.0][axis]).powi(2)).sum();
+            let squared_distance: f64 =
+                (0..3).map(|axis| (global[axis] as f64 - [30.0, 22.0, 30.0][axis]).powi(2)).sum();
             (1.0 - squared_distance / 36.0).max(0.0).powi(3)
         };
         Self {
@@ -83,37 +84,65 @@ impl Air {
                 shaped(vz, [nx, ny, nz + 1])
             ),
             {
-for i in 1..nx { for j in 0..ny { for k in 0..nz {
-let cell = (i * ny + j) * nz + k;
-vx[cell] -= COURANT * (p[cell] - p[cell - ny * nz]);
-} } }
-for i in 0..nx { for j in 1..ny { for k in 0..nz {
-let cell = (i * ny + j) * nz + k;
-vy[(i * (ny + 1) + j) * nz + k] -= COURANT * (p[cell] - p[cell - nz]);
-} } }
-for i in 0..nx { for j in 0..ny { for k in 1..nz {
-let cell = (i * ny + j) * nz + k;
-vz[(i * ny + j) * (nz + 1) + k] -= COURANT * (p[cell] - p[cell - 1]);
-} } }
+                for i in 1..nx {
+                    for j in 0..ny {
+                        for k in 0..nz {
+                            let cell = (i * ny + j) * nz + k;
+                            vx[cell] -= COURANT * (p[cell] - p[cell - ny * nz]);
+                        }
+                    }
+                }
+                for i in 0..nx {
+                    for j in 1..ny {
+                        for k in 0..nz {
+                            let cell = (i * ny + j) * nz + k;
+                            vy[(i * (ny + 1) + j) * nz + k] -= COURANT * (p[cell] - p[cell - nz]);
+                        }
+                    }
+                }
+                for i in 0..nx {
+                    for j in 0..ny {
+                        for k in 1..nz {
+                            let cell = (i * ny + j) * nz + k;
+                            vz[(i * ny + j) * (nz + 1) + k] -= COURANT * (p[cell] - p[cell - 1]);
+                        }
+                    }
+                }
             }
         )
     }
 
     fn accelerate_then_exchange(&mut self, domain: &mut Domain<3>) -> Result<(), Error> {
         let Self { shape: [nx, ny, nz], ref p, ref mut vx, ref mut vy, ref mut vz } = *self;
-batch!(for i in 1..nx { for j in 0..ny { for k in 0..nz {
-let cell = (i * ny + j) * nz + k;
-vx[cell] -= COURANT * (p[cell] - p[cell - ny * nz]);
-} } });
-batch!(for i in 0..nx { for j in 1..ny { for k in 0..nz {
-let cell = (i * ny + j) * nz + k;
-vy[(i * (ny + 1) + j) * nz + k] -= COURANT * (p[cell] - p[cell - nz]);
-} } });
-batch!(for i in 0..nx { for j in 0..ny { for k in 1..nz {
-let cell = (i * ny + j) * nz + k;
-vz[(i * ny + j) * (nz + 1) + k] -= COURANT * (p[cell] - p[cell - 1]);
-} } });
-        domain.update((shaped(vx, [nx + 1, ny, nz]), shaped(vy, [nx, ny + 1, nz]), shaped(vz, [nx, ny, nz + 1])))
+        batch!(for i in 1..nx {
+            for j in 0..ny {
+                for k in 0..nz {
+                    let cell = (i * ny + j) * nz + k;
+                    vx[cell] -= COURANT * (p[cell] - p[cell - ny * nz]);
+                }
+            }
+        });
+        batch!(for i in 0..nx {
+            for j in 1..ny {
+                for k in 0..nz {
+                    let cell = (i * ny + j) * nz + k;
+                    vy[(i * (ny + 1) + j) * nz + k] -= COURANT * (p[cell] - p[cell - nz]);
+                }
+            }
+        });
+        batch!(for i in 0..nx {
+            for j in 0..ny {
+                for k in 1..nz {
+                    let cell = (i * ny + j) * nz + k;
+                    vz[(i * ny + j) * (nz + 1) + k] -= COURANT * (p[cell] - p[cell - 1]);
+                }
+            }
+        });
+        domain.update((
+            shaped(vx, [nx + 1, ny, nz]),
+            shaped(vy, [nx, ny + 1, nz]),
+            shaped(vz, [nx, ny, nz + 1]),
+        ))
     }
 
     /// Every face of every local cell is up to date, so the pressure needs no exchange.

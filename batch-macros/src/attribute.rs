@@ -8,10 +8,10 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Error, Expr, Item, ItemFn, Meta, Pat, Token};
 
-use crate::expand;
 use crate::input::{Facade, check_nesting};
 use crate::scan::{KnownLocals, bound_by};
 use crate::syntax::Name;
+use crate::{expand, halo};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&options).and_then(|()| check_nesting(&item)) {
@@ -30,6 +30,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         return with_error(Error::new(proc_macro2::Span::call_site(), message), item);
     };
     Variables(&mut loops.known).visit_item_fn(&function);
+    halo::propagate_errors(&mut function.block);
     loops.visit_block_mut(&mut function.block);
     if loops.found == 0 {
         let message = "this `#[batch]` function has no marked loop; put `#[batch]` on the `for` that is to run in parallel";
@@ -99,7 +100,7 @@ struct Loops {
     error: Option<Error>,
 }
 
-fn is_mark(attribute: &Attribute) -> bool {
+pub fn is_mark(attribute: &Attribute) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == "batch")
 }
 
@@ -170,11 +171,14 @@ impl Loops {
 
 impl VisitMut for Loops {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let Expr::ForLoop(for_loop) = expr else { return visit_mut::visit_expr_mut(self, expr) };
-        let (marks, others): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut for_loop.attrs).into_iter().partition(is_mark);
+        let attributes = match expr {
+            Expr::ForLoop(for_loop) => &mut for_loop.attrs,
+            Expr::Block(nests) if nests.attrs.iter().any(halo::mark_hides) => &mut nests.attrs,
+            _ => return visit_mut::visit_expr_mut(self, expr),
+        };
+        let (marks, others): (Vec<_>, Vec<_>) = std::mem::take(attributes).into_iter().partition(is_mark);
         let Some(mark) = marks.first() else {
-            for_loop.attrs = others;
+            *attributes = others;
             return visit_mut::visit_expr_mut(self, expr);
         };
         if let Some(second) = marks.get(1) {

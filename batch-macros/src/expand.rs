@@ -6,6 +6,7 @@ use syn::Expr;
 
 use crate::analyze::{Analysis, analyze};
 use crate::emit::emit;
+use crate::halo;
 use crate::header::Header;
 use crate::input::{Arguments, Call, Facade, check_nesting};
 use crate::scan::{KnownLocals, scan};
@@ -26,8 +27,10 @@ pub fn broadcast(input: TokenStream) -> TokenStream {
 }
 
 pub fn explain(input: TokenStream) -> TokenStream {
-    let text = parse(Facade::split_off(input).1)
-        .and_then(|arguments| analyzed(&arguments, &KnownLocals::new(), crate::explain::explain));
+    let text = parse(Facade::split_off(input).1).and_then(|arguments| match halo::is_asked(&arguments) {
+        true => halo::explain(&arguments),
+        false => analyzed(&arguments, &KnownLocals::new(), crate::explain::explain),
+    });
     text.map_or_else(syn::Error::into_compile_error, ToTokens::into_token_stream)
 }
 
@@ -38,11 +41,16 @@ pub fn parse(input: TokenStream) -> syn::Result<Arguments> {
 
 /// A loop's expansion. After an error the plain loop is kept, so that its variables count as used.
 pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> TokenStream {
-    analyzed(arguments, known, |analysis| emit(facade, analysis)).unwrap_or_else(|error| {
+    let refused = |error: syn::Error| {
         let error = error.into_compile_error();
         let plain = arguments.subject.as_ref().filter(|_| !arguments.options.iter().any(binds_names));
         quote!({ #error; #plain })
-    })
+    };
+    if halo::is_asked(arguments) {
+        return halo::expand(facade, arguments, known)
+            .unwrap_or_else(|error| halo::refused(facade, refused(error)));
+    }
+    analyzed(arguments, known, |analysis| emit(facade, analysis)).unwrap_or_else(refused)
 }
 
 /// Whether an option may give the loop names without which it does not compile.
@@ -57,8 +65,15 @@ fn analyzed<R>(
     known: &KnownLocals,
     finish: impl FnOnce(&Analysis<'_>) -> R,
 ) -> syn::Result<R> {
-    let call = Call::new(arguments)?;
-    let (header, block) = Header::new(&call)?;
+    analyzed_call(&Call::new(arguments)?, known, finish)
+}
+
+pub fn analyzed_call<R>(
+    call: &Call,
+    known: &KnownLocals,
+    finish: impl FnOnce(&Analysis<'_>) -> R,
+) -> syn::Result<R> {
+    let (header, block) = Header::new(call)?;
     let body = scan(&header, &call.options, block, known)?;
     Ok(finish(&analyze(&header, &call.options, &body)?))
 }

@@ -281,7 +281,7 @@ fn rank_of(pattern: Option<&Pat>) -> usize {
 }
 
 /// The ranges of `batch::grid((a, b))`.
-fn grid_axes(expr: &Expr) -> Option<Vec<&Expr>> {
+pub fn grid_axes(expr: &Expr) -> Option<Vec<&Expr>> {
     let Expr::Call(call) = expr else { return None };
     match call.args.first().map(bare) {
         Some(Expr::Tuple(axes))

@@ -9,6 +9,7 @@ mod broadcast;
 mod emit;
 mod expand;
 mod explain;
+mod halo;
 mod header;
 mod input;
 mod scan;

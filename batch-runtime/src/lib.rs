@@ -49,6 +49,7 @@ pub mod __private {
     pub use crate::broadcast::broadcast;
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
+    pub use crate::halo::__private as halo;
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, Question};

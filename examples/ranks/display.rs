@@ -17,9 +17,11 @@ pub fn progress(done: usize, steps: usize) {
 /// Draws a slice of `columns` by `rows` cells, darker where `value` is larger.
 pub fn picture([columns, rows]: [usize; 2], value: impl Fn(usize, usize) -> f64) {
     const SHADES: &[u8] = b" .:-=+*#%@";
-    let all = || (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))).map(|(i, j)| value(i, j));
+    let all =
+        || (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))).map(|(i, j)| value(i, j));
     let (low, high) = (all().fold(f64::MAX, f64::min), all().fold(f64::MIN, f64::max));
-    let shade = |value: f64| SHADES[((value - low) / (high - low) * (SHADES.len() - 1) as f64).round() as usize];
+    let shade =
+        |value: f64| SHADES[((value - low) / (high - low) * (SHADES.len() - 1) as f64).round() as usize];
     // A character is about twice as tall as it is wide.
     for row in (0..rows).step_by(2) {
         let line: String = (0..columns).map(|column| char::from(shade(value(column, row)))).collect();
@@ -30,6 +32,7 @@ pub fn picture([columns, rows]: [usize; 2], value: impl Fn(usize, usize) -> f64)
 
 /// Prints a hash that changes with any bit of any value, and with their order.
 pub fn checksum<'a>(values: impl IntoIterator<Item = &'a f64>) {
-    let mix = |hash: u64, value: &f64| (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    let mix =
+        |hash: u64, value: &f64| (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     println!("checksum {:016x}", values.into_iter().fold(0, mix));
 }

@@ -24,7 +24,9 @@ pub fn launch(solve: Solve) -> ExitCode {
     let outcome = match ranks {
         #[cfg(feature = "mpi")]
         None => under_mpi(solve, hide),
-        _ => InProcess::run(ranks.unwrap_or(2), |transport| solve(Box::new(transport), hide)).into_iter().collect(),
+        _ => InProcess::run(ranks.unwrap_or(2), |transport| solve(Box::new(transport), hide))
+            .into_iter()
+            .collect(),
     };
     outcome.map_or_else(
         |error| {

@@ -70,20 +70,25 @@ fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior
             }
         };
         let caller = pool.install(|| {
-            let mut domain = Domain::new(transport, Layout::local([SIDE; 3]).periodic([true, false, false])).unwrap();
+            let mut domain =
+                Domain::new(transport, Layout::local([SIDE; 3]).periodic([true, false, false])).unwrap();
             let mut u = vec![0; SIDE.pow(3)];
-            batch!(min_batch = 1, hide_communication(domain, u), for i in 1..SIDE - 1 {
-                for j in 0..SIDE {
-                    for k in 0..SIDE {
-                        if k == 0 && (2..SIDE - 2).contains(&i) {
-                            meet_another_thread();
+            batch!(
+                min_batch = 1,
+                hide_communication(domain, u),
+                for i in 1..SIDE - 1 {
+                    for j in 0..SIDE {
+                        for k in 0..SIDE {
+                            if k == 0 && (2..SIDE - 2).contains(&i) {
+                                meet_another_thread();
+                            }
+                            cells.fetch_add(1, Relaxed);
+                            // The body may read the domain.
+                            u[(i * SIDE + j) * SIDE + k] = domain.rank() + 1;
                         }
-                        cells.fetch_add(1, Relaxed);
-                        // The body may read the domain.
-                        u[(i * SIDE + j) * SIDE + k] = domain.rank() + 1;
                     }
                 }
-            })
+            )
             .unwrap();
             assert_eq!((u[0], u[SIDE * SIDE]), (2 - domain.rank(), domain.rank() + 1));
             thread::current().id()

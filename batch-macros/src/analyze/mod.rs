@@ -5,7 +5,7 @@ pub mod algebra;
 pub mod arrays;
 mod dependence;
 pub mod form;
-mod levels;
+pub mod levels;
 pub mod places;
 pub mod polynomial;
 pub mod reads;

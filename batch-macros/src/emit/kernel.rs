@@ -33,6 +33,8 @@ pub struct Kernel {
     /// Statements after the loop. They see each partial under its name in the kernel.
     pub finish: TokenStream,
     pub rewrites: HashMap<MarkId, TokenStream>,
+    /// The `Site` to use in place of the loop's own.
+    pub site: Option<TokenStream>,
     names: HashMap<String, usize>,
 }
 
@@ -76,7 +78,8 @@ impl Kernel {
                 __batch::Exit::Later(__exit) => #later
             })
         });
-        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(&__BATCH_SITE, __options));
+        let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
+        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options));
         code! {
             static __BATCH_SITE: __batch::Site = __batch::Site::new();
             #before_borrows

@@ -49,6 +49,7 @@ struct Emitter<'a> {
 pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     let body = analysis.algebra.body;
     let mut emitter = Emitter { analysis, body, outside: Outside::new(analysis), kernel: Kernel::default() };
+    emitter.kernel.site.clone_from(&analysis.options.site);
     emitter.preamble();
     emitter.scratch();
     emitter.reads();

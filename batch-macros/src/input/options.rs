@@ -1,6 +1,6 @@
 //! The options before a loop.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, ExprCall};
 
 use crate::syntax::{bare, integer_literal, lone_ident, refuse, spelling};
@@ -20,6 +20,7 @@ const FORMS: &[(&str, &str)] = &[
     ("accumulate", "accumulate(array)"),
     ("scatter", "scatter(array)"),
     ("mutate", "mutate(array)"),
+    ("hide_communication", "hide_communication(domain, array)"),
 ];
 const SCHEDULES: &[&str] = &["auto", "even", "stride", "dynamic"];
 
@@ -33,6 +34,8 @@ pub struct Options {
     pub states: Vec<Binding>,
     /// The places named by `reduce`, `accumulate`, `scatter` and `mutate`.
     pub declared: Vec<Declared>,
+    /// Where the loop's cost is remembered, if not in a `static` of its own.
+    pub site: Option<TokenStream>,
 }
 
 /// `name = value`, in `local` or `state`.
@@ -81,6 +84,11 @@ impl Options {
             return refuse(name, unknown("option", &text, FORMS.iter().map(|(known, _)| *known)));
         };
         match (option, form.contains('(')) {
+            // Where it applies, it has been taken out before.
+            _ if text == "hide_communication" => refuse(
+                name,
+                "`hide_communication` needs a nest of `for` loops; write one under `batch!`, or call `update` afterwards",
+            ),
             (Expr::Assign(assign), false) => self.add_setting(name, &assign.right),
             (Expr::Call(call), true) if !call.args.is_empty() => self.add_list(&text, call, form),
             _ => refuse(option, format!("`{text}` is written `{form}`")),

@@ -48,6 +48,14 @@ pub use transport::{InProcess, Transport};
 pub mod __private {
     pub use super::exchange::Exchange;
     pub use super::field::{AnyField, Field, FieldMut, Fields, Visit};
-    pub use super::overlap::{Counter, Header, Lend, Nest, Overlap, Unordered, Written, require_unordered};
+    pub use super::overlap::{
+        Counter, Header, Nest, Overlap, Part, Sites, Unordered, Written, require_unordered,
+    };
     pub use super::partition::Region;
+    pub use crate::Grid;
+
+    /// The traits through which an expansion borrows the domain and the arrays.
+    pub mod methods {
+        pub use crate::halo::overlap::Lend as _;
+    }
 }

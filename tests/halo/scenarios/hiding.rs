@@ -12,7 +12,8 @@ const STEPS: usize = 3;
 
 /// Values whose sums round, so that a different order of operations would show.
 fn noise<const N: usize>(domain: &Domain<N>, shape: [usize; N]) -> Vec<f64> {
-    let value = |global: [usize; N]| global.iter().fold(0.3, |sum, &index| (7.7 * sum + 0.37 * index as f64).fract());
+    let value =
+        |global: [usize; N]| global.iter().fold(0.3, |sum, &index| (7.7 * sum + 0.37 * index as f64).fract());
     cells(shape).map(|cell| value(domain.global_index(cell))).collect()
 }
 
@@ -62,9 +63,14 @@ pub fn a_wide_stencil_on_one_axis(world: &World<'_>) {
             let [n] = domain.local_shape();
             let (mut u, mut next) = (noise(domain, [n]), noise(domain, [n]));
             for _ in 0..STEPS {
-                step!(hide, (hide_communication(domain, next)), domain.update(&mut next), for i in 0..n - 4 {
-                    next[i + 2] = 0.3 * u[i] + 0.1 * u[i + 1] + 0.2 * u[i + 3] + 0.4 * u[i + 4];
-                });
+                step!(
+                    hide,
+                    (hide_communication(domain, next)),
+                    domain.update(&mut next),
+                    for i in 0..n - 4 {
+                        next[i + 2] = 0.3 * u[i] + 0.1 * u[i + 1] + 0.2 * u[i + 3] + 0.4 * u[i + 4];
+                    }
+                );
                 std::mem::swap(&mut u, &mut next);
             }
             (u.clone(), domain.gather(&u).unwrap())
@@ -78,16 +84,22 @@ pub fn a_stencil_that_reads_corners(world: &World<'_>) {
             let shape @ [nx, ny, nz] = domain.local_shape();
             let (mut u, mut next) = (noise(domain, shape), noise(domain, shape));
             for _ in 0..STEPS {
-                step!(hide, (hide_communication(domain, next)), domain.update(&mut next), for i in 1..nx - 1 {
-                    for j in 1..ny - 1 {
-                        for k in 1..nz - 1 {
-                            let cell = (i * ny + j) * nz + k;
-                            for n in 0..27 {
-                                next[cell] += 0.03 * u[cell + (n / 9 * ny + n / 3 % 3) * nz + n % 3 - (ny + 1) * nz - 1];
+                step!(
+                    hide,
+                    (hide_communication(domain, next)),
+                    domain.update(&mut next),
+                    for i in 1..nx - 1 {
+                        for j in 1..ny - 1 {
+                            for k in 1..nz - 1 {
+                                let cell = (i * ny + j) * nz + k;
+                                for n in 0..27 {
+                                    next[cell] += 0.03
+                                        * u[cell + (n / 9 * ny + n / 3 % 3) * nz + n % 3 - (ny + 1) * nz - 1];
+                                }
                             }
                         }
                     }
-                });
+                );
                 std::mem::swap(&mut u, &mut next);
             }
             (u.clone(), domain.gather(&u).unwrap())
@@ -100,7 +112,8 @@ pub fn a_block_of_staggered_nests(world: &World<'_>) {
         compare(world, Layout::global([21, 19]).periodic(periodic), |domain, hide| {
             let [nx, ny] = domain.local_shape();
             let (long, short) = ([nx + 1, ny], [nx, ny - 1]);
-            let (mut p, mut vx, mut vy) = (noise(domain, [nx, ny]), noise(domain, long), noise(domain, short));
+            let (mut p, mut vx, mut vy) =
+                (noise(domain, [nx, ny]), noise(domain, long), noise(domain, short));
             for _ in 0..STEPS {
                 step!(
                     hide,
@@ -117,12 +130,17 @@ pub fn a_block_of_staggered_nests(world: &World<'_>) {
                         }
                     }
                 );
-                step!(hide, (hide_communication(domain, p)), domain.update(&mut p), for i in 0..nx {
-                    for j in 1..ny - 1 {
-                        let out_y = vy[i * (ny - 1) + j] - vy[i * (ny - 1) + j - 1];
-                        p[i * ny + j] -= 0.3 * (vx[(i + 1) * ny + j] - vx[i * ny + j] + out_y);
+                step!(
+                    hide,
+                    (hide_communication(domain, p)),
+                    domain.update(&mut p),
+                    for i in 0..nx {
+                        for j in 1..ny - 1 {
+                            let out_y = vy[i * (ny - 1) + j] - vy[i * (ny - 1) + j - 1];
+                            p[i * ny + j] -= 0.3 * (vx[(i + 1) * ny + j] - vx[i * ny + j] + out_y);
+                        }
                     }
-                });
+                );
             }
             ([&p[..], &vx, &vy].concat(), domain.gather(&p).unwrap())
         });
@@ -139,18 +157,54 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
         macro_rules! run {
             ($($nest:tt)*) => { step!(hide, (hide_communication(domain, u)), domain.update(&mut u), $($nest)*) };
         }
-        run!(for i in rows.clone() { for j in (1..=ny - 2).rev() { u[at(i, j)] += 1.0; } });
-        run!(for j in 0..ny { for i in 0..nx { u[i * ny + j] *= 1.1; } });
-        run!(for i in 0..nx { for j in 0..ny { u[(nx - 1 - i) * ny + (ny - 1 - j)] += 0.1; } });
-        run!(for i in -1..nx as i32 - 1 { for j in 0..ny as u32 { u[(i + 1) as usize * ny + j as usize] *= 0.7; } });
-        run!(for i in 0..nx + 1 { for j in 0..ny { if i == 0 { continue; } u[(i - 1) * ny + j] += 0.3; } });
-        run!(for (i, j) in batch::grid((0..nx, 0..ny)) { u[i * ny + j] = u[j + i * ny].sqrt(); });
-        run!(for i in 0..nx - nx { for j in 0..nx - nx - 1 { u[i * ny + j] = 0.0; } });
+        run!(for i in rows.clone() {
+            for j in (1..=ny - 2).rev() {
+                u[at(i, j)] += 1.0;
+            }
+        });
+        run!(for j in 0..ny {
+            for i in 0..nx {
+                u[i * ny + j] *= 1.1;
+            }
+        });
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                u[(nx - 1 - i) * ny + (ny - 1 - j)] += 0.1;
+            }
+        });
+        run!(for i in -1..nx as i32 - 1 {
+            for j in 0..ny as u32 {
+                u[(i + 1) as usize * ny + j as usize] *= 0.7;
+            }
+        });
+        run!(for i in 0..nx + 1 {
+            for j in 0..ny {
+                if i == 0 {
+                    continue;
+                }
+                u[(i - 1) * ny + j] += 0.3;
+            }
+        });
+        run!(for (i, j) in batch::grid((0..nx, 0..ny)) {
+            u[i * ny + j] = u[j + i * ny].sqrt();
+        });
+        run!(for i in 0..nx - nx {
+            for j in 0..nx - nx - 1 {
+                u[i * ny + j] = 0.0;
+            }
+        });
         for first in 0..3 {
-            run!(for i in (first..nx).step_by(3) { for j in 0..ny { u[i * ny + j] += 0.2; } });
+            run!(for i in (first..nx).step_by(3) {
+                for j in 0..ny {
+                    u[i * ny + j] += 0.2;
+                }
+            });
         }
-        for row in 0..nx {
-            run!(for j in 0..ny { u[row * ny + j] *= 1.3; });
+        // Ranks with fewer rows still take part in each exchange.
+        for row in 0..22 {
+            run!(for j in 0..if row < nx { ny } else { 0 } {
+                u[row * ny + j] *= 1.3;
+            });
         }
         run!(for i in 0..nx {
             for j in 0..ny {
@@ -180,14 +234,20 @@ pub fn ndarray_fields_of_a_struct(world: &World<'_>) {
             let t = Array3::from_shape_vec(shape, noise(domain, shape)).unwrap();
             let mut m = Model { t2: t.clone(), t };
             for _ in 0..STEPS {
-                step!(hide, (hide_communication(domain, m.t2)), domain.update(&mut m.t2), for i in 1..nx - 1 {
-                    for j in 1..ny - 1 {
-                        for k in 0..m.t2.dim().2 - 2 {
-                            let across = m.t[[i - 1, j, k + 1]] + m.t[[i + 1, j - 1, k]] + m.t[[i, j + 1, k + 2]];
-                            m.t2[[i, j, k + 1]] = 0.7 * m.t[[i, j, k + 1]] + 0.1 * across;
+                step!(
+                    hide,
+                    (hide_communication(domain, m.t2)),
+                    domain.update(&mut m.t2),
+                    for i in 1..nx - 1 {
+                        for j in 1..ny - 1 {
+                            for k in 0..m.t2.dim().2 - 2 {
+                                let across =
+                                    m.t[[i - 1, j, k + 1]] + m.t[[i + 1, j - 1, k]] + m.t[[i, j + 1, k + 2]];
+                                m.t2[[i, j, k + 1]] = 0.7 * m.t[[i, j, k + 1]] + 0.1 * across;
+                            }
                         }
                     }
-                });
+                );
                 std::mem::swap(&mut m.t, &mut m.t2);
             }
             let values = |array: Array3<f64>| array.into_iter().collect();
@@ -200,19 +260,38 @@ pub fn an_index_that_cannot_be_reordered_fails_everywhere(world: &World<'_>) {
     let layout = Layout::local([6, 8]);
     world.with_domain(layout, |domain| {
         let (mut u, stride) = (vec![0.0; 48], 4);
-        let result = batch!(hide_communication(domain, u), for i in 0..6 { for j in 0..8 { u[i * stride + j] += 1.0; } });
+        let result = batch!(
+            hide_communication(domain, u),
+            for i in 0..6 {
+                for j in 0..8 {
+                    u[i * stride + j] += 1.0;
+                }
+            }
+        );
         assert_fails(result, ErrorKind::Shape, "may write the same cell of `u`");
     });
     world.with_domain(layout, |domain| {
         let mut u = vec![0.0; 48];
-        let result = batch!(hide_communication(domain, u), for cell in 0..48 { u[cell] += 1.0; });
+        let result = batch!(
+            hide_communication(domain, u),
+            for cell in 0..48 {
+                u[cell] += 1.0;
+            }
+        );
         assert_fails(result, ErrorKind::Shape, "do not each follow an axis of `u`, of shape [6, 8]");
     });
     with_a_culprit(world, |transport, is_culprit| {
         let mut domain = Domain::new(transport, layout).unwrap();
         let mut u = vec![0.0; 48];
         let at = |i: usize, j: usize| i * 8 + if is_culprit && (i, j) == (3, 5) { 4 } else { j };
-        let result = batch!(hide_communication(domain, u), for i in 0..6 { for j in 0..8 { u[at(i, j)] += 1.0; } });
+        let result = batch!(
+            hide_communication(domain, u),
+            for i in 0..6 {
+                for j in 0..8 {
+                    u[at(i, j)] += 1.0;
+                }
+            }
+        );
         assert_fails(result, ErrorKind::Shape, "its index into `u` does not move in equal steps");
     });
 }
@@ -225,16 +304,19 @@ pub fn a_panic_in_the_body_fails_the_others(world: &World<'_>) {
             let mut domain = Domain::new(transport, layout).unwrap();
             let mut u = vec![0.0; 5 * side * side];
             let outcome = catch_unwind(AssertUnwindSafe(|| {
-                batch!(hide_communication(domain, u), for i in 1..4 {
-                    for j in 0..side {
-                        for k in 0..side {
-                            if is_culprit && i == plane {
-                                resume_unwind(Box::new("planted"));
+                batch!(
+                    hide_communication(domain, u),
+                    for i in 1..4 {
+                        for j in 0..side {
+                            for k in 0..side {
+                                if is_culprit && i == plane {
+                                    resume_unwind(Box::new("planted"));
+                                }
+                                u[(i * side + j) * side + k] = 1.0;
                             }
-                            u[(i * side + j) * side + k] = 1.0;
                         }
                     }
-                })
+                )
             }));
             assert_eq!(outcome.is_err(), is_culprit);
             let result = outcome.unwrap_or_else(|_| domain.update(&mut u));

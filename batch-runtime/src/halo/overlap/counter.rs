@@ -90,6 +90,12 @@ impl<H: Header> Counter<H> {
         self.count
     }
 
+    /// The distance between two values.
+    #[inline]
+    pub fn step(&self) -> usize {
+        self.step
+    }
+
     /// The value at a position.
     #[inline]
     pub fn value(&self, position: usize) -> H::Item {

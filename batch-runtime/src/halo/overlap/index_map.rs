@@ -75,14 +75,15 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
         (0..D).all(|level| self.counts[level] == 1 || (0..K).any(|c| size(level, c) != 0 && has_digits(c)))
     }
 
-    /// The same map with one component for each axis of an array of this shape, if there is such a map.
-    pub fn on_grid<const N: usize>(&self, shape: [usize; N]) -> Option<IndexMap<D, N>> {
+    /// The same map with one component for each axis of an array of this shape, if there is such a map. Only
+    /// the first `components` name the cell.
+    pub fn on_grid<const N: usize>(&self, shape: [usize; N], components: usize) -> Option<IndexMap<D, N>> {
         let counts = self.counts;
-        if K == N {
+        if components == N {
             let steps = self.steps.map(|step| from_fn(|c| step[c]));
             return Some(IndexMap { counts, first: from_fn(|c| self.first[c]), steps });
         }
-        if K != 1 || shape.contains(&0) {
+        if components != 1 || shape.contains(&0) {
             return None;
         }
         let cell = |position| {
@@ -159,7 +160,8 @@ mod tests {
                     "{map:?}"
                 );
             }
-            let Some(within) = map.on_grid(shape).and_then(|map| map.positions_within(&unsent, shape)) else {
+            let Some(within) = map.on_grid(shape, 1).and_then(|map| map.positions_within(&unsent, shape))
+            else {
                 continue;
             };
             accepted += 1;

@@ -3,11 +3,11 @@
 //! An expansion makes these calls, and runs its ordinary loop on each box:
 //!
 //! ```text
-//! let mut overlap = domain.overlap(arrays);
+//! let mut overlap = Overlap::new(domain, arrays);
 //! let mut nest = Nest::new(counts);
 //! overlap.writes(&mut nest, ..);                      // for each array that the nest writes
 //! while overlap.next_stage(arrays) {                  // twice: boundary, then interior
-//!     while let Some(positions) = overlap.next_box(&mut nest) { .. }
+//!     while let Some(part) = overlap.next_box(&mut nest) { .. }
 //! }
 //! overlap.finish(arrays)
 //! ```
@@ -15,15 +15,16 @@
 mod counter;
 mod index_map;
 mod nest;
+mod sites;
 
 pub use counter::{Counter, Header};
 use index_map::IndexMap;
-pub use nest::Nest;
+pub use nest::{Nest, Part};
+pub use sites::Sites;
 
 use super::domain::Domain;
 use super::exchange::Exchange;
 use super::field::Fields;
-use super::partition::Region;
 use crate::Error;
 
 /// What the macro knows about an array that a nest writes.
@@ -31,8 +32,9 @@ use crate::Error;
 pub struct Written {
     /// The array, as the user wrote it.
     pub name: &'static str,
-    /// Its position among the exchanged arrays, if it is one.
-    pub exchanged: Option<usize>,
+    /// Its position among the exchanged arrays, if it is one, and how many components of the index name the cell.
+    /// Any others index within that cell.
+    pub exchanged: Option<(usize, usize)>,
     /// Whether syntax shows that the index is affine in the counters. If not, every iteration is checked.
     pub is_affine: bool,
 }
@@ -55,12 +57,18 @@ pub struct Overlap<const N: usize> {
 impl<const N: usize> Domain<N> {
     /// A method, so that an expansion reaches the domain through any references.
     #[doc(hidden)]
-    pub fn __overlap(&mut self, arrays: &mut impl Fields<N>) -> Overlap<N> {
-        Overlap { exchange: Exchange::begin(self, arrays), stage: Stage::Planning }
+    #[inline]
+    pub fn __batch_domain(&mut self) -> &mut Self {
+        self
     }
 }
 
 impl<const N: usize> Overlap<N> {
+    /// Begins the exchange of `arrays`, which every later call must be given again.
+    pub fn new(domain: &mut Domain<N>, arrays: &mut impl Fields<N>) -> Self {
+        Self { exchange: Exchange::begin(domain, arrays), stage: Stage::Planning }
+    }
+
     /// Checks that each iteration of `nest` has a cell of the array to itself, and moves those whose cell is
     /// sent to the boundary. `index` gives the array's index at a position in the nest.
     #[inline]
@@ -90,10 +98,10 @@ impl<const N: usize> Overlap<N> {
                 format!("several of its iterations may write the same cell of `{name}`")
             }
             (Some(_), None) => return,
-            (Some(map), Some(array)) => {
+            (Some(map), Some((array, components))) => {
                 let shape = exchange.shape(array);
                 match map
-                    .on_grid(shape)
+                    .on_grid(shape, components)
                     .and_then(|cells| cells.positions_within(&exchange.unsent(array), shape))
                 {
                     Some(positions) => return nest.narrow_interior(&positions),
@@ -121,7 +129,7 @@ impl<const N: usize> Overlap<N> {
     }
 
     /// The next box of positions that `nest` runs in this stage. It is never empty.
-    pub fn next_box<const D: usize>(&mut self, nest: &mut Nest<D>) -> Option<Region<D>> {
+    pub fn next_box<const D: usize>(&mut self, nest: &mut Nest<D>) -> Option<Part<D>> {
         let exchange = self.exchange.as_ref().ok()?;
         if self.stage == Stage::Overlapping && exchange.progress() {
             self.stage = Stage::Interior;
@@ -129,8 +137,8 @@ impl<const N: usize> Overlap<N> {
         match self.stage {
             Stage::Planning => None,
             Stage::Boundary => nest.next_face(),
-            Stage::Overlapping => nest.next_slab(),
-            Stage::Interior => nest.rest_of_interior(),
+            Stage::Overlapping => nest.next_slab().map(Part::interior),
+            Stage::Interior => nest.rest_of_interior().map(Part::interior),
         }
     }
 
@@ -144,7 +152,7 @@ impl<const N: usize> Overlap<N> {
 pub trait Lend {
     /// `self`, after whatever reborrowing method calls do.
     #[inline(always)]
-    fn __lend(&mut self) -> &mut Self {
+    fn __batch_lend(&mut self) -> &mut Self {
         self
     }
 }

@@ -9,6 +9,20 @@ const SLABS: usize = 16;
 /// A smaller slab would not repay starting a loop.
 const FEWEST_SLAB_CELLS: usize = 16 * 1024;
 
+/// A box of a nest. It is never empty.
+pub struct Part<const D: usize> {
+    /// The positions that each loop runs through.
+    pub positions: Region<D>,
+    /// For a face of the boundary, the loop that it lies across.
+    pub(super) across: Option<usize>,
+}
+
+impl<const D: usize> Part<D> {
+    pub(super) fn interior(positions: Region<D>) -> Self {
+        Self { positions, across: None }
+    }
+}
+
 /// The iterations of `D` perfectly nested loops, as positions that count from 0 in each.
 pub struct Nest<const D: usize> {
     counts: [usize; D],
@@ -42,7 +56,7 @@ impl<const D: usize> Nest<D> {
     }
 
     /// A face spans the whole nest on later axes, and only the interior on earlier ones, so no two overlap.
-    pub(super) fn next_face(&mut self) -> Option<Region<D>> {
+    pub(super) fn next_face(&mut self) -> Option<Part<D>> {
         while self.faces_done < 2 * D {
             let (across, is_low) = (self.faces_done / 2, self.faces_done.is_multiple_of(2));
             self.faces_done += 1;
@@ -53,7 +67,7 @@ impl<const D: usize> Nest<D> {
                 _ => self.interior[axis].end..self.counts[axis],
             });
             if !face.iter().any(|range| range.is_empty()) {
-                return Some(face);
+                return Some(Part { positions: face, across: Some(across) });
             }
         }
         None
@@ -95,7 +109,7 @@ mod tests {
         {
             let mut nest = Nest::new(counts);
             nest.narrow_interior(&interior);
-            let faces: Vec<_> = from_fn(|| nest.next_face()).collect();
+            let faces: Vec<_> = from_fn(|| nest.next_face()).map(|face| face.positions).collect();
             let mut slabs: Vec<_> = from_fn(|| nest.next_slab()).take(3).collect();
             slabs.extend(nest.rest_of_interior());
             for position in (0..40 * 50 * 60).map(|flat| [flat / 3000, flat / 60 % 50, flat % 60]) {

@@ -10,7 +10,6 @@ pub mod physics {
         use std::ops::{Add, Mul};
 
         use batch::attr::batch;
-        use batch::broadcast;
         use batch::halo::{Domain, Element, InProcess, Layout};
 
         /// A number that heat can be measured in.
@@ -26,7 +25,7 @@ pub mod physics {
                 let mut between = u.clone();
                 step(&mut domain, &mut between, &u)?;
                 marked_step(&mut domain, &mut u, &between)?;
-                broadcast!(u = u * scale);
+                u.iter_mut().for_each(|u| *u = *u * scale);
                 domain.gather(&u)
             });
             gathered.swap_remove(0).map(Option::unwrap_or_default).map_err(|error| error.to_string())

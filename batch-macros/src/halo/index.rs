@@ -1,0 +1,184 @@
+//! One axis of an access, and the arithmetic that computes it outside the body.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::request::OPTION;
+use crate::analyze::algebra::{Algebra, Atom, Dependence};
+use crate::analyze::levels::Axis;
+use crate::analyze::places::Occurrence;
+use crate::analyze::polynomial::{AtomId, Polynomial};
+use crate::scan::{BindingId, Definition, Mark};
+use crate::syntax::{Name, code, each_ident, invented, on_behalf_of, refuse};
+
+/// Casts and methods that the algebra takes for exact, and that wrap around within the size of a grid.
+const WRAPPING: &[&str] =
+    &["u8", "i8", "u16", "i16", "wrapping_add", "wrapping_add_signed", "wrapping_sub", "wrapping_mul"];
+
+/// The variable that holds a loop's counter while an index is computed.
+pub fn counter_value(level: usize) -> Ident {
+    invented(format!("__value{level}"))
+}
+
+pub struct Index {
+    pub occurrence: Occurrence,
+    pub dependence: Dependence,
+    value: TokenStream,
+    identity: String,
+    polynomial: Polynomial,
+    is_range: bool,
+}
+
+impl Index {
+    pub fn new(algebra: &mut Algebra<'_>, occurrence: Occurrence, axis: &Axis) -> Self {
+        let polynomial = axis.polynomial(algebra, algebra.body.place(occurrence.id).guard);
+        Self {
+            occurrence,
+            dependence: algebra.dependence_of(&polynomial),
+            value: axis.value.clone(),
+            identity: algebra.body.identity(&axis.value),
+            polynomial,
+            is_range: axis.is_range(),
+        }
+    }
+
+    /// Whether it is one number throughout an iteration, which the counters determine.
+    pub fn is_steady(&self) -> bool {
+        !(self.is_range || self.dependence.inner || self.dependence.unknown)
+    }
+
+    pub fn equals(&self, other: &Self) -> bool {
+        self.polynomial == other.polynomial || self.identity == other.identity
+    }
+
+    pub fn is_affine(&self, algebra: &Algebra<'_>) -> bool {
+        self.polynomial
+            .atoms()
+            .all(|atom| matches!(algebra.atoms[atom], Atom::Counter(_) | Atom::Invariant(_)))
+    }
+
+    /// Refuses an index whose polynomial may not be its value.
+    pub fn check_exact(&self, algebra: &Algebra<'_>) -> syn::Result<()> {
+        let body = algebra.body;
+        let inits = algebra.replay(&self.value).bindings.into_iter().filter_map(|id| {
+            match &body.bindings[id].definition {
+                Definition::Let { init, .. } => Some(init.to_token_stream()),
+                _ => None,
+            }
+        });
+        let marked: TokenStream = inits.chain([self.value.clone()]).collect();
+        let mut wrapping = None;
+        each_ident(body.source(&marked), &mut |word| {
+            if WRAPPING.iter().any(|known| word == known) {
+                wrapping.get_or_insert(word.clone());
+            }
+        });
+        if let Some(word) = wrapping {
+            let message = format!(
+                "with `{word}` the index may wrap around, and `{OPTION}` must know which cell each iteration writes; \
+                 compute it with `+`, `-` and `*` on wider integers"
+            );
+            return refuse(word, message);
+        }
+        let is_bound =
+            |name: &Ident| body.bindings.iter().any(|binding| Name::of(&binding.name) == Name::of(name));
+        let unmarked =
+            body.resolve(marked, &|id| matches!(body.marks[id], Mark::Bound(..)).then(TokenStream::new));
+        match names_in_macros(unmarked).into_iter().find(is_bound) {
+            Some(name) => {
+                let message = format!(
+                    "`{OPTION}` cannot see what this macro makes of `{name}`, and must know which cell each iteration \
+                     writes; write the index out, or call a function"
+                );
+                refuse(name, message)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The index as an `i64`. The arithmetic wraps, since a guard may keep the body from evaluating it.
+    pub fn outside(&self, algebra: &Algebra<'_>) -> syn::Result<TokenStream> {
+        let mut sum = code!(0i64);
+        for (atoms, coefficient) in self.polynomial.terms() {
+            let factors =
+                atoms.iter().map(|&atom| self.atom(algebra, atom)).collect::<syn::Result<Vec<_>>>()?;
+            let coefficient = Literal::i64_suffixed(coefficient);
+            sum = code!(#sum.wrapping_add((#coefficient) #(.wrapping_mul(#factors))*));
+        }
+        Ok(sum)
+    }
+
+    fn atom(&self, algebra: &Algebra<'_>, atom: AtomId) -> syn::Result<TokenStream> {
+        let (body, id) = (algebra.body, self.occurrence.id);
+        let integer = |value: TokenStream, span: Span| quote_spanned!(on_behalf_of(span)=> __batch::Atom::value(&(#value)));
+        let replayed = |expr: &syn::Expr| integer(replay(algebra, expr), body.source(expr).span());
+        match &algebra.atoms[atom] {
+            Atom::Counter((_, level)) => {
+                Ok(integer(counter_value(*level).into_token_stream(), Span::call_site()))
+            }
+            Atom::Invariant(expr) if body.place(id).guard.is_conditional => {
+                let value = replayed(expr);
+                Ok(code!(__batch::attempt(|| #value)))
+            }
+            Atom::Invariant(expr) => Ok(replayed(expr)),
+            Atom::Opaque { expr, guard, .. } if !guard.tests_counter => Ok(replayed(expr)),
+            _ => {
+                let message = format!(
+                    "`{OPTION}` computes this index for every iteration before the loop, and here a test of the counters \
+                     may be what keeps it valid; bind it with a `let` above the test, or narrow the loop's range instead"
+                );
+                refuse(body.source_of(id), message)
+            }
+        }
+    }
+}
+
+/// An expression after the `let`s that it needs. Their variables get names of our own, since out of their scopes
+/// they could shadow each other, or what the expression captures.
+fn replay(algebra: &Algebra<'_>, expr: &syn::Expr) -> TokenStream {
+    let (body, needed) = (algebra.body, algebra.replay(expr).bindings);
+    let renamed = |id: BindingId| {
+        let name = &body.bindings[id].name;
+        // The spelling is kept where it can be, as it may also name a field.
+        match needed.range(..id).any(|&earlier| body.bindings[earlier].name == *name) {
+            true => invented(format!("__let{id}")),
+            false => {
+                let mut ours = name.clone();
+                ours.set_span(on_behalf_of(name.span()));
+                ours
+            }
+        }
+    };
+    let lets = needed.iter().map(|&id| {
+        let (ours, theirs) = (renamed(id), &body.bindings[id].name);
+        match &body.bindings[id].definition {
+            Definition::Counter { axis, .. } => {
+                let value = counter_value(axis.unwrap_or(0));
+                code!(let #ours = #value;)
+            }
+            Definition::Let { pattern, init, .. } => code!(let #ours = { let #pattern = #init; #theirs };),
+            _ => TokenStream::new(),
+        }
+    });
+    body.resolve(code!({ #(#lets)* #expr }), &|id| match body.marks[id] {
+        Mark::Bound(binding, _) => Some(renamed(binding).into_token_stream()),
+        _ => None,
+    })
+}
+
+/// The identifiers in the arguments of macros.
+fn names_in_macros(tokens: TokenStream) -> Vec<Ident> {
+    let (mut names, mut follows_bang) = (Vec::new(), false);
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) if follows_bang => {
+                each_ident(group.stream(), &mut |name| names.push(name.clone()))
+            }
+            TokenTree::Group(group) => names.extend(names_in_macros(group.stream())),
+            _ => {}
+        }
+        follows_bang = matches!(token, TokenTree::Punct(punct) if punct.as_char() == '!');
+    }
+    names
+}
