@@ -20,6 +20,7 @@ pub use batch_runtime::{cores, grid, halo, items, run, serial};
 /// | `accumulate(array, ..)` | `array[k] += ..` and its kin at any index, through private copies |
 /// | `scatter(array, ..)` | access at any index, checked at run time |
 /// | `mutate(array, ..)` | the body changes elements through methods, as in `cells[i].grow()` |
+/// | `hide_communication(domain, array, ..)` | exchanges the arrays' [halos](halo) while the interior runs, and gives a `Result` |
 ///
 /// ```
 /// use batch::batch;

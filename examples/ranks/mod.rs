@@ -21,7 +21,7 @@ pub fn launch(solve: Solve) -> ExitCode {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     };
-    let outcome = match ranks {
+    let outcome: Result<(), Error> = match ranks {
         #[cfg(feature = "mpi")]
         None => under_mpi(solve, hide),
         _ => InProcess::run(ranks.unwrap_or(2), |transport| solve(Box::new(transport), hide))

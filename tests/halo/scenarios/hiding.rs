@@ -153,7 +153,7 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
         let [nx, ny] = domain.local_shape();
         let (mut u, mut spare) = (noise(domain, [nx, ny]), vec![vec![0.0; nx]; ny]);
         let at = |i: usize, j: usize| i * ny + j;
-        let (rows, mut count, mut largest) = (1..nx - 1, 0u64, 0);
+        let (rows, nothing, mut count, mut largest) = (1..nx - 1, nx / 100, 0u64, 0);
         macro_rules! run {
             ($($nest:tt)*) => { step!(hide, (hide_communication(domain, u)), domain.update(&mut u), $($nest)*) };
         }
@@ -188,8 +188,8 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
         run!(for (i, j) in batch::grid((0..nx, 0..ny)) {
             u[i * ny + j] = u[j + i * ny].sqrt();
         });
-        run!(for i in 0..nx - nx {
-            for j in 0..nx - nx - 1 {
+        run!(for i in 0..nothing {
+            for j in 0..nothing - 1 {
                 u[i * ny + j] = 0.0;
             }
         });

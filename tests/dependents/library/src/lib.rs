@@ -10,6 +10,7 @@ pub mod physics {
         use std::ops::{Add, Mul};
 
         use batch::attr::batch;
+        use batch::broadcast;
         use batch::halo::{Domain, Element, InProcess, Layout};
 
         /// A number that heat can be measured in.
@@ -25,7 +26,7 @@ pub mod physics {
                 let mut between = u.clone();
                 step(&mut domain, &mut between, &u)?;
                 marked_step(&mut domain, &mut u, &between)?;
-                u.iter_mut().for_each(|u| *u = *u * scale);
+                broadcast!(u = u * scale);
                 domain.gather(&u)
             });
             gathered.swap_remove(0).map(Option::unwrap_or_default).map_err(|error| error.to_string())
@@ -33,16 +34,23 @@ pub mod physics {
 
         fn scatter<T: Heat>(domain: &Domain<1>, global: &[T]) -> Vec<T> {
             let mut local = vec![T::from(0.0); domain.local_shape()[0]];
-            batch::batch!(min_batch = 1, for i in 0..local.len() {
-                local[i] = global[domain.global_index([i])[0]];
-            });
+            batch::batch!(
+                min_batch = 1,
+                for i in 0..local.len() {
+                    local[i] = global[domain.global_index([i])[0]];
+                }
+            );
             local
         }
 
         fn step<T: Heat>(domain: &mut Domain<1>, next: &mut [T], u: &[T]) -> Result<(), batch::Error> {
-            batch::batch!(min_batch = 1, hide_communication(domain, next), for i in 1..u.len() - 1 {
-                next[i] = T::from(0.25) * (u[i - 1] + u[i + 1]) + T::from(0.5) * u[i];
-            })
+            batch::batch!(
+                min_batch = 1,
+                hide_communication(domain, next),
+                for i in 1..u.len() - 1 {
+                    next[i] = T::from(0.25) * (u[i - 1] + u[i + 1]) + T::from(0.5) * u[i];
+                }
+            )
         }
 
         #[batch]
