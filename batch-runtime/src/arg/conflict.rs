@@ -1,6 +1,7 @@
 //! The panics that name a conflict.
 
 use std::fmt;
+use std::panic::Location;
 
 /// An index or a point of a grid, as the user would write it.
 struct Tuple<'a>(&'a [i64]);
@@ -24,6 +25,16 @@ pub(super) fn not_owned(name: &str, index: &[i64], iteration: &[i64]) -> ! {
          other, read from a copy of `{name}`; if they do not, add the option `scatter({name})`",
         Tuple(iteration),
         Tuple(index),
+    )
+}
+
+/// A segment that starts on the wrong side of the one before it.
+#[cold]
+#[inline(never)]
+pub(super) fn out_of_order(name: &str, location: &Location<'_>, start: i64, iteration: i64) -> ! {
+    panic!(
+        "conflict on `{name}`: the segment of iteration {iteration} starts at index {start}, out of order with those \
+         before it, at {location}. If no two iterations use one element, add the option `scatter({name})`"
     )
 }
 

@@ -1,13 +1,16 @@
 //! Uneven segments: an iteration owns from its first index up to where the next one starts.
 //!
 //! This covers CSR rows and index helpers. The boundaries come from the user's code, so nothing is assumed of
-//! them: the chunks' parts are made disjoint before any runs, and boundaries out of order give empty windows.
+//! them: the chunks' parts are made disjoint before any runs. An iteration whose boundary is out of order panics,
+//! whether or not it writes, since the cuts would otherwise decide whether the disorder shows.
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::panic::Location;
 
+use super::bounds::attempt;
 use super::window::{Reborrow, Window};
-use super::{Arg, expect_rank};
+use super::{Arg, conflict, expect_rank};
 use crate::array::{Key, Plain, out_of_bounds};
 use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
@@ -18,6 +21,7 @@ thread_local!(static SPARE_EDGES: Cell<Vec<i64>> = const { Cell::new(Vec::new())
 /// An array that is written in segments. `first_index` gives an iteration's lowest index, if it has any.
 pub struct Segments<C, F, const GROUP: usize> {
     name: &'static str,
+    location: &'static Location<'static>,
     cells: C,
     first_index: F,
     last_index: Option<i64>,
@@ -26,12 +30,15 @@ pub struct Segments<C, F, const GROUP: usize> {
     /// The indices that some iteration may own. The rest may be read by all.
     owned: Range<i64>,
     rank: usize,
+    /// Whether the loop may end before it reaches a boundary that is out of order.
+    may_exit: bool,
     /// Chunk `c` has the indices between edges `c` and `c + 1`.
     edges: Vec<i64>,
 }
 
 /// Hoists an array that is written in segments. `last_index` gives an iteration's highest index, if known.
 #[inline(always)]
+#[track_caller]
 pub fn segments<
     const GROUP: usize,
     S: Space,
@@ -46,12 +53,14 @@ pub fn segments<
 ) -> Segments<C, F, GROUP> {
     let mut segments = Segments {
         name,
+        location: Location::caller(),
         cells,
         first_index,
         last_index: None,
         descends: false,
         owned: 0..0,
         rank: 1,
+        may_exit: false,
         edges: Vec::new(),
     };
     if let Some(last_index) = last_index {
@@ -118,6 +127,30 @@ impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP
         };
         found.map_or(self.owned.end, |(_, boundary)| boundary)
     }
+
+    /// The last boundary before a position, or else one that every boundary may follow.
+    fn boundary_before<S: Space>(&self, space: &S, position: u64) -> i64 {
+        let found = self.search(space, (0..position).rev());
+        found.map_or(if self.descends { i64::MAX } else { i64::MIN }, |(_, boundary)| boundary)
+    }
+
+    /// The position after the last boundary up to which those of these positions are in order.
+    fn end_of_order<S: Space>(&self, space: &S, positions: Range<u64>) -> u64 {
+        let (mut end, mut last) = (positions.start, self.boundary_before(space, positions.start));
+        let mut cursor = space.seek(positions.start);
+        // A boundary that panics ends the order too. The panic is repeated if the loop gets that far.
+        attempt(|| {
+            for position in positions {
+                match (self.first_index)(space.counters(GROUP, &cursor, 0)) {
+                    Some(boundary) if boundary != last && (boundary < last) != self.descends => break,
+                    Some(boundary) => (end, last) = (position + 1, boundary),
+                    None => {}
+                }
+                space.advance(&mut cursor, 1);
+            }
+        });
+        end
+    }
 }
 
 impl<C, F, const GROUP: usize> Drop for Segments<C, F, GROUP> {
@@ -135,6 +168,8 @@ pub struct View<C: Plain, F, const GROUP: usize> {
     segments: *const Segments<C, F, GROUP>,
     /// Ascending, the next position that has a boundary, and that boundary. Descending, the last boundary.
     next: (u64, i64),
+    /// Ascending, whether that next boundary is below the one before it.
+    next_is_lower: bool,
 }
 
 /// The elements that no iteration owns.
@@ -174,7 +209,7 @@ impl<'v, C: Plain<Element: Sync>> Unowned<'v, C> {
             );
         }
         if len != 0 && end > self.owned.0.into() && start < self.owned.1 {
-            super::conflict::not_owned(self.name, &[start.max(self.owned.0)], &[self.counter]);
+            conflict::not_owned(self.name, &[start.max(self.owned.0)], &[self.counter]);
         }
         // SAFETY: the elements are in bounds, and outside every chunk's part.
         let selection = unsafe { crate::array::select::<C, K>(self.cells, self.name, &mut [start], len) };
@@ -187,7 +222,7 @@ impl<'v, C: Plain<Element: Sync>> Unowned<'v, C> {
 // `owned`. `segments` requires the closure to be `Sync`.
 unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg for Segments<C, F, GROUP> {
     type Direct = C::Part;
-    type Side = (Window<C::Index>, *const Self, (u64, i64));
+    type Side = (Window<C::Index>, *const Self, (u64, i64), bool);
     type View = View<C, F, GROUP>;
 
     #[inline]
@@ -195,6 +230,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
     fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
         expect_rank(self.name, self.cells.rank(), 1);
         needs.bounded_chunks = true;
+        self.may_exit = needs.may_exit;
         self.rank = Extent::of(space, GROUP).rank;
         let (len, array) = (iterations(space), self.cells.indices());
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
@@ -216,9 +252,14 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         edges.clear();
         edges.reserve(MAX_PARTS + 1);
         let mut room = self.owned.clone();
-        let positions = (0..cuts.chunks()).map(|index| cuts.chunk(index).start);
-        for position in positions.chain([cuts.chunk(cuts.chunks() - 1).end]) {
-            let edge = self.edge(space, position).clamp(room.start, room.end);
+        let wave = cuts.chunk(0).start..cuts.chunk(cuts.chunks() - 1).end;
+        // Disorder that an exit keeps the loop from reaching must not narrow the parts before it.
+        let in_order = if self.may_exit { self.end_of_order(space, wave.clone()) } else { wave.end };
+        let far_end = if self.descends { room.start } else { room.end };
+        for position in (0..cuts.chunks()).map(|index| cuts.chunk(index).start).chain([wave.end]) {
+            let is_known = position < in_order || position == wave.start;
+            let edge =
+                if is_known { self.edge(space, position) } else { far_end }.clamp(room.start, room.end);
             *(if self.descends { &mut room.end } else { &mut room.start }) = edge;
             edges.push(edge);
         }
@@ -232,18 +273,25 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
             (false, false) => self.edges[chunk.index]..self.edges[chunk.index + 1],
             (false, true) => self.edges[chunk.index + 1]..self.edges[chunk.index],
         };
+        let before = self.boundary_before(space, chunk.start);
         let next = match self.descends {
             false => self.search(space, chunk.start..chunk.end).unwrap_or((u64::MAX, 0)),
-            true => (0, part.end),
+            true => (0, before),
         };
         let window = Window::new(self.name, self.cells.indices(), part.clone());
         // SAFETY: the part is within the array, and is disjoint from those of other chunks.
-        (unsafe { self.cells.part(part) }, (window, self, next))
+        (unsafe { self.cells.part(part) }, (window, self, next, next.1 < before))
     }
 
     #[inline(always)]
-    fn view(part: C::Part, (window, segments, next): Self::Side) -> Self::View {
-        View { window: Window { part_len: C::part_len(&part), ..window }, part, segments, next }
+    fn view(part: C::Part, (window, segments, next, next_is_lower): Self::Side) -> Self::View {
+        View {
+            window: Window { part_len: C::part_len(&part), ..window },
+            part,
+            segments,
+            next,
+            next_is_lower,
+        }
     }
 
     #[inline(always)]
@@ -257,12 +305,19 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         // SAFETY: a view is dropped before its argument.
         let this = unsafe { &*view.segments };
         let counters = space.counters(GROUP, cursor, offset);
+        view.window.counter = if this.rank == 1 { counters[0] } else { position as i64 };
         let (low, end) = if this.descends {
             let end = view.next.1;
             view.next.1 = (this.first_index)(counters).unwrap_or(end);
+            if view.next.1 > end {
+                conflict::out_of_order(this.name, this.location, view.next.1, view.window.counter);
+            }
             (view.next.1, end)
         } else if view.next.0 == position {
             let (low, len) = (view.next.1, iterations(space));
+            if view.next_is_lower {
+                conflict::out_of_order(this.name, this.location, low, view.window.counter);
+            }
             // Within a run the next counters take no division.
             let is_near = position + 1 < len && offset + 1 < space.run(cursor);
             let near =
@@ -271,11 +326,11 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
                 Some(boundary) => (position + 1, boundary),
                 None => this.search_on(space, position + 1 + u64::from(is_near)),
             };
+            view.next_is_lower = view.next.1 < low;
             (low, view.next.1)
         } else {
             (0, 0)
         };
-        view.window.counter = if this.rank == 1 { counters[0] } else { position as i64 };
         (view.window.low, view.window.width) = (low, end.saturating_sub(low).max(0) as u64);
     }
 }

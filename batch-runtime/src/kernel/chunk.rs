@@ -88,11 +88,11 @@ where
 
         macro_rules! iteration {
             ($offset:expr, $partial:expr) => {{
+                // SAFETY: the offset is within the run and the chunk, for which the view was lent.
+                unsafe { A::enter::<S, PROVEN>(&mut view, space, &cursor, position + $offset, $offset) };
                 if S::OWNS_ITEMS {
                     unreached.next += 1;
                 }
-                // SAFETY: the offset is within the run and the chunk, for which the view was lent.
-                unsafe { A::enter::<S, PROVEN>(&mut view, space, &cursor, position + $offset, $offset) };
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
                 flow = (self.kernel)(item, &mut view, local, &mut ordered, $partial);

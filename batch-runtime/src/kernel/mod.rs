@@ -105,6 +105,7 @@ where
             repeatable_chunks: !O::EXACT,
             blocks: !G::EXACT,
             one_wave: size_of::<L>() != 0,
+            may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
         self.args.prepare(&self.space, &mut needs);

@@ -31,6 +31,8 @@ pub struct Needs {
     pub(crate) blocks: bool,
     /// `local`: each thread joins once.
     pub(crate) one_wave: bool,
+    /// The body has a `break`, `return` or `?`.
+    pub(crate) may_exit: bool,
 }
 
 impl Needs {

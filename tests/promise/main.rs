@@ -1,0 +1,6 @@
+//! Loops at the edge of what `batch!` accepts. Each gives the plain loop's result or panics, on every pool alike.
+
+#![forbid(unsafe_code)]
+
+mod segments;
+mod support;
