@@ -4,3 +4,4 @@
 
 mod segments;
 mod support;
+mod user_arrays;

@@ -64,9 +64,9 @@ impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LA
     /// The indices that the iterations at these positions own, whether or not the array has them.
     #[inline(always)]
     fn reach(&self, first: u64, last: u64) -> Range<i128> {
-        // Any counter beyond this puts its block outside the array, and the product cannot overflow.
-        let start =
-            |position| self.counters.at(position).clamp(-(1 << 63), 1 << 63) * i128::from(self.stride);
+        // No offset brings the block of a counter beyond this back into the array, and the product cannot overflow.
+        const FAR: i128 = 3 << 62;
+        let start = |position| self.counters.at(position).clamp(-FAR, FAR) * i128::from(self.stride);
         let (a, b) = (start(first), start(last));
         a.min(b) + i128::from(self.offset)..a.max(b) + i128::from(self.offset + self.width)
     }

@@ -157,8 +157,12 @@ impl Layout {
         for (axis, &len) in shape.iter().enumerate() {
             axes[axis] = Stride { first: first[axis], len, step: 0 };
         }
-        if is_zero_sized || shape.contains(&0) {
+        if shape.contains(&0) {
             return Ok(Self { origin: 0, rank, axes, end: 0 });
+        } else if is_zero_sized {
+            // Their addresses say nothing, but each must exist: a type may have few values, or none.
+            let count = shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len));
+            return Ok(Self { origin: 0, rank, axes, end: count.ok_or(Self::OUTSIDE)? });
         }
         let origin = offset(first);
         let from_origin = |along: &dyn Fn(usize) -> usize| {
