@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::sync::Ordering::Relaxed;
+use super::sync::{IS_MODEL, Instant, rayon_core, spin_loop};
 use super::{Mailbox, Roster};
 
 /// How long a worker watches its mailbox after a share. Waking a sleeper takes about a third of this.
@@ -13,7 +14,7 @@ pub(crate) const LINGER: Duration = Duration::from_micros(150);
 const YIELD_EVERY: Duration = Duration::from_micros(30);
 /// A lease ends after this long even in a stream of loops, in case it holds up a job beneath it.
 const LONGEST_LEASE: Duration = Duration::from_millis(50);
-const SPINS_BETWEEN_CLOCK_READS: u32 = 64;
+const SPINS_BETWEEN_CLOCK_READS: u32 = if IS_MODEL { 1 } else { 64 };
 
 /// Fills `wanted` seats. Each recruit calls two more, so the caller pays for one wake-up however many it needs.
 pub(super) fn recruit(roster: &Arc<Roster>, wanted: usize) {
@@ -59,7 +60,7 @@ fn is_outermost_job() -> bool {
     let marker = 0u8;
     let here = std::hint::black_box(&raw const marker).addr();
     SHALLOWEST.set(SHALLOWEST.get().max(here));
-    SHALLOWEST.get() == here
+    IS_MODEL || SHALLOWEST.get() == here
 }
 
 /// The clocks of one lease.
@@ -93,7 +94,7 @@ impl Watch {
                 if let Some(loop_number) = mailbox.waiting() {
                     return Some(loop_number);
                 }
-                std::hint::spin_loop();
+                spin_loop();
             }
             now = Instant::now();
         }

@@ -6,16 +6,18 @@
 
 mod lease;
 mod mailbox;
+#[cfg(all(test, loom))]
+mod models;
 pub mod pool;
 mod sync;
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) use lease::LINGER;
 pub(crate) use mailbox::{Mailbox, Share};
-use sync::{AtomicU64, Ordering::Relaxed, Padded};
+use sync::{AtomicU64, Instant, Ordering::Relaxed, Padded, rayon_core, spin_loop};
 
 /// What a caller shares with its workers. Mailbox 0 is the caller's own, and no worker serves it.
 struct Roster {
@@ -112,7 +114,7 @@ impl Backoff {
     fn wait(&mut self) {
         self.spins += 1;
         if self.spins < Self::SPINS_BETWEEN_CLOCK_READS {
-            return std::hint::spin_loop();
+            return spin_loop();
         }
         match self.since.get_or_insert_with(Instant::now).elapsed() {
             waited if waited < Self::SPIN_TIME => self.spins = 0,

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts here share. Sourcing it moves to the root of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+root=$PWD
+# Builds with other flags or compilers each get a folder here, so that they do not evict each other.
+builds=${CARGO_TARGET_DIR:-$root/target}/ci
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/batch-loops
+export root builds tools CARGO_INCREMENTAL=0
+
+step() {
+    printf '\n== [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"
+}
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# need_packages NAME..: installs the Debian packages that are missing.
+need_packages() {
+    dpkg --status "$@" >/dev/null 2>&1 && return
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    [[ $EUID -eq 0 ]] || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# use_rust VERSION [PACKAGE..]: puts that Rust from conda-forge first on the path, with these of its packages.
+use_rust() {
+    local version=$1 prefix=$tools/rust-$1 verb=install package missing=()
+    for package in rust "rust-std-$(host_target)" "${@:2}"; do
+        compgen -G "$prefix/conda-meta/$package-$version-*.json" >/dev/null || missing+=("$package=$version")
+    done
+    if ((${#missing[@]})); then
+        command -v micromamba >/dev/null || fail "install micromamba, which fetches Rust $version from conda-forge"
+        [[ -d $prefix/conda-meta ]] || verb=create
+        # Its dependencies are a C toolchain, and the system has one.
+        micromamba "$verb" --yes --quiet --prefix "$prefix" --channel conda-forge --no-deps "${missing[@]}"
+    fi
+    export PATH=$prefix/bin:$PATH
+    [[ $(rustc --version) == "rustc $version"* ]] || fail "Rust $version is not first on the path"
+}
+
+host_target() {
+    rustc --print host-tuple
+}
+
+# copy_checkout FOLDER: copies the files that git knows or does not ignore.
+copy_checkout() {
+    mkdir -p "$1"
+    git ls-files -z --cached --others --exclude-standard |
+        tar --create --null --files-from=- --ignore-failed-read | tar --extract --directory="$1"
+}
