@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod broadcasts;
 mod segments;
 mod support;
 mod user_arrays;

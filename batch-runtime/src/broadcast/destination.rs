@@ -316,9 +316,9 @@ unsafe impl<T, X: Axes> Operands for Written<'_, T, X> {
     }
 
     #[inline(always)]
-    unsafe fn seek(view: &mut Self::View, spot: &impl Spot, number: &mut usize) {
-        view.element = Some(match view.is_dense || X::IS_FLAT {
-            // SAFETY: the spot is within the chunk, whose elements are the part.
+    unsafe fn seek<S: Spot>(view: &mut Self::View, spot: &S, number: &mut usize) {
+        view.element = Some(match view.is_dense || S::IS_FLAT {
+            // SAFETY: the walk is dense, and the spot is within the chunk, whose elements are the part.
             true => unsafe { view.part.add(spot.position() - view.part_start) },
             false => view.origin.wrapping_offset(spot.offset(*number, false)),
         });

@@ -56,7 +56,7 @@ pub unsafe trait Operands: Arg {
     ///
     /// The spot is of that walk, within the view's chunk.
     #[inline(always)]
-    unsafe fn seek(_view: &mut Self::View, _spot: &impl Spot, number: &mut usize) {
+    unsafe fn seek<S: Spot>(_view: &mut Self::View, _spot: &S, number: &mut usize) {
         *number += 1;
     }
 }
@@ -80,7 +80,7 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            unsafe fn seek(view: &mut Self::View, spot: &impl Spot, number: &mut usize) {
+            unsafe fn seek<S: Spot>(view: &mut Self::View, spot: &S, number: &mut usize) {
                 // SAFETY: the caller's promise.
                 $(unsafe { $operand::seek(&mut view.$at, spot, number) };)*
             }

@@ -269,7 +269,7 @@ unsafe impl<'a, T, X: Axes, P: Path<'a, T>> Operands for ReadEach<'a, T, X, P> {
     }
 
     #[inline(always)]
-    unsafe fn seek(view: &mut Self::View, spot: &impl Spot, number: &mut usize) {
+    unsafe fn seek<S: Spot>(view: &mut Self::View, spot: &S, number: &mut usize) {
         view.offset = Some(spot.offset(*number, view.is_dense));
         *number += 1;
     }

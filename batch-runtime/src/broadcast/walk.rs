@@ -10,6 +10,8 @@ const STRIP: u64 = 32;
 
 /// One element of a broadcast.
 pub trait Spot {
+    /// Whether the walk is over slices alone, and so is dense.
+    const IS_FLAT: bool = false;
     /// How many elements come before it.
     fn position(&self) -> usize;
     /// Its offset in the operand with this number.
@@ -17,6 +19,8 @@ pub trait Spot {
 }
 
 impl Spot for usize {
+    const IS_FLAT: bool = true;
+
     #[inline(always)]
     fn position(&self) -> usize {
         *self
