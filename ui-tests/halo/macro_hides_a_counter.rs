@@ -1,0 +1,18 @@
+use batch::batch;
+use batch::halo::Domain;
+
+macro_rules! shift {
+    (by $j:ident) => {
+        $j % 2
+    };
+}
+
+fn step(domain: &mut Domain<2>, u: &mut [f64]) -> Result<(), batch::Error> {
+    batch!(hide_communication(domain, u), for i in 1..7 {
+        for j in 1..7 {
+            u[i * 8 + j + shift!(by j)] = 1.0;
+        }
+    })
+}
+
+fn main() {}

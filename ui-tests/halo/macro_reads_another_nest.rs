@@ -1,0 +1,20 @@
+use batch::batch;
+use batch::halo::Domain;
+
+fn step(domain: &mut Domain<1>, u: &mut [f64], v: &mut [f64]) -> Result<(), batch::Error> {
+    macro_rules! right_of {
+        ($i:expr) => {
+            u[$i + 1]
+        };
+    }
+    batch!(hide_communication(domain, u, v), {
+        for i in 1..7 {
+            u[i] = 1.0;
+        }
+        for i in 1..7 {
+            v[i] = right_of!(i);
+        }
+    })
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use batch::batch;
+use batch::halo::Domain;
+
+fn step(domain: &mut Domain<2>, u: &mut [f64], sums: &mut [f64]) -> Result<(), batch::Error> {
+    batch!(hide_communication(domain, u), for i in 1..7 {
+        for j in 1..7 {
+            sums[i] += 0.1;
+            u[i * 8 + j] = sums[i];
+        }
+    })
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use batch::batch;
+use batch::halo::Domain;
+
+fn step(domain: &mut Domain<1>, u: &mut [f64]) -> Result<(), batch::Error> {
+    batch!(hide_communication(domain, u), {
+        let one = 1.0;
+        for i in 1..7 {
+            u[i] = one;
+        }
+    })
+}
+
+fn main() {}
