@@ -51,6 +51,24 @@ fn a_panic_ends_every_rank_and_keeps_its_payload() {
 }
 
 #[test]
+fn a_panic_is_noticed_even_if_the_domain_outlives_its_rank() {
+    let (kept, errors) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    let panic = catch_unwind(|| {
+        InProcess::run(3, |transport| {
+            let mut domain = Domain::new(transport, Layout::local([5])).unwrap();
+            if domain.rank() == 1 {
+                kept.lock().unwrap().push(domain);
+                panic!("the original panic");
+            }
+            let error = domain.update(&mut [0.0; 5]).unwrap_err();
+            errors.lock().unwrap().push(error.kind());
+        })
+    });
+    assert_eq!(panic.unwrap_err().downcast_ref::<&str>(), Some(&"the original panic"));
+    assert_eq!(errors.into_inner().unwrap(), [batch::ErrorKind::Communication; 2]);
+}
+
+#[test]
 #[should_panic = "at least one rank"]
 fn no_ranks_is_refused() {
     InProcess::run(0, drop);

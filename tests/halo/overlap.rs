@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use batch::halo::{Domain, InProcess, Layout, Transport};
+use batch::halo::{Domain, InProcess, Layout, Transport, shaped};
 use batch::{Error, batch};
 
 const SIDE: usize = 50;
@@ -100,4 +100,49 @@ fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior
         assert_eq!(*callers, HashSet::from([caller]));
         assert!(workers.lock().unwrap().len() >= 2);
     });
+}
+
+#[test]
+fn explain_names_the_loops_that_are_cut_and_the_arrays_that_are_exchanged() {
+    let text = batch::explain!(
+        hide_communication(domain, f),
+        for i in 1..nx {
+            for j in 1..ny {
+                for q in 0..9 {
+                    f[i * ny + j][q] = g[i * ny + j][q];
+                }
+            }
+        }
+    );
+    assert!(
+        text.contains("f: written") && text.contains("cut into boundary and interior\n  i, j\n"),
+        "{text}"
+    );
+    assert!(text.ends_with("exchanged while the interior runs\n  f\n"), "{text}");
+}
+
+#[test]
+fn options_headers_and_shapes_are_evaluated_once() {
+    let calls = AtomicUsize::new(0);
+    let once = |value: usize| {
+        calls.fetch_add(1, Relaxed);
+        value
+    };
+    InProcess::run(2, |transport| {
+        let mut domain = Domain::new(transport, Layout::local([8, 8]).periodic([true; 2])).unwrap();
+        let mut u = [0; 64];
+        batch!(
+            min_batch = once(1),
+            threads = once(2),
+            hide_communication(domain, shaped(u, [once(8), 8])),
+            for i in 1..once(7) {
+                for j in (1..7).step_by(once(1)) {
+                    u[i * 8 + j] += 1;
+                }
+            }
+        )
+        .unwrap();
+        assert_eq!(u, [1; 64]);
+    });
+    assert_eq!(calls.into_inner(), 2 * 5);
 }

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use syn::Error;
 
+use super::exact;
 use super::index::Index;
 use super::nest::Nest;
 use super::request::OPTION;
@@ -66,7 +67,7 @@ impl Cell {
                     .iter()
                     .map(|(each, levels)| Index::new(algebra, *each, &levels[depth].axes[axis]));
                 let indices = indices.collect();
-                match agreed(algebra, name, indices) {
+                match agreed(algebra, nest, name, indices) {
                     Ok(index) => common.push(index),
                     // Which cells are sent depends on all of the first index.
                     Err(fault) if depth == 0 && exchanged.is_some() => return Err(fault),
@@ -80,7 +81,7 @@ impl Cell {
         if let Some(unused) = (0..nest.loops.len()).find(|level| !is_used(level)) {
             let message = format!(
                 "every `{}` writes the same `{}`, and `{OPTION}` would change their order; index `{name}` with every \
-                 counter, or make that loop the innermost",
+                 counter, or do this in a loop of its own",
                 spelling(&nest.loops[unused].pattern),
                 body.spell(write.id)
             );
@@ -98,7 +99,7 @@ impl Cell {
 }
 
 /// The index that every access has on one axis, if it stays the same throughout an iteration.
-fn agreed(algebra: &Algebra<'_>, name: &str, mut indices: Vec<Index>) -> Result<Index, Fault> {
+fn agreed(algebra: &Algebra<'_>, nest: &Nest, name: &str, mut indices: Vec<Index>) -> Result<Index, Fault> {
     let (body, write) = (algebra.body, &indices[0]);
     if !write.is_steady() {
         let message = format!(
@@ -110,7 +111,7 @@ fn agreed(algebra: &Algebra<'_>, name: &str, mut indices: Vec<Index>) -> Result<
     if let Some(other) = indices.iter().find(|other| !other.is_steady() || !other.equals(write)) {
         return Err(foreign_cell(algebra, name, other.occurrence));
     }
-    indices.iter().try_for_each(|index| index.check_exact(algebra))?;
+    indices.iter().try_for_each(|index| exact::check(algebra, &index.value, &nest.body))?;
     // The least guarded spelling is the one most likely to be safe to evaluate for every iteration.
     let freest = indices.iter().position(|index| !body.place(index.occurrence.id).guard.tests_counter);
     Ok(indices.swap_remove(freest.unwrap_or(0)))

@@ -3,8 +3,8 @@
 //! ```text
 //! hide_communication(domain, u), for i in 1..n - 1 { for j in 1..m - 1 { u[i * m + j] = ..; } }
 //!
-//! let mut overlap = domain.__overlap(&mut u);
-//! let (rows, columns) = (Counter::new(1..n - 1), Counter::new(1..m - 1));
+//! let mut overlap = Overlap::new(domain, &mut u);
+//! let (rows, columns) = (counter(1..n - 1), counter(1..m - 1));
 //! let mut nest = Nest::new([rows.count(), columns.count()]);
 //! overlap.writes(&mut nest, "u", |[i, j]| [rows.value(i) * m + columns.value(j)]);
 //! while overlap.next_stage(&mut u) {
@@ -49,8 +49,8 @@ pub fn emit(
         let reference = quote_spanned!(place.span()=> &#place);
         quote_spanned!(on_behalf_of(place.span())=> __batch::halo::require_unordered(#reference);)
     });
-    let (domain, span) = (parenthesised(bare(&request.domain), request.domain.span()), request.domain.span());
-    let begin = quote_spanned!(on_behalf_of(span)=> __batch::halo::Overlap::new(#domain.__batch_domain(), &mut #arrays));
+    let (domain, span) = (lent(bare(&request.domain)), request.domain.span());
+    let begin = quote_spanned!(on_behalf_of(span)=> __batch::halo::Overlap::new(#domain, &mut #arrays));
     Ok(code!({
         use #private as __batch;
         use #private::halo::methods::*;
@@ -99,7 +99,7 @@ fn plan(at: usize, Survey { nest, cells, .. }: &Survey) -> TokenStream {
     let counters: Vec<Ident> = levels.iter().map(|&level| counter(at, level)).collect();
     let headers = nest.loops.iter().enumerate().map(|(level, each)| {
         let (name, outer, header) = (&counters[level], &counters[..level], bare(&each.header));
-        quote_spanned!(on_behalf_of(header.span())=> let #name = __batch::halo::Counter::new(
+        quote_spanned!(on_behalf_of(header.span())=> let #name = __batch::halo::counter(
             if false #(|| #outer.count() == 0)* { __batch::None } else { __batch::Some(#header) }
         );)
     });
@@ -141,13 +141,13 @@ fn stage(
     known: &KnownLocals,
 ) -> syn::Result<TokenStream> {
     let nest = &surveys[at].nest;
-    let (mut ends, mut body) = (TokenStream::new(), nest.body.clone());
+    let (mut ends, mut body) = (TokenStream::new(), surveys[at].sealed.clone());
     let mut for_loop = request.loops[at].clone();
     for (level, each) in nest.loops.iter().enumerate().rev() {
         let (declarations, header) = header(&each.header, &counter(at, level), level);
         ends.extend(declarations);
         for_loop = ExprForLoop {
-            label: each.label.clone(),
+            label: each.label.clone().filter(|_| nest.loops.len() == 1),
             pat: Box::new(each.pattern.clone()),
             expr: Box::new(syn::parse2(header)?),
             body: body.clone(),

@@ -1,6 +1,6 @@
 //! One axis of an access, and the arithmetic that computes it outside the body.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -10,11 +10,7 @@ use crate::analyze::levels::Axis;
 use crate::analyze::places::Occurrence;
 use crate::analyze::polynomial::{AtomId, Polynomial};
 use crate::scan::{BindingId, Definition, Mark};
-use crate::syntax::{Name, code, each_ident, invented, on_behalf_of, refuse};
-
-/// Casts and methods that the algebra takes for exact, and that wrap around within the size of a grid.
-const WRAPPING: &[&str] =
-    &["u8", "i8", "u16", "i16", "wrapping_add", "wrapping_add_signed", "wrapping_sub", "wrapping_mul"];
+use crate::syntax::{code, invented, on_behalf_of, refuse};
 
 /// The variable that holds a loop's counter while an index is computed.
 pub fn counter_value(level: usize) -> Ident {
@@ -24,7 +20,7 @@ pub fn counter_value(level: usize) -> Ident {
 pub struct Index {
     pub occurrence: Occurrence,
     pub dependence: Dependence,
-    value: TokenStream,
+    pub value: TokenStream,
     identity: String,
     polynomial: Polynomial,
     is_range: bool,
@@ -56,45 +52,6 @@ impl Index {
         self.polynomial
             .atoms()
             .all(|atom| matches!(algebra.atoms[atom], Atom::Counter(_) | Atom::Invariant(_)))
-    }
-
-    /// Refuses an index whose polynomial may not be its value.
-    pub fn check_exact(&self, algebra: &Algebra<'_>) -> syn::Result<()> {
-        let body = algebra.body;
-        let inits = algebra.replay(&self.value).bindings.into_iter().filter_map(|id| {
-            match &body.bindings[id].definition {
-                Definition::Let { init, .. } => Some(init.to_token_stream()),
-                _ => None,
-            }
-        });
-        let marked: TokenStream = inits.chain([self.value.clone()]).collect();
-        let mut wrapping = None;
-        each_ident(body.source(&marked), &mut |word| {
-            if WRAPPING.iter().any(|known| word == known) {
-                wrapping.get_or_insert(word.clone());
-            }
-        });
-        if let Some(word) = wrapping {
-            let message = format!(
-                "with `{word}` the index may wrap around, and `{OPTION}` must know which cell each iteration writes; \
-                 compute it with `+`, `-` and `*` on wider integers"
-            );
-            return refuse(word, message);
-        }
-        let is_bound =
-            |name: &Ident| body.bindings.iter().any(|binding| Name::of(&binding.name) == Name::of(name));
-        let unmarked =
-            body.resolve(marked, &|id| matches!(body.marks[id], Mark::Bound(..)).then(TokenStream::new));
-        match names_in_macros(unmarked).into_iter().find(is_bound) {
-            Some(name) => {
-                let message = format!(
-                    "`{OPTION}` cannot see what this macro makes of `{name}`, and must know which cell each iteration \
-                     writes; write the index out, or call a function"
-                );
-                refuse(name, message)
-            }
-            None => Ok(()),
-        }
     }
 
     /// The index as an `i64`. The arithmetic wraps, since a guard may keep the body from evaluating it.
@@ -165,20 +122,4 @@ fn replay(algebra: &Algebra<'_>, expr: &syn::Expr) -> TokenStream {
         Mark::Bound(binding, _) => Some(renamed(binding).into_token_stream()),
         _ => None,
     })
-}
-
-/// The identifiers in the arguments of macros.
-fn names_in_macros(tokens: TokenStream) -> Vec<Ident> {
-    let (mut names, mut follows_bang) = (Vec::new(), false);
-    for token in tokens {
-        match &token {
-            TokenTree::Group(group) if follows_bang => {
-                each_ident(group.stream(), &mut |name| names.push(name.clone()))
-            }
-            TokenTree::Group(group) => names.extend(names_in_macros(group.stream())),
-            _ => {}
-        }
-        follows_bang = matches!(token, TokenTree::Punct(punct) if punct.as_char() == '!');
-    }
-    names
 }

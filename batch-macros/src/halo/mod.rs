@@ -6,6 +6,7 @@
 
 mod cell;
 mod emit;
+mod exact;
 mod index;
 mod nest;
 mod order;

@@ -78,7 +78,7 @@ impl Nest {
         };
         let is_grid_point = axes.len() == 1 && grid_axes(header).is_some();
         let is_counter = |pattern: &Pat| match pattern {
-            Pat::Ident(name) => name.by_ref.is_none() && name.subpat.is_none(),
+            Pat::Ident(name) => name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none(),
             other => matches!(other, Pat::Wild(_)),
         };
         if is_grid_point

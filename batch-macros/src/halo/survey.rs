@@ -1,7 +1,7 @@
 //! What one nest writes and uses, or why its iterations cannot be reordered.
 
 use proc_macro2::TokenStream;
-use syn::{Error, ExprForLoop};
+use syn::{Block, Error, ExprForLoop};
 
 use super::cell::{Cell, Fault};
 use super::nest::{End, Nest};
@@ -11,12 +11,14 @@ use crate::analyze::places::{Places, Target};
 use crate::analyze::scalars::{self, Kind, Reduction};
 use crate::header::Header;
 use crate::input::{Call, Options};
-use crate::scan::{Access, Body, ExitKind, KnownLocals, Mark, scan};
-use crate::syntax::refuse;
+use crate::scan::{Access, Body, ExitKind, KnownLocals, Mark, Use, scan};
+use crate::syntax::{code, refuse, spelling};
 
 /// An accepted nest.
 pub struct Survey {
     pub nest: Nest,
+    /// The body, from which no jump can leave an inner loop of the nest.
+    pub sealed: Block,
     pub cells: Vec<Cell>,
     /// The variables that it reduces, as places.
     pub reduced: Vec<TokenStream>,
@@ -83,12 +85,19 @@ impl Survey {
             }
         }
         check_locals(&call.options, nest.loops.len() > nest.outermost.max(collapsed))?;
-        Ok(Self { nest: nest.clone(), cells, reduced, written, mentions: mentions(&body) })
+        Ok(Self {
+            nest: nest.clone(),
+            sealed: sealed(&body, nest)?,
+            cells,
+            reduced,
+            written,
+            mentions: mentions(&body),
+        })
     }
 }
 
 pub fn mentions(body: &Body) -> Vec<Mention> {
-    let mention = |(_, place): (_, &crate::scan::Use)| Mention {
+    let mention = |(_, place): (_, &Use)| Mention {
         path: Path::within(place, usize::MAX),
         asks_shape: place.next_index(0) == place.steps.len()
             && matches!(place.access, Access::Receiver(call) if body.call(call).asks_shape()),
@@ -104,7 +113,7 @@ fn path_of(body: &Body, request: &Request, target: &Target<'_>) -> syn::Result<O
     let is_indexed_directly = !target.is_scalar && first.taken <= place.next_index(0);
     match request.arrays.iter().find(|array| array.path.overlaps(&path)) {
         Some(array) if array.path != path || !is_indexed_directly => {
-            let name = crate::syntax::spelling(&array.place);
+            let name = spelling(&array.place);
             let message = format!(
                 "`{OPTION}` cannot tell which cell of `{name}` this writes; index `{name}` itself with the counters, \
                  as in `{name}[i * ny + j]` or `{name}[[i, j]]`"
@@ -113,6 +122,16 @@ fn path_of(body: &Body, request: &Request, target: &Target<'_>) -> syn::Result<O
         }
         _ => Ok(Some(path)),
     }
+}
+
+/// In a labelled block, a `break` that a macro hides does not compile, where it would end one box's row only.
+fn sealed(body: &Body, nest: &Nest) -> syn::Result<Block> {
+    if nest.loops.len() == 1 {
+        return Ok(nest.body.clone());
+    }
+    let block = body
+        .resolve(&body.block, &|id| matches!(body.marks[id], Mark::Exit(_)).then(|| code!(break '__cell)));
+    syn::parse2(code!({ '__cell: #block }))
 }
 
 fn check_exits(body: &Body) -> syn::Result<()> {

@@ -37,6 +37,11 @@ fn kind_of(name: &str) -> Kind {
     }
 }
 
+/// Whether a macro, as a statement, may bind the names that it is given.
+pub fn may_bind_names(mac: &Macro) -> bool {
+    matches!(kind_of(&name_of(mac)), Kind::Unknown)
+}
+
 fn name_of(mac: &Macro) -> String {
     mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
@@ -58,7 +63,7 @@ fn parse_list(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Option<TokenTree
 impl Walker<'_> {
     /// A macro that stands as a statement may bind any name that it is given.
     pub(super) fn macro_statement(&mut self, mac: &mut Macro) -> Option<Expr> {
-        let given = matches!(kind_of(&name_of(mac)), Kind::Unknown).then(|| mac.tokens.clone());
+        let given = may_bind_names(mac).then(|| mac.tokens.clone());
         let mark = self.macro_call(mac);
         each_ident(given.unwrap_or_default(), &mut |name| self.scopes.doubt(name));
         mark

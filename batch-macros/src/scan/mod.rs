@@ -21,6 +21,7 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member};
 use crate::header::Header;
 use crate::input::Options;
 use crate::syntax::Name;
+pub use macros::may_bind_names;
 pub use scope::bound_by;
 
 pub type MarkId = usize;

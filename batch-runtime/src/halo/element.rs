@@ -26,6 +26,10 @@
 /// Wind { u: 1.0, v: 2.0 }.write(&mut bytes);
 /// assert_eq!(Wind::read(&bytes), Wind { u: 1.0, v: 2.0 });
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` cannot travel between ranks",
+    note = "use numbers, or arrays and pairs of them, or implement `batch::halo::Element` for a type of your own"
+)]
 pub trait Element: Copy {
     /// How many bytes one value takes; at least one.
     const BYTES: usize;

@@ -49,7 +49,7 @@ pub mod __private {
     pub use super::exchange::Exchange;
     pub use super::field::{AnyField, Field, FieldMut, Fields, Visit};
     pub use super::overlap::{
-        Counter, Header, Nest, Overlap, Part, Sites, Unordered, Written, require_unordered,
+        Counter, Header, Nest, Overlap, Part, Sites, Unordered, Written, counter, require_unordered,
     };
     pub use super::partition::Region;
     pub use crate::Grid;

@@ -219,6 +219,177 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
     });
 }
 
+/// The operations do not commute, so a cell that met them in another order would show.
+pub fn nests_that_share_an_array_keep_their_order(world: &World<'_>) {
+    compare(world, Layout::global([20, 22]).periodic([true, true]), |domain, hide| {
+        let [nx, ny] = domain.local_shape();
+        let mut u = noise(domain, [nx, ny]);
+        step!(
+            hide,
+            (hide_communication(domain, u)),
+            domain.update(&mut u),
+            for i in 0..nx { for j in 0..ny { u[i * ny + j] += 0.5; } }
+            for j in 1..ny - 1 { for i in (1..nx - 1).rev() { u[i * ny + j] *= 1.7; } }
+            for (i, j) in batch::grid((1..nx, 0..u.len() / nx)) { u[i * ny + j] -= 0.3; }
+        );
+        (u.clone(), domain.gather(&u).unwrap())
+    });
+}
+
+pub fn indices_are_followed_through_scopes_and_helpers(world: &World<'_>) {
+    struct Point {
+        i: usize,
+        j: usize,
+    }
+
+    compare(world, Layout::global([20, 22]).periodic([true, true]), |domain, hide| {
+        let [nx, ny] = domain.local_shape();
+        let (mut u, shift) = (noise(domain, [nx, ny]), 0);
+        let flat = |point: Point| point.i * ny + point.j;
+        let starts: Vec<usize> = (0..nx).map(|i| i * ny).collect();
+        macro_rules! run {
+            ($($nest:tt)*) => { step!(hide, (hide_communication(domain, &mut u)), domain.update(&mut u), $($nest)*) };
+        }
+        macro_rules! at {
+            ($i:expr, $j:expr) => {
+                $i * ny + $j
+            };
+        }
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                u[flat(Point { i, j })] += 0.1;
+            }
+        });
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                u[at!(i, j)] *= 1.1;
+            }
+        });
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                u[starts[i] + j] += 0.2;
+            }
+        });
+        run!(for j in 0..nx {
+            for i in 0..ny {
+                let (i, j) = (j, i);
+                u[i * ny + j] *= 1.2;
+            }
+        });
+        run!(for i in 0..nx {
+            for j in 0..ny {
+                let row = {
+                    let above = i + 2;
+                    above * ny - 2 * ny
+                };
+                let cell = row + j + shift;
+                assert!(cell < u.len(), "{cell} of {i}");
+                u[cell] += 0.3;
+            }
+        });
+        run!(for i in 0..nx {
+            'cells: for j in 0..ny {
+                for turn in 0..5 {
+                    if turn == domain.global_index([i, j])[1] % 7 {
+                        continue 'cells;
+                    }
+                    if turn == 3 {
+                        break;
+                    }
+                    u[i * ny + j] *= 0.9;
+                }
+                u[i * ny + j] += 0.4;
+            }
+        });
+        (u.clone(), domain.gather(&u).unwrap())
+    });
+}
+
+pub fn cells_with_parts_and_scratch(world: &World<'_>) {
+    compare(world, Layout::global([20, 22]).periodic([true, false]), |domain, hide| {
+        let [nx, ny] = domain.local_shape();
+        let mut u = noise(domain, [nx, ny]);
+        let (mut flow, mut planes) = (vec![[0.0; 3]; nx * ny], vec![vec![0.0; nx * ny]; 3]);
+        let (mut stale, mut is_negative) = (vec![domain.rank() as f64; nx * ny], false);
+        step!(
+            hide,
+            (hide_communication(domain, flow, stale)),
+            domain.update((&mut flow, &mut stale)),
+            for i in 1..nx - 1 {
+                for j in 0..ny {
+                    for q in 0..3 {
+                        flow[i * ny + j][q] = u[(i + q - 1) * ny + j];
+                        planes[q][i * ny + j] = stale[(i + q - 1) * ny + j];
+                        is_negative |= flow[i * ny + j][q] < 0.0;
+                    }
+                }
+            }
+        );
+        assert!(!is_negative);
+        let median = |sorted: &mut Vec<f64>, cell: usize| {
+            flow[cell].as_slice().clone_into(sorted);
+            sorted.sort_by(f64::total_cmp);
+            sorted[1]
+        };
+        if hide {
+            batch!(
+                local(sorted = Vec::new()),
+                hide_communication(domain, u),
+                for (i, j) in batch::grid((0..nx, 0..ny)) {
+                    u[i * ny + j] = median(&mut sorted, i * ny + j);
+                }
+            )
+            .unwrap();
+        } else {
+            (0..nx * ny).for_each(|cell| u[cell] = median(&mut Vec::new(), cell));
+            domain.update(&mut u).unwrap();
+        }
+        ([&u[..], flow.as_flattened(), &planes.concat(), &stale].concat(), domain.gather(&u).unwrap())
+    });
+}
+
+/// Adds 1, 10 and 100 to `u` in each of two turns, then 1,000 to `u` and `v`.
+#[batch::attr::batch]
+fn marked(domain: &mut Domain<1>, u: &mut [u32], v: &mut [u32], turns: &mut u32) -> Result<(), batch::Error> {
+    let n = u.len();
+    for _turn in 0..2 {
+        #[batch(hide_communication(domain, u))]
+        for i in 1..n - 1 {
+            u[i] += 1;
+        }
+        *turns += 1;
+        if n > 2 {
+            #[batch(min_batch = 1, hide_communication(domain, u))]
+            for i in 1..n - 1 {
+                u[i] += 10;
+            }
+        }
+        #[batch(hide_communication(domain, u))]
+        for i in 1..n - 1 {
+            u[i] += 100;
+        }
+    }
+    #[batch(hide_communication(domain, u, v))]
+    {
+        for i in 1..n - 1 {
+            u[i] += 1000;
+        }
+        for i in 1..n - 1 {
+            v[i] += 1000;
+        }
+    }
+}
+
+pub fn marked_nests_give_or_propagate_their_result(world: &World<'_>) {
+    world.with_domain(Layout::local([6]).periodic([true]), |domain| {
+        let (mut u, mut v, mut turns) = ([0; 6], [0; 6], 0);
+        assert_eq!(marked(domain, &mut u, &mut v, &mut turns), Ok(()));
+        assert_eq!((u, v, turns), ([1222; 6], [1000; 6], 2));
+        assert_fails(marked(domain, &mut [0; 9], &mut v, &mut turns), ErrorKind::Shape, "does not fit");
+        assert_eq!(turns, 2);
+    });
+}
+
 #[cfg(feature = "ndarray")]
 pub fn ndarray_fields_of_a_struct(world: &World<'_>) {
     use ndarray::Array3;

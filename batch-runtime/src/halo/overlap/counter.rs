@@ -13,77 +13,91 @@ use crate::int::Int;
 )]
 pub trait Header: Iterator<Item: Int> {
     /// A stretch of the same values, ascending: order does not matter where each iteration owns its cell.
-    type Part: Iterator<Item = Self::Item>;
-
-    /// The values from `first` to `last`, which are `step` apart.
-    fn part(first: Self::Item, last: Self::Item, step: usize) -> Self::Part;
+    type Stretch: Stretch<Item = Self::Item>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Int> Header for Range<T>
 where
     Self: Iterator<Item = T>,
 {
-    type Part = Self;
-
-    #[inline]
-    fn part(first: T, last: T, _: usize) -> Self {
-        first..last.plus(1)
-    }
+    type Stretch = Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Int> Header for RangeInclusive<T>
 where
     Self: Iterator<Item = T>,
 {
-    type Part = Self;
+    type Stretch = Self;
+}
 
+#[diagnostic::do_not_recommend]
+impl<H: Header + DoubleEndedIterator> Header for Rev<H> {
+    type Stretch = H::Stretch;
+}
+
+#[diagnostic::do_not_recommend]
+impl<H: Header> Header for StepBy<H> {
+    type Stretch = StepBy<H::Stretch>;
+}
+
+/// The header of one loop of a box.
+pub trait Stretch: Iterator<Item: Int> {
+    /// The values from `first` to `last`, which are `step` apart.
+    fn between(first: Self::Item, last: Self::Item, step: usize) -> Self;
+}
+
+impl<T: Int> Stretch for Range<T>
+where
+    Self: Iterator<Item = T>,
+{
     #[inline]
-    fn part(first: T, last: T, _: usize) -> Self {
+    fn between(first: T, last: T, _: usize) -> Self {
+        first..last.plus(1)
+    }
+}
+
+impl<T: Int> Stretch for RangeInclusive<T>
+where
+    Self: Iterator<Item = T>,
+{
+    #[inline]
+    fn between(first: T, last: T, _: usize) -> Self {
         first..=last
     }
 }
 
-impl<H: Header + DoubleEndedIterator> Header for Rev<H> {
-    type Part = H::Part;
-
+impl<S: Stretch> Stretch for StepBy<S> {
     #[inline]
-    fn part(first: H::Item, last: H::Item, step: usize) -> H::Part {
-        H::part(first, last, step)
-    }
-}
-
-impl<H: Header> Header for StepBy<H> {
-    type Part = StepBy<H::Part>;
-
-    #[inline]
-    fn part(first: H::Item, last: H::Item, step: usize) -> Self::Part {
-        H::part(first, last, 1).step_by(step)
+    fn between(first: S::Item, last: S::Item, step: usize) -> Self {
+        S::between(first, last, 1).step_by(step)
     }
 }
 
 /// A header that has been evaluated.
-pub struct Counter<H: Header> {
-    lowest: H::Item,
+pub struct Counter<S: Stretch> {
+    lowest: S::Item,
     step: usize,
     count: usize,
 }
 
-impl<H: Header> Counter<H> {
-    /// Reads a header. That of a loop inside an empty one never runs, and is `None`.
-    #[inline]
-    #[track_caller]
-    pub fn new(header: Option<H>) -> Self {
-        let empty = Self { lowest: Int::from_i64(0), step: 1, count: 0 };
-        let Some(mut header) = header else { return empty };
-        let count = header.size_hint().1.expect("a loop over cells has at most `usize::MAX` iterations");
-        let Some(first) = header.next() else { return empty };
-        let Some(second) = header.next() else { return Self { lowest: first, step: 1, count } };
-        let step = usize::try_from(first.min(second).distance(first.max(second)));
-        let step = step.expect("a loop over cells has steps of at most `usize::MAX`");
-        let lowest = if first < second { first } else { first.plus(-(step as i128) * (count - 1) as i128) };
-        Self { lowest, step, count }
-    }
+/// Reads a header. That of a loop inside an empty one never runs, and is `None`.
+#[inline]
+#[track_caller]
+pub fn counter<H: Header>(header: Option<H>) -> Counter<H::Stretch> {
+    let empty = Counter { lowest: Int::from_i64(0), step: 1, count: 0 };
+    let Some(mut header) = header else { return empty };
+    let count = header.size_hint().1.expect("a loop over cells has at most `usize::MAX` iterations");
+    let Some(first) = header.next() else { return empty };
+    let Some(second) = header.next() else { return Counter { lowest: first, step: 1, count } };
+    let step = usize::try_from(first.min(second).distance(first.max(second)));
+    let step = step.expect("a loop over cells has steps of at most `usize::MAX`");
+    let lowest = if first < second { first } else { first.plus(-(step as i128) * (count - 1) as i128) };
+    Counter { lowest, step, count }
+}
 
+impl<S: Stretch> Counter<S> {
     /// The number of iterations.
     #[inline]
     pub fn count(&self) -> usize {
@@ -98,13 +112,13 @@ impl<H: Header> Counter<H> {
 
     /// The value at a position.
     #[inline]
-    pub fn value(&self, position: usize) -> H::Item {
+    pub fn value(&self, position: usize) -> S::Item {
         self.lowest.plus(position as i128 * self.step as i128)
     }
 
     /// The values at these positions, of which there is at least one.
     #[inline]
-    pub fn part(&self, positions: Range<usize>) -> H::Part {
-        H::part(self.value(positions.start), self.value(positions.end - 1), self.step)
+    pub fn part(&self, positions: Range<usize>) -> S {
+        S::between(self.value(positions.start), self.value(positions.end - 1), self.step)
     }
 }

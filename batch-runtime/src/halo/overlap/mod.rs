@@ -17,7 +17,7 @@ mod index_map;
 mod nest;
 mod sites;
 
-pub use counter::{Counter, Header};
+pub use counter::{Counter, Header, counter};
 use index_map::IndexMap;
 pub use nest::{Nest, Part};
 pub use sites::Sites;
@@ -52,15 +52,6 @@ enum Stage {
 pub struct Overlap<const N: usize> {
     exchange: Result<Exchange<N>, Error>,
     stage: Stage,
-}
-
-impl<const N: usize> Domain<N> {
-    /// A method, so that an expansion reaches the domain through any references.
-    #[doc(hidden)]
-    #[inline]
-    pub fn __batch_domain(&mut self) -> &mut Self {
-        self
-    }
 }
 
 impl<const N: usize> Overlap<N> {
@@ -148,7 +139,7 @@ impl<const N: usize> Overlap<N> {
     }
 }
 
-/// Borrows an array mutably, whether its name is an owner or a reference that is not declared `mut`.
+/// Borrows an array or a domain mutably, whether its name is an owner or a reference that is not declared `mut`.
 pub trait Lend {
     /// `self`, after whatever reborrowing method calls do.
     #[inline(always)]
@@ -168,7 +159,7 @@ impl<T: ?Sized> Lend for T {}
 pub trait Unordered {}
 
 macro_rules! unordered {
-    ($($exact:ty)*) => { $(impl Unordered for $exact {})* };
+    ($($exact:ty)*) => { $(#[diagnostic::do_not_recommend] impl Unordered for $exact {})* };
 }
 
 unordered!(bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);

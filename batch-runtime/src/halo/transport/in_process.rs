@@ -65,7 +65,12 @@ impl InProcess {
                 (0..ranks).map(|rank| Self { rank, network: Arc::clone(&network) }).collect();
             let spawn = |transport: Self| {
                 let thread = thread::Builder::new().name(format!("rank {}", transport.rank));
-                thread.spawn_scoped(scope, || rank(transport)).expect("cannot spawn a thread for each rank")
+                let lookout = Lookout { rank: transport.rank, network: &network };
+                let run = || {
+                    let _lookout = lookout;
+                    rank(transport)
+                };
+                thread.spawn_scoped(scope, run).expect("cannot spawn a thread for each rank")
             };
             let threads: Vec<_> = transports.into_iter().map(spawn).collect();
             threads.into_iter().map(|thread| thread.join()).collect()
@@ -84,7 +89,26 @@ impl InProcess {
     }
 }
 
+/// Closes a rank's channels when its thread panics, even if its domain is kept elsewhere and not dropped.
+struct Lookout<'a> {
+    rank: usize,
+    network: &'a Network,
+}
+
+impl Drop for Lookout<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.network.first_to_panic.get_or_init(|| self.rank);
+            self.network.close(self.rank);
+        }
+    }
+}
+
 impl Network {
+    fn close(&self, from: usize) {
+        (0..self.size).for_each(|to| self.channel(from, to).is_closed = true);
+    }
+
     fn new(size: usize) -> Arc<Self> {
         let channels = (0..size * size).map(|_| Mutex::default()).collect();
         Arc::new(Self { size, channels, first_to_panic: OnceLock::new() })
@@ -138,7 +162,7 @@ impl Transport for InProcess {
 impl Drop for InProcess {
     fn drop(&mut self) {
         self.note_panic();
-        (0..self.size()).for_each(|to| self.network.channel(self.rank, to).is_closed = true);
+        self.network.close(self.rank);
     }
 }
 
