@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use crate::int::Int;
-use crate::schedule::cutoff;
-use crate::schedule::cutoff::Site;
-use crate::schedule::job::{self, Feed, Task};
+use crate::schedule::cutoff::{Site, Stopwatch};
+use crate::schedule::job::{Feed, Functions, Job, Task};
 use crate::schedule::options::Options;
-use crate::schedule::plan::{Needs, Plan};
+use crate::schedule::plan::Needs;
 use crate::space::slice::{Borrowed, Elements};
 use crate::space::source::Source;
 use crate::space::{Flat, IntoSpace};
@@ -205,20 +204,22 @@ pub fn run<S: IntoShares, A: Sync + ?Sized>(source: S, args: &A, kernel: fn(&A, 
         return;
     }
     let site = Site::of_function(kernel as usize);
-    let mut plan = Plan::new(0..len, len, site.estimate(len), &Options::DEFAULT, &Needs::default());
-    let task = Task {
-        kernel: (&raw const call).cast(),
-        results: std::ptr::null(),
-        work: work::<S, A>,
-        discard: None,
-    };
-    let is_measured = cutoff::should_measure(plan.estimate);
-    // SAFETY: `Shares` and `Sync` let threads share the call, which outlives this.
-    let ending = unsafe { job::run(&mut plan, task, is_measured) };
-    if let Some((_, panic)) = ending.panic {
-        std::panic::resume_unwind(panic);
+    if site.is_short(len) {
+        let stopwatch = Stopwatch::start();
+        // SAFETY: this is the only share.
+        kernel(args, unsafe { call.0.share(0..len) });
+        return stopwatch.stop(site, len);
     }
-    if is_measured {
-        site.record(len, ending.busy_nanos, ending.threads);
+    let task = Task {
+        site,
+        options: Options::DEFAULT,
+        needs: Needs { one_wave: true, ..Needs::default() },
+        len,
+        kernel: (&raw const call).cast_mut().cast(),
+        functions: &Functions { work: work::<S, A>, discard: None },
+    };
+    // SAFETY: `Shares` and `Sync` let threads share the call, which outlives this.
+    if let Some((_, panic)) = unsafe { Job::new(&task, 0).run(std::ptr::null()) } {
+        std::panic::resume_unwind(panic);
     }
 }

@@ -85,9 +85,8 @@ fn pools_of_1_to_130_threads_give_the_plain_results() {
 #[test]
 fn every_thread_of_a_pool_takes_part() {
     for threads in [1, 2, 3, 7, 8, 33, 64, 65, 128, LARGEST_POOL] {
-        let (attendance, mut sum) = (Attendance::default(), 0.0);
-        let len = 1000 * threads;
-        in_pool(threads, || {
+        let sum_on = |threads: usize, len: usize| {
+            let (attendance, mut sum) = (Attendance::default(), 0.0);
             batch!(
                 min_batch = 1,
                 for i in 0..len {
@@ -95,8 +94,14 @@ fn every_thread_of_a_pool_takes_part() {
                     sum += (i as f64).sin() * 1e3;
                 }
             );
-        });
-        assert_eq!(attendance.count(), threads);
-        assert_eq!(sum.to_bits(), batch::serial(|| float_sum(len)).to_bits(), "{threads} threads");
+            assert_eq!(attendance.count(), threads);
+            sum.to_bits()
+        };
+        let len = 1000 * threads;
+        assert_eq!(
+            in_pool(threads, || sum_on(threads, len)),
+            batch::serial(|| sum_on(1, len)),
+            "{threads} threads"
+        );
     }
 }

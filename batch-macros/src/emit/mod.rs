@@ -26,6 +26,7 @@ mod outside;
 mod reads;
 pub mod reductions;
 mod segments;
+mod weight;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident};
@@ -68,9 +69,12 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     let block = body.resolve(&body.block, &|id| kernel.rewrites.get(&id).cloned());
     let run = kernel.run(code!(let #pattern = __item;), block, body.has_loops, analysis.header.span);
     let (imports, options) = (imports(facade), schedule(analysis.options));
+    let is_light =
+        !kernel.grouped.is_empty() && !body.has_loops && weight::is_light(body.source(&body.block));
+    let light = is_light.then(|| code!(.light()));
     code!({
         #imports
-        let __options = #options;
+        let __options = #options #light;
         #counter_types
         match #space {
             __space => if __batch::iterations(&__space) != 0 { #run }

@@ -1,5 +1,6 @@
 //! The loop over one chunk: the code that runs hot.
 
+use std::hint::black_box;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -8,7 +9,7 @@ use super::vector::Body;
 use super::{Loop, Outcome};
 use crate::arg::Arg;
 use crate::reduce::Reducer;
-use crate::schedule::cuts::{Grouping, LANES};
+use crate::schedule::cuts::{LANES, Walk};
 use crate::space::{Space, discard};
 
 /// With a float reduction, lanes are folded and `stop` is read after this many iterations at most.
@@ -18,20 +19,19 @@ const LONGEST_PIECE: u64 = 1 << 16;
 
 /// How a chunk is taken in pieces, and where each piece's grouped partial goes.
 pub struct Pace<'a, P> {
-    /// Pieces are its blocks, if there is one.
-    pub(super) grouping: Option<Grouping>,
-    /// Otherwise, the length of the first piece.
-    pub(super) piece: u64,
+    /// With a float reduction, the pieces are its blocks.
+    pub(super) walk: Walk,
     /// Where other threads announce the earliest chunk that has ended the loop.
-    pub(super) stop: Option<&'a AtomicU64>,
+    pub(super) stop: &'a AtomicU64,
     /// The slot of the chunk's first block. If null, partials are folded as they come.
     pub(super) slots: *mut Option<P>,
 }
 
 impl<P> Pace<'_, P> {
     #[inline(always)]
-    pub(super) fn alone(grouping: Option<Grouping>) -> Self {
-        Self { grouping, piece: u64::MAX, stop: None, slots: ptr::null_mut() }
+    pub(super) fn alone(walk: Walk) -> Self {
+        static NEVER: AtomicU64 = AtomicU64::new(u64::MAX);
+        Self { walk, stop: &NEVER, slots: ptr::null_mut() }
     }
 }
 
@@ -83,8 +83,7 @@ where
         let mut cursor = space.seek(start);
         let mut position = start;
         let mut flow = Flow::Next;
-        let has_lanes = pace.grouping.is_none_or(|grouping| grouping.has_lanes());
-        let is_stopped = |pace: &Pace<'_, _>| pace.stop.is_some_and(|stop| stop.load(Relaxed) < start);
+        let is_stopped = || pace.stop.load(Relaxed) < start;
 
         macro_rules! iteration {
             ($offset:expr, $partial:expr) => {{
@@ -101,12 +100,10 @@ where
         }
 
         loop {
-            let piece_end = match pace.grouping {
-                // Blocks of one iteration fold in the order of the plain loop, so alone they are one piece.
-                _ if !G::EXACT && !has_lanes && pace.slots.is_null() => end,
-                Some(grouping) if !G::EXACT => grouping.block_end(position),
-                None if !G::EXACT => end,
-                _ => end.min(position.saturating_add(pace.piece)),
+            let piece_end = if G::EXACT {
+                end.min(position.saturating_add(pace.walk.piece))
+            } else {
+                pace.walk.block_end(position, end)
             };
             let mut partial = reducer.identity();
             'piece: while position < piece_end {
@@ -115,7 +112,7 @@ where
                 if !G::EXACT {
                     run = run.min(LONGEST_RUN);
                 }
-                if !G::EXACT && G::LANES && !NESTED && has_lanes && run >= LANES as u64 {
+                if !G::EXACT && G::LANES && !NESTED && run >= pace.walk.least_for_lanes {
                     let mut lanes: [G::Partial; LANES] = identities(reducer);
                     'lanes: while run - offset >= LANES as u64 {
                         let mut lane = 0;
@@ -127,7 +124,8 @@ where
                         }
                         offset += LANES as u64;
                     }
-                    partial = reducer.merge(partial, fold_lanes(reducer, lanes));
+                    // The compiler takes its vector width from where the lanes end up: a fold suggests 128 bits.
+                    partial = reducer.merge(partial, fold_lanes(reducer, black_box(lanes)));
                     if matches!(flow, Flow::Exit(_)) {
                         break;
                     }
@@ -146,7 +144,7 @@ where
                 }
                 space.advance(&mut cursor, run);
                 position += run;
-                if !G::EXACT && run == LONGEST_RUN && is_stopped(&pace) {
+                if !G::EXACT && run == LONGEST_RUN && is_stopped() {
                     break;
                 }
             }
@@ -157,11 +155,11 @@ where
                 unsafe { *pace.slots = Some(partial) };
                 pace.slots = pace.slots.wrapping_add(1);
             }
-            if position == end || matches!(flow, Flow::Exit(_)) || is_stopped(&pace) {
+            if position == end || matches!(flow, Flow::Exit(_)) || is_stopped() {
                 return (ordered, total, flow);
             }
-            if pace.piece < LONGEST_PIECE {
-                pace.piece *= 2;
+            if G::EXACT && pace.walk.piece < LONGEST_PIECE {
+                pace.walk.piece *= 2;
             }
         }
     }

@@ -3,6 +3,7 @@
 mod chunk;
 pub mod exit;
 mod results;
+mod slots;
 pub mod vector;
 
 use std::marker::PhantomData;
@@ -11,15 +12,15 @@ use std::ptr;
 
 use crate::arg::Arg;
 use crate::reduce::Reducer;
-use crate::schedule::cutoff::Site;
-use crate::schedule::cuts::{Chunk, Cuts, Grouping};
-use crate::schedule::job::Feed;
+use crate::schedule::cutoff::{Site, Stopwatch};
+use crate::schedule::cuts::{Chunk, Cuts, Grouping, Walk};
+use crate::schedule::job::{Feed, Functions, Task};
 use crate::schedule::options::Options;
 use crate::schedule::plan::Needs;
 use crate::space::{Space, discard, iterations};
 use chunk::{Pace, Work};
 use exit::Flow;
-use results::{Request, Results};
+use results::Results;
 use vector::Spread;
 
 /// What a loop leaves: the partials of its ordered and its grouped reductions, and how it ended.
@@ -54,6 +55,8 @@ pub struct Loop<'r, S, A, I, O, G, K, E, const NESTED: bool> {
     ordered: &'r mut O,
     grouped: G,
     kernel: K,
+    /// What the arguments asked for when they were prepared.
+    full_checks: bool,
     exit: PhantomData<fn() -> E>,
 }
 
@@ -77,7 +80,7 @@ where
     G: Reducer,
     K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
 {
-    Loop { space, args, make_local, ordered, grouped, kernel, exit: PhantomData }
+    Loop { space, args, make_local, ordered, grouped, kernel, full_checks: true, exit: PhantomData }
 }
 
 impl<S, A, L, I, O, G, K, E, const NESTED: bool> Loop<'_, S, A, I, O, G, K, E, NESTED>
@@ -109,27 +112,28 @@ where
             ..Needs::default()
         };
         self.args.prepare(&self.space, &mut needs);
-        if needs.allows_one_chunk() && options.min_batch.is_none() && site.stays_serial(len) {
+        self.full_checks = needs.full_checks;
+        if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {
+            let stopwatch = Stopwatch::start();
             let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
-            let pace = Pace::alone((!G::EXACT).then(|| Grouping::new(0, len)));
+            let pace = Pace::alone(if G::EXACT {
+                Walk::by(u64::MAX)
+            } else {
+                Grouping::new(0, len, options.is_light).walk(true)
+            });
             let partials = (self.ordered.first(false), self.grouped.identity());
             // SAFETY: this is the only chunk.
-            return unsafe { self.run_chunk(&needs, chunk, pace, &mut (self.make_local)(), partials) };
+            let outcome = unsafe { self.run_chunk(chunk, pace, &mut (self.make_local)(), partials) };
+            stopwatch.stop(site, len);
+            return outcome;
         }
-        let mut shared = (self, needs);
-        let request = Request {
-            site,
-            options,
-            needs,
-            len,
-            kernel: (&raw mut shared).cast(),
-            cut: Self::cut,
-            work: Self::work,
-            discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None },
+        let functions = &const {
+            Functions { work: Self::work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
         };
-        // SAFETY: the functions are those of this type, and `shared` outlives the call. Threads may share it:
+        let task = Task { site, options, needs, len, kernel: (&raw mut self).cast(), functions };
+        // SAFETY: the functions are those of this type, and `self` outlives the call. Threads may share it:
         // `Space` and `Arg` promise so, and the bounds above cover the rest.
-        unsafe { results::execute::<O, G, E>(&request) }
+        unsafe { results::execute::<O, G, E>(&task, Self::cut) }
     }
 
     /// # Safety
@@ -138,7 +142,6 @@ where
     #[inline(always)]
     unsafe fn run_chunk(
         &self,
-        needs: &Needs,
         chunk: Chunk,
         pace: Pace<'_, G::Partial>,
         local: &mut L,
@@ -148,7 +151,7 @@ where
         let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
         let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
         // SAFETY: the arguments were lent for these positions, and `full_checks` came from them.
-        unsafe { A::call::<_, _, NESTED>(needs.full_checks, self, work, direct, side) }
+        unsafe { A::call::<_, _, NESTED>(self.full_checks, self, work, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.
@@ -158,16 +161,16 @@ where
     /// `shared` is the pointer that `run` made, and no thread is using it.
     unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
         // SAFETY: the caller's promise.
-        let (this, _) = unsafe { &mut *shared.cast::<(Self, Needs)>() };
+        let this = unsafe { &mut *shared.cast::<Self>() };
         this.args.cut(&this.space, cuts);
         let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
         (ptr::from_ref(this.ordered), &raw const this.grouped, first)
     }
 
-    /// The trampoline: one thread's part of the loop. See `Task::work`.
+    /// The trampoline: one thread's part of the loop. See `Functions::work`.
     unsafe fn work(shared: *const (), results: *const (), feed: &mut Feed<'_>) {
         // SAFETY: `execute` passes the pointer that `run` made.
-        let (this, needs) = unsafe { &*shared.cast::<(Self, Needs)>() };
+        let this = unsafe { &*shared.cast::<Self>() };
         // SAFETY: and one to its results.
         let results = unsafe { &*results.cast::<Results<'_, O, G, E>>() };
         let mut local = None;
@@ -176,16 +179,16 @@ where
             // SAFETY: the feed has given this chunk to this thread alone.
             let (pace, partials) = unsafe { results.begin(&chunk, feed) };
             // SAFETY: likewise, and `execute` has called `cut`.
-            let outcome = unsafe { this.run_chunk(needs, chunk, pace, local, partials) };
+            let outcome = unsafe { this.run_chunk(chunk, pace, local, partials) };
             // SAFETY: likewise.
             unsafe { results.end(&chunk, feed, outcome) };
         }
     }
 
-    /// See `Task::discard`.
+    /// See `Functions::discard`.
     unsafe fn discard(shared: *const (), positions: Range<u64>) {
         // SAFETY: `execute` passes the pointer that `run` made.
-        let (this, _) = unsafe { &*shared.cast::<(Self, Needs)>() };
+        let this = unsafe { &*shared.cast::<Self>() };
         // SAFETY: the feed has claimed these positions, and will not run them.
         unsafe { discard(&this.space, positions) };
     }

@@ -1,33 +1,60 @@
 //! The automatic cut-off: what a call site costs, and how many threads that repays.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
-use crate::team::LINGER;
+use super::audit::Audit;
 
 /// The least work, in nanoseconds, that repays handing a share to a worker that is awake.
-const SHARE_NANOS: u64 = 700;
+pub(super) const SHARE_NANOS: u64 = 300;
 /// What each thread adds to the caller's posting and joining.
 const THREAD_NANOS: u64 = 40;
-/// The least work that repays waking a sleeper.
-const WAKE_NANOS: u64 = 80_000;
 /// What a measurement adds to the time that it reports.
 const CLOCK_NANOS: u64 = 25;
+/// Beside a call this long, measuring it costs nothing and sharing it always pays.
+pub(super) const LONG_NANOS: u64 = 50_000;
+/// For this many measured calls, a site that was found uneven gets small chunks.
+const UNEVEN_CALLS: u32 = 32;
 /// Costs are kept in 1/1024 ns.
 const FRACTION_BITS: u32 = 10;
 const UNKNOWN: u64 = u64::MAX;
 
 /// What one loop in the source has cost. Each expansion has one as a `static`.
+///
+/// Its numbers only steer, so callers on several threads may overwrite each other's.
 pub struct Site {
+    /// The most iterations that are too cheap to share. It follows from the other two.
+    short_len: AtomicU64,
     cost_of_iteration: AtomicU64,
+    /// One after a call whose even shares took uneven times. A second makes it `UNEVEN_CALLS`, and it counts down.
+    unevenness: AtomicU32,
+    pub(super) audit: Audit,
+}
+
+/// What a measured call took.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// From the first post to the last join.
+    pub(super) wall_nanos: u64,
+    /// The time that all threads were busy.
+    pub(super) busy_nanos: u64,
+    /// The time of the busiest.
+    pub(super) longest_nanos: u64,
+    /// How many threads took part.
+    pub(super) threads: usize,
 }
 
 impl Site {
     /// A site that has not been measured.
     #[expect(clippy::new_without_default, reason = "only statics are made")]
     pub const fn new() -> Self {
-        Self { cost_of_iteration: AtomicU64::new(UNKNOWN) }
+        Self {
+            short_len: AtomicU64::new(0),
+            cost_of_iteration: AtomicU64::new(UNKNOWN),
+            unevenness: AtomicU32::new(0),
+            audit: Audit::new(),
+        }
     }
 
     /// The site of a kernel that has no `static` of its own. A kernel that finds another in its place starts afresh.
@@ -36,103 +63,132 @@ impl Site {
         let (owner, site) = &SITES[((address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize];
         if owner.load(Relaxed) != address {
             owner.store(address, Relaxed);
+            site.short_len.store(0, Relaxed);
             site.cost_of_iteration.store(UNKNOWN, Relaxed);
+            site.audit.forget();
         }
         site
     }
 
-    /// Whether this call is too cheap to share, and need not be measured. This is all that a short loop pays.
+    /// Whether this call is too cheap to share. With [`Stopwatch`], this is all that a short loop pays.
     #[inline(always)]
-    pub(crate) fn stays_serial(&self, len: u64) -> bool {
-        let cost = self.cost_of_iteration.load(Relaxed).saturating_mul(len);
-        cost < (2 * SHARE_NANOS) << FRACTION_BITS && CREDIT.replace(CREDIT.get().saturating_sub(1)) > 0
+    pub(crate) fn is_short(&self, len: u64) -> bool {
+        len <= self.short_len.load(Relaxed)
     }
 
     /// The expected nanoseconds of `len` iterations on one thread.
-    pub(crate) fn estimate(&self, len: u64) -> Option<u64> {
+    #[inline]
+    pub(super) fn estimate(&self, len: u64) -> Option<u64> {
         let cost = self.cost_of_iteration.load(Relaxed);
         (cost != UNKNOWN).then(|| cost.saturating_mul(len) >> FRACTION_BITS)
     }
 
-    /// Notes that `len` iterations kept `threads` threads busy for `nanos` in all.
-    pub(crate) fn record(&self, len: u64, nanos: u64, threads: usize) {
-        // A worker's time includes fetching the loop's description from the caller's cache.
-        let nanos = nanos.saturating_sub(CLOCK_NANOS + (threads as u64 - 1) * SHARE_NANOS / 4);
-        let cost = (nanos.saturating_mul(1 << FRACTION_BITS) / len).clamp(1, UNKNOWN - 1);
-        let old = self.cost_of_iteration.load(Relaxed);
+    #[inline]
+    pub(super) fn is_uneven(&self) -> bool {
+        self.unevenness.load(Relaxed) > 1
+    }
+
+    fn note_balance(&self, timing: Timing) {
+        let mean = timing.busy_nanos / timing.threads as u64;
+        let is_uneven = timing.longest_nanos - mean > (mean / 6).max(SHARE_NANOS / 2);
+        match (self.unevenness.load(Relaxed), is_uneven) {
+            (0, false) => {}
+            (0, true) => self.unevenness.store(1, Relaxed),
+            (1, true) => self.unevenness.store(UNEVEN_CALLS, Relaxed),
+            (calls, _) => self.unevenness.store(calls - 1, Relaxed),
+        }
+    }
+
+    /// Learns from a call of `len` iterations that was offered to `offered` threads.
+    #[cold]
+    pub(super) fn record(&self, len: u64, offered: usize, timing: Timing) {
+        let per_iteration =
+            |nanos: u64| (nanos.saturating_mul(1 << FRACTION_BITS) / len).clamp(1, UNKNOWN - 1);
+        // A worker's time includes fetching the loop's description from the caller's cache. Less than the clock
+        // can resolve must not pass for nothing, or no length would be too long to run alone.
+        let overhead = CLOCK_NANOS * timing.threads as u64 + SHARE_NANOS / 4 * (timing.threads as u64 - 1);
+        let nanos = timing.busy_nanos.saturating_sub(overhead).max(CLOCK_NANOS);
+        let (cost, old) = (per_iteration(nanos), self.cost_of_iteration.load(Relaxed));
+        if nanos < LONG_NANOS && offered == 1 {
+            self.audit.note_alone(cost, nanos);
+        } else if nanos < LONG_NANOS && timing.threads > 1 {
+            // The last worker read the clock twice within this time, and the caller once.
+            self.audit.note_shared(per_iteration(timing.wall_nanos.saturating_sub(3 * CLOCK_NANOS)), offered);
+            self.note_balance(timing);
+        }
         // A very short call is mostly overhead, so it is no evidence that iterations have become dearer.
         let is_noise = cost > old && nanos < 8 * CLOCK_NANOS;
-        // Other threads may be reading the site, so small changes are not worth its cache line.
-        if !is_noise && cost.abs_diff(old) > old / 8 {
-            self.cost_of_iteration.store(cost, Relaxed);
-        }
+        let cost = if is_noise { old } else { cost };
+        store_if_changed(&self.cost_of_iteration, cost);
+        store_if_changed(&self.short_len, (self.audit.least_to_share() << FRACTION_BITS) / cost);
+    }
+}
+
+/// Other threads may be reading the site, so small changes are not worth its cache line.
+fn store_if_changed(target: &AtomicU64, value: u64) {
+    let old = target.load(Relaxed);
+    if value.abs_diff(old) > old / 8 {
+        target.store(value, Relaxed);
     }
 }
 
 thread_local! {
-    /// The calls that this thread may make before it measures one.
+    /// The short calls that this thread may make before it measures one.
     static CREDIT: Cell<u32> = const { Cell::new(0) };
     static JITTER: Cell<u32> = const { Cell::new(1) };
-    /// When the last loop that found the workers asleep ended, and the work of the unbroken stream before it.
-    static STREAM: Cell<Option<(Instant, u64)>> = const { Cell::new(None) };
-    /// Until when this thread keeps short loops to itself, because its workers are being descheduled.
-    static CROWDED: Cell<Option<(Instant, u64)>> = const { Cell::new(None) };
 }
 
-/// Whether to measure this call. Long calls always are; short ones now and then, at random, so that sites
-/// that are called in turn all get theirs.
-pub(crate) fn should_measure(estimate: Option<u64>) -> bool {
-    if estimate.is_none_or(|nanos| nanos > 20 * SHARE_NANOS) {
-        return true;
+/// Whether to measure this call, which is not a long one. Those are measured now and then, at random, so that
+/// sites that are called in turn all get theirs.
+#[inline(always)]
+pub(super) fn is_due() -> bool {
+    let (credit, is_spent) = CREDIT.get().overflowing_sub(1);
+    CREDIT.set(credit);
+    if is_spent {
+        renew_credit();
     }
-    if CREDIT.replace(CREDIT.get().saturating_sub(1)) > 0 {
-        return false;
-    }
+    is_spent
+}
+
+#[cold]
+fn renew_credit() {
     JITTER.set(JITTER.get().wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
     CREDIT.set(16 + (JITTER.get() >> 27));
-    true
+}
+
+/// Measures a short call, if it is due.
+pub(crate) struct Stopwatch(Option<Instant>);
+
+impl Stopwatch {
+    #[inline(always)]
+    pub(crate) fn start() -> Self {
+        Self(is_due().then(Instant::now))
+    }
+
+    #[inline(always)]
+    pub(crate) fn stop(self, site: &Site, len: u64) {
+        #[cold]
+        fn record(started: Instant, site: &Site, len: u64) {
+            let nanos = started.elapsed().as_nanos() as u64;
+            site.record(
+                len,
+                1,
+                Timing { wall_nanos: nanos, busy_nanos: nanos, longest_nanos: nanos, threads: 1 },
+            );
+        }
+
+        if let Some(started) = self.0 {
+            record(started, site, len);
+        }
+    }
 }
 
 /// The threads that this much work repays. Sharing among `t` takes `nanos / t + t * THREAD_NANOS`.
-pub(crate) fn useful_threads(nanos: u64, available: usize) -> usize {
+#[inline]
+pub(super) fn useful_threads(nanos: u64, available: usize) -> usize {
     let threads = available as u64;
     if nanos >= threads * SHARE_NANOS.max(threads * THREAD_NANOS) {
         return available;
     }
     (nanos / SHARE_NANOS).min((nanos / THREAD_NANOS).isqrt()).max(1) as usize
-}
-
-/// Whether to wake sleeping workers: for one long loop, or for a stream of short ones that will keep them awake.
-pub(crate) fn repays_waking(nanos: u64) -> bool {
-    if nanos >= WAKE_NANOS {
-        return true;
-    }
-    let now = Instant::now();
-    let earlier = STREAM.get().filter(|&(ended, _)| now < ended + LINGER).map_or(0, |(_, work)| work);
-    let repays = earlier + nanos >= WAKE_NANOS;
-    STREAM.set((!repays).then(|| (now + Duration::from_nanos(nanos), earlier + nanos)));
-    repays
-}
-
-/// Notes how long the caller waited for its workers. A wait far longer than the whole loop means that a worker
-/// lost its core, and on a busy machine that will happen again.
-pub(crate) fn note_wait(waited: Duration, estimate: u64) {
-    let nanos = waited.as_nanos() as u64;
-    if nanos > 500_000 && nanos > estimate {
-        let now = Instant::now();
-        // One stall may be chance, so only a second one soon after keeps loops serial.
-        let is_repeat = CROWDED.get().is_some_and(|(until, _)| now < until + 8 * waited);
-        let pause = if is_repeat { (8 * waited).min(Duration::from_millis(100)) } else { Duration::ZERO };
-        CROWDED.set(Some((now + pause, nanos)));
-    }
-}
-
-/// Whether a stall like the recent ones would cost more than this loop could gain.
-pub(crate) fn is_crowded(nanos: u64) -> bool {
-    let Some((until, stall)) = CROWDED.get() else { return false };
-    let now = Instant::now();
-    if now > until + Duration::from_nanos(8 * stall) {
-        CROWDED.set(None);
-    }
-    now < until && nanos < stall
 }

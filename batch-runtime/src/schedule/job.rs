@@ -3,34 +3,43 @@
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::cutoff;
-use super::cuts::{Chunk, Cuts};
-use super::options::Schedule;
-use super::plan::Plan;
-use crate::team::{Mailbox, Share};
+use super::cutoff::{Site, Timing};
+use super::cuts::{Chunk, Cuts, divide};
+use super::options::{Options, Schedule};
+use super::plan::{Needs, Plan};
+use super::workers;
+use crate::team::{Mailbox, Share, Team};
 
 pub(crate) type Panic = Box<dyn Any + Send>;
 
-/// A loop with its types erased: plain function pointers, and pointers to the caller's stack.
-#[derive(Clone, Copy)]
-pub(crate) struct Task {
-    pub(crate) kernel: *const (),
-    pub(crate) results: *const (),
-    /// Runs the chunks of a feed. It gets `kernel` and `results`.
+/// The functions of a loop whose types are erased. Both get the pointer to its kernel.
+pub(crate) struct Functions {
+    /// Runs the chunks of a feed. It also gets the pointer to the results.
     pub(crate) work: unsafe fn(*const (), *const (), &mut Feed<'_>),
-    /// Drops the items of iterations that will not run, where the loop owns its items. It gets `kernel`.
+    /// Drops the items of iterations that will not run, where the loop owns its items.
     pub(crate) discard: Option<unsafe fn(*const (), Range<u64>)>,
+}
+
+/// A loop with its types erased: plain function pointers, and a pointer to the caller's stack.
+pub(crate) struct Task<'a> {
+    pub(crate) site: &'a Site,
+    pub(crate) options: Options,
+    pub(crate) needs: Needs,
+    pub(crate) len: u64,
+    pub(crate) kernel: *mut (),
+    pub(crate) functions: &'a Functions,
 }
 
 /// The value from the earliest chunk that has offered one.
 pub(crate) struct Earliest<T>(Mutex<Option<(u64, T)>>);
 
 impl<T> Earliest<T> {
-    pub(crate) fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self(Mutex::new(None))
     }
 
@@ -43,26 +52,27 @@ impl<T> Earliest<T> {
         }
     }
 
-    pub(crate) fn into_inner(self) -> Option<(u64, T)> {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    #[inline]
+    pub(crate) fn take(&mut self) -> Option<(u64, T)> {
+        let kept = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Even a store of `None` would have to fetch the line back from the workers.
+        if kept.is_some() { kept.take() } else { None }
     }
 }
 
 /// One wave of a loop, as its threads see it. They only read it, unless the loop stops early.
+///
+/// It is built in place and never copied: a copy would wait for stores to lines that a worker still holds.
 #[repr(C)]
-struct Job<'a> {
+pub(crate) struct Job<'a> {
     /// First, so that a pointer to it is a pointer to the job.
     share: Share,
-    task: Task,
-    cuts: Cuts,
-    mailboxes: &'a [Mailbox],
-    threads: usize,
-    schedule: Schedule,
-    is_measured: bool,
-    /// The iterations after which a thread first looks at `stop`.
-    first_piece: u64,
+    kernel: *const (),
     /// The start of the earliest chunk that has panicked or left the loop. Later chunks need not run.
     stop: AtomicU64,
+    functions: &'a Functions,
+    results: *const (),
+    plan: Plan<'a>,
     panic: Earliest<Panic>,
     next_dynamic: NextChunk,
 }
@@ -70,76 +80,85 @@ struct Job<'a> {
 #[repr(align(128))]
 struct NextChunk(AtomicUsize);
 
-/// How a wave ended.
-pub(crate) struct Ending {
-    /// The earliest panic, and the start of its chunk.
-    pub(crate) panic: Option<(u64, Panic)>,
-    /// The time that all threads were busy, if it was measured.
-    pub(crate) busy_nanos: u64,
-    /// How many threads that time comes from.
-    pub(crate) threads: usize,
-}
-
-/// Runs every chunk of a plan, and returns when no thread is running any.
-///
-/// # Safety
-///
-/// The task's functions may be called with its pointers on any thread, for each chunk of the plan once.
-pub(crate) unsafe fn run(plan: &mut Plan, task: Task, is_measured: bool) -> Ending {
-    let (threads, len) = (plan.threads, plan.cuts.len());
-    let loop_number = plan.team.as_mut().map_or(0, |team| team.next_loop());
-    let job = Job {
-        share: Share { run: run_share },
-        task,
-        cuts: plan.cuts.clone(),
-        mailboxes: plan.team.as_ref().map_or(&[], |team| &team.mailboxes()[..threads]),
-        threads,
-        // With one chunk each there is nothing to claim.
-        schedule: if threads == 1 || plan.cuts.chunks() == threads { Schedule::Even } else { plan.schedule },
-        is_measured,
-        first_piece: if threads == 1 { u64::MAX } else { first_piece(len, plan.estimate) },
-        stop: AtomicU64::new(u64::MAX),
-        panic: Earliest::new(),
-        next_dynamic: NextChunk(AtomicUsize::new(0)),
-    };
-    let own_nanos = match &plan.team {
-        None => job.take_part(0),
-        Some(team) => {
-            // Nothing below unwinds. If it did, workers would be left reading a dead stack frame.
-            let abort_on_unwind = AbortOnDrop;
-            for (index, mailbox) in job.mailboxes.iter().enumerate() {
-                if job.schedule == Schedule::Auto {
-                    mailbox.set_unclaimed(job.share_of(index).len() as u32);
-                }
-                if index > 0 {
-                    // SAFETY: the last loop left the mailbox empty, and `join` below outlasts this share.
-                    unsafe { mailbox.post((&raw const job).cast(), loop_number) };
-                }
-            }
-            team.recruit(threads);
-            let own = job.take_part(0);
-            let waited = team.join(threads);
-            std::mem::forget(abort_on_unwind);
-            cutoff::note_wait(waited, plan.estimate.unwrap_or(u64::MAX));
-            own
-        }
-    };
-    let workers = job.mailboxes.iter().skip(1).take_while(|_| is_measured).map(Mailbox::busy_nanos);
-    let (busy_nanos, threads) = workers
-        .fold((own_nanos, 1), |(total, threads), nanos| (total + nanos, threads + usize::from(nanos > 0)));
-    let panic = job.panic.into_inner();
-    if let Some(team) = plan.team.take() {
-        team.put_back();
+impl<'a> Job<'a> {
+    /// Plans the wave that begins at `start`.
+    #[inline(never)]
+    pub(crate) fn new(task: &Task<'a>, start: u64) -> Self {
+        let plan = Plan::new(start, task.len, task.site, &task.options, &task.needs);
+        Self::following(plan, task.kernel, task.functions)
     }
-    Ending { panic, busy_nanos, threads }
-}
 
-/// About 100 µs of iterations, or few while their cost is unknown.
-fn first_piece(len: u64, estimate: Option<u64>) -> u64 {
-    match estimate {
-        Some(nanos) if nanos <= 100_000 => len,
-        Some(nanos) => (len / (nanos / 100_000)).max(16),
-        None => 16,
+    #[inline(always)]
+    pub(crate) fn following(plan: Plan<'a>, kernel: *const (), functions: &'a Functions) -> Self {
+        Self {
+            share: Share { run: run_share },
+            kernel,
+            stop: AtomicU64::new(u64::MAX),
+            functions,
+            results: ptr::null(),
+            plan,
+            panic: const { Earliest::new() },
+            next_dynamic: NextChunk(AtomicUsize::new(0)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cuts(&self) -> &Cuts {
+        &self.plan.cuts
+    }
+
+    /// Runs every chunk. When no thread is running any, it returns the earliest panic and the start of its chunk.
+    ///
+    /// # Safety
+    ///
+    /// It is called once. The task's functions may be called with its kernel and `results` on any thread, for
+    /// each chunk once.
+    pub(crate) unsafe fn run(&mut self, results: *const ()) -> Option<(u64, Panic)> {
+        self.results = results;
+        let loop_number = self.plan.team.as_mut().map_or(0, Team::next_loop);
+        let started = (self.plan.is_measured && self.plan.threads > 1).then(Instant::now);
+        let own_nanos = match &self.plan.team {
+            None => self.take_part(0),
+            // SAFETY: the caller's promise.
+            Some(team) => unsafe { self.share_with(team, loop_number) },
+        };
+        let panic = self.panic.take();
+        if self.plan.is_measured && panic.is_none() {
+            self.plan.site.record(self.plan.cuts.len(), self.plan.threads, self.timing(started, own_nanos));
+        }
+        if let Some(team) = self.plan.team.take() {
+            team.put_back();
+        }
+        panic
+    }
+
+    /// Returns what `take_part` does.
+    ///
+    /// # Safety
+    ///
+    /// As for `run`.
+    #[inline(always)]
+    unsafe fn share_with(&self, team: &Team, loop_number: u64) -> u64 {
+        // Nothing below unwinds. If it did, workers would be left reading a dead stack frame.
+        let abort_on_unwind = AbortOnDrop;
+        for (index, mailbox) in team.mailboxes()[..self.plan.threads].iter().enumerate() {
+            if self.plan.schedule == Schedule::Auto {
+                mailbox.set_unclaimed(self.share_of(index).len() as u32);
+            }
+            if index > 0 {
+                mailbox.hint(self.kernel);
+                // SAFETY: the last loop left the mailbox empty, and `join` below outlasts this share.
+                unsafe { mailbox.post(ptr::from_ref(self).cast(), loop_number) };
+            }
+        }
+        team.recruit(self.plan.threads);
+        let own_nanos = self.take_part(0);
+        let waited = team.join(self.plan.threads);
+        std::mem::forget(abort_on_unwind);
+        if !waited.is_zero() {
+            workers::note_wait(waited, self.plan.estimate.unwrap_or(u64::MAX));
+        }
+        own_nanos
     }
 }
 
@@ -160,21 +179,40 @@ unsafe fn run_share(share: *const Share, index: usize) -> u64 {
 }
 
 impl Job<'_> {
+    #[inline]
+    fn mailboxes(&self) -> &[Mailbox] {
+        self.plan.team.as_ref().map_or(&[], |team| &team.mailboxes()[..self.plan.threads])
+    }
+
     /// The chunks that a thread starts with under `auto` and `even`.
     fn share_of(&self, thread: usize) -> Range<usize> {
-        let chunks = self.cuts.chunks();
-        if chunks == self.threads {
+        let chunks = self.plan.cuts.chunks();
+        if chunks == self.plan.threads {
             return thread..thread + 1;
         }
-        let cut = |thread| (chunks as u64 * thread as u64 / self.threads as u64) as usize;
+        let cut = |thread| divide(chunks as u64 * thread as u64, self.plan.threads as u64) as usize;
         cut(thread)..cut(thread + 1)
     }
 
+    /// What the threads took, once all have finished.
+    #[cold]
+    fn timing(&self, started: Option<Instant>, own_nanos: u64) -> Timing {
+        let wall_nanos = started.map_or(own_nanos, |started| started.elapsed().as_nanos() as u64);
+        let mut timing = Timing { wall_nanos, busy_nanos: own_nanos, longest_nanos: own_nanos, threads: 1 };
+        for nanos in self.mailboxes().iter().skip(1).map(Mailbox::busy_nanos).filter(|&nanos| nanos > 0) {
+            timing.busy_nanos += nanos;
+            timing.longest_nanos = timing.longest_nanos.max(nanos);
+            timing.threads += 1;
+        }
+        timing
+    }
+
     /// Runs chunks until this thread can get no more, and returns the nanoseconds if they are wanted.
+    #[inline(always)]
     fn take_part(&self, thread: usize) -> u64 {
-        let started = self.is_measured.then(Instant::now);
+        let started = self.plan.is_measured.then(Instant::now);
         let mut feed = Feed::new(self, thread);
-        let Task { kernel, results, work, .. } = self.task;
+        let (work, kernel, results) = (self.functions.work, self.kernel, self.results);
         // SAFETY: `run`'s caller allows this, and feeds hand out each chunk once.
         while let Err(panic) = catch_unwind(AssertUnwindSafe(|| unsafe { work(kernel, results, &mut feed) }))
         {
@@ -204,16 +242,16 @@ pub struct Feed<'a> {
 
 impl<'a> Feed<'a> {
     fn new(job: &'a Job<'a>, thread: usize) -> Self {
-        let next_back = if thread == 0 { 1 } else { job.threads };
+        let next_back = if thread == 0 { 1 } else { job.plan.threads };
         let mut feed = Self { job, thread, fixed: 0..0, emptied: 0, next_back, chunk_start: u64::MAX };
         feed.adopt(thread);
         feed
     }
 
     fn adopt(&mut self, thread: usize) {
-        self.fixed = match self.job.schedule {
+        self.fixed = match self.job.plan.schedule {
             Schedule::Even => self.job.share_of(thread),
-            Schedule::Stride => thread..self.job.cuts.chunks(),
+            Schedule::Stride => thread..self.job.plan.cuts.chunks(),
             Schedule::Auto | Schedule::Dynamic => 0..0,
         };
     }
@@ -221,7 +259,7 @@ impl<'a> Feed<'a> {
     /// The next chunk that still has to run.
     pub(crate) fn next(&mut self) -> Option<Chunk> {
         loop {
-            let chunk = self.job.cuts.chunk(self.next_index()?);
+            let chunk = self.job.plan.cuts.chunk(self.next_index()?);
             self.chunk_start = chunk.start;
             if chunk.start == chunk.end {
                 continue;
@@ -229,9 +267,9 @@ impl<'a> Feed<'a> {
             if chunk.start < self.job.stop.load(Relaxed) {
                 return Some(chunk);
             }
-            if let Some(discard) = self.job.task.discard {
+            if let Some(discard) = self.job.functions.discard {
                 // SAFETY: this feed has claimed the chunk, and it will not run.
-                unsafe { discard(self.job.task.kernel, chunk.start..chunk.end) };
+                unsafe { discard(self.job.kernel, chunk.start..chunk.end) };
             }
         }
     }
@@ -239,19 +277,21 @@ impl<'a> Feed<'a> {
     fn next_index(&mut self) -> Option<usize> {
         let job = self.job;
         loop {
-            let index = match job.schedule {
+            let index = match job.plan.schedule {
                 Schedule::Even => self.fixed.next(),
-                Schedule::Stride => self.fixed.next().inspect(|index| self.fixed.start = index + job.threads),
-                Schedule::Auto => self.claim(),
-                Schedule::Dynamic => {
-                    Some(job.next_dynamic.0.fetch_add(1, Relaxed)).filter(|&index| index < job.cuts.chunks())
+                Schedule::Stride => {
+                    self.fixed.next().inspect(|index| self.fixed.start = index + job.plan.threads)
                 }
+                Schedule::Auto => self.claim(),
+                Schedule::Dynamic => Some(job.next_dynamic.0.fetch_add(1, Relaxed))
+                    .filter(|&index| index < job.plan.cuts.chunks()),
             };
             if index.is_some() {
                 return index;
             }
-            let thread = (self.next_back..job.threads).find(|&thread| job.mailboxes[thread].take_back());
-            self.next_back = thread.map_or(job.threads, |thread| thread + 1);
+            let thread =
+                (self.next_back..job.plan.threads).find(|&thread| job.mailboxes()[thread].take_back());
+            self.next_back = thread.map_or(job.plan.threads, |thread| thread + 1);
             self.adopt(thread?);
         }
     }
@@ -260,11 +300,12 @@ impl<'a> Feed<'a> {
     /// as many as the length of the chunks repays, so that short loops on many cores cause little traffic.
     fn claim(&mut self) -> Option<usize> {
         let job = self.job;
-        let chunks_each = job.cuts.chunks() / job.threads;
-        let reach = if self.thread == 0 || chunks_each >= 8 { job.threads } else { 4 * chunks_each };
-        while self.emptied < reach.min(job.threads) {
-            let owner = (self.thread + self.emptied) % job.threads;
-            if let Some(unclaimed) = job.mailboxes[owner].claim() {
+        let chunks_each = divide(job.plan.cuts.chunks() as u64, job.plan.threads as u64) as usize;
+        let reach = if self.thread == 0 || chunks_each >= 8 { job.plan.threads } else { 4 * chunks_each };
+        while self.emptied < reach.min(job.plan.threads) {
+            let ahead = self.thread + self.emptied;
+            let owner = if ahead < job.plan.threads { ahead } else { ahead - job.plan.threads };
+            if let Some(unclaimed) = job.mailboxes()[owner].claim() {
                 return Some(job.share_of(owner).end - unclaimed as usize);
             }
             self.emptied += 1;
@@ -277,15 +318,24 @@ impl<'a> Feed<'a> {
         self.job.stop.fetch_min(self.chunk_start, Relaxed);
     }
 
+    #[inline]
     pub(crate) fn stop(&self) -> &'a AtomicU64 {
         &self.job.stop
     }
 
+    /// The iterations after which a thread first looks at `stop`: about 100 µs, or few while their cost is unknown.
+    #[inline]
     pub(crate) fn first_piece(&self) -> u64 {
-        self.job.first_piece
+        match self.job.plan.estimate {
+            _ if self.job.plan.threads == 1 => u64::MAX,
+            Some(nanos) if nanos <= 100_000 => u64::MAX,
+            Some(nanos) => (self.job.plan.cuts.len() / (nanos / 100_000)).max(16),
+            None => 16,
+        }
     }
 
+    #[inline]
     pub(crate) fn cuts(&self) -> &'a Cuts {
-        &self.job.cuts
+        &self.job.plan.cuts
     }
 }

@@ -13,17 +13,19 @@ pub enum Schedule {
     Dynamic,
 }
 
-/// `min_batch`, `threads` and `schedule`.
+/// `min_batch`, `threads` and `schedule`, and what the macro knows of the body's cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub(crate) min_batch: Option<u64>,
     pub(crate) threads: usize,
     pub(crate) schedule: Schedule,
+    pub(crate) is_light: bool,
 }
 
 impl Options {
     /// What a loop without options gets.
-    pub const DEFAULT: Self = Self { min_batch: None, threads: usize::MAX, schedule: Schedule::Auto };
+    pub const DEFAULT: Self =
+        Self { min_batch: None, threads: usize::MAX, schedule: Schedule::Auto, is_light: false };
 
     /// Sets `min_batch`.
     #[inline]
@@ -44,6 +46,13 @@ impl Options {
     pub fn threads(self, threads: usize) -> Self {
         assert!(threads != 0, "`threads` is 0; give at least 1, which is the calling thread");
         Self { threads, ..self }
+    }
+
+    /// Says that the body is nothing but arithmetic, so that a float reduction may use long blocks.
+    #[inline]
+    #[must_use]
+    pub fn light(self) -> Self {
+        Self { is_light: true, ..self }
     }
 
     /// Sets `schedule`.

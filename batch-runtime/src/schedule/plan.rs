@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use super::cutoff;
-use super::cuts::{Cuts, Grouping, MAX_PARTS};
+use super::cutoff::{self, LONG_NANOS, Site};
+use super::cuts::{Cuts, Grouping, MAX_PARTS, divide};
 use super::options::{Options, Schedule};
+use super::workers;
 use crate::team::{Team, pool};
 
 /// Under `auto` and `dynamic`, a chunk is at least this many nanoseconds, so that claiming it costs little.
 const CHUNK_NANOS: u64 = 4000;
+/// A short loop whose shares have been uneven gets a few chunks for each thread, down to this size.
+const SMALL_CHUNK_NANOS: u64 = 250;
+const SMALL_CHUNKS_A_THREAD: u64 = 6;
 const MOST_CHUNKS_A_THREAD: usize = 64;
 /// A longer loop runs in waves, so that all threads work near its start and an early exit or panic ends it soon.
 const LONGEST_WAVE: u64 = 1 << 28;
@@ -43,23 +47,22 @@ impl Needs {
     }
 }
 
-/// The stretches that a loop of `len` iterations runs one after another. Nearly always there is one.
-pub(crate) fn waves(len: u64, options: &Options, needs: &Needs) -> impl Iterator<Item = Range<u64>> + use<> {
+/// The stretch from `start` on that runs next, of a loop of `len` iterations. Nearly always it is all of it.
+#[inline(always)]
+fn wave_from(start: u64, len: u64, options: &Options, needs: &Needs) -> Range<u64> {
     let in_waves = len > LONGEST_WAVE
         && matches!(options.schedule, Schedule::Auto | Schedule::Dynamic)
         && options.min_batch.is_none_or(|min_batch| min_batch <= FIRST_WAVE / 2)
         && needs.allows_one_chunk()
         && !(needs.few_chunks || needs.one_wave);
-    let wave_from = move |start: u64| {
-        let size = if in_waves { start.clamp(FIRST_WAVE, LONGEST_WAVE) } else { len };
-        // The last wave takes what would be too little for one of its own.
-        (start < len).then(|| start..if (len - start) / 2 < size { len } else { start + size })
-    };
-    std::iter::successors(wave_from(0), move |wave| wave_from(wave.end))
+    let size = start.clamp(FIRST_WAVE, LONGEST_WAVE);
+    // The last wave takes what would be too little for one of its own.
+    start..if in_waves && (len - start) / 2 >= size { start + size } else { len }
 }
 
 /// How one wave runs.
-pub(crate) struct Plan {
+pub(crate) struct Plan<'a> {
+    pub(crate) site: &'a Site,
     pub(crate) cuts: Cuts,
     pub(crate) schedule: Schedule,
     /// The threads, the caller included. With more than one there is a team.
@@ -67,28 +70,34 @@ pub(crate) struct Plan {
     pub(crate) team: Option<Team>,
     /// The expected nanoseconds on one thread.
     pub(crate) estimate: Option<u64>,
+    pub(crate) is_measured: bool,
 }
 
-impl Plan {
-    pub(crate) fn new(
-        wave: Range<u64>,
-        len: u64,
-        estimate: Option<u64>,
-        options: &Options,
-        needs: &Needs,
-    ) -> Self {
+impl<'a> Plan<'a> {
+    /// Plans the wave that begins at `start`.
+    #[inline(always)]
+    pub(crate) fn new(start: u64, len: u64, site: &'a Site, options: &Options, needs: &Needs) -> Self {
+        let wave = wave_from(start, len, options, needs);
         let wave_len = wave.end - wave.start;
         let has_blocks = needs.blocks && needs.exact_chunks.is_none();
-        let grouping = has_blocks.then(|| Grouping::new(wave.start, wave_len));
+        let grouping = has_blocks.then(|| Grouping::new(wave.start, wave_len, options.is_light));
         let min_batch = options.min_batch.unwrap_or(1);
-        let room = grouping.map_or(wave_len / min_batch, |grouping| grouping.most_chunks(min_batch));
+        let room = grouping.map_or(divide(wave_len, min_batch), |grouping| grouping.most_chunks(min_batch));
         let limit = if needs.bounded_chunks { MAX_PARTS } else { u32::MAX as usize };
         let most_chunks = room.clamp(1, limit as u64) as usize;
 
         let pool_size = if most_chunks > 1 { pool::size() } else { 1 };
         let allowed =
             pool_size.min(options.threads).min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
-        let (threads, team) = gather(allowed, pool_size, estimate.filter(|_| options.min_batch.is_none()));
+        let estimate = site.estimate(wave_len);
+        let is_long = estimate.is_none_or(|nanos| nanos >= LONG_NANOS);
+        let is_automatic = options.min_batch.is_none();
+        let is_audited = is_automatic && !is_long && site.audit.wants_a_call_alone();
+        let (threads, team) = if is_audited || (is_automatic && site.is_short(wave_len)) {
+            (1, None)
+        } else {
+            gather(allowed, pool_size, estimate.filter(|_| is_automatic))
+        };
 
         let schedule = options.schedule;
         let chunks_for = |threads: usize, each: usize| {
@@ -100,23 +109,43 @@ impl Plan {
             Some(chunks) => chunks,
             None if needs.repeatable_chunks => chunks_for(allowed, 8),
             None if schedule == Schedule::Stride => chunks_for(threads, MOST_CHUNKS_A_THREAD),
-            None => {
-                let affordable = estimate.map_or(u64::MAX, |nanos| nanos / CHUNK_NANOS / threads as u64);
-                chunks_for(threads, affordable.clamp(1, MOST_CHUNKS_A_THREAD as u64) as usize)
-            }
+            None => chunks_for(threads, affordable_chunks(site, estimate, threads)),
         };
-        Self { cuts: Cuts::new(wave, len, grouping, chunks), schedule, threads, team, estimate }
+        // With one chunk each there is nothing to claim.
+        let schedule = if threads == 1 || chunks == threads { Schedule::Even } else { schedule };
+        let is_measured = is_long || is_audited || cutoff::is_due();
+        Self {
+            site,
+            cuts: Cuts::new(wave, len, grouping, chunks),
+            schedule,
+            threads,
+            team,
+            estimate,
+            is_measured,
+        }
     }
 }
 
+/// How many chunks each thread may claim, at a small cost beside its share.
+#[inline]
+fn affordable_chunks(site: &Site, estimate: Option<u64>, threads: usize) -> usize {
+    let share = estimate.map_or(u64::MAX, |nanos| divide(nanos, threads as u64));
+    if share < 2 * CHUNK_NANOS && !site.is_uneven() {
+        return 1;
+    }
+    let small = if site.is_uneven() { (share / SMALL_CHUNK_NANOS).min(SMALL_CHUNKS_A_THREAD) } else { 0 };
+    (share / CHUNK_NANOS).max(small).clamp(1, MOST_CHUNKS_A_THREAD as u64) as usize
+}
+
 /// Chooses the number of threads. Without an estimate, the loop is offered to all that are allowed.
+#[inline(always)]
 fn gather(allowed: usize, pool_size: usize, estimate: Option<u64>) -> (usize, Option<Team>) {
     let threads = estimate.map_or(allowed, |nanos| cutoff::useful_threads(nanos, allowed));
-    if threads == 1 || pool::is_serial() || estimate.is_some_and(cutoff::is_crowded) {
+    if threads == 1 || pool::is_serial() || estimate.is_some_and(workers::is_crowded) {
         return (1, None);
     }
     match Team::take(pool_size) {
-        Some(team) if team.is_awake() || estimate.is_none_or(cutoff::repays_waking) => (threads, Some(team)),
+        Some(team) if team.is_awake() || estimate.is_none_or(workers::repays_waking) => (threads, Some(team)),
         Some(team) => {
             team.put_back();
             (1, None)

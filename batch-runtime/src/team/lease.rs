@@ -12,6 +12,8 @@ use super::{Mailbox, Roster};
 pub(crate) const LINGER: Duration = Duration::from_micros(150);
 /// How often a watching worker lets other jobs of the pool through.
 const YIELD_EVERY: Duration = Duration::from_micros(30);
+/// How often a worker without work offers its core to the system. The thread that waits for it may be the caller.
+const GIVE_WAY_EVERY: Duration = Duration::from_micros(10);
 /// A lease ends after this long even in a stream of loops, in case it holds up a job beneath it.
 const LONGEST_LEASE: Duration = Duration::from_millis(50);
 const SPINS_BETWEEN_CLOCK_READS: u32 = if IS_MODEL { 1 } else { 64 };
@@ -84,11 +86,15 @@ impl Watch {
             return Some(loop_number);
         }
         let mut now = Instant::now();
-        let leave_at = self.ends.min(now + LINGER);
+        let (leave_at, mut give_way_at) = (self.ends.min(now + LINGER), now + GIVE_WAY_EVERY);
         while now < leave_at {
             if now >= self.next_yield {
                 rayon_core::yield_now();
                 self.next_yield = now + YIELD_EVERY;
+            }
+            if now >= give_way_at {
+                std::thread::yield_now();
+                give_way_at = now + GIVE_WAY_EVERY;
             }
             for _ in 0..SPINS_BETWEEN_CLOCK_READS {
                 if let Some(loop_number) = mailbox.waiting() {

@@ -17,6 +17,7 @@
 
 use std::ptr;
 
+use super::prefetch::prefetch;
 use super::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use super::sync::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Padded, fence};
 
@@ -46,6 +47,8 @@ struct Letter {
     /// The caller writes these two while the state is `EMPTY`.
     share: AtomicPtr<Share>,
     loop_number: AtomicU64,
+    /// Something else on the caller's stack that the share will read. It is only ever prefetched.
+    hint: AtomicPtr<()>,
     /// The chunks of this share that nobody has claimed. Any thread of the loop counts it down, and it is zero
     /// between loops.
     unclaimed: AtomicU32,
@@ -60,10 +63,17 @@ impl Mailbox {
             state: AtomicU8::new(EMPTY),
             share: AtomicPtr::new(ptr::null_mut()),
             loop_number: AtomicU64::new(0),
+            hint: AtomicPtr::new(ptr::null_mut()),
             unclaimed: AtomicU32::new(0),
             busy_nanos: AtomicU64::new(0),
         };
         Self { letter: Padded(letter), seat: Padded(AtomicU8::new(VACANT)) }
+    }
+
+    /// Names memory that the next share will read, so that the worker need not wait to learn its address.
+    #[inline]
+    pub(crate) fn hint(&self, address: *const ()) {
+        self.letter.0.hint.store(address.cast_mut(), Relaxed);
     }
 
     /// Offers a share. These are plain stores, so that the posts to many mailboxes overlap.
@@ -71,6 +81,7 @@ impl Mailbox {
     /// # Safety
     ///
     /// The mailbox is empty, and `share.run` may be called with `share` on any thread until it is empty again.
+    #[inline]
     pub(crate) unsafe fn post(&self, share: *const Share, loop_number: u64) {
         let letter = &self.letter.0;
         letter.share.store(share.cast_mut(), Relaxed);
@@ -80,21 +91,25 @@ impl Mailbox {
     }
 
     /// Marks the vacant seats of posted mailboxes as wanted, and counts them.
+    #[inline]
     pub(super) fn advertise(mailboxes: &[Self]) -> usize {
         fence(SeqCst);
         mailboxes.iter().filter(|mailbox| mailbox.change_seat(VACANT, WANTED)).count()
     }
 
     /// Withdraws the share if no worker has started it.
+    #[inline]
     pub(crate) fn take_back(&self) -> bool {
         let state = &self.letter.0.state;
         state.load(Relaxed) == POSTED && state.compare_exchange(POSTED, EMPTY, Relaxed, Relaxed).is_ok()
     }
 
+    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.letter.0.state.load(Acquire) == EMPTY
     }
 
+    #[inline]
     pub(super) fn is_watched(&self) -> bool {
         self.seat.0.load(Relaxed) == TAKEN
     }
@@ -104,15 +119,18 @@ impl Mailbox {
         self.letter.0.busy_nanos.load(Relaxed)
     }
 
+    #[inline]
     pub(crate) fn set_unclaimed(&self, chunks: u32) {
         self.letter.0.unclaimed.store(chunks, Relaxed);
     }
 
     /// Claims a chunk, from any thread of the loop. Returns how many were unclaimed before.
+    #[inline]
     pub(crate) fn claim(&self) -> Option<u32> {
         self.letter.0.unclaimed.fetch_update(Relaxed, Relaxed, |unclaimed| unclaimed.checked_sub(1)).ok()
     }
 
+    #[inline]
     fn change_seat(&self, from: u8, to: u8) -> bool {
         let seat = &self.seat.0;
         seat.load(Relaxed) == from && seat.compare_exchange(from, to, Relaxed, Relaxed).is_ok()
@@ -126,6 +144,7 @@ impl Mailbox {
     }
 
     /// The number of the loop whose share is waiting, if one is.
+    #[inline]
     pub(super) fn waiting(&self) -> Option<u64> {
         let letter = &self.letter.0;
         (letter.state.load(Acquire) == POSTED).then(|| letter.loop_number.load(Relaxed))
@@ -134,6 +153,8 @@ impl Mailbox {
     /// Runs the posted share, unless the caller takes it back first. `starting` gets the loop's number.
     pub(super) fn serve(&self, index: usize, starting: impl FnOnce(u64)) {
         let letter = &self.letter.0;
+        prefetch(letter.share.load(Relaxed).cast());
+        prefetch(letter.hint.load(Relaxed).cast());
         if letter.state.compare_exchange(POSTED, RUNNING, Acquire, Relaxed).is_err() {
             return;
         }

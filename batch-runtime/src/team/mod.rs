@@ -9,6 +9,7 @@ mod mailbox;
 #[cfg(all(test, loom))]
 mod models;
 pub mod pool;
+mod prefetch;
 mod sync;
 
 use std::cell::RefCell;
@@ -46,6 +47,7 @@ thread_local! {
 
 impl Team {
     /// Takes one of this thread's teams, unless the thread is being torn down.
+    #[inline]
     pub(crate) fn take(pool_size: usize) -> Option<Self> {
         let idle = IDLE_TEAMS.try_with(|teams| teams.borrow_mut().pop()).ok()?;
         Some(idle.filter(|team| team.mailboxes().len() == pool_size).unwrap_or_else(|| Self::new(pool_size)))
@@ -59,20 +61,24 @@ impl Team {
     }
 
     /// Keeps the team for this thread's next loop.
+    #[inline]
     pub(crate) fn put_back(self) {
         let _ = IDLE_TEAMS.try_with(|teams| teams.borrow_mut().push(self));
     }
 
+    #[inline]
     pub(crate) fn mailboxes(&self) -> &[Mailbox] {
         &self.roster.mailboxes
     }
 
     /// Whether a worker is watching, so that a share costs no wake-up.
+    #[inline]
     pub(crate) fn is_awake(&self) -> bool {
         self.mailboxes().get(1).is_some_and(Mailbox::is_watched)
     }
 
     /// Starts a loop: returns the number by which workers tell it from the last.
+    #[inline]
     pub(crate) fn next_loop(&mut self) -> u64 {
         self.loops += 1;
         if let Some(last_loop) = self.roster.own_last_loop() {
@@ -82,12 +88,16 @@ impl Team {
     }
 
     /// Leases a worker for each of the first `threads` mailboxes that has none. Call it after posting.
+    #[inline]
     pub(crate) fn recruit(&self, threads: usize) {
         let wanted = Mailbox::advertise(&self.mailboxes()[1..threads]);
-        lease::recruit(&self.roster, wanted);
+        if wanted > 0 {
+            lease::recruit(&self.roster, wanted);
+        }
     }
 
     /// Waits until no worker is running a share, and returns how long that took, if it was long.
+    #[inline]
     pub(crate) fn join(&self, threads: usize) -> Duration {
         let mut backoff = Backoff::default();
         for mailbox in &self.mailboxes()[1..threads] {

@@ -42,6 +42,7 @@ pub fn serial<R>(work: impl FnOnce() -> R) -> R {
 }
 
 /// Whether loops of this thread must stay on it.
+#[inline]
 pub(crate) fn is_serial() -> bool {
     static BY_ENVIRONMENT: OnceLock<bool> = OnceLock::new();
     let is_set = || std::env::var_os("BATCH_SERIAL").is_some_and(|value| !value.is_empty() && value != "0");
@@ -49,13 +50,13 @@ pub(crate) fn is_serial() -> bool {
 }
 
 /// The size of the current rayon pool, or one where threads cannot be started.
+#[inline]
 pub(crate) fn size() -> usize {
-    static HAS_GLOBAL_POOL: OnceLock<bool> = OnceLock::new();
-    if rayon_core::current_thread_index().is_some() || *HAS_GLOBAL_POOL.get_or_init(start_global_pool) {
-        rayon_core::current_num_threads()
-    } else {
-        1
+    static GLOBAL_SIZE: OnceLock<usize> = OnceLock::new();
+    if rayon_core::current_thread_index().is_some() {
+        return rayon_core::current_num_threads();
     }
+    *GLOBAL_SIZE.get_or_init(|| if start_global_pool() { rayon_core::current_num_threads() } else { 1 })
 }
 
 /// Left to itself, rayon panics when it cannot start its threads.

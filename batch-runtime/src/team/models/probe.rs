@@ -6,9 +6,9 @@ use loom::cell::UnsafeCell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::pool;
-use crate::schedule::job::{self, Feed, Task};
+use crate::schedule::job::{Feed, Functions, Job};
 use crate::schedule::options::Schedule;
-use crate::schedule::{cuts::Cuts, plan::Plan};
+use crate::schedule::{cutoff::Site, cuts::Cuts, plan::Plan};
 use crate::team::Team;
 
 /// The thread of an iteration: a worker's index, or `None` for the caller.
@@ -56,14 +56,16 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
         body,
     };
     let cuts = Cuts::new(0..len as u64, len as u64, None, len);
-    let mut plan = Plan { cuts, schedule, threads, team: Team::take(threads), estimate: None };
-    let task = Task { kernel: (&raw const probe).cast(), results: std::ptr::null(), work, discard: None };
+    let schedule = if len == threads { Schedule::Even } else { schedule };
+    let (site, team) = (&Site::new(), Team::take(threads));
+    let plan = Plan { site, cuts, schedule, threads, team, estimate: None, is_measured: false };
+    let mut job = Job::following(plan, (&raw const probe).cast(), &Functions { work, discard: None });
     // SAFETY: the probe outlives the call, and loom runs one thread at a time.
-    let ending = unsafe { job::run(&mut plan, task, false) };
+    let panic = unsafe { job.run(std::ptr::null()) };
     probe.stack.with_mut(|_| ());
     // SAFETY: loom fails the model if a write is not ordered before this.
     let ran = probe.ran.iter().map(|cell| cell.with(|thread| unsafe { *thread })).collect();
-    let panicked = ending.panic.map(|(_, payload)| *payload.downcast().expect("only the body may panic"));
+    let panicked = panic.map(|(_, payload)| *payload.downcast().expect("only the body may panic"));
     Trace { ran, joined: probe.joined.into_inner(), panicked }
 }
 
