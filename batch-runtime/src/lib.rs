@@ -56,9 +56,10 @@ pub mod __private {
     pub use crate::kernel::vector::limit_vectors;
     pub use crate::reduce::Reducer;
     pub use crate::reduce::arithmetic::{
-        Accumulator, After, Before, Compound, Difference, Greatest, Least, PrimitiveOnly, Unused,
+        Accumulator, After, Before, Compound, Difference, PrimitiveOnly, Unused,
     };
     pub use crate::reduce::copies::{Copies, Level, Tally};
+    pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, assigned};
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;

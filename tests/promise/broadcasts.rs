@@ -5,6 +5,7 @@ use std::ops::Index;
 use batch::broadcast;
 
 use crate::support::{assert_gives, meet};
+use crate::values::{INCOMING, Ranked, ranks};
 
 /// Every second element of its data.
 struct Sparse(Vec<usize>);
@@ -45,5 +46,14 @@ fn a_slice_takes_an_operand_with_gaps() {
         let (x, mut y) = (Sparse((0..100).collect()), vec![1; 50]);
         broadcast!(min_batch = 1, y += met(x));
         y
+    });
+}
+
+#[test]
+fn a_term_that_ties_with_the_incoming_value_wins_a_maximum() {
+    assert_gives(Ranked(9, 5), || {
+        let (x, mut top) = (ranks(), INCOMING);
+        broadcast!(min_batch = 1, top = top.max(met(x)));
+        top
     });
 }

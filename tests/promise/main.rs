@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod broadcasts;
+mod reductions;
 mod segments;
 mod support;
 mod user_arrays;
+mod values;

@@ -26,6 +26,8 @@ pub enum Kind<'a> {
         operation: Operation,
         pick: TokenStream,
         is_method: bool,
+        /// None where an `if` around the assignments compares.
+        updates: Vec<Update>,
     },
     /// `if x < best { best = x; at = i; }`. `beats` compares [`LATER`] with [`EARLIER`].
     Contest {
@@ -90,6 +92,7 @@ impl Beats {
                 operation: self.operation,
                 pick: quote!(if #test { #later } else { #earlier }),
                 is_method: false,
+                updates: Vec::new(),
             },
             false => Kind::Contest { beats: test, companions },
         }
@@ -172,12 +175,13 @@ impl<'a> Scalars<'_, 'a> {
         let (body, Target { name, occurrences, .. }) = (self.body, &self.targets[at]);
         let mut updates: Vec<Update> = Vec::new();
         let mut explained = HashSet::new();
-        let mut choice = None;
+        let (mut choice, mut tests) = (None, HashSet::new());
         for &id in assignments {
             explained.insert(body.assignment(id).target);
             let update = Update::recognise(body, id, |id| self.is_use_of(id, at)).or_else(|| {
                 let (update, pick, uses) = self.choice(id, at)?;
                 explained.extend(uses);
+                tests.insert(body.identity(&pick));
                 choice = Some(pick);
                 Some(update)
             });
@@ -188,7 +192,11 @@ impl<'a> Scalars<'_, 'a> {
                 );
                 return refuse(body.source_of(id), message);
             };
-            if updates.first().is_some_and(|first| first.operation != update.operation) {
+            // An `if` and a method, or two different tests, disagree on ties and on NaN.
+            let differs = |first: &Update| {
+                first.operation != update.operation || first.terms.is_empty() != update.terms.is_empty()
+            };
+            if updates.first().is_some_and(differs) || tests.len() > 1 {
                 let message = format!(
                     "`{name}` is updated by two different operations, so the order of iterations matters; \
                      use a variable for each, or write the option `reduce({name}, identity, combine)`"
@@ -221,7 +229,7 @@ impl<'a> Scalars<'_, 'a> {
             (Operation::Any, _) => quote!(#earlier || #later),
             (operation, _) => return Ok(Kind::Fold(operation, updates)),
         };
-        Ok(Kind::Extreme { operation: first.operation, pick, is_method })
+        Ok(Kind::Extreme { operation: first.operation, pick, is_method, updates })
     }
 
     /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.

@@ -36,6 +36,8 @@ pub enum Spelling {
 pub struct Term {
     pub value: Expr,
     pub is_subtracted: bool,
+    /// Whether it is written to the left of the target.
+    pub is_leading: bool,
     pub spelling: Spelling,
 }
 
@@ -107,13 +109,25 @@ fn node(body: &Body, expr: &Expr) -> Option<Node> {
 }
 
 impl Update {
+    /// The numbers of the terms, from left to right. The list itself goes outwards from the target.
+    pub fn order_of_evaluation(&self) -> Vec<usize> {
+        let (leading, trailing): (Vec<usize>, _) =
+            (0..self.terms.len()).partition(|&at| self.terms[at].is_leading);
+        leading.into_iter().rev().chain(trailing).collect()
+    }
+
     /// `is_own` tells the uses of the variable, or of the array, that the assignment writes.
     pub fn recognise(body: &Body, id: MarkId, is_own: impl Fn(MarkId) -> bool) -> Option<Self> {
         let Assignment { target, op, value, first_mark, .. } = body.assignment(id);
         let own_uses: Vec<MarkId> = (*first_mark..*target).filter(|&id| is_own(id)).collect();
         if let Some(op) = op {
             let (operation, is_subtracted) = operator(*op).filter(|_| own_uses.is_empty())?;
-            let terms = vec![Term { value: value.clone(), is_subtracted, spelling: Spelling::Compound }];
+            let terms = vec![Term {
+                value: value.clone(),
+                is_subtracted,
+                is_leading: false,
+                spelling: Spelling::Compound,
+            }];
             return Some(Self { assignment: id, operation, terms, own_use: None, function: None });
         }
         let [own_use] = own_uses[..] else { return None };
@@ -136,7 +150,7 @@ impl Update {
                 (false, true) => Spelling::TargetFirst,
                 (false, false) => Spelling::TargetLast,
             };
-            terms.push(Term { value, is_subtracted: subtracts, spelling });
+            terms.push(Term { value, is_subtracted: subtracts, is_leading: !is_left, spelling });
             if body.mark_in(&inner) == Some(own_use) {
                 terms.reverse();
                 return Some(Self { assignment: id, operation, terms, own_use: Some(own_use), function });

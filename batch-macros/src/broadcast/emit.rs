@@ -129,6 +129,14 @@ impl Emitter<'_> {
             }
         };
         let view = self.kernel.argument(argument);
+        if let Some(update) =
+            reduction.filter(|update| matches!(update.operation, Operation::Min | Operation::Max))
+        {
+            let best = parenthesised(quote_spanned!(ours=> *#view.open_best(__partial)), span);
+            let picks = reductions::picks(update, &code!(__partial), &best, span);
+            self.kernel.rewrites.insert(update.assignment, picks);
+            return;
+        }
         self.kernel.entry.extend(code!(let #element = #view.open(__partial);));
         self.rewrite(operand, |span| dereferenced(&element, span));
     }
@@ -148,11 +156,13 @@ impl Emitter<'_> {
         let (earlier, later) = (code!(__earlier), code!(__later));
         let is_first = update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
         let (a, b) = if is_first { (&earlier, &later) } else { (&later, &earlier) };
-        self.kernel.finish.extend(code!(__variable.replace(__partial);));
-        quote_spanned! {on_behalf_of(span)=>
-            (&&__variable.accumulator()).__batch_kind()
-                .by_method::<__batch::#marker, _>(__variable.incoming(), |#earlier, #later| #a.#method(#b))
-        }
+        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
+            let __reducer = (&&__variable.accumulator()).__batch_kind()
+                .by_method::<__batch::#marker, _>(__variable.incoming(), |#earlier, #later| #a.#method(#b));
+            let __finisher = __batch::Clone::clone(&__reducer);
+        });
+        self.kernel.finish.extend(code!(__variable.replace(__finisher, __partial);));
+        code!(__reducer)
     }
 
     fn read(&mut self, operand: &Operand, escapes: &[Escape]) {

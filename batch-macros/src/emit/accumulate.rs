@@ -65,7 +65,8 @@ impl Emitter<'_> {
         update: &Update,
     ) -> TokenStream {
         let span = self.body.assignment(update.assignment).span;
-        let mut values: Vec<_> = update.terms.iter().map(|term| bare(&term.value)).collect();
+        let order = update.order_of_evaluation();
+        let mut values: Vec<_> = order.iter().map(|&at| bare(&update.terms[at].value)).collect();
         let name = |at: usize| invented(format!("__value{at}"));
         let (mut real, mut private) = (code!(__array), code!(__mirror));
         for step in steps {
@@ -93,7 +94,8 @@ impl Emitter<'_> {
                 .map(|(at, term)| include(&partial, term, name(at), span))
                 .collect()
         };
-        let (names, reducer) = ((0..values.len()).map(name), member_of_list(leaf));
+        let (names, reducer) =
+            (order.iter().copied().chain(order.len()..values.len()).map(name), member_of_list(leaf));
         let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
         code!(match (#(#values,)*) {
             (#(#names,)*) => match &mut *#tally {

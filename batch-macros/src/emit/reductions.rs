@@ -1,7 +1,7 @@
 //! Reductions of variables: the reducer before the loop, the partial in the body, and the result after it.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote_spanned};
+use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
 
 use super::Emitter;
@@ -22,31 +22,68 @@ pub fn fold<'t>(
     let primitive = format_ident!("{operation:?}");
     // A type that is not primitive is combined by the operator that the user wrote, from the same side.
     let operator = |operand: &Ident, term: &Term| match (operation, term.spelling) {
-        (Operation::Min, _) => code!(__batch::Least),
-        (Operation::Max, _) => code!(__batch::Greatest),
+        (Operation::Min | Operation::Max, _) if term.is_leading => code!(__batch::After<__batch::#operand>),
+        (Operation::Min | Operation::Max, _) => code!(__batch::Before<__batch::#operand>),
         (_, Spelling::Compound) => code!(__batch::Compound<__batch::#operand>),
         (_, Spelling::TargetFirst) => code!(__batch::Before<__batch::#operand>),
         (_, Spelling::TargetLast) => code!(__batch::After<__batch::#operand>),
         (_, Spelling::Wrapping) => code!(__batch::PrimitiveOnly),
     };
-    let has = |spelling| terms.clone().any(|term| term.spelling == spelling);
-    let is_two_sided = operation == Operation::Product
-        && has(Spelling::TargetLast)
-        && (has(Spelling::TargetFirst) || has(Spelling::Compound));
-    let apply = match terms.clone().min_by_key(|term| term.is_subtracted) {
-        Some(term) if !is_two_sided && !has(Spelling::Wrapping) => operator(&primitive, term),
+    let apply = match terms.clone().min_by_key(|term| (term.is_subtracted, term.is_leading)) {
+        Some(term) if terms.clone().all(|term| term.spelling != Spelling::Wrapping) => {
+            operator(&primitive, term)
+        }
         _ => code!(__batch::PrimitiveOnly),
     };
-    let undo = terms.clone().find(|term| term.is_subtracted);
+    // Kept apart are the terms that are subtracted, or else those on the left if there are others on the right.
+    let is_two_sided = terms.clone().any(|term| !term.is_leading);
     let undo =
-        undo.map_or_else(|| code!(__batch::Unused), |term| operator(&format_ident!("Difference"), term));
+        match (terms.clone().find(|term| term.is_subtracted), terms.clone().find(|term| term.is_leading)) {
+            (Some(term), _) => operator(&format_ident!("Difference"), term),
+            (None, Some(term)) if is_two_sided => operator(&primitive, term),
+            _ => code!(__batch::Unused),
+        };
     quote_spanned!(on_behalf_of(span)=> (&&#accumulator).__batch_kind().fold::<__batch::#primitive, #apply, #undo>())
 }
 
 /// The statement that brings one term into a partial.
-pub fn include(partial: &TokenStream, term: &Term, value: impl quote::ToTokens, span: Span) -> TokenStream {
-    let method = Ident::new(if term.is_subtracted { "undo" } else { "apply" }, on_behalf_of(span));
+pub fn include(partial: &TokenStream, term: &Term, value: impl ToTokens, span: Span) -> TokenStream {
+    let method = match term {
+        Term { is_subtracted: true, .. } => "undo",
+        Term { is_leading: true, .. } => "prepend",
+        _ => "apply",
+    };
+    let method = Ident::new(method, on_behalf_of(span));
     quote_spanned!(on_behalf_of(span)=> #partial.#method(#value);)
+}
+
+/// Evaluates all terms of an update, from left to right, before `each` takes any: a later one may leave the body.
+fn with_terms(update: &Update, each: impl Fn(&Term, TokenStream) -> TokenStream) -> TokenStream {
+    if let [only] = &update.terms[..] {
+        let statement = each(only, bare(&only.value).to_token_stream());
+        return code!({ #statement });
+    }
+    let (name, order) = (|at: usize| invented(format!("__term{at}")), update.order_of_evaluation());
+    let (names, values) =
+        (order.iter().map(|&at| name(at)), order.iter().map(|&at| bare(&update.terms[at].value)));
+    let statements =
+        update.terms.iter().enumerate().map(|(at, term)| each(term, name(at).into_token_stream()));
+    code!(match (#(#values,)*) { (#(#names,)*) => { #(#statements)* } })
+}
+
+/// `m = m.max(x)` or one of its kin, where `best` is the place of the partial's value.
+pub fn picks(update: &Update, partial: &TokenStream, best: &TokenStream, span: Span) -> TokenStream {
+    let span = on_behalf_of(span);
+    let method = Ident::new(if update.operation == Operation::Min { "min" } else { "max" }, span);
+    with_terms(update, |term, value| {
+        let offered = code!(__offered);
+        let (a, b) = if term.is_leading { (&offered, best) } else { (best, &offered) };
+        let pick = match &update.function {
+            Some(function) => quote_spanned!(span=> #function(#a, #b)),
+            None => quote_spanned!(span=> #a.#method(#b)),
+        };
+        quote_spanned!(span=> match __batch::Admits::admit(#partial, #value) { #offered => #best = #pick, };)
+    })
 }
 
 impl Kernel {
@@ -75,8 +112,9 @@ impl Emitter<'_> {
         let partial = self.kernel.name(&target.name);
         match kind {
             Kind::Fold(operation, updates) => self.fold(target, &partial, *operation, updates, span),
-            Kind::Extreme { operation, pick, is_method } => {
-                self.extreme(target, &partial, *operation, (pick, *is_method), span)
+            Kind::Extreme { operation, pick, is_method, updates } => {
+                self.extreme(target, &partial, *operation, (pick, *is_method), span);
+                self.offers(target, &partial, updates);
             }
             Kind::Contest { beats, companions } => self.contest(target, &partial, beats, companions, span),
             Kind::Last => self.last(target, &partial),
@@ -129,9 +167,8 @@ impl Emitter<'_> {
             .push((partial.clone(), fold(code!(__batch::Accumulator::of(#held)), operation, terms, span)));
         for update in updates {
             let span = self.body.assignment(update.assignment).span;
-            let statements =
-                update.terms.iter().map(|term| include(&code!(#partial), term, bare(&term.value), span));
-            self.kernel.rewrites.insert(update.assignment, code!({ #(#statements)* }));
+            let statements = with_terms(update, |term, value| include(&code!(#partial), term, value, span));
+            self.kernel.rewrites.insert(update.assignment, statements);
         }
         self.kernel.finish.extend(code!(#partial.finish(#held);));
     }
@@ -153,10 +190,39 @@ impl Emitter<'_> {
         };
         // `&&` and `||` skip their right side once the result is known, which a partial for each iteration would undo.
         let is_lazy = matches!(operation, Operation::All | Operation::Any);
+        let (ours, finisher) = (self.kernel.name("reducer"), self.kernel.name("finisher"));
+        self.kernel
+            .borrows
+            .extend(code!(let #ours = #reducer; let #finisher = __batch::Clone::clone(&#ours);));
         if is_lazy { &mut self.kernel.ordered } else { &mut self.kernel.grouped }
-            .push((partial.clone(), reducer));
-        self.rename(target, |span| dereferenced(partial, span));
-        self.kernel.finish.extend(code!(*#held = #partial;));
+            .push((partial.clone(), code!(#ours)));
+        self.rename(target, |span| {
+            let partial = placed(partial, span);
+            quote_spanned!(on_behalf_of(span)=> #partial.value)
+        });
+        self.kernel.finish.extend(code!(*#held = #finisher.finish(#partial);));
+    }
+
+    /// Tells the partial of an extreme of each value that it is given. Without `updates`, they stand under an `if`.
+    fn offers(&mut self, target: &Target<'_>, partial: &Ident, updates: &[Update]) {
+        let (lent, best) = (code!(&mut *#partial), code!(#partial.value));
+        let assign = |value: &dyn ToTokens| code!(#best = __batch::Admits::admit(#lent, #value));
+        let assignments = target.occurrences.iter().filter_map(|each| self.assignment_to(each));
+        let rewrites: Vec<_> = assignments
+            .filter_map(|(id, value)| {
+                let rewritten = match (updates.iter().find(|update| update.assignment == id), value) {
+                    (None, _) => assign(value),
+                    (Some(Update { operation: Operation::All | Operation::Any, .. }), _) => return None,
+                    (Some(_), Expr::If(syn::ExprIf { cond, then_branch, .. })) => {
+                        let assignment = assign(then_branch.stmts.first()?);
+                        code!(if #cond { #assignment; })
+                    }
+                    (Some(update), _) => picks(update, &lent, &best, self.body.assignment(id).span),
+                };
+                Some((id, rewritten))
+            })
+            .collect();
+        self.kernel.rewrites.extend(rewrites);
     }
 
     fn contest(
@@ -250,7 +316,7 @@ impl Emitter<'_> {
         if is_moved {
             self.kernel.entry.extend(code!(let mut #value = #partial.take();));
             self.kernel.leave.extend(code!(#partial.put(#value);));
-            self.rename(target, |span| quote::ToTokens::into_token_stream(placed(&value, span)));
+            self.rename(target, |span| placed(&value, span).into_token_stream());
         } else {
             self.kernel.entry.extend(code!(let #value = #partial.get();));
             self.rename(target, |span| dereferenced(&value, span));

@@ -16,6 +16,7 @@ use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::Arg;
 use crate::reduce::arithmetic::{Accumulator, Operand};
+use crate::reduce::extreme::{Best, Extreme, Ties};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -148,8 +149,8 @@ impl<'a, T> ScalarTarget<'a, T> {
 
     /// Ends a minimum or a maximum.
     #[inline(always)]
-    pub fn replace(self, extreme: T) {
-        *self.0 = extreme;
+    pub fn replace<F: Fn(T, T) -> T, L: Ties<T>>(self, reducer: Extreme<T, F, L>, best: Best<T, L>) {
+        *self.0 = reducer.finish(best);
     }
 }
 
@@ -182,7 +183,7 @@ impl NotReduced {
     pub fn finish(self, (): ()) {}
 
     #[inline(always)]
-    pub fn replace(self, (): ()) {}
+    pub fn replace(self, (): (), (): ()) {}
 }
 
 /// A scalar destination, as an argument and as its view.
@@ -193,6 +194,12 @@ impl Reduced {
     #[inline(always)]
     pub fn open<'p, P>(&mut self, partial: &'p mut P) -> &'p mut P {
         partial
+    }
+
+    /// The same, in a minimum or a maximum.
+    #[inline(always)]
+    pub fn open_best<'p, T, L>(&mut self, partial: &'p mut Best<T, L>) -> &'p mut T {
+        &mut partial.value
     }
 }
 
@@ -256,6 +263,12 @@ impl<T> CurrentMut<'_, T> {
         let element = self.element.expect("only a broadcast has a current element");
         // SAFETY: `seek` found an element of this chunk, which no other spot leads to.
         unsafe { &mut *element }
+    }
+
+    /// The same, in a minimum or a maximum.
+    #[inline(always)]
+    pub fn open_best(&mut self, partial: &mut ()) -> &mut T {
+        self.open(partial)
     }
 }
 

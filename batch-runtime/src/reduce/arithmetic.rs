@@ -1,4 +1,4 @@
-//! Inferred arithmetic, bitwise, `min` and `max` reductions.
+//! Inferred arithmetic and bitwise reductions, and the choice of any reducer by type.
 //!
 //! The macro cannot see types, so it writes `(&&Accumulator::of(&s)).kind()` and method lookup picks the kind.
 //! A primitive starts from its identity. Any other type starts from its first term, and keeps its order.
@@ -9,7 +9,8 @@ use std::marker::PhantomData;
 use std::ops;
 
 use super::Reducer;
-use super::primitive::{Operation, Primitive, markers};
+use super::extreme::{Extreme, InOrder, PrimitiveLanes};
+use super::primitive::{Max, Min, Operation, Primitive, markers};
 
 /// The type of a variable that is reduced into.
 pub struct Accumulator<T>(PhantomData<fn() -> T>);
@@ -64,7 +65,7 @@ impl<T: Primitive> OfPrimitive<T> {
     /// A reduction that may see the incoming value many times, such as `max`.
     #[inline(always)]
     pub fn extreme<F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, PrimitiveLanes> {
-        Extreme { incoming: *incoming, pick, lanes: PhantomData }
+        Extreme::new(*incoming, pick)
     }
 }
 
@@ -76,7 +77,7 @@ impl<T: Primitive> OfPrimitive<T> {
         self,
         incoming: &T,
         _pick: F,
-    ) -> Extreme<T, impl Fn(T, T) -> T + use<T, O, F>, PrimitiveLanes> {
+    ) -> Extreme<T, impl Fn(T, T) -> T + Clone + use<T, O, F>, PrimitiveLanes> {
         self.extreme(incoming, O::apply)
     }
 }
@@ -106,7 +107,7 @@ impl<T> OfOther<T> {
     where
         T: Clone,
     {
-        Extreme { incoming: incoming.clone(), pick, lanes: PhantomData }
+        Extreme::new(incoming.clone(), pick)
     }
 }
 
@@ -164,6 +165,12 @@ impl<T: Primitive, O: Operation<T>> Total<T, O> {
         self.0 = O::apply(self.0, term.into_term());
     }
 
+    /// `s = x + s` and its kin.
+    #[inline(always)]
+    pub fn prepend(&mut self, term: impl Term<T>) {
+        self.apply(term);
+    }
+
     /// `-=`.
     #[inline(always)]
     pub fn undo(&mut self, term: impl Term<T>) {
@@ -184,6 +191,8 @@ impl<T: Primitive, O: Operation<T>> Total<T, O> {
             otherwise write the option `reduce(variable, identity, |a, b| ..)`"
 )]
 pub trait Operator<T> {
+    /// Whether the term stands to the left of the target.
+    const PREPENDS: bool = false;
     /// Applies it to `target`.
     fn apply(target: &mut T, term: T);
 }
@@ -191,7 +200,6 @@ pub trait Operator<T> {
 markers!(
     Unused "Stands for `-=` in a reduction that has none."
     PrimitiveOnly "A spelling that is a reduction only for primitive types."
-    Least "`s = s.min(x)`" Greatest "`s = s.max(x)`"
 );
 
 impl<T> Operator<T> for Unused {
@@ -201,9 +209,11 @@ impl<T> Operator<T> for Unused {
 }
 
 macro_rules! operator {
-    ($name:ty, [$($bound:tt)*], |$target:ident, $term:ident| $apply:expr) => {
+    ($name:ty, [$($bound:tt)*], $prepends:literal, |$target:ident, $term:ident| $apply:expr) => {
         #[diagnostic::do_not_recommend]
         impl<T: $($bound)*> Operator<T> for $name {
+            const PREPENDS: bool = $prepends;
+
             #[inline(always)]
             fn apply($target: &mut T, $term: T) {
                 $apply;
@@ -221,9 +231,9 @@ pub struct After<O>(O);
 
 macro_rules! operators {
     ($($operation:ty: $assign:ident $compound:tt, $plain:ident $op:tt;)*) => {$(
-        operator!(Compound<$operation>, [ops::$assign], |target, term| *target $compound term);
-        operator!(Before<$operation>, [ops::$plain<Output = T> + Clone], |target, term| *target = target.clone() $op term);
-        operator!(After<$operation>, [ops::$plain<Output = T> + Clone], |target, term| *target = term $op target.clone());
+        operator!(Compound<$operation>, [ops::$assign], false, |target, term| *target $compound term);
+        operator!(Before<$operation>, [ops::$plain<Output = T> + Clone], false, |target, term| *target = target.clone() $op term);
+        operator!(After<$operation>, [ops::$plain<Output = T> + Clone], true, |target, term| *target = term $op target.clone());
     )*};
 }
 
@@ -236,15 +246,18 @@ operators! {
     super::primitive::Or: BitOrAssign |=, BitOr |;
     super::primitive::Xor: BitXorAssign ^=, BitXor ^;
 }
-operator!(Least, [Ord + Clone], |target, term| *target = target.clone().min(term));
-operator!(Greatest, [Ord + Clone], |target, term| *target = target.clone().max(term));
+operator!(Before<Min>, [Ord + Clone], false, |target, term| *target = target.clone().min(term));
+operator!(Before<Max>, [Ord + Clone], false, |target, term| *target = target.clone().max(term));
+operator!(After<Min>, [Ord + Clone], true, |target, term| *target = term.min(target.clone()));
+operator!(After<Max>, [Ord + Clone], true, |target, term| *target = term.max(target.clone()));
 
 type Marker<A, B, C> = PhantomData<fn() -> (A, B, C)>;
 
 /// A reduction of a type whose identity is unknown.
 pub struct Seeded<T, Apply, Undo>(Marker<T, Apply, Undo>);
 
-/// Its partial result. The terms of `-=` are summed apart, since the type may have no negation.
+/// Its partial result. The terms of `-=` are summed apart, since the type may have no negation. So are those on the
+/// left in `s = a * s * b`, since it may not commute: `Undo` then prepends.
 pub struct Terms<T, Apply, Undo> {
     applied: Option<T>,
     undone: Option<T>,
@@ -260,7 +273,7 @@ fn include<T, Apply: Operator<T>>(total: &mut Option<T>, term: Option<T>) {
     }
 }
 
-impl<T, Apply: Operator<T>, Undo> Reducer for Seeded<T, Apply, Undo> {
+impl<T, Apply: Operator<T>, Undo: Operator<T>> Reducer for Seeded<T, Apply, Undo> {
     type Partial = Terms<T, Apply, Undo>;
     const EXACT: bool = false;
 
@@ -272,7 +285,10 @@ impl<T, Apply: Operator<T>, Undo> Reducer for Seeded<T, Apply, Undo> {
     #[inline(always)]
     fn merge(&self, mut earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
         include::<T, Apply>(&mut earlier.applied, later.applied);
-        include::<T, Apply>(&mut earlier.undone, later.undone);
+        match Undo::PREPENDS {
+            true => include::<T, Undo>(&mut earlier.undone, later.undone),
+            false => include::<T, Apply>(&mut earlier.undone, later.undone),
+        }
         earlier
     }
 }
@@ -282,6 +298,15 @@ impl<T, Apply: Operator<T>, Undo: Operator<T>> Terms<T, Apply, Undo> {
     #[inline(always)]
     pub fn apply(&mut self, term: impl Term<T>) {
         include::<T, Apply>(&mut self.applied, Some(term.into_term()));
+    }
+
+    /// `s = x + s` and its kin.
+    #[inline(always)]
+    pub fn prepend(&mut self, term: impl Term<T>) {
+        match Undo::PREPENDS {
+            true => include::<T, Undo>(&mut self.undone, Some(term.into_term())),
+            false => self.apply(term),
+        }
     }
 
     /// `-=`.
@@ -315,43 +340,3 @@ macro_rules! copy_whatever_the_parameters {
 }
 
 copy_whatever_the_parameters!(Fold<T, O> Seeded<T, Apply, Undo>);
-
-markers!(PrimitiveLanes "Ties do not show, so lanes may be used." InOrder "Ties may show, so order is kept.");
-
-/// A reduction whose every partial starts from the incoming value.
-pub struct Extreme<T, F, L> {
-    incoming: T,
-    pick: F,
-    lanes: PhantomData<L>,
-}
-
-impl<T: Primitive, F: Fn(T, T) -> T> Reducer for Extreme<T, F, PrimitiveLanes> {
-    type Partial = T;
-    // Floats are exact too, but the compiler vectorises them only when they are given lanes.
-    const EXACT: bool = T::EXACT;
-    const LANES: bool = true;
-
-    #[inline(always)]
-    fn identity(&self) -> T {
-        self.incoming
-    }
-
-    #[inline(always)]
-    fn merge(&self, earlier: T, later: T) -> T {
-        (self.pick)(earlier, later)
-    }
-}
-
-impl<T: Clone, F: Fn(T, T) -> T> Reducer for Extreme<T, F, InOrder> {
-    type Partial = T;
-
-    #[inline(always)]
-    fn identity(&self) -> T {
-        self.incoming.clone()
-    }
-
-    #[inline(always)]
-    fn merge(&self, earlier: T, later: T) -> T {
-        (self.pick)(earlier, later)
-    }
-}

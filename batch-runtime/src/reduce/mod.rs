@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod copies;
+pub mod extreme;
 pub mod ordered;
 pub mod primitive;
 

@@ -1,0 +1,81 @@
+//! Reductions in which order shows.
+
+use crate::support::{meet, same};
+use crate::values::{INCOMING, Ranked, Word, ranks};
+
+#[test]
+fn a_term_that_ties_with_the_incoming_value_wins_as_in_the_plain_loop() {
+    let found = same!({
+        let (x, mut tops, mut sum) = (ranks(), (INCOMING, INCOMING, INCOMING, INCOMING, INCOMING), 0.0);
+    } [] {
+        for i in 0..x.len() {
+            meet();
+            tops.0 = tops.0.max(x[i]);
+            tops.1 = std::cmp::max(tops.1, x[i]);
+            tops.2 = if x[i] >= tops.2 { x[i] } else { tops.2 };
+            if x[i] >= tops.3 {
+                tops.3 = x[i];
+            }
+            tops.4 = x[i].max(tops.4);
+            sum += 1.0;
+        }
+    } (tops, sum));
+    let later = Ranked(9, 5);
+    assert_eq!(found.0, (later, later, later, later, INCOMING));
+}
+
+#[test]
+fn accumulated_ties_go_to_the_side_that_was_written() {
+    let found = same!({
+        let (x, mut tops) = (ranks(), [(Ranked(0, 0), Ranked(0, 0)); 1]);
+    } [accumulate(tops),] {
+        for i in 0..x.len() {
+            meet();
+            tops[0].0 = x[i].max(tops[0].0);
+            tops[0].1 = tops[0].1.max(x[i]);
+        }
+    } tops);
+    assert_eq!(found, [(Ranked(9, 2), Ranked(9, 5))]);
+}
+
+#[test]
+fn terms_on_both_sides_stay_on_their_sides() {
+    same!({
+        let (mut word, mut words) = (Word::letter(15), [Word::letter(15)]);
+    } [accumulate(words),] {
+        for i in 0..9 {
+            meet();
+            word = Word::letter(i) + (Word::letter(14) + word) + Word::letter(i + 1);
+            words[0] = Word::letter(i) + words[0];
+            words[0] = words[0] + Word::letter(i + 2);
+        }
+    } (word, words));
+}
+
+#[test]
+fn a_term_that_leaves_the_body_takes_the_others_with_it() {
+    let found = same!({
+        let (mut sum, mut most) = (0, 0);
+    } [] {
+        for i in 0..20usize {
+            meet();
+            sum = sum + 100 + if i % 2 == 0 { continue } else { 1 };
+            most = i.max(most).max(if i > 10 { continue } else { 0 });
+        }
+    } (sum, most));
+    assert_eq!(found, (1010, 9usize));
+}
+
+#[test]
+fn terms_are_evaluated_from_left_to_right() {
+    same!({
+        let (mut sum, mut bins) = (0, [0]);
+    } [accumulate(bins),] {
+        for i in 0..20 {
+            meet();
+            let mut digits = i..;
+            sum = 100 * digits.next().unwrap() + (10 * digits.next().unwrap() + sum);
+            bins[0] = 100 * digits.next().unwrap() + (10 * digits.next().unwrap() + bins[0]);
+        }
+    } (sum, bins));
+}
