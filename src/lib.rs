@@ -21,6 +21,7 @@ pub use batch_runtime::{cores, grid, halo, items, run, serial};
 /// | `scatter(array, ..)` | access at any index, checked at run time |
 /// | `mutate(array, ..)` | the body changes elements through methods, as in `cells[i].grow()` |
 /// | `hide_communication(domain, array, ..)` | exchanges the arrays' [halos](halo) while the interior runs, and gives a `Result` |
+/// | `device = &device` | runs on a GPU or the CPU, and gives a `Result`; see [`device`] |
 ///
 /// ```
 /// use batch::batch;
@@ -107,8 +108,15 @@ pub mod attr {
     pub use batch_macros::batch;
 }
 
+#[doc = include_str!("../docs/devices.md")]
+pub mod device {
+    pub use batch_device::{Array, Device, Kernel, Plain, Real};
+    pub use batch_macros::{Plain, function};
+}
+
 #[doc(hidden)]
 pub mod __private {
+    pub use batch_device::private as device;
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }

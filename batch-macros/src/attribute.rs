@@ -42,7 +42,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     }
 }
 
-fn with_error(error: Error, item: impl ToTokens) -> TokenStream {
+pub fn with_error(error: Error, item: impl ToTokens) -> TokenStream {
     let error = error.into_compile_error();
     quote!(#error #item)
 }

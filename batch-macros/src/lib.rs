@@ -6,6 +6,7 @@
 mod analyze;
 mod attribute;
 mod broadcast;
+mod device;
 mod emit;
 mod expand;
 mod explain;
@@ -43,4 +44,16 @@ pub fn explain_loop(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn batch(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(options.into(), item.into()).into()
+}
+
+/// Lets device loops call a function, or the methods of an `impl` block or a trait. On the CPU nothing changes.
+#[proc_macro_attribute]
+pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
+    device::function(options.into(), item.into()).into()
+}
+
+/// Lets a struct go to a device, as a captured value or as the element of an array.
+#[proc_macro_derive(Plain)]
+pub fn derive_plain(item: TokenStream) -> TokenStream {
+    device::derive_plain(item.into()).into()
 }

@@ -17,6 +17,22 @@ pub enum ErrorKind {
     Shape,
     /// Another rank has failed, left or made a different call, or the transport cannot reach it.
     Communication,
+    /// No GPU, or no driver for it.
+    NoDevice,
+    /// The memory of a device or of the host ran out.
+    OutOfMemory,
+    /// A buffer, a number or a kernel that is larger than the device can take.
+    Limit,
+    /// A type or an operation that the device does not have, such as `f64` on Metal.
+    Unsupported,
+    /// An array that belongs to another device.
+    WrongDevice,
+    /// A device loop whose iterations may touch one element of an array that it writes.
+    Conflict,
+    /// A check in a device loop failed, where a plain loop would panic: an index out of bounds, a division by zero.
+    Check,
+    /// The driver of a device reported a failure.
+    Driver,
 }
 
 impl Error {

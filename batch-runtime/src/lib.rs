@@ -40,7 +40,7 @@ pub mod __private {
     pub use crate::arg::footprint::{access, form, step};
     pub use crate::arg::lattice::{Literals, lattice};
     pub use crate::arg::query::Answer;
-    pub use crate::arg::read::{Changeable, Read, unchanged};
+    pub use crate::arg::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::arg::scatter::scatter;
     pub use crate::arg::segments::{call, greatest, highest, index_type, least, lowest, segments};
     pub use crate::arg::state::State;

@@ -50,7 +50,10 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
         let end = first_index - derefs;
         let start = base.as_ref().map_or_else(|| place.root.to_token_stream(), |base| quote!((*#base)));
         let hoisted = Use::extend(start, &place.steps[*taken..end]);
-        let is_indexed = end < place.steps.len() && derefs == 0;
+        // No slice takes `x[[i]]`.
+        let has_axes =
+            matches!(place.steps.get(end), Some(Step::Index(at, _)) if matches!(**at, syn::Expr::Array(_)));
+        let is_indexed = end < place.steps.len() && derefs == 0 && !has_axes;
         let identity = (place.name.clone(), hoisted.to_string());
         let key = (identity.clone(), is_indexed, (!values.contains(&place.name)).then_some(*id));
         let number = *numbers.entry(key).or_insert_with(|| {

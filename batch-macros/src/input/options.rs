@@ -21,6 +21,7 @@ const FORMS: &[(&str, &str)] = &[
     ("scatter", "scatter(array)"),
     ("mutate", "mutate(array)"),
     ("hide_communication", "hide_communication(domain, array)"),
+    ("device", "device = &device"),
 ];
 const SCHEDULES: &[&str] = &["auto", "even", "stride", "dynamic"];
 
@@ -30,6 +31,7 @@ pub struct Options {
     pub threads: Option<Expr>,
     pub schedule: Option<Ident>,
     pub collapse: Option<(usize, Expr)>,
+    pub device: Option<Expr>,
     pub locals: Vec<Binding>,
     pub states: Vec<Binding>,
     /// The places named by `reduce`, `accumulate`, `scatter` and `mutate`.
@@ -102,6 +104,8 @@ impl Options {
                 return refuse(value, unknown("schedule", &spelling(value), SCHEDULES.iter().copied()));
             };
             self.schedule.replace(schedule.clone()).is_some()
+        } else if name == "device" {
+            self.device.replace(value.clone()).is_some()
         } else if name == "collapse" {
             let Some(depth @ 1..=MAX_COLLAPSE) = integer_literal(value) else {
                 return refuse(

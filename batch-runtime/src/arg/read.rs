@@ -95,6 +95,23 @@ macro_rules! as_elements {
 
 as_elements!([T] => [T]; Vec<T> => [T]; Box<[T]> => [T]; [T; N] => [T; N], const N;);
 
+/// A type of another crate that is indexed just as a slice is.
+pub trait Sliced {
+    /// The type of an element.
+    type Element: Sync;
+    /// That slice.
+    fn as_slice(&self) -> &[Self::Element];
+}
+
+impl<'a, A: Sliced<Element: 'a>> AsElements for &Read<'a, A> {
+    type Elements = Read<'a, [A::Element]>;
+
+    #[inline(always)]
+    fn __batch_elements(&self) -> Self::Elements {
+        Read(self.0.as_slice())
+    }
+}
+
 /// A slice that every iteration reads at its counter plus `LOW..=HIGH`.
 ///
 /// If all of those indices are in bounds the kernel is told so, and drops its checks. They would keep a

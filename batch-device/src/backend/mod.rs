@@ -1,0 +1,82 @@
+//! What a driver has to offer: buffers, a compiler, and one queue that runs commands in order.
+
+#[cfg(feature = "cuda")]
+pub mod cuda;
+#[cfg(feature = "gpu")]
+pub mod wgpu;
+
+use std::any::Any;
+
+use batch_runtime::Error;
+
+use crate::emit::{Language, Source};
+
+/// A buffer or a compiled kernel, of a type that only its back end knows.
+pub type Handle = Box<dyn Any + Send + Sync>;
+
+#[derive(Clone, Debug)]
+pub struct Properties {
+    pub name: String,
+    pub language: Language,
+    pub supports_f64: bool,
+    pub max_buffer_bytes: u64,
+    pub max_buffers: usize,
+    pub max_param_bytes: usize,
+    /// In one dispatch.
+    pub max_groups: [u32; 3],
+    /// See [`Variant::watch_loops`](crate::variant::Variant::watch_loops).
+    pub cuts_loops_short: bool,
+}
+
+pub struct Dispatch<'a> {
+    pub kernel: &'a Handle,
+    pub params: &'a [u8],
+    pub buffers: &'a [&'a Handle],
+    pub groups: [u32; 3],
+    pub group: [u32; 3],
+}
+
+/// Offsets and lengths are in bytes, and multiples of four. Only `read` and `synchronize` wait.
+pub trait Backend: Send + Sync {
+    fn properties(&self) -> &Properties;
+    /// Filled with zeros.
+    fn allocate(&self, len: usize) -> Result<Handle, Error>;
+    fn write(&self, buffer: &Handle, offset: usize, bytes: &[u8]) -> Result<(), Error>;
+    fn read(&self, buffer: &Handle, offset: usize, bytes: &mut [u8]) -> Result<(), Error>;
+    fn copy(&self, from: &Handle, to: &Handle, len: usize) -> Result<(), Error>;
+    fn compile(&self, source: &Source) -> Result<Handle, Error>;
+    fn dispatch(&self, dispatch: &Dispatch) -> Result<(), Error>;
+    fn synchronize(&self) -> Result<(), Error>;
+}
+
+/// A GPU that has not been opened yet.
+pub struct Candidate {
+    /// Lower is better.
+    pub rank: u32,
+    pub open: Box<dyn FnOnce() -> Result<Box<dyn Backend>, Error>>,
+}
+
+/// The best first, then why each back end that found nothing did not.
+pub fn candidates() -> (Vec<Candidate>, Vec<Error>) {
+    let searches: [Option<Result<Vec<Candidate>, Error>>; _] = [
+        None,
+        #[cfg(feature = "cuda")]
+        Some(cuda::candidates()),
+        #[cfg(feature = "gpu")]
+        Some(wgpu::candidates()),
+    ];
+    let (mut candidates, mut errors) = (Vec::new(), Vec::new());
+    for search in searches.into_iter().flatten() {
+        match search {
+            Ok(found) => candidates.extend(found),
+            Err(error) => errors.push(error),
+        }
+    }
+    candidates.sort_by_key(|candidate| candidate.rank);
+    (candidates, errors)
+}
+
+#[cfg(any(feature = "cuda", feature = "gpu"))]
+fn own<T: Any>(handle: &Handle) -> &T {
+    handle.downcast_ref().expect("a launch checks that its arrays belong to its device")
+}

@@ -1,0 +1,135 @@
+//! Each loop is lowered once for a device and its argument types, and compiled once for each variant.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use batch_runtime::Error;
+
+use crate::backend::Handle;
+use crate::emit::{Language, Source, emit};
+use crate::ir::Program;
+use crate::variant::Variant;
+
+/// A kernel that a device has compiled, from [`Device::kernels`](crate::Device::kernels).
+///
+/// It prints in both languages, whichever the device itself takes.
+///
+/// ```
+/// use batch::batch;
+/// use batch::device::Device;
+///
+/// let device = Device::new().unwrap_or_else(|_| Device::cpu());
+/// let mut y = device.zeros::<f32, 1>([8])?;
+/// batch!(device = &device, for i in 0..8 { y[i] = (i as f32).sqrt(); })?;
+/// for kernel in device.kernels() {
+///     assert!(kernel.location().contains(".rs:"));
+///     assert!(kernel.wgsl().contains("sqrt("));
+///     assert!(kernel.cuda().contains("sqrtf("));
+/// }
+/// # Ok::<(), batch::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Kernel {
+    location: &'static str,
+    program: Arc<Program>,
+    variant: Variant,
+}
+
+impl Kernel {
+    /// The file and line of its loop.
+    pub fn location(&self) -> &str {
+        self.location
+    }
+
+    /// Its source for wgpu.
+    pub fn wgsl(&self) -> String {
+        emit(&self.program, &self.variant, Language::Wgsl).text
+    }
+
+    /// Its source for NVRTC.
+    pub fn cuda(&self) -> String {
+        emit(&self.program, &self.variant, Language::Cuda).text
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Kernel").field(&self.location).finish()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// The address of the function that describes the body, which differs for each instance of a generic
+    /// caller. The linker merges two of them only if they describe the same body.
+    pub describe: usize,
+    pub location: &'static str,
+    pub types: Vec<TypeId>,
+    pub operands: Vec<usize>,
+}
+
+pub(crate) struct Lowered {
+    pub program: Arc<Program>,
+    variants: Mutex<HashMap<Variant, Arc<Compiled>>>,
+}
+
+pub(crate) struct Compiled {
+    pub source: Source,
+    pub handle: Handle,
+}
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    programs: Mutex<HashMap<Key, Arc<Lowered>>>,
+    kernels: Mutex<Vec<Kernel>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn get_or_make<K: Clone + Eq + Hash, V>(
+    map: &Mutex<HashMap<K, Arc<V>>>,
+    key: &K,
+    make: impl FnOnce() -> Result<V, Error>,
+) -> Result<Arc<V>, Error> {
+    let mut map = lock(map);
+    if let Some(known) = map.get(key) {
+        return Ok(Arc::clone(known));
+    }
+    Ok(Arc::clone(map.entry(key.clone()).or_insert(Arc::new(make()?))))
+}
+
+impl Cache {
+    pub fn lowered(
+        &self,
+        key: &Key,
+        lower: impl FnOnce() -> Result<Program, Error>,
+    ) -> Result<Arc<Lowered>, Error> {
+        get_or_make(&self.programs, key, || {
+            Ok(Lowered { program: Arc::new(lower()?), variants: Mutex::default() })
+        })
+    }
+
+    pub fn compiled(
+        &self,
+        location: &'static str,
+        lowered: &Lowered,
+        variant: &Variant,
+        compile: impl FnOnce() -> Result<Compiled, Error>,
+    ) -> Result<Arc<Compiled>, Error> {
+        get_or_make(&lowered.variants, variant, || {
+            let compiled = compile()?;
+            let program = Arc::clone(&lowered.program);
+            lock(&self.kernels).push(Kernel { location, program, variant: variant.clone() });
+            Ok(compiled)
+        })
+    }
+
+    pub fn kernels(&self) -> Vec<Kernel> {
+        lock(&self.kernels).clone()
+    }
+}

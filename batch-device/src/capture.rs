@@ -1,0 +1,136 @@
+//! What a loop takes from its surroundings.
+
+use std::any::TypeId;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::array::{Array, Erased};
+use crate::ir::Reduction;
+use crate::plain::{Plain, ScalarType};
+use crate::types::Type;
+
+/// A `Plain` value, a device array, or a pointer to one of those.
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` cannot go to a device",
+    note = "use `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, a `batch::device::Array`, or an array, a tuple or a `#[derive(Plain)]` struct"
+)]
+pub trait Capture: Sized {
+    /// Some value of this type, which lets rustc pick the definition that a call refers to.
+    fn placeholder() -> Self;
+
+    fn argument(&self) -> Argument<'_>;
+}
+
+/// Has no implementation.
+pub trait Impossible: Capture {}
+
+/// A capture with its type erased.
+#[derive(Clone, Copy)]
+pub struct Argument<'a> {
+    /// Of the value, or of the array with its element type and rank.
+    pub(crate) type_id: TypeId,
+    /// Of the value, or of an element.
+    pub(crate) ty: fn() -> Type,
+    pub(crate) content: Content<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Content<'a> {
+    Value(&'a dyn Scalars),
+    Array(Erased<'a>),
+}
+
+pub(crate) trait Scalars {
+    fn scalars(&self) -> Vec<u64>;
+}
+
+impl<T: Plain> Scalars for T {
+    fn scalars(&self) -> Vec<u64> {
+        let mut scalars = Vec::new();
+        self.give_scalars(&mut |bits| scalars.push(bits));
+        scalars
+    }
+}
+
+impl<'a> Argument<'a> {
+    pub fn value<T: Plain>(value: &'a T) -> Self {
+        Self { type_id: TypeId::of::<T>(), ty: T::device_type, content: Content::Value(value) }
+    }
+
+    pub(crate) fn array(&self) -> Option<Erased<'a>> {
+        match self.content {
+            Content::Array(array) => Some(array),
+            Content::Value(_) => None,
+        }
+    }
+}
+
+impl<T: Plain, const N: usize> Capture for Array<T, N> {
+    fn placeholder() -> Self {
+        Self::empty()
+    }
+
+    fn argument(&self) -> Argument<'_> {
+        Argument { type_id: TypeId::of::<Self>(), ty: T::device_type, content: Content::Array(self.erased()) }
+    }
+}
+
+/// A device array, or a pointer to one.
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` cannot be indexed by a range on a device",
+    note = "upload it to a `batch::device::Array`"
+)]
+pub trait Elements {
+    type Element;
+}
+
+impl<T: Plain, const N: usize> Elements for Array<T, N> {
+    type Element = T;
+}
+
+macro_rules! pointers {
+    ($($pointer:ty, $new:expr;)*) => {$(
+        impl<T: Capture> Capture for $pointer {
+            fn placeholder() -> Self {
+                $new(T::placeholder())
+            }
+
+            fn argument(&self) -> Argument<'_> {
+                T::argument(self)
+            }
+        }
+
+        impl<T: Elements> Elements for $pointer {
+            type Element = T::Element;
+        }
+    )*};
+}
+
+// A reference's placeholder leaks, once for each call in a kernel and each device that it is lowered for.
+pointers! {
+    &T, |value| &*Box::leak(Box::new(value));
+    &mut T, |value| Box::leak(Box::new(value));
+    Box<T>, Box::new;
+    Rc<T>, Rc::new;
+    Arc<T>, Arc::new;
+}
+
+/// What a loop's iterations add up to, for each of its reductions.
+#[derive(Default)]
+pub struct Totals(pub(crate) Vec<(Reduction, u64)>);
+
+/// Something that is assigned as a whole. In a broadcast only its type tells a reduction from an array.
+pub trait Destination {
+    fn receive_device_total(&mut self, _totals: &Totals, _argument: usize) {}
+}
+
+impl<T: Plain, const N: usize> Destination for Array<T, N> {}
+
+impl<T: ScalarType> Destination for T {
+    fn receive_device_total(&mut self, totals: &Totals, argument: usize) {
+        for (reduction, total) in totals.0.iter().filter(|(reduction, _)| reduction.argument == argument) {
+            let bits = reduction.conclude(self.scalars()[0], *total);
+            *self = T::take_scalars(&mut || bits);
+        }
+    }
+}

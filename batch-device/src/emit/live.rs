@@ -1,0 +1,89 @@
+//! Finds the values that a variant uses, so that an unused `f64` field or a proved check costs nothing.
+
+use crate::ir::{Id, Op, Place, Program, Proof, Root, Source, Statement, Step};
+use crate::variant::{Supply, Variant};
+
+pub struct Live {
+    pub values: Vec<bool>,
+    pub params: Vec<bool>,
+}
+
+impl Live {
+    pub fn of(program: &Program, variant: &Variant) -> Self {
+        let for_the_grid = |(source, _): &(Source, _)| {
+            use Source::{Count, FirstGroup, FirstThread, Start, Step};
+            matches!(source, Start(_) | Step(_) | Count(_) | FirstThread(_) | FirstGroup)
+        };
+        let params = program.params.iter().map(for_the_grid).collect();
+        let mut live = Self { values: vec![false; program.values.len()], params };
+        live.statements(&program.body, program, variant);
+        for (id, value) in program.values.iter().enumerate().rev() {
+            if live.values[id] {
+                live.operands(&value.op);
+            }
+        }
+        for (param, supply) in variant.supplies.iter().enumerate().rev() {
+            if let Supply::SameAs(earlier) = *supply {
+                live.params[earlier] |= live.params[param];
+            }
+        }
+        live
+    }
+
+    fn mark(&mut self, ids: &[Id]) {
+        ids.iter().for_each(|&id| self.values[id] = true);
+    }
+
+    fn statements(&mut self, statements: &[Statement], program: &Program, variant: &Variant) {
+        for statement in statements {
+            match statement {
+                Statement::Store(place, value) => {
+                    self.place(place);
+                    self.mark(&[*value]);
+                }
+                Statement::Check(check) if variant.checks[*check] => {
+                    self.mark(&[program.checks[*check].holds]);
+                    if let Proof::InBounds(index, len) = program.checks[*check].proof {
+                        self.mark(&[index, len]);
+                    }
+                }
+                Statement::If(condition, then, otherwise) => {
+                    self.mark(&[*condition]);
+                    self.statements(then, program, variant);
+                    self.statements(otherwise, program, variant);
+                }
+                Statement::Loop(body) => self.statements(body, program, variant),
+                _ => {}
+            }
+        }
+    }
+
+    fn place(&mut self, place: &Place) {
+        if let Root::Element { offset, .. } = place.root {
+            self.mark(&[offset]);
+        }
+        place.steps.iter().for_each(|&step| self.step(step));
+    }
+
+    fn step(&mut self, step: Step) {
+        if let Step::Index(index) = step {
+            self.mark(&[index]);
+        }
+    }
+
+    fn operands(&mut self, op: &Op) {
+        match op {
+            Op::Constant(_) | Op::Counter(_) => {}
+            Op::Param(param) => self.params[*param] = true,
+            Op::Load(place) => self.place(place),
+            Op::Extract(base, step) => {
+                self.mark(&[*base]);
+                self.step(*step);
+            }
+            Op::Within { value, .. } | Op::Neg(value) | Op::Cast(value) => self.mark(&[*value]),
+            Op::Binary(_, left, right) => self.mark(&[*left, *right]),
+            Op::Select { condition, then, otherwise } => self.mark(&[*condition, *then, *otherwise]),
+            Op::Compose(ids) | Op::Math(_, ids) => self.mark(ids),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The expression that computes one value.
+
+use super::{Printer, library, name};
+use crate::ir::{Id, Op, Place, Root, Step};
+use crate::syntax::BinaryOp;
+use crate::types::{Scalar, Type};
+use crate::variant::Supply;
+
+pub fn place(place: &Place) -> String {
+    let root = match place.root {
+        Root::Variable(variable) => format!("x{variable}"),
+        Root::Total(total) => format!("(*totals).m{total}"),
+        Root::Element { array, offset, .. } => format!("a{array}[v{offset}]"),
+    };
+    place.steps.iter().fold(root, |base, &step| project(&base, step))
+}
+
+fn project(base: &str, step: Step) -> String {
+    match step {
+        Step::Member(member) => format!("{base}.m{member}"),
+        Step::Index(index) => format!("{base}[v{index}]"),
+    }
+}
+
+fn names(ids: &[Id]) -> String {
+    ids.iter().map(|&id| name(id)).collect::<Vec<_>>().join(", ")
+}
+
+impl Printer<'_> {
+    pub(super) fn operation(&mut self, id: Id) -> String {
+        let program = self.program;
+        let scalar = |id| program.scalar(id).unwrap_or(Scalar::U32);
+        match &program.values[id].op {
+            Op::Constant(bits) => self.literal(scalar(id), *bits),
+            Op::Param(param) => self.param(*param),
+            Op::Counter(axis) => format!("{}(i{axis})", self.scalar_name(scalar(id))),
+            Op::Within { value, .. } => name(*value),
+            Op::Load(from) => place(from),
+            Op::Compose(parts) => self.compose(&program.values[id].ty, &names(parts)),
+            Op::Extract(base, step) => project(&name(*base), *step),
+            Op::Neg(operand) => format!("-v{operand}"),
+            Op::Binary(op, left, right) => self.binary(*op, scalar(*left), &name(*left), &name(*right)),
+            Op::Cast(operand) if scalar(*operand).is_float() && !scalar(id).is_float() => {
+                format!(
+                    "to_{}_{}(v{operand})",
+                    self.scalar_name(scalar(id)),
+                    self.scalar_name(scalar(*operand))
+                )
+            }
+            Op::Cast(operand) if scalar(*operand) == Scalar::Bool => {
+                format!("{}(v{operand} & 1u)", self.scalar_name(scalar(id)))
+            }
+            Op::Cast(operand) => format!("{}(v{operand})", self.scalar_name(scalar(id))),
+            Op::Select { condition, then, otherwise } if self.is_wgsl() => {
+                format!("select(v{otherwise}, v{then}, v{condition} != 0u)")
+            }
+            Op::Select { condition, then, otherwise } => {
+                format!("v{condition} != 0u ? v{then} : v{otherwise}")
+            }
+            Op::Math("is_nan", args) => {
+                format!("u32({})", self.math("is_nan", scalar(args[0]), &names(args)))
+            }
+            Op::Math(function, args) => self.math(function, scalar(args[0]), &names(args)),
+        }
+    }
+
+    pub(super) fn compose(&mut self, ty: &Type, parts: &str) -> String {
+        let (name, parts) = (self.type_name(ty), if parts.is_empty() { "0u" } else { parts });
+        match ty {
+            _ if self.is_wgsl() => format!("{name}({parts})"),
+            Type::Array(..) => format!("{name}{{{{{parts}}}}}"),
+            _ => format!("{name}{{{parts}}}"),
+        }
+    }
+
+    pub(super) fn param(&mut self, param: usize) -> String {
+        match self.variant.supplies[param] {
+            Supply::Constant(bits) => self.literal(self.program.params[param].1, bits),
+            Supply::SameAs(earlier) => self.param(earlier),
+            Supply::Passed => format!("params.p{param}"),
+        }
+    }
+
+    pub(super) fn literal(&mut self, scalar: Scalar, bits: u64) -> String {
+        let (ty, value) = (self.scalar_name(scalar), scalar.float(bits));
+        match scalar {
+            Scalar::Bool | Scalar::U32 | Scalar::Usize => format!("{}u", bits as u32),
+            Scalar::I32 | Scalar::Isize => format!("i32({})", bits as i32),
+            _ if value.is_nan() => format!("nan_{ty}()"),
+            _ if value.is_infinite() => format!("{}infinity_{ty}()", if value < 0.0 { "-" } else { "" }),
+            Scalar::F32 => format!("{:e}f", value as f32),
+            Scalar::F64 => format!("f64({value:e})"),
+        }
+    }
+
+    fn math(&mut self, function: &str, scalar: Scalar, args: &str) -> String {
+        format!("{}({args})", library::function(self.language, function, self.scalar_name(scalar)))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, scalar: Scalar, left: &str, right: &str) -> String {
+        use BinaryOp::*;
+        let symbol = match op {
+            Min | Max => {
+                let function = if op == Min { "min" } else { "max" };
+                let args = format!("{left}, {right}");
+                return if scalar.is_float() {
+                    self.math(function, scalar, &args)
+                } else {
+                    format!("{function}({args})")
+                };
+            }
+            Rem if scalar.is_float() => return self.math("rem", scalar, &format!("{left}, {right}")),
+            Add => "+",
+            Sub => "-",
+            Mul => "*",
+            Div => "/",
+            Rem => "%",
+            BitAnd => "&",
+            BitOr => "|",
+            BitXor => "^",
+            Shl => "<<",
+            Shr => ">>",
+            Eq => "==",
+            Ne => "!=",
+            Lt => "<",
+            Le => "<=",
+            Gt => ">",
+            Ge => ">=",
+        };
+        let right = if matches!(op, Shl | Shr) { format!("(u32({right}) & 31u)") } else { right.to_owned() };
+        match op {
+            // On Vulkan, WGSL's own is false for a NaN.
+            Ne if scalar.is_float() => format!("u32(!({left} == {right}))"),
+            _ if op.compares() => format!("u32({left} {symbol} {right})"),
+            // Signed overflow is undefined in C.
+            Add | Sub | Mul | Shl if scalar.is_signed() => format!("i32(u32({left}) {symbol} u32({right}))"),
+            _ => format!("{left} {symbol} {right}"),
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The typed program that both back ends print: calls inlined, references resolved, every check explicit.
+
+use crate::syntax::BinaryOp;
+use crate::types::{Scalar, Type};
+
+/// A position in [`Program::values`]. Each value is computed in one place, after its operands.
+pub type Id = usize;
+
+pub struct Value {
+    pub op: Op,
+    pub ty: Type,
+    /// A check follows at once, and fails if the operation wrapped.
+    pub checked: bool,
+}
+
+/// No operation can fail. Integers wrap, and what has to hold first is a [`Check`].
+#[derive(Clone)]
+pub enum Op {
+    Constant(u64),
+    Param(usize),
+    /// The loop variable on an axis of the grid.
+    Counter(usize),
+    /// `value`, which is known to lie between the other two.
+    Within {
+        value: Id,
+        start: Id,
+        end: Id,
+        inclusive: bool,
+    },
+    Load(Place),
+    Compose(Vec<Id>),
+    Extract(Id, Step),
+    /// Of a float.
+    Neg(Id),
+    Binary(BinaryOp, Id, Id),
+    Cast(Id),
+    Select {
+        condition: Id,
+        then: Id,
+        otherwise: Id,
+    },
+    /// A float method, by its name in Rust.
+    Math(&'static str, Vec<Id>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Member(usize),
+    Index(Id),
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub root: Root,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+pub enum Root {
+    Variable(usize),
+    /// This thread's share of a reduction.
+    Total(usize),
+    /// Of the array that is argument number `array`. `offset` is `index`, flattened.
+    Element {
+        array: usize,
+        index: Vec<Id>,
+        offset: Id,
+    },
+}
+
+pub enum Statement {
+    Let(Id),
+    Store(Place, Id),
+    Check(usize),
+    If(Id, Vec<Statement>, Vec<Statement>),
+    Loop(Vec<Statement>),
+    Break,
+    Continue,
+    Return,
+}
+
+/// Ends the iteration, and makes the launch an `Err`, unless `holds` is true.
+pub struct Check {
+    pub holds: Id,
+    pub proof: Proof,
+    pub fault: String,
+}
+
+/// What makes a check needless, if it can be shown before the launch.
+#[derive(Clone, Copy)]
+pub enum Proof {
+    None,
+    /// The first is less than the second. A failure reports both.
+    InBounds(Id, Id),
+    /// The operation behind this value does not wrap.
+    Exact(Id),
+    Positive(Id),
+    Ordered(Id, Id),
+    /// The range from the first to the second has fewer than 2³² values.
+    Short(Id, Id),
+}
+
+/// Where a launch finds a parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Scalar {
+        argument: usize,
+        position: usize,
+    },
+    /// An `f64` scalar as an `f32`.
+    Rounded {
+        argument: usize,
+        position: usize,
+    },
+    Extent {
+        argument: usize,
+        axis: usize,
+    },
+    /// Where the range that indexes an operand starts.
+    Offset {
+        operand: usize,
+    },
+    /// 0 if an operand is repeated along this axis of its own, else 1.
+    Advance {
+        operand: usize,
+        axis: usize,
+    },
+    Start(usize),
+    Step(usize),
+    Count(usize),
+    /// The position on this axis of a dispatch's first thread.
+    FirstThread(usize),
+    /// How many groups the launch's earlier dispatches had.
+    FirstGroup,
+}
+
+pub struct Access {
+    pub array: usize,
+    pub index: Vec<Id>,
+    pub writes: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    pub argument: usize,
+    pub combine: BinaryOp,
+    pub scalar: Scalar,
+    /// Spelt `if x > top { top = x }`, which never replaces a NaN that the variable came in with.
+    pub keeps_nan: bool,
+}
+
+/// An array that the kernel touches.
+pub struct Binding {
+    pub argument: usize,
+    pub element: Type,
+    pub written: bool,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub counters: Vec<Scalar>,
+    pub params: Vec<(Source, Scalar)>,
+    pub bindings: Vec<Binding>,
+    pub reductions: Vec<Reduction>,
+    pub values: Vec<Value>,
+    /// `None` for one that is never assigned.
+    pub variables: Vec<Option<Type>>,
+    pub checks: Vec<Check>,
+    pub accesses: Vec<Access>,
+    pub body: Vec<Statement>,
+}
+
+impl Program {
+    pub fn scalar(&self, id: Id) -> Option<Scalar> {
+        match self.values[id].ty {
+            Type::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    pub fn totals_type(&self) -> Type {
+        Type::tuple(self.reductions.iter().map(|reduction| Type::Scalar(reduction.scalar)))
+    }
+}
+
+impl Reduction {
+    pub fn identity(&self) -> u64 {
+        let (least, greatest) = self.scalar.limits();
+        match (self.combine, self.scalar.is_float()) {
+            (BinaryOp::Add, true) => self.scalar.bits(-0.0),
+            (BinaryOp::Mul, _) => self.scalar.bits(1.0),
+            // `min` and `max` pass over a NaN.
+            (_, true) => self.scalar.bits(f64::NAN),
+            (BinaryOp::BitAnd, _) if self.scalar.is_signed() => u64::MAX,
+            (BinaryOp::Min | BinaryOp::BitAnd, _) => greatest as u64,
+            (BinaryOp::Max, _) => least as u64,
+            _ => 0,
+        }
+    }
+
+    /// The variable's value after the loop. The identity is skipped, since that of a `usize` minimum is one
+    /// only at 32 bits.
+    pub fn conclude(&self, incoming: u64, total: u64) -> u64 {
+        let stays = total == self.identity() || (self.keeps_nan && self.scalar.float(incoming).is_nan());
+        if stays { incoming } else { self.apply(incoming, total) }
+    }
+
+    /// Combines two results on the host. An integer's bits above its type's width mean nothing.
+    pub fn apply(&self, left: u64, right: u64) -> u64 {
+        let scalar = self.scalar;
+        if scalar.is_float() {
+            let (left, right) = (scalar.float(left), scalar.float(right));
+            return scalar.bits(match self.combine {
+                BinaryOp::Add => left + right,
+                BinaryOp::Mul => left * right,
+                BinaryOp::Min => left.min(right),
+                _ => left.max(right),
+            });
+        }
+        match self.combine {
+            BinaryOp::Add => left.wrapping_add(right),
+            BinaryOp::Mul => left.wrapping_mul(right),
+            BinaryOp::BitAnd => left & right,
+            BinaryOp::BitOr => left | right,
+            BinaryOp::BitXor => left ^ right,
+            BinaryOp::Min => std::cmp::min_by_key(left, right, |&bits| scalar.integer(bits)),
+            _ => std::cmp::max_by_key(left, right, |&bits| scalar.integer(bits)),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! From a described loop and its arguments to a kernel that is checked, compiled and ready to run.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use batch_runtime::{Error, ErrorKind};
+
+use crate::array::MAX_GPU_LEN;
+use crate::cache::{Compiled, Key, Lowered};
+use crate::capture::{Argument, Content, Totals};
+use crate::device::{Device, Gpu};
+use crate::dispatch::{Pending, Ready};
+use crate::emit::emit;
+use crate::grid::{Axis, Grid, MAX_RANK, Window};
+use crate::ir::{Program, Source};
+use crate::lower::lower;
+use crate::ownership::obstacles;
+use crate::ranges::Ranges;
+use crate::syntax::Body;
+use crate::types::{Layout, Scalar};
+use crate::variant::{Supply, Variant, group_shape};
+
+/// What a macro knows about its own call.
+pub struct Site {
+    pub location: &'static str,
+    /// Of the arguments.
+    pub names: &'static [&'static str],
+    /// The arguments that are named like constants.
+    pub constants: &'static [usize],
+}
+
+impl Site {
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        Error::new(error.kind(), format!("{}: {error}", self.location))
+    }
+}
+
+/// Checks that the argument, if it is an array, belongs to the device.
+fn check_owner(device: &Device, site: &Site, (position, argument): (usize, &Argument)) -> Result<(), Error> {
+    let Some(array) = argument.array() else { return Ok(()) };
+    array
+        .require_device(device, format_args!("`{}`", site.names[position]))
+        .map_err(|error| site.locate(error))
+}
+
+pub fn check_on_cpu(site: &Site, arguments: &[(usize, Argument)]) -> Result<(), Error> {
+    arguments
+        .iter()
+        .try_for_each(|(position, argument)| check_owner(&Device::cpu(), site, (*position, argument)))
+}
+
+/// Runs the ordinary loop, and makes its panic the `Err` that a GPU would give.
+pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let message = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("the loop panicked");
+        let kind = if message.starts_with("conflict on") { ErrorKind::Conflict } else { ErrorKind::Check };
+        site.locate(Error::new(kind, message))
+    })
+}
+
+/// Runs a loop on a GPU, and waits for it only if it reduces or may fail.
+pub fn launch<'a, F: FnOnce() -> Body>(
+    device: &'a Device,
+    site: &'a Site,
+    arguments: &'a [Argument<'a>],
+    grid: Grid<'a>,
+    describe: F,
+) -> Result<Totals, Error> {
+    let launch = Launch::new(device, site, arguments, grid, describe)?;
+    launch.start(&launch.axes)?.map_or_else(|| Ok(Totals::default()), Pending::finish)
+}
+
+pub struct Launch<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) site: &'a Site,
+    pub(crate) arguments: &'a [Argument<'a>],
+    pub(crate) lowered: Arc<Lowered>,
+    pub(crate) axes: Vec<Axis>,
+    /// The scalars of each argument that is a value.
+    scalars: Vec<Vec<u64>>,
+    windows: Vec<Window>,
+}
+
+impl<'a> Launch<'a> {
+    /// `describe` must give the same body every time.
+    pub fn new<F: FnOnce() -> Body>(
+        device: &'a Device,
+        site: &'a Site,
+        arguments: &'a [Argument<'a>],
+        grid: Grid<'a>,
+        describe: F,
+    ) -> Result<Self, Error> {
+        fn call<F: FnOnce() -> Body>(describe: &mut Option<F>) -> Body {
+            describe.take().expect("a body is described once")()
+        }
+        let (call, mut describe): (fn(&mut Option<F>) -> Body, _) = (call, Some(describe));
+        arguments.iter().enumerate().try_for_each(|argument| check_owner(device, site, argument))?;
+        Self::lower(device, site, arguments, grid, call as usize, &mut || call(&mut describe))
+            .map_err(|error| site.locate(error))
+    }
+
+    fn lower(
+        device: &'a Device,
+        site: &'a Site,
+        arguments: &'a [Argument<'a>],
+        grid: Grid<'a>,
+        address: usize,
+        describe: &mut dyn FnMut() -> Body,
+    ) -> Result<Self, Error> {
+        let gpu = device.require_gpu()?;
+        let (axes, windows) = grid.resolve(arguments, site.names)?;
+        let key = Key {
+            describe: address,
+            location: site.location,
+            types: arguments.iter().map(|argument| argument.type_id).collect(),
+            operands: grid.operands().iter().map(|operand| operand.argument).collect(),
+        };
+        let lowered = gpu.cache.lowered(&key, || lower(&describe(), arguments, site.names, &key.operands))?;
+        let scalars = arguments.iter().map(|argument| match argument.content {
+            Content::Value(value) => value.scalars(),
+            Content::Array(_) => Vec::new(),
+        });
+        let launch = Self { gpu, site, arguments, lowered, axes, scalars: scalars.collect(), windows };
+        launch.check_buffers()?;
+        Ok(launch)
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.lowered.program
+    }
+
+    /// The kernel's safety rests on these. Code that the macros wrote never trips the assertions.
+    fn check_buffers(&self) -> Result<(), Error> {
+        let (program, rank) = (self.program(), self.axes.len());
+        assert!(
+            rank == program.counters.len() && (1..=MAX_RANK).contains(&rank),
+            "the grid does not fit the body"
+        );
+        let buffer = |argument: usize| self.arguments[argument].array().and_then(|array| array.buffer);
+        let address = |argument| buffer(argument).map(std::ptr::from_ref);
+        for binding in &program.bindings {
+            let size = buffer(binding.argument).map(|(_, layout)| layout.size);
+            assert_eq!(size, Some(Layout::of(&binding.element).size), "an element type changed its layout");
+            let mut others = program.bindings.iter().filter(|other| other.argument != binding.argument);
+            if binding.written && others.any(|other| address(other.argument) == address(binding.argument)) {
+                let name = self.site.names[binding.argument];
+                let message =
+                    format!("`{name}` is written, and also used under another name; use one name for it");
+                return Err(Error::new(ErrorKind::Conflict, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues these iterations, if there are any.
+    pub(crate) fn start(&self, axes: &[Axis]) -> Result<Option<Pending<'_>>, Error> {
+        if axes.iter().any(Axis::is_empty) {
+            return Ok(None);
+        }
+        self.prepare(axes).and_then(Ready::dispatch).map(Some).map_err(|error| self.site.locate(error))
+    }
+
+    pub(crate) fn prepare(&self, axes: &[Axis]) -> Result<Ready<'_>, Error> {
+        let program = self.program();
+        for (axis, scalar) in axes.iter().zip(&program.counters) {
+            let ((least, greatest), ends) = (scalar.limits(), [axis.start, axis.last()]);
+            if axis.count > MAX_GPU_LEN || ends.iter().any(|end| !(least..=greatest).contains(end)) {
+                let message =
+                    format!("a loop from {} to {} needs more than a GPU's 32 bits", ends[0], ends[1]);
+                return Err(Error::new(ErrorKind::Limit, message));
+            }
+        }
+        let params: Vec<u64> = program.params.iter().map(|&(source, _)| self.param(source, axes)).collect();
+        let ranges = Ranges::new(program, axes, &params);
+        let threaded = self.threaded_axes(axes, &ranges)?;
+        let (group, properties) = (group_shape(&threaded, axes), self.gpu.backend.properties());
+        let groups: [u32; 3] = std::array::from_fn(|d| {
+            threaded.get(d).map_or(1, |&axis| (axes[axis].count as u32).div_ceil(group[d]))
+        });
+        let one_dispatch = groups.iter().zip(&properties.max_groups).all(|(groups, limit)| groups <= limit);
+        let variant = Variant {
+            group,
+            threaded,
+            checks: program.checks.iter().map(|check| !ranges.proves(check.proof)).collect(),
+            supplies: (0..params.len())
+                .map(|param| self.supply(param, &params, axes, one_dispatch))
+                .collect(),
+            watch_loops: properties.cuts_loops_short,
+        };
+        let compile = || self.compile(&variant);
+        let compiled = self.gpu.cache.compiled(self.site.location, &self.lowered, &variant, compile)?;
+        for &param in &compiled.source.params {
+            if let ((Source::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
+                && !scalar.fits(bits)
+            {
+                return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
+            }
+        }
+        Ok(Ready { launch: self, compiled, variant, groups, params })
+    }
+
+    fn param(&self, source: Source, axes: &[Axis]) -> u64 {
+        match source {
+            Source::Scalar { argument, position } => self.scalars[argument][position],
+            Source::Rounded { argument, position } => {
+                Scalar::F32.bits(f64::from_bits(self.scalars[argument][position]))
+            }
+            Source::Extent { argument, axis } => {
+                self.arguments[argument].array().map_or(0, |a| a.shape[axis] as u64)
+            }
+            Source::Offset { operand } => self.windows[operand].offset as u64,
+            Source::Advance { operand, axis } => (self.windows[operand].shape[axis] != 1).into(),
+            Source::Start(axis) => (axes[axis].start as u32).into(),
+            Source::Step(axis) => (axes[axis].step as u32).into(),
+            Source::Count(axis) => axes[axis].count as u64,
+            Source::FirstThread(_) | Source::FirstGroup => 0,
+        }
+    }
+
+    /// Compiles in what seldom changes. Equal extents let the compiler share the arithmetic of their indices.
+    fn supply(&self, param: usize, params: &[u64], axes: &[Axis], one_dispatch: bool) -> Supply {
+        let (program, bits) = (self.program(), params[param]);
+        let (source, scalar) = program.params[param];
+        let is_constant = match source {
+            Source::Scalar { argument, .. } => {
+                let is_size = scalar == Scalar::Usize && self.scalars[argument].len() == 1;
+                is_size && scalar.fits(bits) && self.site.constants.contains(&argument)
+            }
+            Source::Advance { .. } => true,
+            Source::Offset { .. } => bits == 0,
+            Source::Count(axis) => axes[axis].constant,
+            Source::Start(axis) | Source::Step(axis) => axes[axis].constant || bits <= 1,
+            Source::FirstThread(_) | Source::FirstGroup => one_dispatch,
+            Source::Rounded { .. } | Source::Extent { .. } => false,
+        };
+        let twin = |&earlier: &usize| match (source, program.params[earlier].0) {
+            (Source::Extent { axis, .. }, Source::Extent { axis: other, .. } | Source::Count(other)) => {
+                axis == other && params[earlier] == bits
+            }
+            _ => false,
+        };
+        if is_constant {
+            Supply::Constant(bits)
+        } else {
+            (0..param).find(twin).map_or(Supply::Passed, Supply::SameAs)
+        }
+    }
+
+    /// The innermost three that can run in parallel. As on the CPU, the outermost has to be able to.
+    fn threaded_axes(&self, axes: &[Axis], ranges: &Ranges) -> Result<Vec<usize>, Error> {
+        let obstacles = obstacles(self.program(), axes, ranges);
+        if let Some(array) = obstacles[0] {
+            let name = self.site.names[array];
+            let message = format!(
+                "two iterations may touch one element of `{name}`, which the loop writes; index it by multiples and \
+                 sums of the loop's variables that keep iterations apart, or write to a second array"
+            );
+            return Err(Error::new(ErrorKind::Conflict, message));
+        }
+        Ok((0..axes.len()).rev().filter(|&axis| obstacles[axis].is_none()).take(3).collect())
+    }
+
+    fn compile(&self, variant: &Variant) -> Result<Compiled, Error> {
+        let properties = self.gpu.backend.properties();
+        let source = emit(self.program(), variant, properties.language);
+        if source.uses_f64 {
+            self.gpu.require_f64("the loop")?;
+        }
+        let needs = [
+            (source.buffers.len(), properties.max_buffers, "buffers; split the loop"),
+            (source.param_layout.size, properties.max_param_bytes, "bytes of values; upload the tables"),
+        ];
+        if let Some((needed, limit, what)) = needs.into_iter().find(|(needed, limit, _)| needed > limit) {
+            let message = format!("{} takes {limit}, but the loop needs {needed} {what}", properties.name);
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok(Compiled { handle: self.gpu.backend.compile(&source)?, source })
+    }
+}

@@ -1,0 +1,205 @@
+//! Operators and casts, with Rust's meaning in a release build.
+//!
+//! `usize` and `isize` have 32 bits here and more on the host, so where they would wrap a check fails.
+
+use BinaryOp::{Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
+
+use super::{Lowering, Result, unsupported};
+use crate::ir::{Id, Op, Proof, Source};
+use crate::syntax::BinaryOp;
+use crate::types::Scalar;
+
+pub(super) const OVERFLOW: &str = "a `usize` or an `isize` overflowed; on a GPU they have 32 bits";
+
+impl Lowering<'_> {
+    pub(super) fn scalar(&self, id: Id) -> Result<Scalar> {
+        let refusal =
+            || unsupported("a device has operators only for primitives; call a `#[function]` instead");
+        self.program.scalar(id).ok_or_else(refusal)
+    }
+
+    pub(super) fn require_same_type(&self, left: Id, right: Id) -> Result<()> {
+        if self.scalar(left)? == self.scalar(right)? {
+            return Ok(());
+        }
+        Err(unsupported("a device has no operators between different types; cast one side"))
+    }
+
+    pub(super) fn constant_bits(&self, id: Id) -> Option<u64> {
+        match self.program.values[id].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub(super) fn constant_number(&self, id: Id) -> Option<f64> {
+        Some(self.program.scalar(id)?.float(self.constant_bits(id)?))
+    }
+
+    /// The device's own operation, with no check.
+    pub(super) fn raw(&mut self, op: BinaryOp, left: Id, right: Id) -> Id {
+        if op.compares() {
+            return self.scalar_op(Op::Binary(op, left, right), Scalar::Bool);
+        }
+        self.op(Op::Binary(op, left, right), self.ty(left))
+    }
+
+    pub(super) fn raw_with(&mut self, op: BinaryOp, left: Id, right: f64) -> Id {
+        let right = self.number(right, self.program.scalar(left).unwrap_or(Scalar::U32));
+        self.raw(op, left, right)
+    }
+
+    pub(super) fn select(&mut self, condition: Id, then: Id, otherwise: Id) -> Id {
+        self.op(Op::Select { condition, then, otherwise }, self.ty(then))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Id, right: Id) -> Result<Id> {
+        let scalar = self.scalar(left)?;
+        if !matches!(op, Shl | Shr) {
+            self.require_same_type(left, right)?;
+        }
+        if scalar.is_float() {
+            return Ok(self.fold(op, left, right, scalar).unwrap_or_else(|| self.raw(op, left, right)));
+        }
+        if scalar == Scalar::Bool && matches!(op, Add | Sub | Mul | Shl) {
+            return Err(unsupported("a `bool` has no arithmetic; cast it"));
+        }
+        if matches!(op, Div | Rem) {
+            self.check_divisor(left, right, scalar);
+        }
+        let result = self.raw(op, left, right);
+        if scalar.is_narrowed()
+            && let Some(holds) = self.does_not_wrap(op, [left, right, result], scalar)
+        {
+            self.check(holds, Proof::Exact(result), OVERFLOW);
+        }
+        Ok(result)
+    }
+
+    /// Keeps `T::from_f64(1.0 / 3.0)` from needing `f64` on the device. For `f32`, rounding twice is exact.
+    fn fold(&mut self, op: BinaryOp, left: Id, right: Id, scalar: Scalar) -> Option<Id> {
+        let (left, right) = (self.constant_number(left)?, self.constant_number(right)?);
+        let result = match op {
+            Add => left + right,
+            Sub => left - right,
+            Mul => left * right,
+            Div => left / right,
+            _ => return None,
+        };
+        Some(self.number(result, scalar))
+    }
+
+    fn check_divisor(&mut self, left: Id, right: Id, scalar: Scalar) {
+        let holds = self.raw_with(Ne, right, 0.0);
+        self.check(holds, Proof::Positive(right), "attempt to divide by zero");
+        if scalar.is_signed() {
+            let holds = self.is_not_min_and_minus_one(left, right);
+            self.check(holds, Proof::Positive(right), "attempt to divide with overflow");
+        }
+    }
+
+    fn is_not_min_and_minus_one(&mut self, first: Id, second: Id) -> Id {
+        let (first, second) = (self.raw_with(Ne, first, i32::MIN.into()), self.raw_with(Ne, second, -1.0));
+        self.raw(BitOr, first, second)
+    }
+
+    fn does_not_wrap(&mut self, op: BinaryOp, [left, right, result]: [Id; 3], scalar: Scalar) -> Option<Id> {
+        Some(match (op, scalar.is_signed()) {
+            (Add, false) => self.raw(Ge, result, left),
+            (Sub, false) => self.raw(Ge, left, right),
+            (Add | Sub, true) => {
+                let negative = self.raw_with(Lt, right, 0.0);
+                let moved_that_way = self.raw(if op == Add { Lt } else { Gt }, result, left);
+                self.raw(Eq, negative, moved_that_way)
+            }
+            (Mul, signed) => {
+                let zero = self.raw_with(Eq, left, 0.0);
+                let (one, mut trivial) = (self.number(1.0, scalar), zero);
+                if signed {
+                    trivial = self.raw_with(Eq, left, -1.0);
+                    trivial = self.raw(BitOr, zero, trivial);
+                }
+                let divisor = self.select(trivial, one, left);
+                let quotient = self.raw(Div, result, divisor);
+                let undone = self.raw(Eq, quotient, right);
+                let holds = self.raw(BitOr, trivial, undone);
+                if !signed {
+                    return Some(holds);
+                }
+                let negatable = self.is_not_min_and_minus_one(right, left);
+                self.raw(BitAnd, holds, negatable)
+            }
+            (Shl | Shr, _) => {
+                let amount = self.scalar_op(Op::Cast(right), Scalar::U32);
+                let short = self.raw_with(Lt, amount, 32.0);
+                if op == Shr {
+                    return Some(short);
+                }
+                let back = self.raw(Shr, result, right);
+                let undone = self.raw(Eq, back, left);
+                self.raw(BitAnd, short, undone)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn neg(&mut self, operand: Id) -> Result<Id> {
+        let scalar = self.scalar(operand)?;
+        match self.constant_number(operand) {
+            Some(value) if scalar.is_float() || value != i32::MIN.into() => Ok(self.number(-value, scalar)),
+            _ if scalar.is_float() => Ok(self.scalar_op(Op::Neg(operand), scalar)),
+            _ => {
+                let zero = self.number(0.0, scalar);
+                self.binary(Sub, zero, operand)
+            }
+        }
+    }
+
+    pub(super) fn not(&mut self, operand: Id) -> Result<Id> {
+        let ones = match self.scalar(operand)? {
+            Scalar::Usize => {
+                return Err(unsupported("`!` on a `usize` needs more than a GPU's 32 bits; use a `u32`"));
+            }
+            Scalar::Bool => 1.0,
+            Scalar::U32 => u32::MAX.into(),
+            _ => -1.0,
+        };
+        Ok(self.raw_with(BitXor, operand, ones))
+    }
+
+    pub(super) fn cast(&mut self, operand: Id, to: Scalar) -> Result<Id> {
+        let from = self.scalar(operand)?;
+        if from == to {
+            return Ok(operand);
+        }
+        if to == Scalar::Bool {
+            return Err(unsupported("a number cannot be cast to `bool`; compare it"));
+        }
+        if let (Some(value), true) = (self.constant_number(operand), to.is_float()) {
+            return Ok(self.number(value, to));
+        }
+        // The host rounds a captured `f64`, which a device without that type could not.
+        if let (&Op::Param(param), Scalar::F64, Scalar::F32) = (&self.program.values[operand].op, from, to)
+            && let Source::Scalar { argument, position } = self.program.params[param].0
+        {
+            return Ok(self.param(Source::Rounded { argument, position }, to));
+        }
+        let result = self.scalar_op(Op::Cast(operand), to);
+        if to.is_narrowed() && from.is_float() {
+            let (least, greatest) = to.limits();
+            let mut outside = self.raw_with(Ge, operand, (greatest + 1) as f64);
+            if to.is_signed() {
+                let below = self.raw_with(Lt, operand, least as f64);
+                outside = self.raw(BitOr, outside, below);
+            }
+            let holds = self.not(outside)?;
+            self.check(holds, Proof::None, OVERFLOW);
+        } else if to.is_narrowed() && from.is_signed() != to.is_signed() {
+            let signed = if from.is_signed() { operand } else { result };
+            let zero = self.number(0.0, self.scalar(signed)?);
+            let holds = self.raw(Le, zero, signed);
+            self.check(holds, Proof::Exact(result), OVERFLOW);
+        }
+        Ok(result)
+    }
+}

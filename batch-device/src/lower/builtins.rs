@@ -1,0 +1,192 @@
+//! The methods of primitives and arrays, in terms of the few that the back ends have.
+
+use std::f64::consts::PI;
+
+use BinaryOp::{Add, BitOr, Div, Eq, Gt, Le, Lt, Max, Min, Mul, Rem, Shl, Shr, Sub};
+
+use super::{Lowering, Result, Term, unsupported};
+use crate::ir::{Id, Op, Proof, Source};
+use crate::syntax::{BinaryOp, Expr};
+use crate::types::{Scalar, Type};
+
+/// The float methods that the emitter prints by name. No other text of a description reaches a kernel's source.
+const NATIVE: &[&str] = &[
+    "abs", "acos", "asin", "atan", "atan2", "cbrt", "ceil", "copysign", "cos", "cosh", "exp", "exp2",
+    "exp_m1", "floor", "hypot", "is_nan", "ln", "ln_1p", "log10", "log2", "mul_add", "powf", "round", "sin",
+    "sinh", "sqrt", "tan", "tanh", "trunc",
+];
+
+impl Lowering<'_> {
+    pub(super) fn builtin(&mut self, name: &'static str, args: &[Expr]) -> Result<Id> {
+        if let ("len" | "shape", [array]) = (name, args) {
+            return self.term(array).and_then(|array| self.measure(name, &array));
+        }
+        let args = args.iter().map(|arg| self.read(arg)).collect::<Result<Vec<Id>>>()?;
+        let scalar = self.scalar(args[0])?;
+        if !matches!(name, "powi" | "pow" | "rotate_left") {
+            args.iter().try_for_each(|&arg| self.require_same_type(args[0], arg))?;
+        }
+        match (name, &args[..]) {
+            ("min", &[x, y]) => self.binary(Min, x, y),
+            ("max", &[x, y]) => self.binary(Max, x, y),
+            ("clamp", &[x, low, high]) => Ok(self.clamp(x, low, high, scalar)),
+            ("to_f32", &[x]) => self.cast(x, Scalar::F32),
+            ("to_f64", &[x]) => self.cast(x, Scalar::F64),
+            ("rem_euclid", &[x, y]) => {
+                let remainder = self.binary(Rem, x, y)?;
+                let negative = self.raw_with(Lt, remainder, 0.0);
+                let size = self.magnitude(y, scalar);
+                let raised = self.raw(Add, remainder, size);
+                Ok(if scalar.is_signed() || scalar.is_float() {
+                    self.select(negative, raised, remainder)
+                } else {
+                    remainder
+                })
+            }
+            _ if scalar.is_float() => self.float_method(name, &args, scalar),
+            _ => self.integer_method(name, &args, scalar),
+        }
+    }
+
+    fn measure(&mut self, name: &str, array: &Term) -> Result<Id> {
+        let &Term::Array(argument) = array else {
+            let Some(Type::Array(_, len)) = self.type_of(array) else { return Err(no_method(name)) };
+            return Ok(self.number(len as f64, Scalar::Usize));
+        };
+        let extents: Vec<Id> = (0..self.rank(argument))
+            .map(|axis| self.param(Source::Extent { argument, axis }, Scalar::Usize))
+            .collect();
+        if name == "shape" {
+            return self.array(extents);
+        }
+        extents.into_iter().reduce(|len, extent| self.raw(Mul, len, extent)).ok_or_else(|| no_method(name))
+    }
+
+    fn clamp(&mut self, x: Id, low: Id, high: Id, scalar: Scalar) -> Id {
+        let constants = self.constant_number(low).zip(self.constant_number(high));
+        if !constants.is_some_and(|(low, high)| low <= high) {
+            let holds = self.raw(Le, low, high);
+            let proof = if scalar.is_float() { Proof::None } else { Proof::Ordered(low, high) };
+            self.check(holds, proof, "`clamp` was given a minimum above its maximum");
+        }
+        if !scalar.is_float() {
+            let raised = self.raw(Max, x, low);
+            return self.raw(Min, raised, high);
+        }
+        // Not `min` and `max`, since a NaN has to stay one.
+        let (below, above) = (self.raw(Lt, x, low), self.raw(Gt, x, high));
+        let lowered = self.select(above, high, x);
+        self.select(below, low, lowered)
+    }
+
+    fn magnitude(&mut self, x: Id, scalar: Scalar) -> Id {
+        if scalar.is_float() {
+            return self.math("abs", &[x]);
+        }
+        let zero = self.number(0.0, scalar);
+        let negated = self.raw(Sub, zero, x);
+        self.raw(Max, x, negated)
+    }
+
+    fn math(&mut self, name: &'static str, args: &[Id]) -> Id {
+        let ty = if name == "is_nan" { Type::Scalar(Scalar::Bool) } else { self.ty(args[0]) };
+        self.op(Op::Math(name, args.to_vec()), ty)
+    }
+
+    fn float_method(&mut self, name: &'static str, args: &[Id], scalar: Scalar) -> Result<Id> {
+        let one = self.number(1.0, scalar);
+        Ok(match (name, args) {
+            ("recip", &[x]) => self.raw(Div, one, x),
+            ("to_degrees", &[x]) => self.raw_with(Mul, x, 180.0 / PI),
+            ("to_radians", &[x]) => self.raw_with(Mul, x, PI / 180.0),
+            ("fract", &[x]) => {
+                let whole = self.math("trunc", &[x]);
+                self.raw(Sub, x, whole)
+            }
+            ("signum", &[x]) => {
+                let (nan, sign) = (self.math("is_nan", &[x]), self.math("copysign", &[one, x]));
+                self.select(nan, x, sign)
+            }
+            ("log", &[x, base]) => {
+                let (x, base) = (self.math("ln", &[x]), self.math("ln", &[base]));
+                self.raw(Div, x, base)
+            }
+            ("sin_cos", _) => {
+                let both = vec![self.math("sin", args), self.math("cos", args)];
+                self.tuple(both)
+            }
+            ("is_finite" | "is_infinite", _) => {
+                let size = self.math("abs", args);
+                self.raw_with(if name == "is_finite" { Lt } else { Eq }, size, f64::INFINITY)
+            }
+            ("powi", &[x, exponent]) => match self.constant_number(exponent) {
+                Some(exponent) => {
+                    let power = self.power(x, exponent.abs() as u32, scalar)?;
+                    if exponent < 0.0 { self.raw(Div, one, power) } else { power }
+                }
+                None => self.math("powi", args),
+            },
+            _ if NATIVE.contains(&name) => self.math(name, args),
+            _ => return Err(no_method(name)),
+        })
+    }
+
+    fn power(&mut self, base: Id, exponent: u32, scalar: Scalar) -> Result<Id> {
+        match exponent {
+            0 => Ok(self.number(1.0, scalar)),
+            1 => Ok(base),
+            _ => {
+                let square = self.binary(Mul, base, base)?;
+                let even = self.power(square, exponent / 2, scalar)?;
+                if exponent % 2 == 1 { self.binary(Mul, base, even) } else { Ok(even) }
+            }
+        }
+    }
+
+    fn integer_method(&mut self, name: &str, args: &[Id], scalar: Scalar) -> Result<Id> {
+        match (name, args) {
+            ("wrapping_add", &[x, y]) => self.binary(Add, x, y),
+            ("wrapping_sub", &[x, y]) => self.binary(Sub, x, y),
+            ("wrapping_mul", &[x, y]) => self.binary(Mul, x, y),
+            ("abs", &[x]) if scalar.is_signed() => self.neg(x).map(|negated| self.raw(Max, x, negated)),
+            ("signum", &[x]) if scalar.is_signed() => {
+                let raised = self.raw_with(Max, x, -1.0);
+                Ok(self.raw_with(Min, raised, 1.0))
+            }
+            ("abs_diff", &[x, y]) => {
+                let (high, low) = (self.raw(Max, x, y), self.raw(Min, x, y));
+                let unsigned = if scalar.is_narrowed() { Scalar::Usize } else { Scalar::U32 };
+                // The subtraction is unsigned, so that it may reach 2³² - 1.
+                let [high, low] = [high, low].map(|end| self.scalar_op(Op::Cast(end), Scalar::U32));
+                let distance = self.raw(Sub, high, low);
+                self.cast(distance, unsigned)
+            }
+            ("saturating_sub", &[x, y]) if !scalar.is_signed() => {
+                let raised = self.raw(Max, x, y);
+                self.binary(Sub, raised, y)
+            }
+            ("is_multiple_of", &[x, y]) if !scalar.is_signed() => {
+                let (is_zero, divisor) = (self.raw_with(Eq, y, 0.0), self.raw_with(Max, y, 1.0));
+                let remainder = self.raw(Rem, x, divisor);
+                let left_over = self.select(is_zero, x, remainder);
+                Ok(self.raw_with(Eq, left_over, 0.0))
+            }
+            ("rotate_left", &[x, amount]) if !scalar.is_narrowed() => {
+                let (bits, width) = (self.cast(x, Scalar::U32)?, self.number(32.0, Scalar::U32));
+                let rest = self.raw(Sub, width, amount);
+                let (high, low) = (self.raw(Shl, bits, amount), self.raw(Shr, bits, rest));
+                let rotated = self.raw(BitOr, high, low);
+                self.cast(rotated, scalar)
+            }
+            ("pow", &[x, exponent]) => match self.constant_bits(exponent) {
+                Some(exponent) => self.power(x, exponent as u32, scalar),
+                None => Err(unsupported("on a device the exponent of an integer's `pow` must be a literal")),
+            },
+            _ => Err(no_method(name)),
+        }
+    }
+}
+
+fn no_method(name: &str) -> batch_runtime::Error {
+    unsupported(format!("a device has no `{name}` for this type; write it as a `#[function]`"))
+}

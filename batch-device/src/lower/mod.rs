@@ -1,0 +1,327 @@
+//! Lowers a described body to a [`Program`], given the types of a launch's arguments.
+//!
+//! rustc has already checked the body's types and borrows. So a shared reference can be a copy, and a mutable
+//! one the place that it points to.
+
+mod arithmetic;
+mod builtins;
+mod control;
+mod places;
+mod reductions;
+
+use std::collections::HashMap;
+
+use batch_runtime::{Error, ErrorKind};
+
+use crate::capture::Argument;
+use crate::ir::{Binding, Check, Id, Op, Place, Program, Proof, Source, Statement, Step, Value};
+use crate::syntax::{Body, Callee, Expr, Function, Receiver};
+use crate::types::{Scalar, Type};
+
+type Result<T> = std::result::Result<T, Error>;
+
+const MAX_CALL_DEPTH: usize = 32;
+
+/// What an expression stands for.
+#[derive(Clone)]
+enum Term {
+    Value(Id),
+    Place(Place),
+    /// A `&mut` to the place.
+    Borrowed(Place),
+    /// The device array that is this argument.
+    Array(usize),
+}
+
+/// The names of one inlined call.
+#[derive(Default)]
+struct Frame {
+    locals: HashMap<usize, Term>,
+    loops: Vec<control::Scope>,
+}
+
+struct Lowering<'a> {
+    arguments: &'a [Argument<'a>],
+    names: &'a [&'a str],
+    /// The argument behind each operand of a broadcast.
+    operands: &'a [usize],
+    captures: Vec<Term>,
+    /// Which captures are read, other than as the accumulator of a reduction.
+    read: Vec<bool>,
+    program: Program,
+    /// The statements of the innermost block so far.
+    block: Vec<Statement>,
+    frame: Frame,
+    call_depth: usize,
+}
+
+pub fn lower(body: &Body, arguments: &[Argument], names: &[&str], operands: &[usize]) -> Result<Program> {
+    let mut lowering = Lowering {
+        arguments,
+        names,
+        operands,
+        captures: Vec::new(),
+        read: vec![false; arguments.len()],
+        program: Program::default(),
+        block: Vec::new(),
+        frame: Frame::default(),
+        call_depth: 0,
+    };
+    lowering.grid(body)?;
+    lowering.capture_arguments();
+    lowering.term(&body.expr)?;
+    lowering.refuse_reads_of_accumulators()?;
+    Ok(lowering.finish())
+}
+
+fn unsupported(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Unsupported, what.to_string())
+}
+
+impl Lowering<'_> {
+    fn grid(&mut self, body: &Body) -> Result<()> {
+        let ranks = self.operands.iter().filter_map(|&k| self.arguments[k].array()).map(|a| a.shape.len());
+        self.program.counters = match ranks.max() {
+            Some(rank) => vec![Scalar::Usize; rank],
+            None => body.counters.iter().map(|&(_, scalar)| scalar).collect(),
+        };
+        for axis in 0..self.program.counters.len() {
+            let sources = [Source::Start, Source::Step, Source::Count, Source::FirstThread];
+            self.program.params.extend(sources.map(|source| (source(axis), Scalar::U32)));
+        }
+        self.program.params.push((Source::FirstGroup, Scalar::U32));
+        for (axis, (pattern, scalar)) in body.counters.iter().enumerate() {
+            let counter = self.scalar_op(Op::Counter(axis), *scalar);
+            self.bind(pattern, Term::Value(counter))?;
+        }
+        Ok(())
+    }
+
+    /// Passes a value as its scalars, so that a kernel receives only those that it uses.
+    fn capture_arguments(&mut self) {
+        for (argument, capture) in self.arguments.iter().enumerate() {
+            let mut positions = 0..;
+            let mut next = |this: &mut Self, scalar| {
+                let position = positions.next().unwrap_or_default();
+                this.param(Source::Scalar { argument, position }, scalar)
+            };
+            let term = match capture.array() {
+                Some(_) => Term::Array(argument),
+                None => Term::Value(self.assemble(&(capture.ty)(), &mut next)),
+            };
+            self.captures.push(term);
+        }
+    }
+
+    fn assemble(&mut self, ty: &Type, next: &mut dyn FnMut(&mut Self, Scalar) -> Id) -> Id {
+        let parts = match ty {
+            Type::Scalar(scalar) => return next(self, *scalar),
+            Type::Array(item, len) => (0..*len).map(|_| self.assemble(item, next)).collect(),
+            Type::Struct(fields) => fields.iter().map(|(_, ty)| self.assemble(ty, next)).collect(),
+        };
+        self.op(Op::Compose(parts), ty.clone())
+    }
+
+    fn finish(mut self) -> Program {
+        for (argument, capture) in self.arguments.iter().enumerate() {
+            let accesses = || self.program.accesses.iter().filter(|access| access.array == argument);
+            if accesses().next().is_some() {
+                let written = accesses().any(|access| access.writes);
+                self.program.bindings.push(Binding { argument, element: (capture.ty)(), written });
+            }
+        }
+        Program { body: self.block, ..self.program }
+    }
+
+    fn op(&mut self, op: Op, ty: Type) -> Id {
+        let id = self.program.values.len();
+        self.program.values.push(Value { op, ty, checked: false });
+        self.block.push(Statement::Let(id));
+        id
+    }
+
+    fn scalar_op(&mut self, op: Op, scalar: Scalar) -> Id {
+        self.op(op, Type::Scalar(scalar))
+    }
+
+    fn number(&mut self, value: f64, scalar: Scalar) -> Id {
+        self.scalar_op(Op::Constant(scalar.bits(value)), scalar)
+    }
+
+    fn param(&mut self, source: Source, scalar: Scalar) -> Id {
+        let params = &mut self.program.params;
+        let position = params.iter().position(|&(known, _)| known == source).unwrap_or_else(|| {
+            params.push((source, scalar));
+            params.len() - 1
+        });
+        self.scalar_op(Op::Param(position), scalar)
+    }
+
+    fn check(&mut self, holds: Id, proof: Proof, fault: impl Into<String>) {
+        if let Proof::Exact(id) = proof {
+            self.program.values[id].checked = true;
+        }
+        self.block.push(Statement::Check(self.program.checks.len()));
+        self.program.checks.push(Check { holds, proof, fault: fault.into() });
+    }
+
+    fn ty(&self, id: Id) -> Type {
+        self.program.values[id].ty.clone()
+    }
+
+    fn tuple(&mut self, items: Vec<Id>) -> Id {
+        let ty = Type::tuple(items.iter().map(|&item| self.ty(item)));
+        self.op(Op::Compose(items), ty)
+    }
+
+    fn array(&mut self, items: Vec<Id>) -> Result<Id> {
+        let first = items.first().ok_or_else(|| unsupported("a device has no arrays of length 0"))?;
+        let ty = Type::Array(Box::new(self.ty(*first)), items.len());
+        Ok(self.op(Op::Compose(items), ty))
+    }
+
+    fn unit(&mut self) -> Term {
+        Term::Value(self.tuple(Vec::new()))
+    }
+
+    /// The value of an operand, through any reference.
+    fn read(&mut self, expr: &Expr) -> Result<Id> {
+        let term = self.term(expr)?;
+        self.load(term)
+    }
+
+    /// A value that is kept in a variable or in an aggregate.
+    fn value(&mut self, expr: &Expr) -> Result<Id> {
+        let term = self.term(expr)?;
+        self.storable(term)
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Id>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn term(&mut self, expr: &Expr) -> Result<Term> {
+        match expr {
+            Expr::Local(local) => Ok(self.frame.locals[local].clone()),
+            Expr::Capture(argument) => Ok(self.capture(*argument)),
+            Expr::Operand(operand) => self.operand(*operand),
+            Expr::Field(base, name, owner) => self.checked_field(base, name, owner.as_ref()),
+            Expr::Index(base, index, text) => self.index(base, index, text),
+            Expr::Share(inner) => self.share(inner),
+            Expr::BorrowMut(inner) => self.borrow_mut(inner),
+            Expr::Deref(inner) => self.term(inner).map(Term::dereferenced),
+            Expr::Call(callee, args) => self.call(callee, args),
+            Expr::Let(pattern, value) => self.declare(pattern, value.as_deref()).map(|()| self.unit()),
+            Expr::Assign(op, target, value) => self.assign(*op, target, value).map(|()| self.unit()),
+            Expr::Block(exprs) => self.sequence(exprs),
+            Expr::If(condition, then, otherwise) => self.branch(condition, then, otherwise),
+            Expr::Labelled(label, body) => self.labelled(*label, body),
+            Expr::Loop(label, body) => self.repeat(*label, |this| this.term(body).map(drop)),
+            Expr::For(label, pattern, range, body) => self.count(*label, range, |this, counter| {
+                this.bind(pattern, Term::Value(counter)).and_then(|()| this.term(body))
+            }),
+            Expr::Each(label, pattern, array, body) => self.each(*label, pattern, array, body),
+            Expr::Break(label, value) => self.leave(*label, value),
+            Expr::Continue(label) => self.jump(*label, control::Jump::Continue).map(|()| self.unit()),
+            _ => self.computed(expr).map(Term::Value),
+        }
+    }
+
+    fn computed(&mut self, expr: &Expr) -> Result<Id> {
+        match expr {
+            Expr::Constant(ty, scalars) => self.constant(ty, scalars),
+            Expr::Neg(operand) => self.read(operand).and_then(|operand| self.neg(operand)),
+            Expr::Not(operand) => self.read(operand).and_then(|operand| self.not(operand)),
+            Expr::Binary(op, left, right) => {
+                let (left, right) = (self.read(left)?, self.read(right)?);
+                self.binary(*op, left, right)
+            }
+            Expr::Cast(operand, scalar) => self.read(operand).and_then(|operand| self.cast(operand, *scalar)),
+            Expr::Tuple(items) => self.values(items).map(|items| self.tuple(items)),
+            Expr::Array(items) => self.values(items).and_then(|items| self.array(items)),
+            Expr::Repeat(item, len) => self.value(item).and_then(|item| self.array(vec![item; *len])),
+            Expr::Struct(ty, fields, rest) => self.record(ty, fields, rest.as_deref()),
+            _ => self.read(expr),
+        }
+    }
+
+    fn constant(&mut self, ty: &Type, scalars: &[u64]) -> Result<Id> {
+        let (mut scalars, mut error) = (scalars.iter(), None);
+        let id = self.assemble(ty, &mut |this, scalar| {
+            let bits = scalars.next().copied().unwrap_or_default();
+            if !scalar.fits(bits) {
+                error = Some(scalar.too_wide("a constant", bits));
+            }
+            this.scalar_op(Op::Constant(bits), scalar)
+        });
+        error.map_or(Ok(id), Err)
+    }
+
+    fn record(&mut self, ty: &Type, given: &[(&str, Expr)], rest: Option<&Expr>) -> Result<Id> {
+        let Type::Struct(fields) = ty else { return Err(unsupported("a device builds only structs")) };
+        let mut values = HashMap::new();
+        for (name, expr) in given {
+            values.insert(*name, self.value(expr)?);
+        }
+        let rest = rest.map(|rest| self.value(rest)).transpose()?;
+        let mut members = Vec::new();
+        for (member, (name, ty)) in fields.iter().enumerate() {
+            members.push(match (values.get(name.as_str()), rest) {
+                (Some(&value), _) => value,
+                (None, Some(rest)) => self.extract(rest, Step::Member(member), ty),
+                (None, None) => return Err(unsupported(format!("the field `{name}` has no value"))),
+            });
+        }
+        Ok(self.op(Op::Compose(members), ty.clone()))
+    }
+
+    fn call(&mut self, callee: &Callee, args: &[Expr]) -> Result<Term> {
+        match callee {
+            Callee::Builtin(name) => self.builtin(name, args).map(Term::Value),
+            Callee::Convert(scalar) => {
+                self.read(&args[0]).and_then(|x| self.cast(x, *scalar)).map(Term::Value)
+            }
+            Callee::Construct(ty) => {
+                self.values(args).map(|ids| Term::Value(self.op(Op::Compose(ids), ty.clone())))
+            }
+            Callee::Function(describe) => self.inline(&describe(), args),
+            Callee::Unmarked(name) => Err(unsupported(format!(
+                "`{name}` is not marked `#[function]`, though a function that it hides is; mark or rename it"
+            ))),
+        }
+    }
+
+    fn inline(&mut self, function: &Function, args: &[Expr]) -> Result<Term> {
+        if self.call_depth == MAX_CALL_DEPTH {
+            let name = function.name;
+            return Err(unsupported(format!(
+                "`{name}` is recursive or {MAX_CALL_DEPTH} calls deep, which a device cannot run; use a loop"
+            )));
+        }
+        let mut terms = Vec::new();
+        for (position, arg) in args.iter().enumerate() {
+            terms.push(match (position, function.receiver) {
+                (0, Receiver::Copied) => self.share(arg)?,
+                (0, Receiver::BorrowedMutably) => self.borrow_mut(arg)?,
+                _ => self.term(arg).and_then(|term| self.moved(term))?,
+            });
+        }
+        let caller = std::mem::take(&mut self.frame);
+        self.call_depth += 1;
+        for (pattern, term) in function.params.iter().zip(terms) {
+            self.bind(pattern, term)?;
+        }
+        let result = self.term(&function.body)?;
+        self.call_depth -= 1;
+        self.frame = caller;
+        self.moved(result)
+    }
+
+    fn sequence(&mut self, exprs: &[Expr]) -> Result<Term> {
+        let mut last = self.unit();
+        for expr in exprs {
+            last = self.term(expr)?;
+        }
+        self.moved(last)
+    }
+}

@@ -1,0 +1,358 @@
+//! Variables, fields, elements, patterns and assignment.
+
+use super::{Lowering, Result, Term, unsupported};
+use crate::ir::{Access, Id, Op, Place, Proof, Root, Source, Statement, Step};
+use crate::syntax::{BinaryOp, Expr, Pattern};
+use crate::types::{Scalar, Type};
+
+impl Term {
+    pub(super) fn dereferenced(self) -> Self {
+        match self {
+            Self::Borrowed(place) => Self::Place(place),
+            other => other,
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// A variable that takes its type from the first value stored in it.
+    pub(super) fn variable(&mut self) -> Place {
+        self.program.variables.push(None);
+        Place { root: Root::Variable(self.program.variables.len() - 1), steps: Vec::new() }
+    }
+
+    pub(super) fn variable_holding(&mut self, value: Id) -> Result<Place> {
+        let place = self.variable();
+        self.store(&place, value).map(|()| place)
+    }
+
+    fn type_at(&self, place: &Place) -> Option<Type> {
+        let root = match place.root {
+            Root::Variable(variable) => self.program.variables[variable].clone()?,
+            Root::Total(total) => Type::Scalar(self.program.reductions[total].scalar),
+            Root::Element { array, .. } => (self.arguments[array].ty)(),
+        };
+        place.steps.iter().try_fold(root, |ty, step| match (ty, step) {
+            (Type::Struct(mut fields), Step::Member(member)) => Some(fields.swap_remove(*member).1),
+            (Type::Array(item, _), Step::Index(_)) => Some(*item),
+            _ => None,
+        })
+    }
+
+    pub(super) fn type_of(&self, term: &Term) -> Option<Type> {
+        match term {
+            Term::Value(id) => Some(self.ty(*id)),
+            Term::Place(place) | Term::Borrowed(place) => self.type_at(place),
+            Term::Array(_) => None,
+        }
+    }
+
+    fn note_access(&mut self, place: &Place, writes: bool) {
+        if let Root::Element { array, index, .. } = &place.root {
+            self.program.accesses.push(Access { array: *array, index: index.clone(), writes });
+        }
+    }
+
+    pub(super) fn load(&mut self, term: Term) -> Result<Id> {
+        match term {
+            Term::Value(id) => Ok(id),
+            Term::Place(place) | Term::Borrowed(place) => {
+                self.note_access(&place, false);
+                // A variable with no type was only ever given `()`.
+                Ok(match self.type_at(&place) {
+                    Some(ty) => self.op(Op::Load(place), ty),
+                    None => self.tuple(Vec::new()),
+                })
+            }
+            Term::Array(array) => Err(unsupported(format!(
+                "a device cannot keep `{}` in a value or choose it in a branch; index it there",
+                self.names[array]
+            ))),
+        }
+    }
+
+    pub(super) fn storable(&mut self, term: Term) -> Result<Id> {
+        if matches!(term, Term::Borrowed(_)) {
+            return Err(unsupported(
+                "a device cannot keep a `&mut` in a value or choose it in a branch; assign through it there",
+            ));
+        }
+        self.load(term)
+    }
+
+    /// What a binding or a call receives: a place is copied now, and a reference stays one.
+    pub(super) fn moved(&mut self, term: Term) -> Result<Term> {
+        if matches!(term, Term::Place(_)) { self.load(term).map(Term::Value) } else { Ok(term) }
+    }
+
+    pub(super) fn share(&mut self, expr: &Expr) -> Result<Term> {
+        self.term(expr).and_then(|term| self.moved(term.dereferenced()))
+    }
+
+    pub(super) fn borrow_mut(&mut self, expr: &Expr) -> Result<Term> {
+        let mut root = expr;
+        while let Expr::Field(base, ..) | Expr::Index(base, ..) | Expr::Deref(base) | Expr::BorrowMut(base) =
+            root
+        {
+            root = base;
+        }
+        // The kernel has only a copy, in which a change would be lost.
+        if let Some(argument) = self.captured_value(root) {
+            let name = self.names[argument];
+            return Err(unsupported(format!(
+                "a device cannot change `{name}`, which is on the host; upload it"
+            )));
+        }
+        match self.term(expr)? {
+            Term::Value(temporary) => self.variable_holding(temporary).map(Term::Borrowed),
+            Term::Place(place) => Ok(Term::Borrowed(place)),
+            reference => Ok(reference),
+        }
+    }
+
+    pub(super) fn store(&mut self, place: &Place, value: Id) -> Result<()> {
+        let ty = self.ty(value);
+        // Nothing to store. This is also the type of a branch that jumps away.
+        if ty.is_unit() {
+            return Ok(());
+        }
+        if let Root::Variable(variable) = place.root {
+            self.program.variables[variable].get_or_insert_with(|| ty.clone());
+        }
+        if self.type_at(place) != Some(ty) {
+            return Err(unsupported("a device does not follow a `Deref` of your own; name the field"));
+        }
+        self.note_access(place, true);
+        self.block.push(Statement::Store(place.clone(), value));
+        Ok(())
+    }
+
+    pub(super) fn capture(&mut self, argument: usize) -> Term {
+        self.read[argument] = true;
+        self.captures[argument].clone()
+    }
+
+    /// Looks through an aggregate that was just built, which keeps indices visible to the analysis.
+    pub(super) fn extract(&mut self, base: Id, step: Step, ty: &Type) -> Id {
+        let position = match step {
+            Step::Member(member) => Some(member),
+            Step::Index(index) => self.constant_bits(index).map(|bits| bits as usize),
+        };
+        match (&self.program.values[base].op, position) {
+            (Op::Compose(parts), Some(position)) if position < parts.len() => parts[position],
+            _ => self.op(Op::Extract(base, step), ty.clone()),
+        }
+    }
+
+    fn project(&mut self, base: Term, step: Step, ty: &Type) -> Term {
+        match base {
+            Term::Value(id) => Term::Value(self.extract(id, step, ty)),
+            Term::Place(mut place) | Term::Borrowed(mut place) => {
+                place.steps.push(step);
+                Term::Place(place)
+            }
+            Term::Array(_) => base,
+        }
+    }
+
+    pub(super) fn field(&mut self, base: Term, name: &str) -> Result<Term> {
+        if let Some(Type::Struct(fields)) = self.type_of(&base)
+            && let Some(member) = fields.iter().position(|(field, _)| field == name)
+        {
+            return Ok(self.project(base, Step::Member(member), &fields[member].1));
+        }
+        Err(behind_deref(name))
+    }
+
+    /// A coercion that the description does not show may have led to another struct with such a field.
+    pub(super) fn checked_field(&mut self, base: &Expr, name: &str, owner: Option<&Type>) -> Result<Term> {
+        let base = self.term(base)?;
+        if owner.is_some() && owner != self.type_of(&base).as_ref() {
+            return Err(behind_deref(name));
+        }
+        self.field(base, name)
+    }
+
+    pub(super) fn index(&mut self, base: &Expr, index: &Expr, text: &str) -> Result<Term> {
+        let (base, index) = (self.term(base)?, self.read(index)?);
+        let Term::Array(array) = base else { return self.item(base, index, text) };
+        let index = match self.ty(index) {
+            Type::Array(item, rank) => (0..rank)
+                .map(|axis| {
+                    let axis = self.number(axis as f64, Scalar::Usize);
+                    self.extract(index, Step::Index(axis), &item)
+                })
+                .collect(),
+            _ => vec![index],
+        };
+        self.element(array, index, text)
+    }
+
+    pub(super) fn item(&mut self, base: Term, index: Id, text: &str) -> Result<Term> {
+        let Some(Type::Array(item, len)) = self.type_of(&base) else {
+            return Err(unsupported(format!(
+                "a device cannot call the `Index` behind `{text}`; use a `#[function]`"
+            )));
+        };
+        let len = self.number(len as f64, Scalar::Usize);
+        self.check_bounds(index, len, text)?;
+        Ok(self.project(base, Step::Index(index), &item))
+    }
+
+    fn check_bounds(&mut self, index: Id, len: Id, text: &str) -> Result<()> {
+        if self.program.scalar(index) != Some(Scalar::Usize) {
+            return Err(unsupported(format!("the index in `{text}` is not a `usize`")));
+        }
+        let holds = self.raw(BinaryOp::Lt, index, len);
+        self.check(holds, Proof::InBounds(index, len), format!("index out of bounds in `{text}`"));
+        Ok(())
+    }
+
+    pub(super) fn rank(&self, array: usize) -> usize {
+        self.arguments[array].array().map_or(0, |array| array.shape.len())
+    }
+
+    fn element(&mut self, array: usize, index: Vec<Id>, text: &str) -> Result<Term> {
+        if index.len() != self.rank(array) {
+            return Err(unsupported(format!("`{text}` needs one index for each axis")));
+        }
+        let mut extents = Vec::new();
+        for (axis, &position) in index.iter().enumerate() {
+            extents.push(self.param(Source::Extent { argument: array, axis }, Scalar::Usize));
+            self.check_bounds(position, extents[axis], text)?;
+        }
+        let offset = self.flatten(&index, &extents);
+        Ok(Term::Place(Place { root: Root::Element { array, index, offset }, steps: Vec::new() }))
+    }
+
+    /// Adds the constants of `[i - 1, j]` last, so that the points of a stencil share their products. The parts
+    /// may wrap, but not their sum: an array has fewer than 2³² elements.
+    fn flatten(&mut self, index: &[Id], extents: &[Id]) -> Id {
+        let (mut offset, mut shifts) = (None, Vec::new());
+        for (axis, &position) in index.iter().enumerate() {
+            let centre = match self.program.values[position].op {
+                Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), centre, shift)
+                    if self.constant_bits(shift).is_some() =>
+                {
+                    let stride = |shift, &extent| self.raw(BinaryOp::Mul, shift, extent);
+                    shifts.push((op, extents[axis + 1..].iter().fold(shift, stride)));
+                    centre
+                }
+                _ => position,
+            };
+            let row = offset.map(|outer| self.raw(BinaryOp::Mul, outer, extents[axis]));
+            offset = Some(row.map_or(centre, |row| self.raw(BinaryOp::Add, row, centre)));
+        }
+        let centre = offset.expect("an array has an axis");
+        shifts.into_iter().fold(centre, |offset, (op, shift)| self.raw(op, offset, shift))
+    }
+
+    pub(super) fn operand(&mut self, operand: usize) -> Result<Term> {
+        let argument = self.operands[operand];
+        let Term::Array(array) = self.capture(argument) else { return Ok(self.capture(argument)) };
+        let missing_axes = self.program.counters.len() - self.rank(array);
+        let mut index = Vec::new();
+        for axis in 0..self.rank(array) {
+            let counter = self.scalar_op(Op::Counter(missing_axes + axis), Scalar::Usize);
+            let advance = self.param(Source::Advance { operand, axis }, Scalar::Usize);
+            index.push(self.binary(BinaryOp::Mul, counter, advance)?);
+        }
+        if let [position] = &mut index[..] {
+            let offset = self.param(Source::Offset { operand }, Scalar::Usize);
+            *position = self.binary(BinaryOp::Add, *position, offset)?;
+        }
+        self.element(array, index, self.names[array])
+    }
+
+    pub(super) fn declare(&mut self, pattern: &Pattern, value: Option<&Expr>) -> Result<()> {
+        if let Some(value) = value {
+            let term = self.term(value)?;
+            return self.bind(pattern, term);
+        }
+        match pattern {
+            Pattern::Ignore => Ok(()),
+            Pattern::Bind { local, .. } => {
+                let variable = self.variable();
+                self.frame.locals.insert(*local, Term::Place(variable));
+                Ok(())
+            }
+            Pattern::Deref(inner) => self.declare(inner, None),
+            Pattern::Fields(fields) => fields.iter().try_for_each(|(_, field)| self.declare(field, None)),
+            Pattern::Items(items) => items.iter().try_for_each(|item| self.declare(item, None)),
+        }
+    }
+
+    pub(super) fn bind(&mut self, pattern: &Pattern, term: Term) -> Result<()> {
+        // The parts of a `&mut` are bound as `&mut` too. Before edition 2024, `mut` there makes a copy.
+        let inherit = |pattern: &Pattern, part| match (&term, part) {
+            (_, part) if matches!(pattern, Pattern::Bind { mutable: true, .. }) => part,
+            (Term::Borrowed(_), Term::Place(place)) => Term::Borrowed(place),
+            (_, part) => part,
+        };
+        match pattern {
+            Pattern::Ignore => {}
+            Pattern::Bind { local, mutable } => {
+                let term = match self.moved(term)? {
+                    Term::Value(value) if *mutable => Term::Place(self.variable_holding(value)?),
+                    term => term,
+                };
+                self.frame.locals.insert(*local, term);
+            }
+            Pattern::Deref(inner) => self.bind(inner, term.dereferenced())?,
+            Pattern::Fields(fields) => {
+                for (name, field) in fields {
+                    let part = self.field(term.clone(), name)?;
+                    self.bind(field, inherit(field, part))?;
+                }
+            }
+            Pattern::Items(items) => {
+                for (position, item) in items.iter().enumerate() {
+                    let index = self.number(position as f64, Scalar::Usize);
+                    let part = self.item(term.clone(), index, "a pattern")?;
+                    self.bind(item, inherit(item, part))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: &Expr, value: &Expr) -> Result<()> {
+        if let Some(accumulator) = self.captured_value(target) {
+            return self.reduce(accumulator, op, value);
+        }
+        // For primitives Rust evaluates the right side first, in a compound assignment too.
+        let Some(op) = op else { return self.value(value).and_then(|value| self.distribute(target, value)) };
+        let right = self.read(value)?;
+        let place = self.target(target)?;
+        let left = self.load(Term::Place(place.clone()))?;
+        let result = self.binary(op, left, right)?;
+        self.store(&place, result)
+    }
+
+    fn distribute(&mut self, target: &Expr, value: Id) -> Result<()> {
+        let Expr::Tuple(targets) = target else {
+            return self.target(target).and_then(|place| self.store(&place, value));
+        };
+        for (position, target) in targets.iter().enumerate() {
+            let part = self.field(Term::Value(value), &position.to_string())?;
+            let part = self.load(part)?;
+            self.distribute(target, part)?;
+        }
+        Ok(())
+    }
+
+    fn target(&mut self, target: &Expr) -> Result<Place> {
+        match self.term(target)? {
+            Term::Place(place) => Ok(place),
+            _ => Err(unsupported(
+                "a device assigns only to its own variables, to elements of device arrays and to scalar reductions",
+            )),
+        }
+    }
+}
+
+fn behind_deref(field: &str) -> batch_runtime::Error {
+    unsupported(format!(
+        "a device does not follow a `Deref` of your own to `{field}`; name each field on the way"
+    ))
+}

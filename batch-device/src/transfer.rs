@@ -1,0 +1,60 @@
+//! Copies between host values and a GPU's buffers, converting the layout on the way.
+
+use batch_runtime::Error;
+
+use crate::backend::{Backend, Handle};
+use crate::plain::Plain;
+use crate::types::Layout;
+
+/// Bounds the memory that a transfer needs on the side.
+const CHUNK_BYTES: usize = 16 << 20;
+
+fn chunk_len(layout: &Layout) -> usize {
+    (CHUNK_BYTES / layout.size).max(1)
+}
+
+pub fn upload<T: Plain>(
+    backend: &dyn Backend,
+    buffer: &Handle,
+    layout: &Layout,
+    host: &[T],
+) -> Result<(), Error> {
+    let mut bytes = Vec::new();
+    for (number, chunk) in host.chunks(chunk_len(layout)).enumerate() {
+        bytes.resize(chunk.len() * layout.size, 0);
+        let mut too_wide = None;
+        for (value, bytes) in chunk.iter().zip(bytes.chunks_exact_mut(layout.size)) {
+            let mut places = layout.scalars.iter();
+            value.give_scalars(&mut |bits| {
+                let Some(&(offset, scalar)) = places.next() else { return };
+                if !scalar.fits(bits) {
+                    too_wide = Some((scalar, bits));
+                }
+                scalar.store(bits, &mut bytes[offset..]);
+            });
+        }
+        if let Some((scalar, bits)) = too_wide {
+            return Err(scalar.too_wide("an uploaded element", bits));
+        }
+        backend.write(buffer, number * chunk_len(layout) * layout.size, &bytes)?;
+    }
+    Ok(())
+}
+
+pub fn download<T: Plain>(
+    backend: &dyn Backend,
+    buffer: &Handle,
+    layout: &Layout,
+    host: &mut [T],
+) -> Result<(), Error> {
+    let mut bytes = Vec::new();
+    for (number, chunk) in host.chunks_mut(chunk_len(layout)).enumerate() {
+        bytes.resize(chunk.len() * layout.size, 0);
+        backend.read(buffer, number * chunk_len(layout) * layout.size, &mut bytes)?;
+        for (value, bytes) in chunk.iter_mut().zip(bytes.chunks_exact(layout.size)) {
+            let mut scalars = layout.scalars.iter().map(|&(offset, scalar)| scalar.load(&bytes[offset..]));
+            *value = T::take_scalars(&mut || scalars.next().unwrap_or(0));
+        }
+    }
+    Ok(())
+}

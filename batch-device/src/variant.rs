@@ -1,0 +1,40 @@
+//! The choices that a launch makes about how a program is compiled.
+
+use crate::grid::Axis;
+
+/// The threads in a group. Every device allows this many.
+pub const GROUP_SIZE: u32 = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// The axes of the grid that are spread over threads, as x, y and z. The others are loops in each thread.
+    pub threaded: Vec<usize>,
+    pub group: [u32; 3],
+    /// Which checks could not be proved before the launch.
+    pub checks: Vec<bool>,
+    /// For each parameter.
+    pub supplies: Vec<Supply>,
+    /// The driver ends long loops silently, so the kernel has to notice.
+    pub watch_loops: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Supply {
+    Passed,
+    Constant(u64),
+    /// An earlier parameter.
+    SameAs(usize),
+}
+
+/// Wide on x, where neighbours in memory are, but no wider on any axis than the grid.
+pub fn group_shape(threaded: &[usize], axes: &[Axis]) -> [u32; 3] {
+    let mut group = [1; 3];
+    if threaded.len() > 1 {
+        for (dimension, &axis) in threaded.iter().enumerate() {
+            let room = GROUP_SIZE / group.iter().product::<u32>();
+            group[dimension] = (axes[axis].count.min(64) as u32).next_power_of_two().min(room);
+        }
+    }
+    group[0] = GROUP_SIZE / (group[1] * group[2]);
+    group
+}

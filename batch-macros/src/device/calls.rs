@@ -1,0 +1,123 @@
+//! Calls. rustc resolves each one a second time, to the callee's companion, which returns its description.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, Result};
+
+use super::describe::{Describer, outside_the_subset};
+use super::{call_companion, companion};
+use crate::syntax::{bare, refuse, spelling};
+
+const PRIMITIVES: [&str; 7] = ["f32", "f64", "i32", "u32", "isize", "usize", "bool"];
+
+/// The descriptions of the arguments, and a placeholder for each.
+type Arguments = (Vec<TokenStream>, Vec<TokenStream>);
+
+fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+/// By convention. A wrong guess does not compile.
+fn is_associated(callee: &ExprPath) -> bool {
+    let owner = callee.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+    callee.qself.is_some()
+        || owner.is_some_and(|name| is_capitalised(name) || PRIMITIVES.iter().any(|ty| name == ty))
+}
+
+impl Describer {
+    pub fn call(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        let (definition, args) = match expr {
+            Expr::Call(call) => self.path_call(call)?,
+            Expr::MethodCall(call) => self.method_call(call)?,
+            _ => return outside_the_subset(expr),
+        };
+        let (result, args) = (self.observe(expr), self.list(&args));
+        Ok(self.node("Call", quote!(#result.returned_by(#definition), #args)))
+    }
+
+    fn placeholder(&self, slot: &Ident) -> TokenStream {
+        self.ask("placeholder", slot, quote!())
+    }
+
+    fn arguments<'a>(&mut self, args: impl Iterator<Item = &'a mut Expr>) -> Result<Arguments> {
+        let describe = |arg: &mut Expr| {
+            let (description, slot) = (self.expr(arg)?, self.observe(arg));
+            Ok((description, self.placeholder(&slot)))
+        };
+        args.map(describe).collect()
+    }
+
+    fn method_call(&mut self, call: &mut ExprMethodCall) -> Result<(TokenStream, Vec<TokenStream>)> {
+        let description = self.expr(&mut call.receiver)?;
+        let slot = self.observe_place(&mut call.receiver);
+        let (mut args, placeholders) = self.arguments(call.args.iter_mut())?;
+        args.insert(0, description);
+        let (receiver, companion, turbofish) =
+            (self.placeholder(&slot), companion(&call.method), &call.turbofish);
+        Ok((quote!(#receiver.#companion #turbofish(#(#placeholders),*)), args))
+    }
+
+    fn path_call(&mut self, call: &mut ExprCall) -> Result<(TokenStream, Vec<TokenStream>)> {
+        let mut callee = match bare(&call.func) {
+            Expr::Path(path) if path.path.get_ident().is_none_or(|name| self.local(name).is_none()) => {
+                path.clone()
+            }
+            _ => return refuse(&call.func, "a device cannot call a value; call a `#[function]` by its name"),
+        };
+        let (args, placeholders) = self.arguments(call.args.iter_mut())?;
+        if callee.path.is_ident("Self") {
+            let companion = call_companion(callee.span());
+            return Ok((quote!(#callee::#companion(#(#placeholders),*)), args));
+        }
+        if !is_associated(&callee) {
+            let function = self.observe(&mut call.func);
+            return Ok((self.free_function(callee, &function, &placeholders), args));
+        }
+        if let Some(last) = callee.path.segments.last_mut() {
+            last.ident = companion(&last.ident);
+        }
+        Ok((quote!(#callee(#(#placeholders),*)), args))
+    }
+
+    /// `#[function]` declares a type beside the function, which `use` imports with it. Where there is none, the
+    /// outer type of that name shows through and gives the error.
+    fn free_function(
+        &self,
+        mut callee: ExprPath,
+        function: &Ident,
+        placeholders: &[TokenStream],
+    ) -> TokenStream {
+        let mut turbofish = PathArguments::None;
+        if let Some(last) = callee.path.segments.last_mut() {
+            // A constructor's generics belong to its type, and its result tells them.
+            let generics = std::mem::take(&mut last.arguments);
+            turbofish = if is_capitalised(&last.ident) { PathArguments::None } else { generics };
+        }
+        let (runtime, name, span) =
+            (&self.runtime, spelling(&callee), Span::mixed_site().located_at(callee.span()));
+        let message = format!("`{name}` is not marked `#[function]`, so a device cannot call it");
+        let note = "put `#[batch::device::function]` on a function, or derive `Plain` for a tuple struct";
+        let (companion, ignored) =
+            (call_companion(span), placeholders.iter().map(|_| quote!(_: impl ::core::marker::Sized)));
+        let call = quote_spanned!(span=> __BatchCallee::#companion #turbofish(#(#placeholders),*));
+        quote!({
+            #[diagnostic::on_unimplemented(message = #message, label = "called on a device", note = #note)]
+            #[allow(dead_code)]
+            trait __BatchMarked {}
+            #[allow(dead_code)]
+            struct __BatchCallee {}
+            #[allow(dead_code)]
+            impl __BatchCallee {
+                fn #companion<R: __BatchMarked>(#(#ignored),*) -> #runtime::Definition<R> {
+                    #runtime::unreachable()
+                }
+            }
+            {
+                #[allow(unused_imports)]
+                use #callee as __BatchCallee;
+                #call.of(#function, #name)
+            }
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The places outside a loop that its body names. Each becomes an argument of the launch.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprRange, Ident, Result, UnOp};
+
+use super::describe::{Describer, Mode};
+use super::member_name;
+use crate::syntax::{Name, bare, spelling};
+
+pub struct Capture {
+    /// A variable with its fields, or in a broadcast an expression in braces.
+    pub expr: Expr,
+    pub name: String,
+    /// `None` for braces.
+    pub path: Option<(Name, Vec<String>)>,
+    pub slot: Ident,
+    pub uses: usize,
+    pub assigned: bool,
+}
+
+pub struct Operand {
+    pub capture: usize,
+    pub range: Option<ExprRange>,
+    pub assigned: bool,
+}
+
+/// `params.rain.a` as its variable and its fields.
+fn field_path(expr: &Expr) -> Option<(&Ident, Vec<String>)> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => Some((path.path.get_ident()?, Vec::new())),
+        Expr::Field(field) => {
+            let (variable, mut fields) = field_path(&field.base)?;
+            fields.push(member_name(&field.member));
+            Some((variable, fields))
+        }
+        _ => None,
+    }
+}
+
+pub fn is_named_like_a_constant(name: &str) -> bool {
+    name.chars().any(char::is_uppercase) && !name.chars().any(char::is_lowercase)
+}
+
+impl Describer {
+    pub fn local(&self, ident: &Ident) -> Option<usize> {
+        let name = Name::of(ident);
+        self.scope.iter().rev().find(|(known, _)| *known == name).map(|&(_, local)| local)
+    }
+
+    fn outer_path(&self, expr: &Expr) -> Option<(Name, Vec<String>)> {
+        let (variable, fields) = field_path(expr).filter(|_| self.mode != Mode::Function)?;
+        self.local(variable).is_none().then(|| (Name::of(variable), fields))
+    }
+
+    /// The capture that an assignment to this replaces as a whole.
+    pub fn assigned_capture(&self, target: &Expr) -> Option<(Name, Vec<String>)> {
+        match bare(target) {
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.assigned_capture(&unary.expr),
+            target => self.outer_path(target),
+        }
+    }
+
+    /// Marks what an assignment replaces, and gives the captures among that.
+    pub fn note_assignment(&mut self, target: &Expr, first_operand: usize) -> Vec<usize> {
+        if let Expr::Tuple(targets) = bare(target) {
+            return targets
+                .elems
+                .iter()
+                .flat_map(|target| self.note_assignment(target, first_operand))
+                .collect();
+        }
+        self.operands[first_operand..].iter_mut().for_each(|operand| operand.assigned = true);
+        let path = self.assigned_capture(target);
+        let capture = self.captures.iter().position(|capture| path.is_some() && capture.path == path);
+        capture.inspect(|&capture| self.captures[capture].assigned = true).into_iter().collect()
+    }
+
+    fn capture(&mut self, expr: &Expr) -> Option<usize> {
+        let braced =
+            self.mode == Mode::Broadcast && matches!(expr, Expr::Block(block) if block.label.is_none());
+        let path = self.outer_path(expr);
+        if path.is_none() && !braced {
+            return None;
+        }
+        let position =
+            self.captures.iter().position(|known| !braced && known.path == path).unwrap_or_else(|| {
+                let (slot, expr) = (self.slot(expr.span()), bare(expr).clone());
+                self.captures.push(Capture {
+                    name: spelling(&expr),
+                    expr,
+                    path,
+                    slot,
+                    uses: 0,
+                    assigned: false,
+                });
+                self.captures.len() - 1
+            });
+        self.captures[position].uses += 1;
+        Some(position)
+    }
+
+    /// Describes an expression in which an array does not stand for its element.
+    pub fn whole(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        let Some(capture) = self.capture(expr) else { return self.expr(expr) };
+        let slot = &self.captures[capture].slot;
+        *expr = Expr::Verbatim(quote_spanned!(expr.span()=> (*#slot.place())));
+        Ok(self.node("Capture", quote!(#capture)))
+    }
+
+    /// Describes this if it is a capture or an operand.
+    pub fn outer_name(&mut self, expr: &mut Expr) -> Result<Option<TokenStream>> {
+        let broadcast = self.mode == Mode::Broadcast;
+        let (place, range) = match &*expr {
+            Expr::Index(index) => match bare(&index.index) {
+                Expr::Range(range) if broadcast => (&*index.expr, Some(range.clone())),
+                _ => return Ok(None),
+            },
+            Expr::Block(block) if broadcast && block.label.is_none() => return self.whole(expr).map(Some),
+            place => (place, None),
+        };
+        if self.outer_path(place).is_none() {
+            return Ok(None);
+        }
+        let Some(capture) = broadcast.then(|| self.capture(place)).flatten() else {
+            return self.whole(expr).map(Some);
+        };
+        let (runtime, slot, operand) = (&self.runtime, &self.captures[capture].slot, self.operands.len());
+        let element = match range {
+            Some(_) => quote!(#runtime::element_of(#slot)),
+            None => quote!(#runtime::Probe(#slot).element()),
+        };
+        *expr = Expr::Verbatim(quote_spanned!(expr.span()=> (*&mut #element)));
+        self.operands.push(Operand { capture, range, assigned: false });
+        Ok(Some(self.node("Operand", quote!(#operand))))
+    }
+}
+
+impl Capture {
+    /// Declares the argument, through a trait of its own whose error names the place.
+    ///
+    /// The second `impl` never applies. It makes rustc leave the slot's type unknown when the first does not
+    /// either, which silences the errors that would follow.
+    pub fn declare(&self, argument: &Ident, runtime: &TokenStream) -> TokenStream {
+        let Self { expr, slot, .. } = self;
+        let name = self.name.replace('{', "{{").replace('}', "}}");
+        let message = format!("`{name}` is a `{{Self}}`, which cannot go to a device");
+        let note = "a device takes `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, a `batch::device::Array`, \
+                    and arrays, tuples and `#[derive(Plain)]` structs";
+        let value = Ident::new("value", Span::mixed_site().located_at(expr.span()));
+        let send = quote_spanned!(value.span()=> __BatchSent::send(#value, #slot));
+        quote! {
+            let #value = &#expr;
+            let #argument = {
+                #[diagnostic::on_unimplemented(message = #message, label = "used in a device loop", note = #note)]
+                trait __BatchSent<Case, Same> {
+                    fn send(&self, _: #runtime::Slot<Same>) -> #runtime::Argument<'_> {
+                        #runtime::unreachable()
+                    }
+                }
+                #[diagnostic::do_not_recommend]
+                impl<T: #runtime::Capture> __BatchSent<[(); 0], T> for T {
+                    fn send(&self, _: #runtime::Slot<T>) -> #runtime::Argument<'_> {
+                        #runtime::Capture::argument(self)
+                    }
+                }
+                #[diagnostic::do_not_recommend]
+                impl<T: #runtime::Impossible> __BatchSent<[(); 1], T> for T {}
+                #send
+            };
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Generated kernels against hand-written ones, and against the driver's copy, on the best GPU present.
+//!
+//! `cargo bench --bench device --features gpu`, or `--features cuda`.
+
+use std::time::{Duration, Instant};
+
+use batch::__private::device::{Capture, Handwritten};
+use batch::device::{Array, Device};
+use batch::{Error, ErrorKind, batch};
+
+const ROUNDS: usize = 21;
+/// A sample is this long at least, so that the wait at its end counts for little.
+const SAMPLE: Duration = Duration::from_millis(20);
+const GROUP: [u32; 3] = [64, 4, 1];
+
+const COPY: &str = "
+    if (id.x < n && id.y < n) {
+        to[id.y * n + id.x] = source[id.y * n + id.x];
+    }";
+
+const STENCIL: &str = "
+    if (id.x < n - 2u && id.y < n - 2u && id.z < n - 2u) {
+        LET at = ((id.z + 1u) * n + id.y + 1u) * n + id.x + 1u;
+        to[at] = source[at] + 0.125f * (source[at - n * n] + source[at + n * n] + source[at - n] + source[at + n]
+            + source[at - 1u] + source[at + 1u] - 6.0f * source[at]);
+    }";
+
+type Way<'a, const N: usize> = (&'a str, &'a dyn Fn(&Array<f32, N>, &mut Array<f32, N>) -> Result<(), Error>);
+
+fn handwritten(device: &Device, body: &str) -> Result<Handwritten, Error> {
+    let [x, y, z] = GROUP;
+    let wgsl = format!(
+        "@group(0) @binding(0) var<uniform> sizes: vec4u;
+         @group(0) @binding(1) var<storage, read> source: array<f32>;
+         @group(0) @binding(2) var<storage, read_write> to: array<f32>;
+         @compute @workgroup_size({x}, {y}, {z})
+         fn run(@builtin(global_invocation_id) id: vec3u) {{ let n = sizes.x; {} }}",
+        body.replace("LET", "let")
+    );
+    let cuda = format!(
+        "extern \"C\" __global__ void run(uint4 sizes, const float* __restrict__ source, float* __restrict__ to) {{
+             const uint3 id = {{blockIdx.x * {x} + threadIdx.x, blockIdx.y * {y} + threadIdx.y, blockIdx.z}};
+             const unsigned n = sizes.x; {} }}",
+        body.replace("LET", "const unsigned")
+    );
+    Handwritten::new(device, &wgsl, &cuda)
+}
+
+/// Runs `COPY` or `STENCIL` on a square or a cube whose side is `n`.
+fn run<const N: usize>(
+    kernel: &Handwritten,
+    n: usize,
+    threads: [usize; 3],
+    from: &Array<f32, N>,
+    to: &mut Array<f32, N>,
+) -> Result<(), Error> {
+    let groups = std::array::from_fn(|d| (threads[d] as u32).div_ceil(GROUP[d]));
+    // SAFETY: both kernels take these inputs, guard their indices by `n`, and write one cell for each thread.
+    unsafe { kernel.run([n as u32, 0, 0, 0], [from.argument(), to.argument()], groups, GROUP) }
+}
+
+fn quantile(mut values: Vec<f64>, quarter: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) * quarter / 4]
+}
+
+/// The first way is the baseline. Each has to give its result.
+fn compare<const N: usize>(
+    device: &Device,
+    title: &str,
+    shape: [usize; N],
+    ways: &[Way<N>],
+) -> Result<(), Error> {
+    let host: Vec<f32> = (0..shape.iter().product()).map(|k: usize| (k % 251) as f32).collect();
+    let (from, mut expected) = (device.upload_shaped(&host, shape)?, None);
+    for (name, way) in ways {
+        let mut to = device.zeros(shape)?;
+        way(&from, &mut to)?;
+        let result = to.download()?;
+        assert!(*expected.get_or_insert_with(|| result.clone()) == result, "{name} gives another result");
+    }
+    let mut to = device.zeros(shape)?;
+    let mut time = |(_, way): &Way<N>, repeats: u32| {
+        let start = Instant::now();
+        (0..repeats).try_for_each(|_| way(&from, &mut to))?;
+        device.synchronize().map(|()| start.elapsed().as_secs_f64() / f64::from(repeats))
+    };
+    time(&ways[0], 1)?;
+    let repeats = (SAMPLE.as_secs_f64() / time(&ways[0], 1)?).ceil() as u32;
+    let mut seconds = vec![Vec::new(); ways.len()];
+    for round in 0..ROUNDS {
+        for way in (0..ways.len()).map(|way| (way + round) % ways.len()) {
+            seconds[way].push(time(&ways[way], repeats)?);
+        }
+    }
+    println!("\n{title} {shape:?}\n{:>16} {:>9} {:>8} {:>7}  quartiles", "", "ms", "GB/s", "ratio");
+    for ((name, _), own) in ways.iter().zip(&seconds) {
+        let ratios: Vec<f64> = own.iter().zip(&seconds[0]).map(|(own, baseline)| own / baseline).collect();
+        let (median, [low, ratio, high]) =
+            (quantile(own.clone(), 2), [1, 2, 3].map(|k| quantile(ratios.clone(), k)));
+        let rate = 8e-9 * host.len() as f64 / median;
+        println!("{name:>16} {:>9.3} {rate:>8.1} {ratio:>7.2}  {low:.2} to {high:.2}", 1e3 * median);
+    }
+    Ok(())
+}
+
+/// Halves `side` until the device has room for three such arrays.
+fn largest<const N: usize>(device: &Device, side: usize) -> Result<usize, Error> {
+    match (0..3).map(|_| device.zeros::<f32, N>([side; N])).collect::<Result<Vec<_>, _>>() {
+        Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::OutOfMemory) && side > 4 => {
+            largest::<N>(device, side / 2)
+        }
+        outcome => outcome.map(|_| side),
+    }
+}
+
+fn copies(device: &Device) -> Result<(), Error> {
+    let (n, kernel) = (largest::<2>(device, 16_384)?, handwritten(device, COPY)?);
+    compare(
+        device,
+        "copy",
+        [n, n],
+        &[
+            ("hand-written", &|a, b| run(&kernel, n, [n, n, 1], a, b)),
+            ("nest", &|a, b| {
+                batch!(
+                    device = device,
+                    for i in 0..n {
+                        for j in 0..n {
+                            b[[i, j]] = a[[i, j]];
+                        }
+                    }
+                )
+            }),
+            ("driver's copy", &|a, b| b.copy_from(a)),
+        ],
+    )?;
+    compare(
+        device,
+        "copy",
+        [n * n],
+        &[
+            ("hand-written", &|a, b| run(&kernel, n, [n, n, 1], a, b)),
+            ("flat loop", &|a, b| {
+                batch!(
+                    device = device,
+                    for i in 0..n * n {
+                        b[i] = a[i];
+                    }
+                )
+            }),
+        ],
+    )
+}
+
+fn stencil(device: &Device) -> Result<(), Error> {
+    let (n, kernel) = (largest::<3>(device, 512)?, handwritten(device, STENCIL)?);
+    let nest = |t: &Array<f32, 3>, t2: &mut Array<f32, 3>| {
+        batch!(
+            device = device,
+            for i in 1..n - 1 {
+                for j in 1..n - 1 {
+                    for k in 1..n - 1 {
+                        let centre = t[[i, j, k]];
+                        let around = t[[i - 1, j, k]]
+                            + t[[i + 1, j, k]]
+                            + t[[i, j - 1, k]]
+                            + t[[i, j + 1, k]]
+                            + t[[i, j, k - 1]]
+                            + t[[i, j, k + 1]];
+                        t2[[i, j, k]] = centre + 0.125 * (around - 6.0 * centre);
+                    }
+                }
+            }
+        )
+    };
+    compare(
+        device,
+        "7-point stencil",
+        [n; 3],
+        &[("hand-written", &|t, t2| run(&kernel, n, [n - 2; 3], t, t2)), ("nest", &nest)],
+    )
+}
+
+/// `Device::cpu()` against the same loops without the option, on the same memory.
+fn on_the_cpu(n: usize) -> Result<(), Error> {
+    use batch::Array as _;
+    let device = &Device::cpu();
+    let slices = |x: &Array<f32, 1>, y: &mut Array<f32, 1>| {
+        let (x, y) = (x.data(), y.data_mut());
+        batch! { for i in 0..n * n { y[i] = 0.5 * x[i] + y[i]; } }
+        Ok(())
+    };
+    let arrays = |x: &Array<f32, 1>, y: &mut Array<f32, 1>| {
+        batch! { device = device, for i in 0..n * n { y[i] = 0.5 * x[i] + y[i]; } }
+    };
+    compare(device, "axpy on the CPU", [n * n], &[("slices", &slices), ("Device::cpu()", &arrays)])?;
+    let slices = |t: &Array<f32, 2>, t2: &mut Array<f32, 2>| {
+        let (t, t2) = (t.data(), t2.data_mut());
+        batch! { for i in 1..n - 1 { for j in 1..n - 1 {
+            t2[i * n + j] = t[(i - 1) * n + j] + t[(i + 1) * n + j] + t[i * n + j - 1] + t[i * n + j + 1];
+        } } }
+        Ok(())
+    };
+    let arrays = |t: &Array<f32, 2>, t2: &mut Array<f32, 2>| {
+        batch! { device = device, for i in 1..n - 1 { for j in 1..n - 1 {
+            t2[[i, j]] = t[[i - 1, j]] + t[[i + 1, j]] + t[[i, j - 1]] + t[[i, j + 1]];
+        } } }
+    };
+    compare(device, "stencil on the CPU", [n, n], &[("slices", &slices), ("Device::cpu()", &arrays)])
+}
+
+fn main() -> Result<(), Error> {
+    println!("medians of {ROUNDS} alternating rounds");
+    on_the_cpu(std::hint::black_box(512))?;
+    let device = Device::new()?;
+    if device.is_cpu() {
+        println!("\nthere is no GPU to measure; add `--features gpu` or `--features cuda`");
+        return Ok(());
+    }
+    println!("\non {}", device.name());
+    copies(&device)?;
+    stencil(&device)
+}
