@@ -1,0 +1,23 @@
+//! Device loops against plain ones.
+//!
+//! Every test runs on the CPU device. With the feature `gpu` it also runs on each wgpu adapter, and fails if there
+//! is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
+
+#![deny(warnings)]
+// These spellings are what is being tested.
+#![allow(clippy::unnecessary_cast, clippy::manual_clamp, clippy::nonminimal_bool, clippy::needless_late_init)]
+
+mod arithmetic;
+mod control;
+mod errors;
+mod functions;
+mod grids;
+#[cfg(feature = "cuda")]
+mod host_cuda;
+mod launches;
+mod layout;
+mod maths;
+mod mock;
+mod random;
+mod reductions;
+mod support;

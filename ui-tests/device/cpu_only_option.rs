@@ -1,0 +1,10 @@
+use batch::batch;
+use batch::device::{Array, Device};
+
+pub fn run(device: &Device, y: &mut Array<f32, 1>, table: &Array<usize, 1>) -> Result<(), batch::Error> {
+    batch!(device = device, scatter(y), for i in 0..y.len() {
+        y[table[i]] = 1.0;
+    })
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use batch::device::function;
+
+#[function]
+pub struct Rain;
+
+fn main() {}

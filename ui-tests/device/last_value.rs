@@ -1,0 +1,10 @@
+use batch::batch;
+use batch::device::{Array, Device};
+
+pub fn run(device: &Device, y: &mut Array<f32, 1>, last: &mut f32) -> Result<(), batch::Error> {
+    batch!(device = device, for i in 0..y.len() {
+        *last = y[i];
+    })
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use batch::batch;
+use batch::device::{Array, Device};
+
+pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
+    let _ = device;
+    batch!(device = 0, for i in 0..y.len() {
+        y[i] = 1.0;
+    })
+}
+
+fn main() {}

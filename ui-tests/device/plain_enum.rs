@@ -1,0 +1,9 @@
+use batch::device::Plain;
+
+#[derive(Clone, Copy, Plain)]
+pub enum Phase {
+    Ice,
+    Water,
+}
+
+fn main() {}
