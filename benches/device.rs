@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use batch::__private::device::{Capture, Handwritten};
 use batch::device::{Array, Device};
-use batch::{Error, ErrorKind, batch};
+use batch::{Error, ErrorKind, batch, broadcast};
 
 const ROUNDS: usize = 21;
 /// A sample is this long at least, so that the wait at its end counts for little.
@@ -122,6 +122,7 @@ fn copies(device: &Device) -> Result<(), Error> {
         [n, n],
         &[
             ("hand-written", &|a, b| run(&kernel, n, [n, n, 1], a, b)),
+            ("broadcast", &|a, b| broadcast!(device = device, b = a)),
             ("nest", &|a, b| {
                 batch!(
                     device = device,

@@ -3,7 +3,7 @@
 //! `cargo run --release --example sedimentation --features gpu`. Add `-- --source` to see the kernels.
 
 use batch::device::{Device, Plain, Real, function};
-use batch::{Error, batch};
+use batch::{Error, batch, broadcast};
 
 /// One term, `a * diameter^b * exp(-c * diameter)`, of a fit to the fall speed of a drop.
 #[derive(Clone, Copy, Plain)]
@@ -83,12 +83,7 @@ fn run<T: Real>(device: &Device, tolerance: f64) -> Result<(), Error> {
     let density = device.upload_shaped(&host_density, [columns, levels])?;
     let q = device.upload_shaped(&host_q, [columns, levels])?;
     let mut w = device.zeros::<T, 2>([columns, levels])?;
-    batch!(
-        device = device,
-        for (i, k) in batch::grid((0..columns, 0..levels)) {
-            w[[i, k]] = terminal_velocity(&model.microphysics, density[[i, k]], q[[i, k]]);
-        }
-    )?;
+    broadcast!(device = device, w = terminal_velocity(&model.microphysics, density, q))?;
     let mut fastest = T::ZERO;
     batch!(
         device = device,
@@ -99,10 +94,7 @@ fn run<T: Real>(device: &Device, tolerance: f64) -> Result<(), Error> {
         }
     )?;
 
-    let expected = host_density
-        .iter()
-        .zip(host_q)
-        .map(|(&density, q)| terminal_velocity(&model.microphysics, density, q));
+    let expected = broadcast!(terminal_velocity(&model.microphysics, host_density, host_q));
     let errors =
         w.download()?.into_iter().zip(expected).map(|(got, expected)| (got - expected).abs() / fastest);
     let worst = errors.map(T::to_f64).max_by(f64::total_cmp).unwrap_or(0.0);

@@ -57,6 +57,12 @@ impl<'a> Argument<'a> {
         Self { type_id: TypeId::of::<T>(), ty: T::device_type, content: Content::Value(value) }
     }
 
+    /// An array as one with a single axis. `len` holds its length.
+    pub(crate) fn flattened<T: Plain, const N: usize>(array: &'a Array<T, N>, len: &'a [usize; 1]) -> Self {
+        let content = Content::Array(Erased { shape: len, ..array.erased() });
+        Self { type_id: TypeId::of::<Array<T, 1>>(), ty: T::device_type, content }
+    }
+
     pub(crate) fn array(&self) -> Option<Erased<'a>> {
         match self.content {
             Content::Array(array) => Some(array),

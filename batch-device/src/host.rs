@@ -1,6 +1,6 @@
 //! An array of the CPU device as the ordinary loop sees it.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use batch_runtime::__private::Sliced;
 
@@ -52,6 +52,7 @@ impl<T, const N: usize> Array<T, N> {
 impl<T, const N: usize> batch_runtime::Array for Array<T, N> {
     type Index = [usize; N];
     type Element = T;
+    const STRETCHES: bool = true;
 
     fn shape(&self) -> [usize; N] {
         self.shape
@@ -117,3 +118,34 @@ impl<T> IndexMut<usize> for Array<T, 1> {
         &mut self[[index]]
     }
 }
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<T> Index<$range> for Array<T, 1> {
+            type Output = [T];
+
+            #[inline]
+            fn index(&self, range: $range) -> &[T] {
+                self.require_host();
+                &self.host[range]
+            }
+        }
+
+        impl<T> IndexMut<$range> for Array<T, 1> {
+            #[inline]
+            fn index_mut(&mut self, range: $range) -> &mut [T] {
+                self.require_host();
+                &mut self.host[range]
+            }
+        }
+    )*};
+}
+
+ranges!(
+    Range<usize>,
+    RangeFrom<usize>,
+    RangeFull,
+    RangeInclusive<usize>,
+    RangeTo<usize>,
+    RangeToInclusive<usize>
+);

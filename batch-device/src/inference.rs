@@ -5,6 +5,7 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::array::Array;
@@ -106,6 +107,10 @@ impl<T: Elements> Probe<T> {
     pub fn element(&self) -> T::Element {
         unreachable()
     }
+
+    pub fn dereferenced(&self) -> T::Element {
+        unreachable()
+    }
 }
 
 impl<T: Capture> Probe<T> {
@@ -120,6 +125,13 @@ pub trait ProbeFallback<T> {
     }
 
     fn element(&self) -> T {
+        unreachable()
+    }
+
+    fn dereferenced(&self) -> T::Target
+    where
+        T: Deref<Target: Sized>,
+    {
         unreachable()
     }
 }
@@ -174,7 +186,7 @@ pub trait PrimitiveCompanions: ScalarType {
         pow_marked_as_function(a) abs_diff_marked_as_function(a) saturating_sub_marked_as_function(a)
         wrapping_add_marked_as_function(a) wrapping_sub_marked_as_function(a)
         wrapping_mul_marked_as_function(a) rotate_left_marked_as_function(a)
-        is_multiple_of_marked_as_function(a)
+        is_multiple_of_marked_as_function(a) unsigned_abs_marked_as_function()
     }
 }
 

@@ -54,7 +54,11 @@ pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
     catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let message = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("the loop panicked");
-        let kind = if message.starts_with("conflict on") { ErrorKind::Conflict } else { ErrorKind::Check };
+        let kinds = [("conflict on ", ErrorKind::Conflict), ("broadcast: ", ErrorKind::Shape)];
+        let kind = kinds
+            .iter()
+            .find(|(start, _)| message.starts_with(start))
+            .map_or(ErrorKind::Check, |(_, kind)| *kind);
         site.locate(Error::new(kind, message))
     })
 }

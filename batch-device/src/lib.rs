@@ -17,6 +17,7 @@ mod dispatch;
 mod emit;
 #[allow(missing_docs)]
 mod grid;
+mod halo;
 mod handwritten;
 mod host;
 #[allow(missing_docs)]

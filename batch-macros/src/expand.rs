@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::Expr;
 
 use crate::analyze::{Analysis, analyze};
+use crate::device;
 use crate::emit::emit;
 use crate::halo;
 use crate::header::Header;
@@ -50,7 +51,20 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
         return halo::expand(facade, arguments, known)
             .unwrap_or_else(|error| halo::refused(facade, refused(error)));
     }
+    if device::is_asked(arguments) {
+        let expansion = Call::new(arguments).and_then(|call| expanded_call(facade, &call, known));
+        return expansion.unwrap_or_else(device::refusal);
+    }
     analyzed(arguments, known, |analysis| emit(facade, analysis)).unwrap_or_else(refused)
+}
+
+/// The expansion of one loop, with or without the option `device`.
+pub fn expanded_call(facade: &Facade, call: &Call, known: &KnownLocals) -> syn::Result<TokenStream> {
+    let on_cpu = analyzed_call(call, known, |analysis| emit(facade, analysis));
+    match &call.options.device {
+        Some(value) => device::for_loop(facade, value, call, on_cpu),
+        None => on_cpu,
+    }
 }
 
 /// Whether an option may give the loop names without which it does not compile.

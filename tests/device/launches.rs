@@ -1,7 +1,7 @@
 //! What a launch asks of the driver.
 
-use batch::batch;
 use batch::device::{Array, Device};
+use batch::{batch, broadcast};
 
 use crate::mock::mock;
 use crate::support::{Outcome, on_each_device};
@@ -56,7 +56,8 @@ fn nests_and_broadcasts_are_grids_with_no_division() -> Outcome {
             y[[i, j, k]] = x[[i, j, k]];
         }
     )?;
-    assert_eq!(log.take(), ["compile", "[2, 2, 5] of [64, 4, 1]"].repeat(2));
+    broadcast!(device = &device, y = x)?;
+    assert_eq!(log.take(), ["compile", "[2, 2, 5] of [64, 4, 1]"].repeat(3));
     for kernel in device.kernels() {
         let cuda = kernel.cuda();
         let source = kernel.wgsl() + &cuda[cuda.find("iteration(").unwrap()..];
@@ -101,7 +102,11 @@ fn a_marked_loop_takes_a_device() {
     fn double(device: &Device, x: &Array<f32, 1>, y: &mut Array<f32, 1>) -> Outcome {
         #[batch(device = device, min_batch = 1)]
         for i in 0..y.len() {
-            y[i] = x[i] + x[[i]];
+            y[i] = x[i];
+        }
+        #[batch(device = device)]
+        for i in 0..y.len() {
+            y[i] += x[[i]];
         }
     }
     on_each_device(|device| {

@@ -8,10 +8,13 @@
 #![allow(clippy::unnecessary_cast, clippy::manual_clamp, clippy::nonminimal_bool, clippy::needless_late_init)]
 
 mod arithmetic;
+mod broadcasts;
 mod control;
+mod dependents;
 mod errors;
 mod functions;
 mod grids;
+mod halos;
 #[cfg(feature = "cuda")]
 mod host_cuda;
 mod launches;

@@ -153,6 +153,10 @@ impl Lowering<'_> {
                 let raised = self.raw_with(Max, x, -1.0);
                 Ok(self.raw_with(Min, raised, 1.0))
             }
+            ("unsigned_abs", &[x]) => {
+                let zero = self.number(0.0, scalar);
+                self.integer_method("abs_diff", &[x, zero], scalar)
+            }
             ("abs_diff", &[x, y]) => {
                 let (high, low) = (self.raw(Max, x, y), self.raw(Min, x, y));
                 let unsigned = if scalar.is_narrowed() { Scalar::Usize } else { Scalar::U32 };

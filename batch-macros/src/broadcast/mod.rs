@@ -4,7 +4,7 @@
 //! or refuses the expression, and `emit` writes it out.
 
 mod emit;
-mod escapes;
+pub mod escapes;
 mod operands;
 
 use proc_macro2::TokenStream;
@@ -32,16 +32,24 @@ pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream
     let block = syn::Block { brace_token: Default::default(), stmts: vec![syn::Stmt::Expr(statement, None)] };
     let body = scan(&Header::new(&call)?.0, &call.options, block, &KnownLocals::new())?;
     let operands = operands::find(&body, &escapes, destinations)?;
-    Ok(emit::emit(facade, &call.options, &body, &escapes, &operands))
+    let on_cpu = emit::emit(facade, &call.options, &body, &escapes, &operands);
+    match &call.options.device {
+        Some(device) => crate::device::broadcast(facade, device, subject, on_cpu),
+        None => Ok(on_cpu),
+    }
 }
 
 fn scheduling_options(written: &[Expr]) -> syn::Result<Options> {
     for option in written {
         let alone = Options::new(std::slice::from_ref(option))?;
-        if alone.min_batch.is_none() && alone.threads.is_none() && alone.schedule.is_none() {
+        if alone.min_batch.is_none()
+            && alone.threads.is_none()
+            && alone.schedule.is_none()
+            && alone.device.is_none()
+        {
             return refuse(
                 option,
-                "`broadcast!` takes only `min_batch`, `threads` and `schedule`; for this option, write a `batch!` loop",
+                "`broadcast!` takes only `min_batch`, `threads`, `schedule` and `device`; for this option, write a `batch!` loop",
             );
         }
     }

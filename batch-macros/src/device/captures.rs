@@ -3,11 +3,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprRange, Ident, Result, UnOp};
+use syn::{Expr, ExprRange, Ident, UnOp};
 
 use super::describe::{Describer, Mode};
 use super::member_name;
-use crate::syntax::{Name, bare, spelling};
+use crate::syntax::{Name, bare, lone_ident, spelling};
 
 pub struct Capture {
     /// A variable with its fields, or in a broadcast an expression in braces.
@@ -51,7 +51,15 @@ impl Describer {
 
     fn outer_path(&self, expr: &Expr) -> Option<(Name, Vec<String>)> {
         let (variable, fields) = field_path(expr).filter(|_| self.mode != Mode::Function)?;
-        self.local(variable).is_none().then(|| (Name::of(variable), fields))
+        (self.local(variable).is_none() && self.escape(variable).is_none())
+            .then(|| (Name::of(variable), fields))
+    }
+
+    fn escape(&self, name: &Ident) -> Option<&Expr> {
+        self.escapes
+            .iter()
+            .find(|escape| Name::of(&escape.name) == Name::of(name))
+            .map(|escape| &escape.value)
     }
 
     /// The capture that an assignment to this replaces as a whole.
@@ -77,63 +85,53 @@ impl Describer {
         capture.inspect(|&capture| self.captures[capture].assigned = true).into_iter().collect()
     }
 
+    /// The number of the argument for a place outside, or for what stood in braces.
     fn capture(&mut self, expr: &Expr) -> Option<usize> {
-        let braced =
-            self.mode == Mode::Broadcast && matches!(expr, Expr::Block(block) if block.label.is_none());
-        let path = self.outer_path(expr);
-        if path.is_none() && !braced {
-            return None;
-        }
-        let position =
-            self.captures.iter().position(|known| !braced && known.path == path).unwrap_or_else(|| {
-                let (slot, expr) = (self.slot(expr.span()), bare(expr).clone());
-                self.captures.push(Capture {
-                    name: spelling(&expr),
-                    expr,
-                    path,
-                    slot,
-                    uses: 0,
-                    assigned: false,
-                });
-                self.captures.len() - 1
-            });
+        let (path, escape) = (self.outer_path(expr), lone_ident(expr).and_then(|name| self.escape(name)));
+        let expr = bare(escape.or(path.as_ref().map(|_| expr))?).clone();
+        let known = self.captures.iter().position(|known| path.is_some() && known.path == path);
+        let position = known.unwrap_or_else(|| {
+            let slot = self.slot(expr.span());
+            self.captures.push(Capture { name: spelling(&expr), expr, path, slot, uses: 0, assigned: false });
+            self.captures.len() - 1
+        });
         self.captures[position].uses += 1;
         Some(position)
     }
 
-    /// Describes an expression in which an array does not stand for its element.
-    pub fn whole(&mut self, expr: &mut Expr) -> Result<TokenStream> {
-        let Some(capture) = self.capture(expr) else { return self.expr(expr) };
+    /// Describes this if it is a capture or an operand.
+    pub fn outer_name(&mut self, expr: &mut Expr) -> Option<TokenStream> {
+        if let Some(description) = self.operand(expr) {
+            return Some(description);
+        }
+        let capture = self.capture(expr)?;
         let slot = &self.captures[capture].slot;
         *expr = Expr::Verbatim(quote_spanned!(expr.span()=> (*#slot.place())));
-        Ok(self.node("Capture", quote!(#capture)))
+        Some(self.node("Capture", quote!(#capture)))
     }
 
-    /// Describes this if it is a capture or an operand.
-    pub fn outer_name(&mut self, expr: &mut Expr) -> Result<Option<TokenStream>> {
-        let broadcast = self.mode == Mode::Broadcast;
-        let (place, range) = match &*expr {
+    /// `x`, `*x` or `x[a..b]` in a broadcast, where an array stands for its element.
+    fn operand(&mut self, expr: &mut Expr) -> Option<TokenStream> {
+        let (place, range, getter) = match &*expr {
             Expr::Index(index) => match bare(&index.index) {
-                Expr::Range(range) if broadcast => (&*index.expr, Some(range.clone())),
-                _ => return Ok(None),
+                Expr::Range(range) => (&*index.expr, Some(range.clone()), quote!()),
+                _ => return None,
             },
-            Expr::Block(block) if broadcast && block.label.is_none() => return self.whole(expr).map(Some),
-            place => (place, None),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                (&*unary.expr, None, quote!(dereferenced))
+            }
+            place => (place, None, quote!(element)),
         };
-        if self.outer_path(place).is_none() {
-            return Ok(None);
-        }
-        let Some(capture) = broadcast.then(|| self.capture(place)).flatten() else {
-            return self.whole(expr).map(Some);
-        };
+        self.outer_path(place).filter(|_| self.mode == Mode::Broadcast)?;
+        let capture = self.capture(place)?;
         let (runtime, slot, operand) = (&self.runtime, &self.captures[capture].slot, self.operands.len());
         let element = match range {
-            Some(_) => quote!(#runtime::element_of(#slot)),
-            None => quote!(#runtime::Probe(#slot).element()),
+            Some(_) => self.ask("element_of", slot, quote!()),
+            None => quote!(#runtime::Probe(#slot).#getter()),
         };
         *expr = Expr::Verbatim(quote_spanned!(expr.span()=> (*&mut #element)));
         self.operands.push(Operand { capture, range, assigned: false });
-        Ok(Some(self.node("Operand", quote!(#operand))))
+        Some(self.node("Operand", quote!(#operand)))
     }
 }
 
@@ -151,7 +149,7 @@ impl Capture {
         let value = Ident::new("value", Span::mixed_site().located_at(expr.span()));
         let send = quote_spanned!(value.span()=> __BatchSent::send(#value, #slot));
         quote! {
-            let #value = &#expr;
+            let #value = &(#expr);
             let #argument = {
                 #[diagnostic::on_unimplemented(message = #message, label = "used in a device loop", note = #note)]
                 trait __BatchSent<Case, Same> {

@@ -177,14 +177,13 @@ impl Describer {
 
     /// A fixed array, or a reference to one.
     fn items(&mut self, header: &mut Expr) -> Result<TokenStream> {
-        let Expr::MethodCall(call) = header else { return self.whole(header) };
+        let Expr::MethodCall(call) = header else { return self.expr(header) };
         let borrow = match call.method.to_string().as_str() {
             "iter" => "Share",
             "iter_mut" => "BorrowMut",
             _ => return refuse(header, INNER_HEADERS),
         };
-        let array = self.whole(&mut call.receiver)?;
-        Ok(self.node(borrow, self.in_box(array)))
+        self.boxed(&mut call.receiver).map(|array| self.node(borrow, array))
     }
 
     fn range(&mut self, header: &mut Expr, mut adapters: Vec<TokenStream>) -> Result<TokenStream> {

@@ -9,6 +9,7 @@ use syn::{Attribute, BinOp, Block, Expr, ExprBinary, ExprStruct, Ident, Lit, Res
 use super::captures::{Capture, Operand};
 use super::control::Target;
 use super::member_name;
+use crate::broadcast::escapes::Escape;
 use crate::syntax::{Name, bare, invented, refuse, spelling};
 
 const RUNTIME: &str = "__batch_device";
@@ -36,6 +37,8 @@ pub struct Describer {
     pub labels: usize,
     pub captures: Vec<Capture>,
     pub operands: Vec<Operand>,
+    /// What stood in braces in a broadcast.
+    pub escapes: Vec<Escape>,
     /// The slot of a function's result, once a `return` has needed it.
     pub returned: Option<Ident>,
 }
@@ -73,6 +76,7 @@ impl Describer {
             labels: 0,
             captures: Vec::new(),
             operands: Vec::new(),
+            escapes: Vec::new(),
             returned: None,
         }
     }
@@ -167,7 +171,7 @@ impl Describer {
     }
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TokenStream> {
-        if let Some(description) = self.outer_name(expr)? {
+        if let Some(description) = self.outer_name(expr) {
             return Ok(description);
         }
         let runtime = self.runtime.clone();
@@ -203,8 +207,7 @@ impl Describer {
             }
             Expr::Index(index) => {
                 let text = spelling(&*index);
-                let (base, position) = (self.whole(&mut index.expr)?, self.boxed(&mut index.index)?);
-                let base = self.in_box(base);
+                let (base, position) = (self.boxed(&mut index.expr)?, self.boxed(&mut index.index)?);
                 Ok(self.node("Index", quote!(#base, #position, #text)))
             }
             Expr::Tuple(tuple) => self.each("Tuple", tuple.elems.iter_mut()),

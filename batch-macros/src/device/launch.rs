@@ -15,9 +15,10 @@ use super::captures::is_named_like_a_constant;
 use super::control::Target;
 use super::describe::{Describer, Mode, operator, refuse_cfg};
 use super::nest::{Nest, is_constant};
-use super::refusal;
-use crate::input::{Arguments, Call, Facade};
-use crate::syntax::{bare, invented, lone_ident, refuse};
+use super::option::refuse_cpu_options;
+use crate::broadcast::escapes;
+use crate::input::{Call, Facade};
+use crate::syntax::{bare, invented, refuse};
 
 /// A described body, and the code that evaluates its grid.
 struct Kernel {
@@ -28,41 +29,24 @@ struct Kernel {
     description: TokenStream,
 }
 
-/// The value of the option `device`. It is found before the options are checked, since it changes the call's type.
-pub fn option(arguments: &Arguments) -> Option<&Expr> {
-    arguments.options.iter().find_map(|option| match bare(option) {
-        Expr::Assign(assign) if lone_ident(&assign.left)? == "device" => Some(&*assign.right),
-        _ => None,
-    })
-}
-
 /// `on_cpu` is the expansion without the option, so whatever the CPU refuses is refused for every device.
 pub fn for_loop(
     facade: &Facade,
     device: &Expr,
-    arguments: &Arguments,
+    call: &Call,
     on_cpu: Result<TokenStream>,
-) -> TokenStream {
-    let expansion = refuse_cpu_options(arguments)
-        .and_then(|()| Call::new(arguments))
-        .and_then(|call| Ok(Kernel::of_loop(facade, &call.for_loop)?.expand(device, on_cpu?)));
-    expansion.unwrap_or_else(refusal)
+) -> Result<TokenStream> {
+    refuse_cpu_options(&call.options)?;
+    Ok(Kernel::of_loop(facade, &call.for_loop)?.expand(device, on_cpu?))
 }
 
-fn refuse_cpu_options(arguments: &Arguments) -> Result<()> {
-    for option in &arguments.options {
-        let Expr::Call(call) = bare(option) else { continue };
-        let Some(name) = lone_ident(&call.func) else { continue };
-        let remedy = match name.to_string().as_str() {
-            "local" => "declare a fixed array inside the loop",
-            "state" => "keep one state for each iteration in a device array",
-            "reduce" => "use `+=`, `*=`, `&=`, `|=`, `^=`, `min` or `max`",
-            "accumulate" | "scatter" => "loop over the elements that are written, and gather into each",
-            _ => continue,
-        };
-        return refuse(name, format!("`{name}` cannot be combined with `device`; {remedy}"));
-    }
-    Ok(())
+pub fn broadcast(
+    facade: &Facade,
+    device: &Expr,
+    statement: &Expr,
+    on_cpu: TokenStream,
+) -> Result<TokenStream> {
+    Ok(Kernel::of_broadcast(facade, statement)?.expand(device, on_cpu))
 }
 
 fn describer(facade: &Facade, mode: Mode) -> Describer {
@@ -104,10 +88,9 @@ impl Kernel {
         Ok(Self { describer, grid, twin: quote!(#(#bindings)* #label loop #body), counters, description })
     }
 
-    #[allow(dead_code)] // `broadcast!` is its caller.
     fn of_broadcast(facade: &Facade, expr: &Expr) -> Result<Self> {
         refuse_cfg(|finder| finder.visit_expr(expr))?;
-        let mut twin = bare(expr).clone();
+        let (mut twin, escapes) = escapes::take(bare(expr).clone());
         if !matches!(&twin, Expr::Assign(_))
             && !matches!(&twin, Expr::Binary(binary) if operator(&binary.op).1)
         {
@@ -115,6 +98,7 @@ impl Kernel {
         }
         let mut describer = describer(facade, Mode::Broadcast);
         let runtime = describer.runtime.clone();
+        describer.escapes = escapes;
         let description = describer.expr(&mut twin)?;
         let operands = describer.operands.iter().map(|operand| {
             let (capture, assigned) = (operand.capture, operand.assigned);

@@ -18,11 +18,13 @@ mod describe;
 mod function;
 mod launch;
 mod nest;
+mod option;
 mod patterns;
 mod plain;
 
 pub use function::function;
-pub use launch::{for_loop, option};
+pub use launch::{broadcast, for_loop};
+pub use option::{is_asked, mark_has_device};
 pub use plain::derive_plain;
 
 use proc_macro2::{Span, TokenStream};
@@ -53,7 +55,7 @@ fn member_name(member: &Member) -> String {
 }
 
 /// The error alone, which has whatever type its surroundings ask for.
-fn refusal(error: Error) -> TokenStream {
+pub fn refusal(error: Error) -> TokenStream {
     let error = error.into_compile_error();
     quote!({ #error })
 }

@@ -24,7 +24,7 @@ use super::index::counter_value;
 use super::order::written_by_others;
 use super::request::Request;
 use super::survey::Survey;
-use crate::expand::analyzed_call;
+use crate::expand::expanded_call;
 use crate::input::{Call, Facade};
 use crate::scan::KnownLocals;
 use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of, parenthesised};
@@ -36,7 +36,8 @@ pub fn emit(
     known: &KnownLocals,
 ) -> syn::Result<TokenStream> {
     let (private, options) = (facade.private(), request.all_options()?);
-    let settings = [("__min_batch", &options.min_batch), ("__threads", &options.threads)];
+    let settings =
+        [("__min_batch", &options.min_batch), ("__threads", &options.threads), ("__device", &options.device)];
     let settings = settings.into_iter().filter_map(|(name, value)| {
         let (name, value) = (invented(name), bare(value.as_ref()?));
         Some(code!(let #name = #value;))
@@ -158,14 +159,21 @@ fn stage(
     }
 
     let mut options = request.options_for(&request.loops[at])?;
-    for (name, setting) in [("__min_batch", &mut options.min_batch), ("__threads", &mut options.threads)] {
+    for (name, setting) in [
+        ("__min_batch", &mut options.min_batch),
+        ("__threads", &mut options.threads),
+        ("__device", &mut options.device),
+    ] {
         if let Some(value) = setting {
             *value = syn::parse2(Ident::new(name, on_behalf_of(value.span())).into_token_stream())?;
         }
     }
     options.site = Some(code!(__BATCH_SITES.of(&__box)));
-    let run =
-        analyzed_call(&Call { options, for_loop }, known, |analysis| crate::emit::emit(facade, analysis))?;
+    let can_fail = options.device.is_some();
+    let mut run = expanded_call(facade, &Call { options, for_loop }, known)?;
+    if can_fail {
+        run = code!(let __outcome = #run; __overlap.check(__outcome););
+    }
 
     // These borrows make rustc refuse a use that a macro or a `Deref` hides from us.
     let is_unwritten = |path| !surveys.iter().any(|survey| survey.written.contains(path));

@@ -7,6 +7,7 @@ use syn::{Attribute, Block, Expr, ExprParen, ExprTry, Item, Meta, Stmt, Token, t
 
 use super::request::OPTION;
 use crate::attribute::is_mark;
+use crate::device::mark_has_device;
 use crate::syntax::on_behalf_of;
 
 /// Whether an attribute is `#[batch(..)]` with the option.
@@ -69,8 +70,10 @@ fn add_question(expr: &mut Expr) -> bool {
         Expr::Block(block) => &block.attrs,
         _ => &[],
     };
-    if let Some(span) =
-        attributes.iter().find(|each| mark_hides(each)).map(|mark| on_behalf_of(mark.meta.span()))
+    if let Some(span) = attributes
+        .iter()
+        .find(|each| mark_hides(each) || mark_has_device(each))
+        .map(|mark| on_behalf_of(mark.meta.span()))
     {
         let nest = Box::new(std::mem::replace(expr, Expr::PLACEHOLDER));
         let nest = Expr::Paren(ExprParen { attrs: Vec::new(), paren_token: token::Paren(span), expr: nest });

@@ -45,6 +45,10 @@ pub trait Array: Index<Self::Index, Output = Self::Element> {
     /// The type of an element.
     type Element;
 
+    /// Whether `broadcast!` repeats an axis of length one, as it does for device arrays.
+    #[doc(hidden)]
+    const STRETCHES: bool = false;
+
     /// The length of each axis, as a `[usize; N]`.
     fn shape(&self) -> <Self::Index as Coordinates>::Shape;
 

@@ -11,7 +11,10 @@ pub trait Axes {
     /// Whether there is one axis, of step 1.
     const IS_FLAT: bool = false;
     /// See [`Layout::stretches`].
-    const STRETCHES: bool = false;
+    #[inline(always)]
+    fn stretches(&self) -> bool {
+        false
+    }
     /// The lengths and the steps.
     fn axes(&self) -> (&[usize], &[isize]);
 
@@ -19,7 +22,7 @@ pub trait Axes {
     #[inline(always)]
     fn layout(&self, name: &'static str, is_destination: bool) -> Layout<'_> {
         let (shape, steps) = self.axes();
-        Layout { name, shape, steps, stretches: Self::STRETCHES && !is_destination, is_destination }
+        Layout { name, shape, steps, stretches: self.stretches() && !is_destination, is_destination }
     }
 }
 
@@ -38,12 +41,13 @@ pub struct Copied {
     pub(super) shape: [usize; MAX_RANK],
     pub(super) steps: [isize; MAX_RANK],
     pub(super) rank: usize,
+    stretches: bool,
 }
 
 impl Copied {
     #[inline]
     pub(super) fn new(axes: impl Iterator<Item = (usize, isize)>) -> Self {
-        let mut copied = Self { shape: [0; MAX_RANK], steps: [0; MAX_RANK], rank: 0 };
+        let mut copied = Self { shape: [0; MAX_RANK], steps: [0; MAX_RANK], rank: 0, stretches: false };
         for axis in axes {
             (copied.shape[copied.rank], copied.steps[copied.rank]) = axis;
             copied.rank += 1;
@@ -53,6 +57,11 @@ impl Copied {
 }
 
 impl Axes for Copied {
+    #[inline(always)]
+    fn stretches(&self) -> bool {
+        self.stretches
+    }
+
     #[inline(always)]
     fn axes(&self) -> (&[usize], &[isize]) {
         (&self.shape[..self.rank], &self.steps[..self.rank])
@@ -118,8 +127,9 @@ macro_rules! slices {
 slices!([T], Vec<T>);
 
 #[track_caller]
-fn user_axes<A: ?Sized>(layout: &user::Layout, len: usize) -> Copied {
-    Copied::new(layout.axes_within::<A>(len).iter().map(|axis| (axis.len, axis.step)))
+fn user_axes<A: Array>(layout: &user::Layout, len: usize) -> Copied {
+    let axes = layout.axes_within::<A>(len).iter().map(|axis| (axis.len, axis.step));
+    Copied { stretches: A::STRETCHES, ..Copied::new(axes) }
 }
 
 // SAFETY: the layout is checked to lead to elements of `data`.
@@ -156,7 +166,10 @@ mod ndarray_elements {
     use crate::broadcast::collect::Dimensioned;
 
     impl Axes for (&[usize], &[isize]) {
-        const STRETCHES: bool = true;
+        #[inline(always)]
+        fn stretches(&self) -> bool {
+            true
+        }
 
         #[inline(always)]
         fn axes(&self) -> (&[usize], &[isize]) {

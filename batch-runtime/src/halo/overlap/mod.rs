@@ -133,6 +133,13 @@ impl<const N: usize> Overlap<N> {
         }
     }
 
+    /// Takes the outcome of a box that ran on a device. A failure ends the exchange on every rank.
+    pub fn check(&mut self, outcome: Result<(), Error>) {
+        if let (Ok(exchange), Err(error)) = (&self.exchange, outcome) {
+            self.exchange = Err(exchange.fail(&error));
+        }
+    }
+
     /// Waits for what has not arrived yet, and fills the halos.
     pub fn finish(self, arrays: &mut impl Fields<N>) -> Result<(), Error> {
         self.exchange?.finish(arrays)

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod tests {
+    use stencil_library::offloaded;
     use stencil_library::physics::ring::{Heat, smooth};
 
     fn check<T: Heat + PartialEq + std::fmt::Debug>() {
@@ -13,6 +14,12 @@ mod tests {
         for ranks in [1, 2, 3, 4, 8] {
             assert_eq!(smooth(&spike, T::from(3.0), ranks).as_ref(), Ok(&spread), "{ranks} ranks");
         }
+    }
+
+    #[test]
+    fn the_library_runs_on_a_device_that_its_caller_picks() {
+        let smoothed = offloaded::smooth(&offloaded::Device::cpu(), &[16.0_f64, 0.0, 0.0, 0.0], 1.0, 2);
+        assert_eq!(smoothed, Ok(vec![6.0, 4.0, 2.0, 4.0]));
     }
 
     #[test]

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![deny(warnings)]
 
+pub mod offloaded;
+
 /// Models of physical processes.
 pub mod physics {
     /// Heat on a ring.
