@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{Arg, conflict, expect_rank};
-use crate::array::{Key, Plain, Selects, select};
+use crate::array::numbered::Numbered;
+use crate::array::{Key, Selects, select};
 use crate::int::Int;
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
@@ -16,22 +17,24 @@ const READ_BY_SEVERAL: u32 = 1;
 /// An array with `RANK` axes, and a claim for each element.
 ///
 /// Relaxed claims are enough: an element that one iteration writes is never handed to another.
-pub struct Scatter<C, const RANK: usize> {
+pub struct Scatter<C: Numbered, const RANK: usize> {
     name: &'static str,
     cells: C,
+    table: C::Table,
     claims: Vec<AtomicU32>,
 }
 
 /// Hoists a scattered array.
 #[track_caller]
-pub fn scatter<const RANK: usize, C: Plain>(name: &'static str, cells: C) -> Scatter<C, RANK> {
+pub fn scatter<const RANK: usize, C: Numbered>(name: &'static str, cells: C) -> Scatter<C, RANK> {
     expect_rank(name, cells.rank(), RANK);
-    let claims = (0..cells.count()).map(|_| AtomicU32::new(FREE)).collect();
-    Scatter { name, cells, claims }
+    let (table, count) = cells.table();
+    let claims = (0..count).map(|_| AtomicU32::new(FREE)).collect();
+    Scatter { name, cells, table, claims }
 }
 
 /// The array, as one iteration sees it.
-pub struct View<'a, C, const RANK: usize> {
+pub struct View<'a, C: Numbered, const RANK: usize> {
     array: &'a Scatter<C, RANK>,
     /// Whether no other thread runs, so that a claim needs no locked instruction.
     is_alone: bool,
@@ -39,14 +42,14 @@ pub struct View<'a, C, const RANK: usize> {
     counter: i64,
 }
 
-impl<C: Plain, const RANK: usize> View<'_, C, RANK> {
+impl<C: Numbered, const RANK: usize> View<'_, C, RANK> {
     #[inline(always)]
     #[track_caller]
     fn claim<K: Key<C::Index>>(&self, outer: &[C::Index], last: K, writes: bool) -> *mut K::Output<C::Element>
     where
         C: Selects<K>,
     {
-        let Scatter { name, cells, claims } = self.array;
+        let Scatter { name, cells, table, claims } = self.array;
         let (start, len) = last.span();
         let mut index = [start; RANK];
         index[..RANK - 1].iter_mut().zip(outer).for_each(|(index, outer)| *index = outer.to_i64());
@@ -55,7 +58,7 @@ impl<C: Plain, const RANK: usize> View<'_, C, RANK> {
         let (reader, writer) = (self.reader, self.reader + 1);
         for step in 0..len {
             index[RANK - 1] = start + step as i64;
-            let claim = &claims[cells.number(&index)];
+            let claim = &claims[cells.number_in(table, &index)];
             let mut seen = claim.load(Relaxed);
             loop {
                 let wanted = match seen {
@@ -111,7 +114,7 @@ impl<C: Plain, const RANK: usize> View<'_, C, RANK> {
 }
 
 // SAFETY: each position has its own tag, and every access goes through a claim.
-unsafe impl<'a, C: Plain, const RANK: usize> Arg for &'a mut Scatter<C, RANK> {
+unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK> {
     type Direct = &'a Scatter<C, RANK>;
     type Side = bool;
     type View = View<'a, C, RANK>;

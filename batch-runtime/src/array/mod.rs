@@ -3,6 +3,7 @@
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub mod nested;
+pub mod numbered;
 pub mod strided;
 pub mod user;
 

@@ -29,11 +29,25 @@ pub unsafe trait Row<const N: usize> {
 }
 
 /// A row whose elements are adjacent. It cannot be named outside this crate.
-pub trait SliceRow {}
+pub trait SliceRow: Row<1> {
+    /// Its elements.
+    ///
+    /// # Safety
+    ///
+    /// The row is live and borrowed exclusively by the loop.
+    unsafe fn slice(row: *mut Self) -> *mut [Self::Element];
+}
 
 macro_rules! rows {
     ($($type:ty $(, const $n:ident)? => |$row:ident| $slice:expr;)*) => {$(
-        impl<T $(, const $n: usize)?> SliceRow for $type {}
+        impl<T $(, const $n: usize)?> SliceRow for $type {
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "an array needs none")]
+            unsafe fn slice($row: *mut Self) -> *mut [T] {
+                // SAFETY: the row is live, and nobody writes to the row itself.
+                unsafe { $slice }
+            }
+        }
 
         // SAFETY: the slice's pointer is read, and no reference to its elements is made.
         unsafe impl<T $(, const $n: usize)?> Row<1> for $type {
@@ -42,10 +56,9 @@ macro_rules! rows {
 
             #[inline(always)]
             #[track_caller]
-            unsafe fn element($row: *mut Self, name: &'static str, index: &[i64]) -> *mut T {
-                #[allow(unused_unsafe, reason = "an array needs none")]
-                // SAFETY: the row is live, and nobody writes to the row itself.
-                let slice: *mut [T] = unsafe { $slice };
+            unsafe fn element(row: *mut Self, name: &'static str, index: &[i64]) -> *mut T {
+                // SAFETY: the caller's promise.
+                let slice = unsafe { Self::slice(row) };
                 // SAFETY: the slice is live.
                 unsafe { element_of(slice, name, index[0]) }
             }
@@ -65,7 +78,7 @@ rows! {
 }
 
 /// The elements of the rows of `C`, which have `N` axes.
-pub struct Inside<C, const N: usize>(C);
+pub struct Inside<C, const N: usize>(pub(super) C);
 
 /// Goes one level in.
 #[inline(always)]

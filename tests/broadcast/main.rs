@@ -1,0 +1,20 @@
+//! `broadcast!`, by topic.
+
+#![allow(non_snake_case, mixed_script_confusables, uncommon_codepoints)]
+
+mod destinations;
+mod expressions;
+#[cfg(feature = "ndarray")]
+mod layouts;
+mod operands;
+mod reductions;
+mod threads;
+
+#[allow(dead_code, unused_imports, unused_macros)]
+#[path = "../loops/support/mod.rs"]
+mod support;
+
+/// The elements that a plain loop makes.
+fn each<T>(len: usize, element: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..len).map(element).collect()
+}

@@ -1,0 +1,5 @@
+use batch::broadcast;
+
+fn main() {
+    broadcast!(_ = x);
+}
