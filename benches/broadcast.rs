@@ -42,11 +42,19 @@ type Formula = fn(&mut [f64], &[f64], &[f64], &Thermo);
 fn against_loops() {
     let constructor: [Formula; 2] = [
         |s, rho, ts, thermo| broadcast!(s = rho * rate(thermo, Partition::new(thermo, ts))),
-        |s, rho, ts, thermo| batch!(for i in 0..s.len() { s[i] = rho[i] * rate(thermo, Partition::new(thermo, ts[i])); }),
+        |s, rho, ts, thermo| {
+            batch!(for i in 0..s.len() {
+                s[i] = rho[i] * rate(thermo, Partition::new(thermo, ts[i]));
+            })
+        },
     ];
     let field_of_result: [Formula; 2] = [
         |s, rho, ts, thermo| broadcast!(s = rho * Partition::new(thermo, ts).total),
-        |s, rho, ts, thermo| batch!(for i in 0..s.len() { s[i] = rho[i] * Partition::new(thermo, ts[i]).total; }),
+        |s, rho, ts, thermo| {
+            batch!(for i in 0..s.len() {
+                s[i] = rho[i] * Partition::new(thermo, ts[i]).total;
+            })
+        },
     ];
     let thermo = Thermo { freezing: 1.2, range: 0.5, rates: [2.0, 3.0] };
     println!("\n{:26}{:>12}{:>12}{:>16}", "µs", "broadcast!", "batch!", "broadcast/batch");
@@ -72,9 +80,13 @@ fn against_ndarray() {
         |z, [a, b, c, d, e]| *z = a * b + c * d - e,
         |z, [a, b, c, d, e]| par_azip!((z in z, a in a, b in b, c in c, d in d, e in e) *z = a * b + c * d - e),
     ];
-    println!("\n{:26}{:>12}{:>12}{:>12}{:>18}{:>18}", "µs", "broadcast!", "operators", "par_azip!", "operators/ours", "par_azip/ours");
+    println!(
+        "\n{:26}{:>12}{:>12}{:>12}{:>18}{:>18}",
+        "µs", "broadcast!", "operators", "par_azip!", "operators/ours", "par_azip/ours"
+    );
     for len in SIZES {
-        let (operands, mut z) = ([1, 2, 3, 4, 5].map(|seed| Array1::from(field(len, seed))), Array1::zeros(len));
+        let (operands, mut z) =
+            ([1, 2, 3, 4, 5].map(|seed| Array1::from(field(len, seed))), Array1::zeros(len));
         let [ours, others @ ..] = formulas.map(|formula| {
             let mut z = Array1::zeros(len);
             formula(&mut z, &operands);
@@ -98,7 +110,8 @@ fn across_layouts() {
     ];
     println!("\n{:26}{:>12}{:>12}{:>16}", "µs", "broadcast!", "par_azip!", "par_azip/ours");
     for side in [100, 1000, 2048] {
-        let square = |seed| Array2::from_shape_vec((side, side), field(side * side, seed)).expect("it is square");
+        let square =
+            |seed| Array2::from_shape_vec((side, side), field(side * side, seed)).expect("it is square");
         let (a, b, mut z) = (square(1), square(2), square(3));
         let (row, column) = (b.slice(ndarray::s![..1, ..]), b.slice(ndarray::s![.., ..1]));
         for (name, b) in [("transposed", b.t()), ("row", row), ("column", column)] {
@@ -115,7 +128,11 @@ const SIDE: usize = 16384;
 fn copies() {
     type Copy = fn(&mut [f32], &[f32], usize);
     let copies: [(&str, Copy); 6] = [
-        ("flat loop", |y, x, _| batch!(for i in 0..y.len() { y[i] = x[i]; })),
+        ("flat loop", |y, x, _| {
+            batch!(for i in 0..y.len() {
+                y[i] = x[i];
+            })
+        }),
         ("broadcast", |y, x, n| {
             let mut y = ArrayViewMut2::from_shape((n, n), y).expect("it is square");
             let x = ArrayView2::from_shape((n, n), x).expect("it is square");
@@ -126,12 +143,22 @@ fn copies() {
             let x = ArrayView2::from_shape((SIDE, SIDE), x).expect("it is square");
             broadcast!(y = x);
         }),
-        ("grid", |y, x, n| batch!(for (i, j) in batch::grid((0..n, 0..n)) { y[i * n + j] = x[i * n + j]; })),
-        ("grid, const", |y, x, _| batch!(for (i, j) in batch::grid((0..SIDE, 0..SIDE)) { y[i * SIDE + j] = x[i * SIDE + j]; })),
+        ("grid", |y, x, n| {
+            batch!(for (i, j) in batch::grid((0..n, 0..n)) {
+                y[i * n + j] = x[i * n + j];
+            })
+        }),
+        ("grid, const", |y, x, _| {
+            batch!(for (i, j) in batch::grid((0..SIDE, 0..SIDE)) {
+                y[i * SIDE + j] = x[i * SIDE + j];
+            })
+        }),
         ("grid, ndarray", |y, x, n| {
             let mut y = ArrayViewMut2::from_shape((n, n), y).expect("it is square");
             let x = ArrayView2::from_shape((n, n), x).expect("it is square");
-            batch!(for (i, j) in batch::grid((0..n, 0..n)) { y[[i, j]] = x[[i, j]]; });
+            batch!(for (i, j) in batch::grid((0..n, 0..n)) {
+                y[[i, j]] = x[[i, j]];
+            });
         }),
     ];
     let x: Vec<f32> = (0..SIDE * SIDE).map(|i| (i % 9973) as f32).collect();
@@ -150,6 +177,11 @@ fn copies() {
 
 fn main() {
     println!("{} threads; medians of {ROUNDS} alternating turns", rayon::current_num_threads());
-    let parts: [(&str, fn()); 4] = [("loops", against_loops), ("ndarray", against_ndarray), ("layouts", across_layouts), ("copy", copies)];
+    let parts: [(&str, fn()); 4] = [
+        ("loops", against_loops),
+        ("ndarray", against_ndarray),
+        ("layouts", across_layouts),
+        ("copy", copies),
+    ];
     parts.into_iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, run)| run());
 }

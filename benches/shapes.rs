@@ -47,8 +47,10 @@ fn main() {
     println!("µs for a call on one thread; medians of {ROUNDS} alternating turns\n");
     println!("{:18}{:>10}{:>10}{:>14}", "", "plain", "batch", "batch/plain");
     let (len, rows) = (SIDE * SIDE, || vec![values(SIDE); SIDE]);
-    let (flat, grid) = (values(len), || Array2::from_shape_vec((SIDE, SIDE), values(len)).expect("it is square"));
-    let starts: Vec<usize> = (0..=len / 10).map(|row| 10 * row - if row == len / 10 { 0 } else { row % 4 }).collect();
+    let (flat, grid) =
+        (values(len), || Array2::from_shape_vec((SIDE, SIDE), values(len)).expect("it is square"));
+    let starts: Vec<usize> =
+        (0..=len / 10).map(|row| 10 * row - if row == len / 10 { 0 } else { row % 4 }).collect();
     let shuffled: Vec<usize> = (0..len).map(|i| i * 7919 % len).collect();
 
     shape!("element", (y: &mut [f64] = values(len), x: &[f64] = &flat)

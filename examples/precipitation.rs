@@ -49,7 +49,8 @@ fn real<T: Float>(value: f64) -> T {
 
 impl<T: Float> Partition<T> {
     fn new(thermo: &Thermodynamics<T>, State { temperature, humidity }: State<T>) -> Self {
-        let saturation = thermo.saturation[0] * (thermo.saturation[1] * (temperature - thermo.freezing)).exp();
+        let saturation =
+            thermo.saturation[0] * (thermo.saturation[1] * (temperature - thermo.freezing)).exp();
         let condensate = (humidity - saturation).max(T::zero());
         let warmth = (temperature - thermo.nucleation) / (thermo.freezing - thermo.nucleation);
         let liquid = condensate * warmth.max(T::zero()).min(T::one());
@@ -74,20 +75,35 @@ struct Column<T> {
 /// Ten minutes of rain forming. Returns the fastest fall and the mean density of ice.
 fn rain<T: Float + Send + Sync>(cells: usize) -> (T, T) {
     let params = Parameters::<T> {
-        thermodynamics: Thermodynamics { freezing: real(273.15), nucleation: real(233.0), saturation: [0.0038, 0.07].map(real) },
-        velocities: Velocities { rain: Rain { speed: real(5.0), exponent: real(0.125) }, reference_density: real(1.2) },
+        thermodynamics: Thermodynamics {
+            freezing: real(273.15),
+            nucleation: real(233.0),
+            saturation: [0.0038, 0.07].map(real),
+        },
+        velocities: Velocities {
+            rain: Rain { speed: real(5.0), exponent: real(0.125) },
+            reference_density: real(1.2),
+        },
         autoconversion: (real(5e-4), 1000),
     };
     let kilometres: Vec<f64> = (0..cells).map(|cell| 10.0 * cell as f64 / cells as f64).collect();
     let mut Y = Column {
         ρ: broadcast!(real::<T>(1.2 * (-kilometres / 8.0).exp())),
         ρq_rain: vec![T::zero(); cells],
-        states: broadcast!(State { temperature: real(290.0 - 6.5 * kilometres), humidity: real(0.012 * (-kilometres / 4.0).exp()) }),
+        states: broadcast!(State {
+            temperature: real(290.0 - 6.5 * kilometres),
+            humidity: real(0.012 * (-kilometres / 4.0).exp())
+        }),
     };
 
     let (thermo, dt) = (&params.thermodynamics, real::<T>(600.0));
     broadcast!(Y.ρq_rain = dt * Y.ρ * rain_rate(&params.autoconversion, Partition::new(thermo, Y.states)));
-    let w = broadcast!(terminal_velocity(&params.velocities.rain, params.velocities.reference_density, Y.ρ, Y.ρq_rain / Y.ρ));
+    let w = broadcast!(terminal_velocity(
+        &params.velocities.rain,
+        params.velocities.reference_density,
+        Y.ρ,
+        Y.ρq_rain / Y.ρ
+    ));
     let (mut fastest, mut ice) = (T::zero(), T::zero());
     broadcast!(fastest = fastest.max(w));
     broadcast!(ice = ice + Y.ρ * Partition::new(thermo, Y.states).ice);
@@ -95,7 +111,8 @@ fn rain<T: Float + Send + Sync>(cells: usize) -> (T, T) {
     for cell in 0..cells {
         let ρ = Y.ρ[cell];
         let ρq = dt * ρ * rain_rate(&params.autoconversion, Partition::new(thermo, Y.states[cell]));
-        let plain = terminal_velocity(&params.velocities.rain, params.velocities.reference_density, ρ, ρq / ρ);
+        let plain =
+            terminal_velocity(&params.velocities.rain, params.velocities.reference_density, ρ, ρq / ρ);
         assert!(w[cell] == plain, "cell {cell} differs from the plain loop");
     }
     (fastest, ice / real(cells as f64))

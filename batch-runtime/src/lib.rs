@@ -32,7 +32,7 @@ pub mod __private {
     pub use std::iter::{DoubleEndedIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
     pub use std::option::Option::{self, None, Some};
-    pub use std::primitive::{i64, str, usize};
+    pub use std::primitive::{bool, i64, str, usize};
     pub use std::result::Result::{Err, Ok};
 
     pub use crate::arg::blocks::blocks;

@@ -7,13 +7,13 @@
 //! ```
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 use super::Emitter;
 use super::bounds::{Arithmetic, constant};
 use super::kernel::placed;
 use crate::analyze::arrays::{Array, Ownership, Site};
-use crate::analyze::form::{Bounds, Form};
+use crate::analyze::form::Bounds;
 use crate::analyze::polynomial::Polynomial;
 use crate::scan::{Access, Body, Use};
 use crate::syntax::{code, on_behalf_of, parenthesised};
@@ -71,91 +71,6 @@ impl Emitter<'_> {
             .insert(site.id, Use::extend(element, &self.body.place(site.id).steps[site.end..]));
     }
 
-    fn lattice(
-        &mut self,
-        array: &Array,
-        cells: TokenStream,
-        group: usize,
-        footprints: &[usize],
-        numbers: &[usize],
-    ) {
-        let counters = (0..self.analysis.header.groups[group].rank).map(|axis| (group, axis));
-        let stride = |form: &Form, counter| form.strides.get(&counter).cloned().unwrap_or_default();
-        let step_count = |site: &Site| site.forms.iter().map(|form| form.steps.len()).sum::<usize>();
-        let most_steps = array.sites.iter().map(step_count).max().unwrap_or(0);
-
-        let mut arithmetic = Arithmetic::default();
-        let (mut accesses, mut literals, mut step_axes) = (Vec::new(), Vec::new(), Vec::new());
-        for site in footprints.iter().map(|&at| &array.sites[at]) {
-            let (mut forms, mut steps) = (Vec::new(), Vec::new());
-            for (axis, form) in site.forms.iter().enumerate() {
-                let strides: Vec<_> = counters.clone().map(|counter| stride(form, counter)).collect();
-                let window = form
-                    .offsets()
-                    .literal()
-                    .and_then(|(low, high)| Some((low, high.checked_sub(low)?.checked_add(1)?)));
-                literals.extend(
-                    strides
-                        .iter()
-                        .map(Polynomial::literal)
-                        .chain(<[_; 2]>::from(window.unzip()))
-                        .map(constant),
-                );
-                let offsets = arithmetic.bounds(&form.offsets());
-                let strides = strides.iter().map(|stride| arithmetic.polynomial(stride));
-                forms.push(code!(__batch::form([#(#strides),*], #offsets)));
-                for step in &form.steps {
-                    let (stride, values) =
-                        (arithmetic.polynomial(&step.stride), arithmetic.bounds(&step.bounds));
-                    steps.push((axis, code!(__batch::step(#axis, #stride, #values))));
-                }
-            }
-            steps.resize(most_steps, (0, code!(__batch::step(0, 0, __batch::Bounds::point(0)))));
-            step_axes.extend(steps.iter().map(|(axis, _)| *axis));
-            let (writes, steps) = (site.writes, steps.iter().map(|(_, step)| step));
-            accesses.push(code!(__batch::access(#writes, [#(#forms),*], [#(#steps),*])));
-        }
-        self.evaluate_atoms(arithmetic);
-
-        let (name, lattice) = (&array.name, self.kernel.name(&array.name));
-        let (known, writes) = (
-            format_ident!("__Literals_{lattice}"),
-            footprints.iter().filter(|&&at| array.sites[at].writes).count(),
-        );
-        self.kernel.borrows.extend(code! {
-            enum #known {}
-            impl __batch::Literals for #known {
-                const NAME: &'static __batch::str = #name;
-                const WRITES: __batch::usize = #writes;
-                const FORMS: &'static [__batch::i64] = &[#(#literals),*];
-                const STEP_AXES: &'static [__batch::usize] = &[#(#step_axes),*];
-            }
-            let mut #lattice = __batch::lattice::<#group, #known, _, _, _, _, _>(#cells, [#(#accesses),*]);
-        });
-        self.lend_whole(&lattice);
-        for (site, &number) in array.sites.iter().zip(numbers) {
-            let mut steps: Vec<_> = site
-                .forms
-                .iter()
-                .flat_map(|form| &form.steps)
-                .map(|step| {
-                    let (value, from) = (&step.value, step.from.iter());
-                    code!(__batch::Atom::value(&(#value)) #(.wrapping_sub(__batch::Atom::value(&(#from))))*)
-                })
-                .collect();
-            steps.resize(most_steps, code!(0));
-            let may_write = number < writes
-                && matches!(self.body.place(site.id).access, Access::Receiver(call) if self.body.call(call).may_mutate());
-            self.through_call(
-                site,
-                &lattice,
-                site.writes || may_write,
-                code!(::<#number, _, _>),
-                code!([#(#steps),*]),
-            );
-        }
-    }
-
     fn scatter(&mut self, array: &Array, cells: TokenStream) {
         let (name, rank, claims) =
             (&array.name, array.ranks.iter().sum::<usize>(), self.kernel.name(&array.name));
@@ -168,12 +83,12 @@ impl Emitter<'_> {
     }
 
     /// Passes a variable by `&mut`, and gives its view the same name.
-    fn lend_whole(&mut self, name: &Ident) {
+    pub(super) fn lend_whole(&mut self, name: &Ident) {
         let view = self.kernel.argument(code!(&mut #name));
         self.kernel.entry.extend(code!(let #name = #view;));
     }
 
-    fn through_call(
+    pub(super) fn through_call(
         &mut self,
         site: &Site,
         view: &Ident,

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
+use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::Emitter;
@@ -11,7 +12,7 @@ use crate::analyze::algebra::Atom;
 use crate::analyze::form::Bounds;
 use crate::analyze::polynomial::{AtomId, Polynomial};
 use crate::scan::Mark;
-use crate::syntax::{code, invented, on_behalf_of};
+use crate::syntax::{bare, code, invented, on_behalf_of};
 
 /// A const argument: a number that the macro saw, or the mark of one that only the program knows.
 pub fn constant(literal: Option<i64>) -> TokenStream {
@@ -28,12 +29,7 @@ pub struct Arithmetic {
 impl Arithmetic {
     pub fn polynomial(&mut self, polynomial: &Polynomial) -> TokenStream {
         self.atoms.extend(polynomial.atoms());
-        let terms = polynomial.terms().map(|(atoms, coefficient)| {
-            let (coefficient, atoms) =
-                (Literal::i64_suffixed(coefficient), atoms.iter().map(|&atom| atom_name(atom)));
-            code!((#coefficient) #(.wrapping_mul(#atoms))*)
-        });
-        terms.reduce(|sum, term| code!(#sum.wrapping_add(#term))).unwrap_or_else(|| code!(0i64))
+        sum_of_products(polynomial, |atom| atom_name(atom).into_token_stream())
     }
 
     pub fn bounds(&mut self, bounds: &Bounds) -> TokenStream {
@@ -71,21 +67,49 @@ impl Arithmetic {
     }
 }
 
+fn sum_of_products(polynomial: &Polynomial, value: impl Fn(AtomId) -> TokenStream) -> TokenStream {
+    let terms = polynomial.terms().map(|(atoms, coefficient)| {
+        let (coefficient, atoms) =
+            (Literal::i64_suffixed(coefficient), atoms.iter().map(|&atom| value(atom)));
+        code!((#coefficient) #(.wrapping_mul(#atoms))*)
+    });
+    terms.reduce(|sum, term| code!(#sum.wrapping_add(#term))).unwrap_or_else(|| code!(0i64))
+}
+
 fn atom_name(atom: AtomId) -> proc_macro2::Ident {
     invented(format!("__atom{atom}"))
 }
 
 impl Emitter<'_> {
+    /// Whether an atom is just a variable, a field or a written array's size, so that it has one value and cannot panic.
+    fn is_variable(&self, atom: &Expr) -> bool {
+        match (bare(atom), self.body.mark_in(atom)) {
+            (Expr::Cast(cast), _) => self.is_variable(&cast.expr),
+            (_, Some(id)) => match &self.body.marks[id] {
+                Mark::Use(place) => place.next_index(0) == place.steps.len(),
+                _ => self.analysis.algebra.written.queries.contains(&id),
+            },
+            _ => false,
+        }
+    }
+
+    /// A polynomial as the kernel can evaluate it, if its atoms are all variables.
+    pub(super) fn in_body(&self, polynomial: &Polynomial) -> Option<TokenStream> {
+        let variable = |atom: AtomId| match &self.analysis.algebra.atoms[atom] {
+            Atom::Invariant(expr) if self.is_variable(expr) => Some(code!(__batch::Atom::value(&(#expr)))),
+            _ => None,
+        };
+        let is_known = polynomial.atoms().all(|atom| variable(atom).is_some());
+        is_known.then(|| sum_of_products(polynomial, |atom| variable(atom).unwrap_or_default()))
+    }
+
     /// Evaluates the atoms that some arithmetic has used.
     pub(super) fn evaluate_atoms(&mut self, arithmetic: Arithmetic) {
         for id in arithmetic.atoms {
             let Atom::Invariant(expr) = &self.analysis.algebra.atoms[id] else { continue };
             let (name, value) = (atom_name(id), self.outside.invariant(expr));
             let value = quote_spanned!(on_behalf_of(value.span())=> __batch::Atom::value(&(#value)));
-            let mark = self.body.mark_in(expr).map(|id| &self.body.marks[id]);
-            let cannot_panic =
-                matches!(mark, Some(Mark::Use(place)) if place.next_index(0) == place.steps.len());
-            self.kernel.borrows.extend(match cannot_panic {
+            self.kernel.borrows.extend(match self.is_variable(expr) {
                 true => code!(let #name = #value;),
                 false => code!(let #name = __batch::attempt(|| #value);),
             });

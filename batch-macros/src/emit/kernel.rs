@@ -30,6 +30,8 @@ pub struct Kernel {
     /// Statements at the start and the end of each iteration.
     pub entry: TokenStream,
     pub leave: TokenStream,
+    /// Statements just before the body, which may hold its marks.
+    pub prologue: TokenStream,
     /// Statements after the loop. They see each partial under its name in the kernel.
     pub finish: TokenStream,
     pub rewrites: HashMap<MarkId, TokenStream>,

@@ -22,6 +22,7 @@ mod bounds;
 mod exits;
 mod header;
 pub mod kernel;
+mod lattice;
 mod outside;
 mod reads;
 pub mod reductions;
@@ -66,8 +67,10 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
 
     let Emitter { kernel, .. } = emitter;
     let (pattern, (counter_types, space)) = (&analysis.header.pattern, header::space(analysis));
-    let block = body.resolve(&body.block, &|id| kernel.rewrites.get(&id).cloned());
-    let run = kernel.run(code!(let #pattern = __item;), block, body.has_loops, analysis.header.span);
+    let rewrite = |id| kernel.rewrites.get(&id).cloned();
+    let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(&body.block, &rewrite));
+    let run =
+        kernel.run(code!(#prologue let #pattern = __item;), block, body.has_loops, analysis.header.span);
     let (imports, options) = (imports(facade), schedule(analysis.options));
     let is_light =
         !kernel.grouped.is_empty() && !body.has_loops && weight::is_light(body.source(&body.block));

@@ -52,10 +52,10 @@ impl Emitter<'_> {
             shared.push(value.clone());
             let value = match (read.is_indexed, read.sweep) {
                 (false, _) => value,
-                (true, None) => code!((&&#value).__batch_elements()),
+                (true, None) => code!((&&&#value).__batch_elements()),
                 (true, Some((group, low, high))) => {
                     let (low, high) = (constant(Some(low)), constant(Some(high)));
-                    code!((&&#value).__batch_elements().__batch_swept::<#group, #low, #high>())
+                    code!((&&&#value).__batch_elements().__batch_swept::<#group, #low, #high>())
                 }
             };
             let (view, name) = (self.kernel.argument(value), self.kernel.name(&read.name));

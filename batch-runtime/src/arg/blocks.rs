@@ -79,6 +79,7 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
     type Direct = C::Part;
     type Side = (Window<C::Index>, i64, i64);
     type View = View<C::Part, C::Index>;
+    const IS_WIDE: bool = STRIDE == 1 && C::IS_ROOT && super::is_number::<C::Element>();
 
     #[inline(always)]
     #[track_caller]
@@ -114,7 +115,12 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
 
     #[inline(always)]
     fn view(part: C::Part, (window, stride, offset): Self::Side) -> Self::View {
-        View { window: Window { part_len: C::part_len(&part), ..window }, part, stride, offset }
+        View {
+            window: Window { part_len: C::part_len(&part), is_clamped: false, ..window },
+            part,
+            stride,
+            offset,
+        }
     }
 
     #[inline(always)]

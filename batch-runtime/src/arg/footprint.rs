@@ -113,6 +113,29 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
         true
     }
 
+    /// The lowest and highest index on an axis, over all iterations.
+    #[inline]
+    pub(super) fn reach(&self, axis: usize, extent: &Extent) -> (i128, i128) {
+        let form = &self.forms[axis];
+        let counters = form.strides.iter().zip(&extent.axes).map(|(&stride, values)| (stride, values.ends()));
+        let steps = self.steps.iter().filter(|step| step.axis == axis);
+        let steps =
+            steps.map(|step| (step.stride, (step.first.into(), (step.first + step.count - 1).into())));
+        let offsets = (i128::from(form.low), i128::from(form.low + form.width - 1));
+        counters.chain(steps).fold(offsets, |(low, high), (stride, (first, last))| {
+            let (a, b) = (first * i128::from(stride), last * i128::from(stride));
+            (low + a.min(b), high + a.max(b))
+        })
+    }
+
+    /// Whether it may have any index on an axis. If every access may, no proof rests on that axis.
+    #[inline]
+    pub(super) fn is_free(&self, axis: usize) -> bool {
+        let Form { strides, low, width, .. } = self.forms[axis];
+        let is_still = |step: &Step| step.axis != axis || step.stride == 0;
+        strides == [0; D] && (low, width) == Bounds::ANY.window(REACH) && self.steps.iter().all(is_still)
+    }
+
     fn is_empty(&self) -> bool {
         self.forms.iter().any(|form| form.width == 0) || self.steps.iter().any(|step| step.count == 0)
     }

@@ -4,6 +4,7 @@
 //! then an access only checks that it is within its own footprint. Where the proof fails, the loop runs a
 //! kernel that looks at each element: it may be read unless another iteration's write covers it.
 
+use std::hint::assert_unchecked;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
@@ -28,6 +29,10 @@ pub trait Literals {
     const FORMS: &'static [i64];
     /// For each access and step: the axis that it moves along.
     const STEP_AXES: &'static [usize];
+    /// For each axis: whether no access says anything about it, so that it needs no check but its bounds.
+    const FREE_AXES: &'static [bool];
+    /// For each access and axis: whether all of its footprint is used, and so should be in bounds.
+    const INSIDE: &'static [bool];
 }
 
 /// An array with `R` axes and `N` accesses of `H` steps, in a loop whose group `GROUP` has `D` counters.
@@ -115,7 +120,7 @@ impl<
                 return false;
             }
         });
-        for_each_axis!(axis < R => {
+        for_each_axis!(axis < R => if !(self.is_proven && L::FREE_AXES[axis]) {
             let form = &access.forms[axis];
             let known = |at: usize, stored| if self.is_proven { literal_or(L::FORMS[(AT * R + axis) * (D + 2) + at], stored) } else { stored };
             let mut low = known(D, form.low);
@@ -147,17 +152,37 @@ impl<
         let mut index = [start; R];
         for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
         let (name, Self { cells, accesses, .. }) = (L::NAME, self);
+        let is_covered = len == 0 || self.covers::<AT>(&index, K::IS_RANGE.then_some(len), &steps);
+        if self.is_proven && !is_covered {
+            self.array.refuse_uncovered(index, self.counters);
+        }
+        for_each_axis!(axis < R => if self.is_proven && !K::IS_RANGE && L::INSIDE[AT * R + axis] && !L::FREE_AXES[axis]
+            && let Some((first, len)) = cells.axis(axis)
+        {
+            // SAFETY: the index is in the footprint, which `prepare` found to be in bounds.
+            unsafe { assert_unchecked((index[axis].wrapping_sub(first) as u64) < len) };
+        });
         // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
         let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
-        let is_covered = len == 0 || self.covers::<AT>(&index, K::IS_RANGE.then_some(len), &steps);
-        if self.is_proven {
-            if !is_covered {
-                refuse(name, index, self.counters);
-            }
-        } else if !(is_covered && accesses[AT].is_proven) {
+        if !self.is_proven && !(is_covered && accesses[AT].is_proven) {
             self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
         }
         selection
+    }
+
+    /// Tells the compiler that a stride of access `AT` is the one that the body multiplies by, so that it can cancel
+    /// the two. The strides of the counters are numbered axis by axis, and those of the steps follow.
+    #[inline(always)]
+    #[track_caller]
+    pub fn confirm_stride<const AT: usize>(&mut self, number: usize, in_body: i64) {
+        let Access { forms, steps, .. } = &mut self.accesses[AT];
+        let stride = if number < R * D {
+            &mut forms[number / D].strides[number % D]
+        } else {
+            &mut steps[number - R * D].stride
+        };
+        assert!(*stride == in_body, "batch: a stride has changed since the loop began");
+        *stride = in_body;
     }
 
     /// Reads at the indices `outer`, then `last`, as access `AT`.
@@ -196,9 +221,41 @@ impl<
     }
 }
 
-impl<C, L: Literals, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize>
-    Lattice<C, L, GROUP, N, R, D, H>
+impl<
+    C: Cells,
+    L: Literals,
+    const GROUP: usize,
+    const N: usize,
+    const R: usize,
+    const D: usize,
+    const H: usize,
+> Lattice<C, L, GROUP, N, R, D, H>
 {
+    /// Whether the axes that are said to be free, and the footprints that are said to be in bounds, are so.
+    #[inline]
+    fn hints_hold(&self) -> bool {
+        self.accesses.iter().enumerate().all(|(at, access)| {
+            (0..R).all(|axis| {
+                let is_inside = |(first, len): (i64, u64)| {
+                    let (low, high) = access.reach(axis, &self.extent);
+                    low >= first.into() && high < i128::from(first) + i128::from(len)
+                };
+                (!L::FREE_AXES[axis] || access.is_free(axis))
+                    && (!L::INSIDE[at * R + axis] || self.cells.axis(axis).is_none_or(is_inside))
+            })
+        })
+    }
+
+    /// Panics as the plain loop would if the index is out of bounds, and with a conflict if it is not.
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn refuse_uncovered(&self, index: [i64; R], counters: [i64; D]) -> ! {
+        // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
+        unsafe { self.cells.element(L::NAME, &index) };
+        refuse(L::NAME, index, counters)
+    }
+
     #[inline(never)]
     #[track_caller]
     fn check_each(&self, mut index: [i64; R], len: u64, counters: [i64; D], is_stray_write: bool) {
@@ -233,6 +290,7 @@ where
     type Direct = &'a [MaybeUninit<u8>];
     type Side = &'a Lattice<C, L, GROUP, N, R, D, H>;
     type View = View<'a, C, L, GROUP, N, R, D, H>;
+    const IS_WIDE: bool = false;
 
     #[inline]
     #[track_caller]
@@ -241,6 +299,7 @@ where
         self.extent = Extent::of(space, GROUP);
         assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
         needs.full_checks |= !prove(L::NAME, &mut self.accesses, &self.extent, (L::FORMS, L::STEP_AXES));
+        needs.full_checks |= !self.hints_hold();
     }
 
     #[inline(always)]

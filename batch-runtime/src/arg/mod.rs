@@ -30,6 +30,9 @@ pub unsafe trait Arg {
     type Side;
     /// What the kernel gets.
     type View;
+    /// Whether 512-bit vectors suit it. With them the compiler gathers and scatters elements that are not adjacent,
+    /// which is slower than taking them one by one.
+    const IS_WIDE: bool = true;
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]
@@ -63,6 +66,11 @@ pub unsafe trait Arg {
         _offset: u64,
     ) {
     }
+}
+
+/// Whether a type seems to be one number, and not a struct of which a loop may use only some fields.
+pub(crate) const fn is_number<T>() -> bool {
+    size_of::<T>() == align_of::<T>()
 }
 
 /// Panics unless an array takes as many indices as the loop gives it.

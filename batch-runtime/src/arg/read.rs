@@ -49,9 +49,10 @@ impl<'a, T: ?Sized> Read<'a, T> {
 }
 
 /// Hoists a place that is only indexed as its elements, where it is a slice in all but name. The pointer and the
-/// length are then arguments themselves. Method lookup on `(&&read)` tries this first.
+/// length are then arguments themselves. Method lookup on `(&&&read)` tries this first, and then a
+/// reference to anything else, which is hoisted as that thing, so that its fields are known not to change.
 pub trait AsElements {
-    /// A [`Read`] of the slice.
+    /// A [`Read`] of it.
     type Elements;
     /// Any other type is hoisted as it is.
     fn __batch_elements(&self) -> Self::Elements;
@@ -74,6 +75,24 @@ impl<'a, T: ?Sized> AsItself for Read<'a, T> {
     }
 }
 
+impl<'x, T: ?Sized> AsElements for &Read<'_, &'x T> {
+    type Elements = Read<'x, T>;
+
+    #[inline(always)]
+    fn __batch_elements(&self) -> Self::Elements {
+        Read(*self.0)
+    }
+}
+
+impl<'a, T: ?Sized> AsElements for &Read<'a, &mut T> {
+    type Elements = Read<'a, T>;
+
+    #[inline(always)]
+    fn __batch_elements(&self) -> Self::Elements {
+        Read(&**self.0)
+    }
+}
+
 macro_rules! as_elements {
     ($($container:ty => $elements:ty $(, const $n:ident)?;)*) => {$(
         as_elements!(@ 'a, $container, $elements $(, $n)?);
@@ -82,7 +101,7 @@ macro_rules! as_elements {
     )*};
     (@ $life:lifetime, $place:ty, $elements:ty $(, $n:ident)?) => {
         #[allow(clippy::extra_unused_lifetimes)]
-        impl<'a, 'x, T $(, const $n: usize)?> AsElements for &Read<'a, $place> {
+        impl<'a, 'x, T $(, const $n: usize)?> AsElements for &&Read<'a, $place> {
             type Elements = Read<$life, $elements>;
 
             #[inline(always)]
@@ -164,6 +183,7 @@ unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg
     type Direct = &'a [T];
     type Side = ();
     type View = Self;
+    const IS_WIDE: bool = super::is_number::<T>();
 
     #[inline(always)]
     fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {

@@ -118,6 +118,7 @@ unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK>
     type Direct = &'a Scatter<C, RANK>;
     type Side = bool;
     type View = View<'a, C, RANK>;
+    const IS_WIDE: bool = false;
 
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {

@@ -224,6 +224,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
     type Direct = C::Part;
     type Side = (Window<C::Index>, *const Self, (u64, i64), bool);
     type View = View<C, F, GROUP>;
+    const IS_WIDE: bool = false;
 
     #[inline]
     #[track_caller]
@@ -236,6 +237,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
         self.descends = last < first;
+        needs.full_checks |= self.descends;
         let start = first.min(last).clamp(array.start, array.end);
         self.owned =
             start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
@@ -306,7 +308,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         let this = unsafe { &*view.segments };
         let counters = space.counters(GROUP, cursor, offset);
         view.window.counter = if this.rank == 1 { counters[0] } else { position as i64 };
-        let (low, end) = if this.descends {
+        let (low, end) = if !PROVEN && this.descends {
             let end = view.next.1;
             view.next.1 = (this.first_index)(counters).unwrap_or(end);
             if view.next.1 > end {
@@ -331,7 +333,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         } else {
             (0, 0)
         };
-        (view.window.low, view.window.width) = (low, end.saturating_sub(low).max(0) as u64);
+        view.window.clamp(low, end);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The consecutive elements that one iteration owns, within its chunk's part of an array.
 
+use std::hint::assert_unchecked;
 use std::marker::PhantomData;
 
 use super::conflict;
@@ -19,6 +20,8 @@ pub struct Window<I> {
     /// The ends of the whole array.
     pub(super) array_start: i64,
     pub(super) array_end: i64,
+    /// Whether `clamp` has set the window, so that one check does for both.
+    pub(super) is_clamped: bool,
     pub(super) index: PhantomData<I>,
 }
 
@@ -41,8 +44,18 @@ impl<I> Window<I> {
             part_len: (part.end - part.start) as usize,
             array_start: array.start,
             array_end: array.end,
+            is_clamped: false,
             index: PhantomData,
         }
+    }
+
+    /// Sets the window to those indices of `low..end` that the part has.
+    #[inline(always)]
+    pub(super) fn clamp(&mut self, low: i64, end: i64) {
+        let part_end = self.part_start.wrapping_add(self.part_len as i64);
+        self.low = low.max(self.part_start);
+        let end = end.min(part_end).max(self.low);
+        (self.width, self.is_clamped) = (end.wrapping_sub(self.low) as u64, true);
     }
 
     /// The index into the part.
@@ -56,7 +69,10 @@ impl<I> Window<I> {
             if in_window >= self.width {
                 refuse(self.name, start, self.counter, self.array_start, self.array_end);
             }
-            if in_part >= self.part_len as u64 {
+            if self.is_clamped {
+                // SAFETY: the index is in the window, which lies in the part.
+                unsafe { assert_unchecked(in_part < self.part_len as u64) };
+            } else if in_part >= self.part_len as u64 {
                 refuse(self.name, start, self.counter, self.array_start, self.array_end);
             }
         } else if len == 0 && (self.array_start..=self.array_end).contains(&start) {

@@ -90,6 +90,8 @@ pub unsafe trait Cells {
 
     /// How many indices lead to an element.
     fn rank(&self) -> usize;
+    /// The lowest index and the length of an axis below the rank, unless they differ from row to row.
+    fn axis(&self, axis: usize) -> Option<(i64, u64)>;
     /// The element at `rank` indices. It panics if one is out of bounds.
     ///
     /// # Safety
@@ -165,6 +167,11 @@ unsafe impl<T> Cells for Contiguous<'_, T> {
     #[inline(always)]
     fn rank(&self) -> usize {
         1
+    }
+
+    #[inline(always)]
+    fn axis(&self, _: usize) -> Option<(i64, u64)> {
+        Some((0, self.slice.len() as u64))
     }
 
     #[inline(always)]

@@ -111,6 +111,11 @@ unsafe impl<C: Cells<Element: Row<N>>, const N: usize> Cells for Inside<C, N> {
     }
 
     #[inline(always)]
+    fn axis(&self, axis: usize) -> Option<(i64, u64)> {
+        if axis < self.0.rank() { self.0.axis(axis) } else { None }
+    }
+
+    #[inline(always)]
     #[track_caller]
     unsafe fn element(&self, name: &'static str, index: &[i64]) -> *mut Self::Element {
         let (outer, inner) = index.split_at(index.len() - N);

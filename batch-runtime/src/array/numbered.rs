@@ -44,7 +44,9 @@ pub trait InSlices: Numbered {
 
     /// Visits each element in that order.
     fn each(&self, mut visit: impl FnMut(*mut Self::Element)) {
-        self.each_slice(&mut |slice| (0..slice.len()).for_each(|at| visit(slice.cast::<Self::Element>().wrapping_add(at))));
+        self.each_slice(&mut |slice| {
+            (0..slice.len()).for_each(|at| visit(slice.cast::<Self::Element>().wrapping_add(at)))
+        });
     }
 }
 

@@ -70,6 +70,11 @@ unsafe impl<T, I: Int> Cells for Strided<'_, T, I> {
     }
 
     #[inline(always)]
+    fn axis(&self, axis: usize) -> Option<(i64, u64)> {
+        Some((self.axes[axis].first, self.axes[axis].len as u64))
+    }
+
+    #[inline(always)]
     #[track_caller]
     unsafe fn element(&self, name: &'static str, index: &[i64]) -> *mut T {
         let mut offset = 0;

@@ -277,6 +277,7 @@ unsafe impl<'a, T, X: Axes> Arg for Written<'a, T, X> {
     type Direct = &'a mut [T];
     type Side = (*mut T, Option<isize>, usize);
     type View = CurrentMut<'a, T>;
+    const IS_WIDE: bool = crate::arg::is_number::<T>();
 
     #[inline(always)]
     fn prepare<S: Space>(&mut self, _: &S, needs: &mut Needs) {

@@ -217,6 +217,7 @@ unsafe impl<'a, T, X: Axes, P: Path<'a, T>> Arg for ReadEach<'a, T, X, P> {
     type Direct = ();
     type Side = Current<'a, T, P>;
     type View = Current<'a, T, P>;
+    const IS_WIDE: bool = crate::arg::is_number::<T>();
 
     #[inline(always)]
     fn prepare<S: Space>(&mut self, _: &S, needs: &mut Needs) {

@@ -180,6 +180,7 @@ unsafe impl<const N: usize> Space for Walk<N> {
     type Cursor = Cursor<N>;
     const OWNS_ITEMS: bool = false;
     const GROUPS: usize = 1;
+    const IS_WIDE: bool = true;
 
     #[inline(always)]
     fn len(&self) -> u128 {

@@ -70,6 +70,9 @@ where
     K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
 {
     type Output = Outcome<O, G, E>;
+    // An inner loop keeps its bounds checks, so it ends in a scalar stretch as long as one unrolled step. With
+    // 512 bits that costs more than the width gains.
+    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE;
 
     #[inline(always)]
     unsafe fn run<const PROVEN: bool>(

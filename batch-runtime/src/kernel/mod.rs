@@ -151,7 +151,7 @@ where
         let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
         let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
         // SAFETY: the arguments were lent for these positions, and `full_checks` came from them.
-        unsafe { A::call::<_, _, NESTED>(self.full_checks, self, work, direct, side) }
+        unsafe { A::call(self.full_checks, self, work, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.

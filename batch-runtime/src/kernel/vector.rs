@@ -12,6 +12,8 @@ use crate::space::Space;
 pub trait Body<V, W> {
     /// What it returns.
     type Output;
+    /// Whether it gains from 512-bit vectors. See [`Arg::IS_WIDE`].
+    const IS_WIDE: bool;
     /// # Safety
     ///
     /// The view was lent for the work's positions. `PROVEN` is false if any argument asked for full checks.
@@ -25,7 +27,7 @@ pub trait Spread: Arg {
     /// # Safety
     ///
     /// As for [`Body::run`].
-    unsafe fn call<B: Body<Self::View, W>, W, const NESTED: bool>(
+    unsafe fn call<B: Body<Self::View, W>, W>(
         full_checks: bool,
         body: &B,
         work: W,
@@ -104,6 +106,7 @@ macro_rules! tuple {
             type Direct = ($($arg::Direct,)*);
             type Side = ($($arg::Side,)*);
             type View = ($($arg::View,)*);
+            const IS_WIDE: bool = true $(&& $arg::IS_WIDE)*;
 
             #[inline(always)]
             #[track_caller]
@@ -143,7 +146,7 @@ macro_rules! tuple {
 
         impl<$($arg: Arg),*> Spread for ($($arg,)*) {
             #[inline(always)]
-            unsafe fn call<B: Body<Self::View, W>, W, const NESTED: bool>(
+            unsafe fn call<B: Body<Self::View, W>, W>(
                 full_checks: bool,
                 body: &B,
                 work: W,
@@ -162,9 +165,7 @@ macro_rules! tuple {
                         avx512, true, $($arg $value $at)*
                     );
                     let bits = x86::vector_bits();
-                    // An inner loop keeps its bounds checks, so it ends in a scalar stretch as long as one
-                    // unrolled step. With 512 bits that costs more than the width gains.
-                    if !NESTED && bits >= 512 {
+                    if B::IS_WIDE && bits >= 512 {
                         // SAFETY: the CPU has these features, and the rest is the caller's promise.
                         return unsafe { avx512::<B, W, $($arg),*>(body, work, side, $($value),*) };
                     } else if bits >= 256 {

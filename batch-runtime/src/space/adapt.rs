@@ -25,6 +25,7 @@ unsafe impl<S: Space, const STEP: i64> Space for Picked<S, STEP> {
     type Item = S::Item;
     const OWNS_ITEMS: bool = S::OWNS_ITEMS;
     const GROUPS: usize = S::GROUPS;
+    const IS_WIDE: bool = S::IS_WIDE && STEP == 1;
     cursor_is_position!();
 
     #[inline(always)]
@@ -119,6 +120,7 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     type Cursor = (A::Cursor, B::Cursor);
     const OWNS_ITEMS: bool = A::OWNS_ITEMS || B::OWNS_ITEMS;
     const GROUPS: usize = A::GROUPS + B::GROUPS;
+    const IS_WIDE: bool = A::IS_WIDE && B::IS_WIDE;
 
     #[inline(always)]
     fn len(&self) -> u128 {
@@ -172,6 +174,7 @@ unsafe impl Space for Positions {
     type Item = usize;
     const OWNS_ITEMS: bool = false;
     const GROUPS: usize = 1;
+    const IS_WIDE: bool = true;
     cursor_is_position!();
 
     #[inline(always)]
@@ -216,6 +219,7 @@ unsafe impl<'a, T: Clone + 'a, S: Space<Item = &'a T>> Space for Cloned<S> {
     type Cursor = S::Cursor;
     const OWNS_ITEMS: bool = false;
     const GROUPS: usize = S::GROUPS;
+    const IS_WIDE: bool = S::IS_WIDE;
 
     #[inline(always)]
     fn len(&self) -> u128 {

@@ -41,6 +41,8 @@ pub unsafe trait Space {
     const OWNS_ITEMS: bool;
     /// The number of groups of counters.
     const GROUPS: usize;
+    /// Whether its runs are long, and step through adjacent numbers. See `Arg::IS_WIDE`.
+    const IS_WIDE: bool = false;
 
     /// The number of items.
     fn len(&self) -> u128;
@@ -72,6 +74,8 @@ pub unsafe trait Flat {
     type Item;
     /// See [`Space::OWNS_ITEMS`].
     const OWNS_ITEMS: bool = false;
+    /// See [`Space::IS_WIDE`].
+    const IS_WIDE: bool = false;
 
     /// The number of items.
     fn count(&self) -> u128;
@@ -116,6 +120,7 @@ unsafe impl<F: Flat> Space for F {
     type Item = F::Item;
     const OWNS_ITEMS: bool = <F as Flat>::OWNS_ITEMS;
     const GROUPS: usize = 1;
+    const IS_WIDE: bool = <F as Flat>::IS_WIDE;
     cursor_is_position!();
 
     #[inline(always)]

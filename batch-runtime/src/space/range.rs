@@ -16,6 +16,7 @@ pub struct Integers<T, const WRAPS: bool> {
 // SAFETY: integers go to any thread, and the count is fixed.
 unsafe impl<T: Int, const WRAPS: bool> Flat for Integers<T, WRAPS> {
     type Item = T;
+    const IS_WIDE: bool = true;
 
     #[inline(always)]
     fn count(&self) -> u128 {
