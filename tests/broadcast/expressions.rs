@@ -51,8 +51,23 @@ fn shorthand_fields_and_format_strings_name_elements() {
 #[test]
 fn the_braces_of_if_match_and_closures_are_no_escapes() {
     let (x, kind) = (floats(120), keys(120, 3));
-    let y = broadcast!(if x > 0.0 { x } else if kind == 0 { -x } else { x * x });
-    assert_eq!(y, each(120, |i| if x[i] > 0.0 { x[i] } else if kind[i] == 0 { -x[i] } else { x[i] * x[i] }));
+    let y = broadcast!(if x > 0.0 {
+        x
+    } else if kind == 0 {
+        -x
+    } else {
+        x * x
+    });
+    assert_eq!(
+        y,
+        each(120, |i| if x[i] > 0.0 {
+            x[i]
+        } else if kind[i] == 0 {
+            -x[i]
+        } else {
+            x[i] * x[i]
+        })
+    );
     #[rustfmt::skip]
     let z = broadcast!(match kind {
         0 => { None }

@@ -1,5 +1,8 @@
 use batch::broadcast;
-use ndarray::{ArcArray, Array, Array1, Array2, Array3, ArrayD, ArrayRef2, ArrayViewMutD, Axis, IxDyn, ShapeBuilder, Slice, s};
+use ndarray::{
+    ArcArray, Array, Array1, Array2, Array3, ArrayD, ArrayRef2, ArrayViewMutD, Axis, IxDyn, ShapeBuilder,
+    Slice, s,
+};
 
 use crate::support::{Meeting, floats, keys, on_each_pool, on_pool, panic_message};
 
@@ -54,8 +57,10 @@ fn random_ranks_layouts_and_shapes_agree_with_ndarray() {
             let lengths: &[usize] = if rank < 3 { &[0, 1, 2, 7, 33, 70] } else { &[1, 2, 3, 4, 2, 35] };
             let mut shape: Vec<usize> = (0..rank).map(|_| lengths[choices(6)]).collect();
             shape.iter_mut().filter(|len| **len > 30).skip(2).for_each(|len| *len = 2);
-            let smaller: Vec<usize> = shape[choices(rank + 1)..].iter().map(|&len| [len, len, 1][choices(3)]).collect();
-            let [mut a, mut b, mut z] = [&shape, &smaller, &shape].map(|shape| Scrambled::new(shape, &mut choices));
+            let smaller: Vec<usize> =
+                shape[choices(rank + 1)..].iter().map(|&len| [len, len, 1][choices(3)]).collect();
+            let [mut a, mut b, mut z] =
+                [&shape, &smaller, &shape].map(|shape| Scrambled::new(shape, &mut choices));
             let (a, b, untouched) = (a.view(), b.view(), z.storage.sum() - z.view().sum());
             let expected = &a * 3 - &b + &z.view();
 
@@ -145,7 +150,10 @@ fn shapes_that_do_not_fit_panic_before_anything_is_written() {
     expect(panic_message(|| broadcast!(wide + tall)), "`wide` has shape [3, 4] and `tall` has shape [4, 3]");
     expect(panic_message(|| broadcast!(row = wide)), "`row` has shape [1, 4] and `wide` has shape [3, 4]");
     expect(panic_message(|| broadcast!(flat = row)), "`flat` has shape [4] and `row` has shape [1, 4]");
-    expect(panic_message(|| broadcast!((z, row) = (0.0, 0.0))), "`z` has shape [3, 4] and `row` has shape [1, 4]");
+    expect(
+        panic_message(|| broadcast!((z, row) = (0.0, 0.0))),
+        "`z` has shape [3, 4] and `row` has shape [1, 4]",
+    );
     expect(panic_message(|| broadcast!(z = one)), "`z` has shape [3, 4] and `one` has shape [1]");
     assert!(z.iter().chain(&row).chain(&flat).all(|&element| element == 1.0));
 }

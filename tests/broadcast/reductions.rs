@@ -39,7 +39,11 @@ fn generic_and_user_number_types_are_reduced() {
 fn a_float_sum_has_the_bits_of_the_same_loop_on_any_pool() {
     let x = each(70_001, |i| 1.0 / (1 + i) as f32);
     let mut expected = 0.0;
-    batch::serial(|| batch!(for i in 0..x.len() { expected += x[i]; }));
+    batch::serial(|| {
+        batch!(for i in 0..x.len() {
+            expected += x[i];
+        })
+    });
     on_each_pool(|| {
         let mut sum = 0.0f32;
         broadcast!(min_batch = 1, sum += x);

@@ -122,7 +122,7 @@ pub trait Sliced {
     fn as_slice(&self) -> &[Self::Element];
 }
 
-impl<'a, A: Sliced<Element: 'a>> AsElements for &Read<'a, A> {
+impl<'a, A: Sliced<Element: 'a>> AsElements for &&Read<'a, A> {
     type Elements = Read<'a, [A::Element]>;
 
     #[inline(always)]
