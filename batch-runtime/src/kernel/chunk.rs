@@ -1,6 +1,7 @@
 //! The loop over one chunk: the code that runs hot.
 
 use std::hint::black_box;
+use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -46,10 +47,27 @@ pub struct Work<'a, L, O, G> {
 }
 
 /// Drops the items that a chunk does not reach, also when it unwinds.
-struct Unreached<'a, S: Space> {
+pub(super) struct Unreached<'a, S: Space> {
     space: &'a S,
     next: u64,
     end: u64,
+}
+
+impl<'a, S: Space> Unreached<'a, S> {
+    /// Guards positions while user code readies something for them.
+    ///
+    /// # Safety
+    ///
+    /// The positions are within the space, and none runs unless [`Self::hand_on`] is called first.
+    #[inline(always)]
+    pub(super) unsafe fn new(space: &'a S, positions: Range<u64>) -> Self {
+        Self { space, next: positions.start, end: positions.end }
+    }
+
+    #[inline(always)]
+    pub(super) fn hand_on(self) {
+        std::mem::forget(self);
+    }
 }
 
 impl<S: Space> Drop for Unreached<'_, S> {

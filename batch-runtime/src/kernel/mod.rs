@@ -18,7 +18,7 @@ use crate::schedule::job::{Feed, Functions, Task};
 use crate::schedule::options::Options;
 use crate::schedule::plan::Needs;
 use crate::space::{Space, discard, iterations};
-use chunk::{Pace, Work};
+use chunk::{Pace, Unreached, Work};
 use exit::Flow;
 use results::Results;
 use vector::Spread;
@@ -111,6 +111,8 @@ where
             may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
+        // SAFETY: a panic ends the loop before it has begun.
+        let unreached = unsafe { Unreached::new(&self.space, 0..len) };
         self.args.prepare(&self.space, &mut needs);
         self.full_checks = needs.full_checks;
         if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {
@@ -122,11 +124,14 @@ where
                 Grouping::new(0, len, options.is_light).walk(true)
             });
             let partials = (self.ordered.first(false), self.grouped.identity());
+            let mut local = (self.make_local)();
+            unreached.hand_on();
             // SAFETY: this is the only chunk.
-            let outcome = unsafe { self.run_chunk(chunk, pace, &mut (self.make_local)(), partials) };
+            let outcome = unsafe { self.run_chunk(chunk, pace, &mut local, partials) };
             stopwatch.stop(site, len);
             return outcome;
         }
+        unreached.hand_on();
         let functions = &const {
             Functions { work: Self::work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
         };
@@ -162,8 +167,11 @@ where
     unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
         // SAFETY: the caller's promise.
         let this = unsafe { &mut *shared.cast::<Self>() };
+        // SAFETY: a panic ends the loop before this wave and the later ones.
+        let unreached = unsafe { Unreached::new(&this.space, cuts.chunk(0).start..iterations(&this.space)) };
         this.args.cut(&this.space, cuts);
         let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
+        unreached.hand_on();
         (ptr::from_ref(this.ordered), &raw const this.grouped, first)
     }
 
@@ -175,9 +183,12 @@ where
         let results = unsafe { &*results.cast::<Results<'_, O, G, E>>() };
         let mut local = None;
         while let Some(chunk) = feed.next() {
-            let local = local.get_or_insert_with(&this.make_local);
             // SAFETY: the feed has given this chunk to this thread alone.
+            let unreached = unsafe { Unreached::new(&this.space, chunk.start..chunk.end) };
+            let local = local.get_or_insert_with(&this.make_local);
+            // SAFETY: likewise.
             let (pace, partials) = unsafe { results.begin(&chunk, feed) };
+            unreached.hand_on();
             // SAFETY: likewise, and `execute` has called `cut`.
             let outcome = unsafe { this.run_chunk(chunk, pace, local, partials) };
             // SAFETY: likewise.

@@ -43,12 +43,17 @@ impl<T> Earliest<T> {
         Self(Mutex::new(None))
     }
 
-    /// Keeps the value if it is the earliest so far, and returns the one that loses.
-    pub(crate) fn offer(&self, position: u64, value: T) -> Option<T> {
+    /// Keeps the value if it is the earliest so far.
+    pub(crate) fn offer(&self, position: u64, value: T) {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match *kept {
+        let loser = match *kept {
             Some((earlier, _)) if earlier <= position => Some(value),
             _ => kept.replace((position, value)).map(|(_, loser)| loser),
+        };
+        drop(kept);
+        // The plain loop would not have made the loser, so a panic from its destructor must not count.
+        if let Err(from_drop) = catch_unwind(AssertUnwindSafe(|| drop(loser))) {
+            std::mem::forget(from_drop);
         }
     }
 
@@ -218,10 +223,7 @@ impl Job<'_> {
         {
             // The feed goes on: earlier chunks must still run, and later ones may have items to drop.
             feed.stop_here();
-            let loser = self.panic.offer(feed.chunk_start, panic);
-            if let Err(from_drop) = catch_unwind(AssertUnwindSafe(|| drop(loser))) {
-                std::mem::forget(from_drop);
-            }
+            self.panic.offer(feed.chunk_start, panic);
         }
         started.map_or(0, |started| started.elapsed().as_nanos() as u64)
     }

@@ -192,18 +192,26 @@ pub fn iterations<S: Space>(space: &S) -> u64 {
     u64::try_from(space.len()).unwrap_or(u64::MAX)
 }
 
-/// Drops the items at these positions.
+/// Drops the items at these positions. As in a `Vec`, a panic from one does not spare the others.
 ///
 /// # Safety
 ///
 /// The positions are within the space, and their items are never asked for elsewhere.
 #[inline]
 pub(crate) unsafe fn discard<S: Space>(space: &S, positions: impl Iterator<Item = u64>) {
-    if S::OWNS_ITEMS {
-        for position in positions {
-            // SAFETY: the caller's promise.
-            drop(unsafe { space.item(&space.seek(position), 0) });
+    struct Rest<'a, I: Iterator>(&'a mut I);
+
+    impl<I: Iterator> Drop for Rest<'_, I> {
+        fn drop(&mut self) {
+            self.0.for_each(drop);
         }
+    }
+
+    if S::OWNS_ITEMS {
+        // SAFETY: the caller's promise.
+        let mut items = positions.map(|position| unsafe { space.item(&space.seek(position), 0) });
+        let rest = Rest(&mut items);
+        rest.0.for_each(drop);
     }
 }
 

@@ -1,0 +1,10 @@
+//! Loops in a process where something has gone wrong. Each scenario has a process to itself, and a hang fails it.
+
+#[cfg(unix)]
+mod fork;
+mod isolation;
+mod lifecycle;
+mod panics;
+mod soak;
+mod spawning;
+mod witness;
