@@ -3,7 +3,8 @@
 //!     cargo bench --bench halo
 //!     RAYON_NUM_THREADS=1 mpiexec -n 2 cargo bench --features mpi --bench halo -- mpi
 //!
-//! Contenders take turns, and every figure is a median over the rounds.
+//! Contenders take turns, and every time is the lower quartile of single steps, which other work on the
+//! machine disturbs least.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,9 +15,9 @@ use batch::halo::{Domain, Layout, Transport};
 use batch::{Error, batch};
 
 const SIDE: usize = 128;
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 60;
 /// Steps in one turn, after one that is not timed.
-const STEPS: u32 = 4;
+const STEPS: usize = 2;
 
 fn main() -> Result<(), Error> {
     if std::env::args().any(|argument| argument == "mpi") {
@@ -42,20 +43,22 @@ fn over_echo(split_axes: usize) -> Result<(), Error> {
     let mut heat = Heat::new(Echo::new(1 << split_axes, Arc::clone(&delay_nanos)), layout)?;
     let margins = is_split.map(|split| 1 + usize::from(split));
 
-    let mut rounds = Vec::new();
+    let mut times: [Times; 5] = Default::default();
+    let [interior, plain, hidden, slow_plain, slow_hidden] = &mut times;
     for _ in 0..ROUNDS {
-        let delay = heat.time(|heat| {
+        heat.time(interior, |heat| {
             heat.compute(margins);
             Ok(())
         })?;
         delay_nanos.store(0, Relaxed);
-        let (plain, hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
-        delay_nanos.store((delay * 1e3) as u64, Relaxed);
-        let (slow_plain, slow_hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
-        let (cost, saved) = (100.0 * (hidden / plain - 1.0), 100.0 * (slow_plain - slow_hidden) / delay);
-        rounds.push([plain, hidden, cost, delay, slow_plain, slow_hidden, saved]);
+        heat.time(plain, Heat::plain_step)?;
+        heat.time(hidden, Heat::hidden_step)?;
+        delay_nanos.store((interior.lower_quartile() * 1e3) as u64, Relaxed);
+        heat.time(slow_plain, Heat::plain_step)?;
+        heat.time(slow_hidden, Heat::hidden_step)?;
     }
-    let [plain, hidden, cost, delay, slow_plain, slow_hidden, saved] = medians(&rounds);
+    let [delay, plain, hidden, slow_plain, slow_hidden] = times.map(|mut times| times.lower_quartile());
+    let (cost, saved) = (100.0 * (hidden / plain - 1.0), 100.0 * (slow_plain - slow_hidden) / delay);
     println!(
         "| {} | {plain:.0} | {hidden:.0} | {cost:+.1}% | {delay:.0} | {slow_plain:.0} | {slow_hidden:.0} | {saved:.0}% |",
         2 * split_axes
@@ -70,13 +73,15 @@ fn under_mpi() -> Result<(), Error> {
     let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).expect("MPI starts once");
     let layout = Layout::local([SIDE; 3]).periodic([true, false, false]).ranks([0, 1, 1]);
     let mut heat = Heat::new(Mpi::new(&universe.world())?, layout)?;
-    let mut rounds = Vec::new();
+    let mut times: [Times; 3] = Default::default();
+    let [exchange, plain, hidden] = &mut times;
     for _ in 0..ROUNDS {
-        let exchange = heat.time(|heat| heat.domain.update(&mut heat.t2))?;
-        let (plain, hidden) = (heat.time(Heat::plain_step)?, heat.time(Heat::hidden_step)?);
-        rounds.push([exchange, plain, hidden, 100.0 * (hidden / plain - 1.0)]);
+        heat.time(exchange, |heat| heat.domain.update(&mut heat.t2))?;
+        heat.time(plain, Heat::plain_step)?;
+        heat.time(hidden, Heat::hidden_step)?;
     }
-    let [exchange, plain, hidden, cost] = medians(&rounds);
+    let [exchange, plain, hidden] = times.map(|mut times| times.lower_quartile());
+    let cost = 100.0 * (hidden / plain - 1.0);
     if heat.domain.rank() == 0 {
         println!(
             "{} ranks of {} threads; times of a step in µs\n",
@@ -94,12 +99,15 @@ fn under_mpi() -> Result<(), Error> {
     Err(Error::new(batch::ErrorKind::Communication, "this run needs `--features mpi`"))
 }
 
-fn medians<const K: usize>(rounds: &[[f64; K]]) -> [f64; K] {
-    std::array::from_fn(|column| {
-        let mut values: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    })
+/// The microseconds of each step of one contender.
+#[derive(Default)]
+struct Times(Vec<f64>);
+
+impl Times {
+    fn lower_quartile(&mut self) -> f64 {
+        self.0.sort_by(f64::total_cmp);
+        self.0[self.0.len() / 4]
+    }
 }
 
 struct Heat {
@@ -120,15 +128,19 @@ impl Heat {
         Ok(heat)
     }
 
-    /// Microseconds for each step.
-    fn time(&mut self, step: impl Fn(&mut Self) -> Result<(), Error>) -> Result<f64, Error> {
+    fn time(
+        &mut self,
+        times: &mut Times,
+        step: impl Fn(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         step(self)?;
-        let start = Instant::now();
         for _ in 0..STEPS {
             std::mem::swap(&mut self.t, &mut self.t2);
+            let start = Instant::now();
             step(self)?;
+            times.0.push(start.elapsed().as_secs_f64() * 1e6);
         }
-        Ok((start.elapsed() / STEPS).as_secs_f64() * 1e6)
+        Ok(())
     }
 
     /// The stencil alone, on the cells that lie this far inside.
