@@ -79,7 +79,7 @@ fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior
                 for i in 1..SIDE - 1 {
                     for j in 0..SIDE {
                         for k in 0..SIDE {
-                            if k == 0 && (2..SIDE - 2).contains(&i) {
+                            if k == 0 && (4..SIDE - 4).contains(&i) {
                                 meet_another_thread();
                             }
                             cells.fetch_add(1, Relaxed);
@@ -95,7 +95,8 @@ fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior
         });
 
         let Log { sends, polls, callers } = &*log.lock().unwrap();
-        assert_eq!(sends.iter().find(|&&cells| cells > 0), Some(&(2 * SIDE * SIDE)));
+        // Each of the two faces has a plane for each thread.
+        assert_eq!(sends.iter().find(|&&cells| cells > 0), Some(&(2 * 3 * SIDE * SIDE)));
         assert!(polls.len() >= 5 && polls.is_sorted_by(|a, b| a < b), "{polls:?}");
         assert_eq!(*callers, HashSet::from([caller]));
         assert!(workers.lock().unwrap().len() >= 2);

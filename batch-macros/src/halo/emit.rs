@@ -21,7 +21,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, RangeLimits, Stmt};
 
 use super::index::counter_value;
-use super::order::written_by_others;
+use super::order::{shares_an_array, written_by_others};
 use super::request::Request;
 use super::survey::Survey;
 use crate::expand::expanded_call;
@@ -43,7 +43,10 @@ pub fn emit(
         Some(code!(let #name = #value;))
     });
     let (shapes, arrays) = arrays(request);
-    let plans = surveys.iter().enumerate().map(|(at, survey)| plan(at, survey));
+    let plans = surveys
+        .iter()
+        .enumerate()
+        .map(|(at, survey)| plan(at, survey, shares_an_array(request, surveys, at)));
     let stages = (0..surveys.len()).map(|at| stage(facade, request, surveys, at, known));
     let stages = stages.collect::<syn::Result<Vec<_>>>()?;
     let unordered = surveys.iter().flat_map(|survey| &survey.reduced).map(|place| {
@@ -95,7 +98,7 @@ fn boxes(nest: usize) -> Ident {
 }
 
 /// Evaluates a nest's headers, and finds its boundary.
-fn plan(at: usize, Survey { nest, cells, .. }: &Survey) -> TokenStream {
+fn plan(at: usize, Survey { nest, cells, .. }: &Survey, is_exact: bool) -> TokenStream {
     let levels: Vec<usize> = (0..nest.loops.len()).collect();
     let counters: Vec<Ident> = levels.iter().map(|&level| counter(at, level)).collect();
     let headers = nest.loops.iter().enumerate().map(|(level, each)| {
@@ -124,11 +127,13 @@ fn plan(at: usize, Survey { nest, cells, .. }: &Survey) -> TokenStream {
             );
         }
     });
+    let exact = is_exact.then(|| code!(#boxes.keep_exact();));
     code! {
         // The axes of a grid are read from its tokens, so it had better be ours.
         #(if false { let _: __batch::halo::Grid<_> = #grids((0..0, 0..0)); })*
         #(#headers)*
         let mut #boxes = __batch::halo::Nest::new([#(#counters.count()),*]);
+        #exact
         #(#writes)*
     }
 }

@@ -36,21 +36,29 @@ pub fn check(request: &Request, surveys: &[Survey]) -> syn::Result<()> {
     Ok(())
 }
 
-/// What a nest must leave alone.
+/// The array that two nests both write, if they may.
 ///
-/// Nests may share an exchanged array if it is the only one that either writes: a cell is then on the boundary in
+/// They may share an exchanged array if it is the only one that either writes: a cell is then on the boundary in
 /// both or in neither, so they reach it in their own order.
-pub fn written_by_others<'a>(request: &Request, surveys: &'a [Survey], at: usize) -> Vec<&'a Path> {
+fn shared<'a>(request: &'a Request, one: &Survey, other: &Survey) -> Option<&'a Path> {
     let only_exchanged = |survey: &Survey| {
         let mut positions = survey.cells.iter().filter_map(|cell| cell.exchanged);
-        positions
-            .next()
-            .filter(|_| positions.next().is_none())
-            .map(|(position, _)| &request.arrays[position].path)
+        positions.next().filter(|_| positions.next().is_none()).map(|(position, _)| position)
     };
+    only_exchanged(one)
+        .filter(|&ours| only_exchanged(other) == Some(ours))
+        .map(|ours| &request.arrays[ours].path)
+}
+
+pub fn shares_an_array(request: &Request, surveys: &[Survey], at: usize) -> bool {
+    (0..surveys.len()).any(|other| other != at && shared(request, &surveys[at], &surveys[other]).is_some())
+}
+
+/// What a nest must leave alone.
+pub fn written_by_others<'a>(request: &Request, surveys: &'a [Survey], at: usize) -> Vec<&'a Path> {
     let mut written: Vec<&Path> = Vec::new();
     for (_, other) in surveys.iter().enumerate().filter(|(other, _)| *other != at) {
-        let shared = only_exchanged(other).filter(|&theirs| only_exchanged(&surveys[at]) == Some(theirs));
+        let shared = shared(request, &surveys[at], other);
         for path in other.written.iter().filter(|&path| shared != Some(path)) {
             if !written.contains(&path) {
                 written.push(path);

@@ -221,7 +221,7 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
 
 /// The operations do not commute, so a cell that met them in another order would show.
 pub fn nests_that_share_an_array_keep_their_order(world: &World<'_>) {
-    compare(world, Layout::global([20, 22]).periodic([true, true]), |domain, hide| {
+    compare(world, Layout::global([70, 66]).periodic([true, true]), |domain, hide| {
         let [nx, ny] = domain.local_shape();
         let mut u = noise(domain, [nx, ny]);
         step!(

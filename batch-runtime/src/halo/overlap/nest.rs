@@ -3,11 +3,16 @@
 use std::array::from_fn;
 
 use crate::halo::partition::{Region, volume};
+use crate::team::pool;
 
 /// While messages are in flight the interior runs in this many slabs, so that they are polled that often.
-const SLABS: usize = 16;
+const SLABS: usize = 8;
 /// A smaller slab would not repay starting a loop.
 const FEWEST_SLAB_CELLS: usize = 16 * 1024;
+/// With fewer outer iterations for each thread, the threads would end a slab far apart.
+const FEWEST_TURNS: usize = 4;
+/// A face is thickened to at most this fraction of its loop, so that enough is left to hide the exchange behind.
+const THICKEST_FACE: usize = 8;
 
 /// A box of a nest. It is never empty.
 pub struct Part<const D: usize> {
@@ -31,12 +36,22 @@ pub struct Nest<const D: usize> {
     faces_done: usize,
     /// The axis that slabs are cut across, and their thickness.
     slab: Option<(usize, usize)>,
+    threads: usize,
+    /// Whether the boundary must hold nothing but cells that are sent.
+    is_exact: bool,
 }
 
 impl<const D: usize> Nest<D> {
     /// A nest whose loops have this many iterations, and so far no boundary.
     pub fn new(counts: [usize; D]) -> Self {
-        Self { counts, interior: counts.map(|count| 0..count), faces_done: 0, slab: None }
+        Self {
+            counts,
+            interior: counts.map(|count| 0..count),
+            faces_done: 0,
+            slab: None,
+            threads: pool::size(),
+            is_exact: false,
+        }
     }
 
     pub(super) fn counts(&self) -> [usize; D] {
@@ -55,8 +70,28 @@ impl<const D: usize> Nest<D> {
         self.interior = if both.iter().any(|range| range.is_empty()) { from_fn(|_| 0..0) } else { both };
     }
 
+    /// Makes a cell's stage depend on the cell alone, so that nests which share an array reach it in their order.
+    pub fn keep_exact(&mut self) {
+        self.is_exact = true;
+    }
+
+    /// Threads share out the outer loop, so a face across it takes as long with one iteration for each thread as
+    /// with a single one.
+    fn thicken_outer_faces(&mut self) {
+        let (count, outer) = (self.counts[0], &mut self.interior[0]);
+        let thickness = self.threads.min(count / THICKEST_FACE);
+        let start = if outer.start > 0 { outer.start.max(thickness) } else { 0 };
+        let end = if outer.end < count { outer.end.min(count - thickness) } else { count };
+        if start < end {
+            *outer = start..end;
+        }
+    }
+
     /// A face spans the whole nest on later axes, and only the interior on earlier ones, so no two overlap.
     pub(super) fn next_face(&mut self) -> Option<Part<D>> {
+        if self.faces_done == 0 && !self.is_exact {
+            self.thicken_outer_faces();
+        }
         while self.faces_done < 2 * D {
             let (across, is_low) = (self.faces_done / 2, self.faces_done.is_multiple_of(2));
             self.faces_done += 1;
@@ -75,7 +110,7 @@ impl<const D: usize> Nest<D> {
 
     pub(super) fn next_slab(&mut self) -> Option<Region<D>> {
         let mut slab = self.rest_of_interior()?;
-        let (axis, thickness) = *self.slab.get_or_insert_with(|| slab_of(&slab));
+        let (axis, thickness) = *self.slab.get_or_insert_with(|| slab_of(&slab, self.threads));
         self.interior = slab.clone();
         slab[axis].end = slab[axis].end.min(slab[axis].start.saturating_add(thickness));
         self.interior[axis].start = slab[axis].end;
@@ -88,11 +123,17 @@ impl<const D: usize> Nest<D> {
     }
 }
 
-fn slab_of<const D: usize>(interior: &Region<D>) -> (usize, usize) {
-    // Cutting across the middle loop leaves each thread the planes that it has in every other slab and step.
-    let axis = usize::from(D > 2 && interior[1].len() >= interior[0].len().min(SLABS));
-    let len = interior[axis].len();
-    (axis, len.div_ceil(SLABS).max(FEWEST_SLAB_CELLS.div_ceil(volume(interior) / len)))
+/// The axis to cut across, and the thickness. Whole planes stream best, as long as they keep every thread busy.
+fn slab_of<const D: usize>(interior: &Region<D>, threads: usize) -> (usize, usize) {
+    let thickness = |axis: usize| {
+        let len = interior[axis].len();
+        len.div_ceil(SLABS).max(FEWEST_SLAB_CELLS.div_ceil(volume(interior) / len))
+    };
+    let fewest = threads * FEWEST_TURNS;
+    if thickness(0) < fewest && interior.get(1).is_some_and(|inner| inner.len() >= SLABS) {
+        return (1, thickness(1));
+    }
+    (0, thickness(0).max(fewest).next_multiple_of(threads))
 }
 
 #[cfg(test)]
@@ -101,22 +142,51 @@ mod tests {
 
     use super::*;
 
+    fn faces_and_slabs<const D: usize>(mut nest: Nest<D>, interior: &Region<D>) -> [Vec<Region<D>>; 2] {
+        nest.narrow_interior(interior);
+        let faces = from_fn(|| nest.next_face()).map(|face| face.positions).collect();
+        let mut slabs: Vec<_> = from_fn(|| nest.next_slab()).take(3).collect();
+        slabs.extend(nest.rest_of_interior());
+        [faces, slabs]
+    }
+
     #[test]
-    fn boxes_cover_each_position_once_and_faces_avoid_the_interior() {
-        let counts = [40, 50, 60];
-        for interior in
-            [[1..39, 2..50, 0..59], [0..40, 0..50, 0..60], [5..9, 7..7, 1..2], [3..99, 0..2, 9..60]]
+    fn boxes_cover_each_position_once_and_slabs_hold_nothing_that_is_sent() {
+        let interiors = [
+            [1..39, 2..50, 0..39],
+            [0..40, 0..50, 0..40],
+            [5..9, 7..7, 1..2],
+            [3..99, 0..2, 9..40],
+            [1..3, 0..50, 0..40],
+        ];
+        for (interior, (threads, is_exact)) in
+            interiors.iter().flat_map(|each| [(1, false), (9, false), (9, true)].map(|how| (each, how)))
         {
-            let mut nest = Nest::new(counts);
-            nest.narrow_interior(&interior);
-            let faces: Vec<_> = from_fn(|| nest.next_face()).map(|face| face.positions).collect();
-            let mut slabs: Vec<_> = from_fn(|| nest.next_slab()).take(3).collect();
-            slabs.extend(nest.rest_of_interior());
-            for position in (0..40 * 50 * 60).map(|flat| [flat / 3000, flat / 60 % 50, flat % 60]) {
-                let has = |region: &&Region<3>| (0..3).all(|axis| region[axis].contains(&position[axis]));
+            let [faces, slabs] =
+                faces_and_slabs(Nest { threads, is_exact, ..Nest::new([40, 50, 40]) }, interior);
+            for position in (0..40 * 50 * 40).map(|flat| [flat / 2000, flat / 40 % 50, flat % 40]) {
+                let has = |region: &&Region<3>| {
+                    region[0].contains(&position[0])
+                        && region[1].contains(&position[1])
+                        && region[2].contains(&position[2])
+                };
                 let found = (faces.iter().filter(has).count(), slabs.iter().filter(has).count());
-                assert_eq!(found, if has(&&interior) { (0, 1) } else { (1, 0) });
+                match has(&interior) {
+                    true => assert!(found == (0, 1) || (found == (1, 0) && !is_exact)),
+                    false => assert_eq!(found, (1, 0)),
+                }
             }
+        }
+    }
+
+    #[test]
+    fn every_box_has_work_for_every_thread() {
+        for threads in [2, 12] {
+            let cube = faces_and_slabs(Nest { threads, ..Nest::new([126; 3]) }, &[1..125, 1..125, 0..126]);
+            assert!(cube.iter().flatten().all(|part| part[0].len() >= threads), "{cube:?}");
+            let [_, slabs] =
+                faces_and_slabs(Nest { threads, ..Nest::new([16, 100_000]) }, &[0..16, 1..99_999]);
+            assert!(slabs.len() == 4 && slabs.iter().all(|slab| slab[0].len() == 16), "{slabs:?}");
         }
     }
 }
