@@ -17,8 +17,8 @@ use batch::{Error, batch};
 use ndarray::Array3;
 use ranks::display;
 
-const GLOBAL_SHAPE: [usize; 3] = [75, 49, 60];
-const STEPS: usize = 200;
+const GLOBAL_SHAPE: [usize; 3] = [63, 37, 20];
+const STEPS: usize = 50;
 /// Diffusivity times the time step, over the square of the cell size. The scheme is stable below 1/6.
 const RATE: f64 = 0.15;
 
@@ -76,7 +76,7 @@ fn initial(cell: [usize; 3]) -> f64 {
         let squared_distance: f64 = (0..3).map(|axis| (cell[axis] as f64 - centre[axis]).powi(2)).sum();
         (1.0 - squared_distance / (radius * radius)).max(0.0)
     };
-    100.0 * spot([24.0, 19.0, 30.0], 12.0) + 140.0 * spot([52.0, 30.0, 30.0], 9.0)
+    100.0 * spot([20.0, 15.0, 10.0], 9.0) + 140.0 * spot([44.0, 23.0, 10.0], 7.0)
 }
 
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! `hide_communication` gives the bits of the plain loop followed by `update`, and of one undivided domain.
 
+use std::array::from_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use batch::halo::{Domain, InProcess, Layout, shaped};
@@ -219,6 +220,52 @@ pub fn headers_and_indices_of_every_kind(world: &World<'_>) {
     });
 }
 
+/// Widths, periodic axes, arrangements, staggering and ranges from a fixed seed. One nest writes both arrays, one of
+/// them mirrored and transposed.
+pub fn random_grids_and_ranges(world: &World<'_>) {
+    let mut seed = world.size as u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    for _ in 0..12 {
+        let mut ranks = [1; 3];
+        for factor in [2, 2, 2, 3] {
+            ranks[below(3)] *=
+                if world.size.is_multiple_of(ranks.iter().product::<usize>() * factor) { factor } else { 1 };
+        }
+        let widths = [1 + below(2), below(3), 1 + below(2)];
+        let local = [9 + below(30), 8 + below(3), 8 + below(3)];
+        let layout =
+            Layout::local(local).widths(widths).periodic([(); 3].map(|()| below(2) == 0)).ranks(ranks);
+        let shapes = [(); 2].map(|()| from_fn(|axis| local[axis] + 1 - below(2 + widths[axis].min(1))));
+        let [[_, ay, az], [bx, by, bz]]: [[usize; 3]; 2] = shapes;
+        let ends: [usize; 3] =
+            [local[0], local[1].min(local[2]), local[1].min(local[2])].map(|len| len - 1 - below(2));
+        let (starts, strides) = ([(); 3].map(|()| below(3)), [(); 3].map(|()| 1 + below(4) / 3));
+        world.with_domain(layout, |domain| {
+            let [hidden, plain] = [true, false].map(|hide| {
+                let [mut a, mut b] = shapes.map(|shape| noise(domain, shape));
+                step!(
+                    hide,
+                    (hide_communication(domain, shaped(a, shapes[0]), shaped(b, shapes[1]))),
+                    domain.update((shaped(&mut a, shapes[0]), shaped(&mut b, shapes[1]))),
+                    for i in (starts[0]..ends[0]).step_by(strides[0]) {
+                        for j in (starts[1]..ends[1]).step_by(strides[1]).rev() {
+                            for k in (starts[2]..ends[2]).rev().step_by(strides[2]) {
+                                a[(i * ay + j) * az + k] += 1.0;
+                                b[((bx - 1 - i) * by + k) * bz + j] += a[(i * ay + j) * az + k];
+                            }
+                        }
+                    }
+                );
+                [a, b]
+            });
+            assert!(hidden == plain, "{layout:?}, {shapes:?}, {starts:?}, {ends:?}, {strides:?}");
+        });
+    }
+}
+
 /// The operations do not commute, so a cell that met them in another order would show.
 pub fn nests_that_share_an_array_keep_their_order(world: &World<'_>) {
     compare(world, Layout::global([70, 66]).periodic([true, true]), |domain, hide| {
@@ -285,6 +332,11 @@ pub fn indices_are_followed_through_scopes_and_helpers(world: &World<'_>) {
                 let cell = row + j + shift;
                 assert!(cell < u.len(), "{cell} of {i}");
                 u[cell] += 0.3;
+            }
+        });
+        run!(for i in (0..nx).rev() {
+            for j in 0..ny {
+                u[flat(Point { i: nx - 1 - i, j })] *= 0.8;
             }
         });
         run!(for i in 0..nx {

@@ -57,6 +57,7 @@ macro_rules! for_all {
             hiding::a_stencil_that_reads_corners,
             hiding::a_block_of_staggered_nests,
             hiding::headers_and_indices_of_every_kind,
+            hiding::random_grids_and_ranges,
             hiding::nests_that_share_an_array_keep_their_order,
             hiding::indices_are_followed_through_scopes_and_helpers,
             hiding::cells_with_parts_and_scratch,
