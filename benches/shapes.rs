@@ -67,6 +67,12 @@ fn main() {
             a[i][j] += x[j];
         }
     });
+    shape!("nested stencil", (a: &mut [Vec<f64>] = rows(), b: &[Vec<f64>] = &rows(), n: usize = SIDE)
+    [] for i in 1..n - 1 {
+        for j in 1..n - 1 {
+            a[i][j] = b[i - 1][j] + b[i + 1][j] + b[i][j - 1] + b[i][j + 1];
+        }
+    });
     shape!("flat row", (y: &mut [f64] = values(len), x: &[f64] = &flat, n: usize = SIDE)
     [] for i in 1..n - 1 {
         for j in 1..n - 1 {

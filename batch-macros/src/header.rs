@@ -73,6 +73,17 @@ pub enum Node {
     Zip(Box<Node>, Box<Node>),
 }
 
+impl Node {
+    /// Whether any part of it runs backwards.
+    pub fn is_reversed(&self) -> bool {
+        match self {
+            Self::Adapted { inner, method, .. } => method == "rev" || inner.is_reversed(),
+            Self::Zip(left, right) => left.is_reversed() || right.is_reversed(),
+            _ => false,
+        }
+    }
+}
+
 /// Counters that together tell the iterations apart.
 pub struct Group {
     pub rank: usize,

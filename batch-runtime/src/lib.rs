@@ -75,6 +75,7 @@ pub mod __private {
     pub mod methods {
         pub use crate::arg::query::OtherAnswer as _;
         pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
+        pub use crate::arg::rows::NoRows as _;
         pub use crate::array::FindIndexed as _;
         pub use crate::broadcast::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;

@@ -21,6 +21,8 @@ pub struct Read {
     pub span: Span,
     /// Whether these uses all index it, so that it can be passed as a slice.
     pub is_indexed: bool,
+    /// Whether the index is an array, as in `x[[i, j]]`, which no slice takes.
+    pub has_axes: bool,
     /// An earlier argument that is the same place.
     pub same_as: Option<usize>,
     /// The counter's group and the offsets from it, at which every iteration reads.
@@ -50,18 +52,18 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
         let end = first_index - derefs;
         let start = base.as_ref().map_or_else(|| place.root.to_token_stream(), |base| quote!((*#base)));
         let hoisted = Use::extend(start, &place.steps[*taken..end]);
-        // No slice takes `x[[i]]`.
         let has_axes =
             matches!(place.steps.get(end), Some(Step::Index(at, _)) if matches!(**at, syn::Expr::Array(_)));
-        let is_indexed = end < place.steps.len() && derefs == 0 && !has_axes;
+        let is_indexed = end < place.steps.len() && derefs == 0;
         let identity = (place.name.clone(), hoisted.to_string());
-        let key = (identity.clone(), is_indexed, (!values.contains(&place.name)).then_some(*id));
+        let key = (identity.clone(), is_indexed, has_axes, (!values.contains(&place.name)).then_some(*id));
         let number = *numbers.entry(key).or_insert_with(|| {
             reads.push(Read {
                 place: hoisted,
                 name: spelling(body.source(place.prefix(end))),
                 span: place.root.span(),
                 is_indexed,
+                has_axes,
                 same_as: Some(*firsts.entry(identity).or_insert(reads.len()))
                     .filter(|&first| first < reads.len()),
                 sweep: None,

@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, UnOp};
 use super::algebra::{Algebra, Atom};
 use super::arrays::Site;
 use super::dependence::unowned_write;
-use super::polynomial::AtomId;
+use super::polynomial::{AtomId, Polynomial};
 use crate::header::Header;
 use crate::scan::{Body, Definition, Mark, Step};
 use crate::syntax::{bare, refuse};
@@ -16,6 +16,8 @@ pub struct Segments {
     pub group: usize,
     /// The sites whose indices, with every inner loop at its start, give an iteration's boundary.
     pub boundaries: Vec<Boundary>,
+    /// Whether every access runs over `ptr[r]..ptr[r + 1]`, and so ends where the next iteration starts.
+    pub is_tight: bool,
 }
 
 pub struct Boundary {
@@ -66,7 +68,40 @@ pub fn recognise(
     }
     let mut seen = std::collections::HashSet::new();
     boundaries.retain(|boundary| seen.insert(body.identity(&sites[boundary.site].values[0])));
-    Ok(Some(Segments { group, boundaries }))
+    let mut varying = sites.iter().filter(|site| site.varies_with_counter());
+    let is_tight = header.groups[group].is_dense
+        && header.groups[group].rank == 1
+        && !header.node.is_reversed()
+        && varying.all(|site| site.polynomials == first.polynomials)
+        && runs_to_next_offset(algebra, &first.polynomials[0]).unwrap_or(false);
+    Ok(Some(Segments { group, boundaries, is_tight }))
+}
+
+/// Whether an index is just a variable over `ptr[r + c]..ptr[r + c + 1]`, for the counter `r`.
+fn runs_to_next_offset(algebra: &mut Algebra<'_>, index: &Polynomial) -> Option<bool> {
+    let only_atom = |polynomial: &Polynomial| {
+        polynomial.atoms().next().filter(|&atom| *polynomial == Polynomial::atom(atom))
+    };
+    let Atom::Inner { start, ends, .. } = &algebra.atoms[only_atom(index)?] else { return None };
+    let (body, limits) = (algebra.body, [only_atom(start)?, only_atom(ends.first()?)?]);
+    let [start, end] = limits.map(|atom| {
+        let Atom::Opaque { expr, .. } = &algebra.atoms[atom] else { return None };
+        let Mark::Use(place) = &body.marks[body.mark_in(without_casts(body.through_lets(expr)))?] else {
+            return None;
+        };
+        let (Step::Index(at, _), table) = (place.steps.last()?, place.prefix(place.steps.len() - 1)) else {
+            return None;
+        };
+        let table = algebra.dependence(&table).is_invariant().then(|| (&place.name, body.identity(table)))?;
+        Some((table, algebra.polynomial(at, place.guard)))
+    });
+    let ((table, start), (end_table, end)) = (start?, end?);
+    let counter = start.atoms().find(|&atom| matches!(algebra.atoms[atom], Atom::Counter(_)))?;
+    let (stride, offset) = start.split(counter);
+    let is_next = stride.literal() == Some(1)
+        && algebra.is_invariant(&offset)
+        && end.minus(&start).literal() == Some(1);
+    Some(table == end_table && is_next)
 }
 
 fn subtracts(tokens: TokenStream) -> bool {

@@ -55,6 +55,9 @@ impl Emitter<'_> {
             .kernel
             .argument(code!(__batch::blocks::<#group, #(#literals,)* _>(#name, #cells, #stride, #offsets)));
         let (part, window) = (self.kernel.name(name), self.kernel.name(&format!("{name} window")));
+        if array.sites.iter().any(|site| self.indexes_again(site.id, site.end)) {
+            self.kernel.entry.extend(code!(#view.__batch_load_rows();));
+        }
         self.kernel.entry.extend(code!(let (#part, #window) = #view.open();));
         array.sites.iter().for_each(|site| self.through_window(site, &part, &window));
     }

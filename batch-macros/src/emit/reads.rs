@@ -8,8 +8,9 @@ use quote::{format_ident, quote_spanned};
 use super::Emitter;
 use super::bounds::constant;
 use super::kernel::{Kernel, dereferenced, placed};
+use crate::analyze::places::Occurrence;
 use crate::analyze::reads::Read;
-use crate::scan::{Access, MarkId, Use};
+use crate::scan::{Access, MarkId, Step, Use};
 use crate::syntax::{code, on_behalf_of, spelling};
 
 /// Text for `on_unimplemented`, which reads braces as placeholders.
@@ -52,6 +53,7 @@ impl Emitter<'_> {
             shared.push(value.clone());
             let value = match (read.is_indexed, read.sweep) {
                 (false, _) => value,
+                (true, _) if read.has_axes => code!((&&#value).__batch_elements()),
                 (true, None) => code!((&&&#value).__batch_elements()),
                 (true, Some((group, low, high))) => {
                     let (low, high) = (constant(Some(low)), constant(Some(high)));
@@ -59,6 +61,10 @@ impl Emitter<'_> {
                 }
             };
             let (view, name) = (self.kernel.argument(value), self.kernel.name(&read.name));
+            let is_row = |each: &Occurrence| self.indexes_again(each.id, each.taken + 1);
+            if read.sweep.is_some() && read.occurrences.iter().any(is_row) {
+                self.kernel.entry.extend(code!(#view.__batch_load_rows();));
+            }
             self.kernel.entry.extend(code!(let #name = #view.get();));
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
@@ -69,6 +75,11 @@ impl Emitter<'_> {
             }
         }
         self.explain_mutating_methods();
+    }
+
+    /// Whether a use has another index at this step, in a body with loops that may repeat it.
+    pub(super) fn indexes_again(&self, id: MarkId, step: usize) -> bool {
+        self.body.has_loops && matches!(self.body.place(id).steps.get(step), Some(Step::Index(..)))
     }
 
     fn share(&mut self, read: &Read) -> TokenStream {

@@ -11,7 +11,7 @@ use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
     pub(super) fn segments(&mut self, array: &Array, cells: TokenStream, segments: &Segments) {
-        let (name, group) = (&array.name, segments.group);
+        let (name, group, is_tight) = (&array.name, segments.group, segments.is_tight);
         let (elements, index_type) =
             (self.kernel.name(&format!("{name} cells")), self.kernel.name("index type"));
         self.kernel
@@ -27,7 +27,7 @@ impl Emitter<'_> {
             false => code!(__batch::Some(&|__counters| __batch::greatest([#(#lasts),*]))),
         };
         let argument = quote_spanned! {on_behalf_of(array.span)=>
-            __batch::segments::<#group, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index)
+            __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index)
         };
         let view = self.kernel.argument(argument);
 

@@ -45,6 +45,16 @@ impl<P, I> View<P, I> {
     }
 }
 
+impl<T> View<&mut [Vec<T>], usize> {
+    /// Loads the header of the iteration's row. See [`super::rows`].
+    #[inline(always)]
+    pub fn __batch_load_rows(&self) {
+        if let Some(row) = self.part.get(self.window.low.wrapping_sub(self.window.part_start) as usize) {
+            super::rows::load_header(row);
+        }
+    }
+}
+
 /// Hoists an array that is written in blocks.
 #[inline(always)]
 pub fn blocks<const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64, C>(

@@ -8,6 +8,7 @@ pub mod lattice;
 mod overlap;
 pub mod query;
 pub mod read;
+pub mod rows;
 pub mod scatter;
 pub mod segments;
 pub mod state;

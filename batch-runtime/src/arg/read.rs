@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::Arg;
+use crate::array::strided::for_each_axis;
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::space::{Space, progression};
@@ -135,13 +136,28 @@ impl<'a, A: Sliced<Element: 'a>> AsElements for &&Read<'a, A> {
 ///
 /// If all of those indices are in bounds the kernel is told so, and drops its checks. They would keep a
 /// reduction from vectorising, and end every other loop in a scalar stretch.
-pub struct Swept<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64>(&'a [T]);
+pub struct Swept<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> {
+    slice: &'a [T],
+    counter: i64,
+}
 
 impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Swept<'a, T, GROUP, LOW, HIGH> {
     /// The slice.
     #[inline(always)]
     pub fn get(&self) -> &'a [T] {
-        self.0
+        self.slice
+    }
+}
+
+impl<T, const GROUP: usize, const LOW: i64, const HIGH: i64> Swept<'_, Vec<T>, GROUP, LOW, HIGH> {
+    /// Loads the headers of the iteration's rows. See [`super::rows`].
+    #[inline(always)]
+    pub fn __batch_load_rows(&self) {
+        for_each_axis!(step < 5 => if LOW.saturating_add(step as i64) <= HIGH
+            && let Some(row) = self.slice.get(self.counter.wrapping_add(LOW.wrapping_add(step as i64)) as usize)
+        {
+            super::rows::load_header(row);
+        });
     }
 }
 
@@ -151,7 +167,7 @@ impl<'a, T> Read<'a, [T]> {
     pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(
         self,
     ) -> Swept<'a, T, GROUP, LOW, HIGH> {
-        Swept(self.0)
+        Swept { slice: self.0, counter: 0 }
     }
 }
 
@@ -161,7 +177,7 @@ impl<'a, T, const N: usize> Read<'a, [T; N]> {
     pub fn __batch_swept<const GROUP: usize, const LOW: i64, const HIGH: i64>(
         self,
     ) -> Swept<'a, T, GROUP, LOW, HIGH> {
-        Swept(self.0)
+        Swept { slice: self.0, counter: 0 }
     }
 }
 
@@ -188,18 +204,19 @@ unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg
     #[inline(always)]
     fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
         let (lowest, highest) = progression(space, GROUP).ends();
-        let is_inside = lowest + i128::from(LOW) >= 0 && highest + i128::from(HIGH) < self.0.len() as i128;
+        let is_inside =
+            lowest + i128::from(LOW) >= 0 && highest + i128::from(HIGH) < self.slice.len() as i128;
         needs.full_checks |= !is_inside;
     }
 
     #[inline(always)]
     unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (&'a [T], ()) {
-        (self.0, ())
+        (self.slice, ())
     }
 
     #[inline(always)]
     fn view(slice: &'a [T], (): ()) -> Self {
-        Self(slice)
+        Self { slice, counter: 0 }
     }
 
     #[inline(always)]
@@ -210,10 +227,10 @@ unsafe impl<'a, T, const GROUP: usize, const LOW: i64, const HIGH: i64> Arg
         _: u64,
         offset: u64,
     ) {
+        view.counter = space.counters(GROUP, cursor, offset)[0];
         if PROVEN {
-            let counter = space.counters(GROUP, cursor, offset)[0];
             // SAFETY: `prepare` found these indices in bounds for every counter.
-            unsafe { assume_in_bounds::<LOW, HIGH>(counter, view.0.len()) };
+            unsafe { assume_in_bounds::<LOW, HIGH>(view.counter, view.slice.len()) };
         }
     }
 }

@@ -16,10 +16,16 @@ use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
 use crate::space::{Counters, Extent, Space, iterations};
 
+/// Shorter segments lose more to the scalar end of a wide vector loop than they gain from it.
+const SHORTEST_FOR_VECTORS: u64 = 32;
+
 thread_local!(static SPARE_EDGES: Cell<Vec<i64>> = const { Cell::new(Vec::new()) });
 
 /// An array that is written in segments. `first_index` gives an iteration's lowest index, if it has any.
-pub struct Segments<C, F, const GROUP: usize> {
+///
+/// `TIGHT` says that the body stays below the next boundary by construction, as in `ptr[r]..ptr[r + 1]`. Then the
+/// boundaries need only be in order, and an iteration may use the whole of its chunk's part.
+pub struct Segments<C, F, const GROUP: usize, const TIGHT: bool> {
     name: &'static str,
     location: &'static Location<'static>,
     cells: C,
@@ -41,6 +47,7 @@ pub struct Segments<C, F, const GROUP: usize> {
 #[track_caller]
 pub fn segments<
     const GROUP: usize,
+    const TIGHT: bool,
     S: Space,
     C: Plain,
     F: Fn(Counters) -> Option<i64> + crate::kernel::Shared,
@@ -50,7 +57,7 @@ pub fn segments<
     cells: C,
     first_index: F,
     last_index: Option<&dyn Fn(Counters) -> Option<i64>>,
-) -> Segments<C, F, GROUP> {
+) -> Segments<C, F, GROUP, TIGHT> {
     let mut segments = Segments {
         name,
         location: Location::caller(),
@@ -112,7 +119,7 @@ pub fn index_type<C: Plain>(_: &C) -> std::marker::PhantomData<C::Index> {
     std::marker::PhantomData
 }
 
-impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP> {
+impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> Segments<C, F, GROUP, TIGHT> {
     /// The first of these positions that has a boundary, and that boundary.
     #[inline]
     fn search<S: Space>(&self, space: &S, mut positions: impl Iterator<Item = u64>) -> Option<(u64, i64)> {
@@ -153,7 +160,7 @@ impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP
     }
 }
 
-impl<C, F, const GROUP: usize> Drop for Segments<C, F, GROUP> {
+impl<C, F, const GROUP: usize, const TIGHT: bool> Drop for Segments<C, F, GROUP, TIGHT> {
     fn drop(&mut self) {
         if self.edges.capacity() != 0 {
             let _ = SPARE_EDGES.try_with(|spare| spare.set(std::mem::take(&mut self.edges)));
@@ -162,11 +169,11 @@ impl<C, F, const GROUP: usize> Drop for Segments<C, F, GROUP> {
 }
 
 /// A chunk's part of the array.
-pub struct View<C: Plain, F, const GROUP: usize> {
+pub struct View<C: Plain, F, const GROUP: usize, const TIGHT: bool> {
     part: C::Part,
     window: Window<C::Index>,
-    segments: *const Segments<C, F, GROUP>,
-    /// Ascending, the next position that has a boundary, and that boundary. Descending, the last boundary.
+    segments: *const Segments<C, F, GROUP, TIGHT>,
+    /// Ascending, the next position that has a boundary, and that boundary. Otherwise, the last boundary.
     next: (u64, i64),
     /// Ascending, whether that next boundary is below the one before it.
     next_is_lower: bool,
@@ -180,7 +187,7 @@ pub struct Unowned<'v, C> {
     counter: i64,
 }
 
-impl<C: Plain<Part: Reborrow>, F, const GROUP: usize> View<C, F, GROUP> {
+impl<C: Plain<Part: Reborrow>, F, const GROUP: usize, const TIGHT: bool> View<C, F, GROUP, TIGHT> {
     /// The part, the window through which the current iteration indexes it, and what it may read besides.
     #[inline(always)]
     pub fn open(&mut self) -> (&mut <C::Part as Reborrow>::Target, Window<C::Index>, Unowned<'_, C>) {
@@ -220,10 +227,12 @@ impl<'v, C: Plain<Element: Sync>> Unowned<'v, C> {
 
 // SAFETY: `cut` puts the edges in order, so the parts of different chunks are disjoint, and all are within
 // `owned`. `segments` requires the closure to be `Sync`.
-unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg for Segments<C, F, GROUP> {
+unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> Arg
+    for Segments<C, F, GROUP, TIGHT>
+{
     type Direct = C::Part;
     type Side = (Window<C::Index>, *const Self, (u64, i64), bool);
-    type View = View<C, F, GROUP>;
+    type View = View<C, F, GROUP, TIGHT>;
     const IS_WIDE: bool = false;
 
     #[inline]
@@ -236,8 +245,9 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         let (len, array) = (iterations(space), self.cells.indices());
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
-        self.descends = last < first;
-        needs.full_checks |= self.descends;
+        self.descends = !TIGHT && last < first;
+        let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len - 1);
+        needs.full_checks |= self.descends || is_short;
         let start = first.min(last).clamp(array.start, array.end);
         self.owned =
             start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
@@ -276,7 +286,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
             (false, true) => self.edges[chunk.index + 1]..self.edges[chunk.index],
         };
         let before = self.boundary_before(space, chunk.start);
-        let next = match self.descends {
+        let next = match TIGHT || self.descends {
             false => self.search(space, chunk.start..chunk.end).unwrap_or((u64::MAX, 0)),
             true => (0, before),
         };
@@ -307,7 +317,15 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
         // SAFETY: a view is dropped before its argument.
         let this = unsafe { &*view.segments };
         let counters = space.counters(GROUP, cursor, offset);
-        view.window.counter = if this.rank == 1 { counters[0] } else { position as i64 };
+        view.window.counter = if TIGHT || this.rank == 1 { counters[0] } else { position as i64 };
+        if TIGHT {
+            let boundary = (this.first_index)(counters).unwrap_or(view.next.1);
+            if boundary < std::mem::replace(&mut view.next.1, boundary) {
+                conflict::out_of_order(this.name, this.location, boundary, view.window.counter);
+            }
+            (view.window.low, view.window.width) = (view.window.part_start, view.window.part_len as u64);
+            return;
+        }
         let (low, end) = if !PROVEN && this.descends {
             let end = view.next.1;
             view.next.1 = (this.first_index)(counters).unwrap_or(end);
@@ -337,7 +355,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Arg fo
     }
 }
 
-impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize> Segments<C, F, GROUP> {
+impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> Segments<C, F, GROUP, TIGHT> {
     /// The next boundary. The last iteration owns all that is left.
     #[inline(never)]
     fn search_on<S: Space>(&self, space: &S, position: u64) -> (u64, i64) {

@@ -56,6 +56,7 @@ pub trait Collects {
     fn shaped<T>(elements: Vec<T>, shape: &[usize], is_column_major: bool) -> Self::Array<T>;
 }
 
+#[diagnostic::do_not_recommend]
 impl Collects for Flat {
     type Array<T> = Vec<T>;
 
@@ -186,6 +187,7 @@ mod dimensioned {
         type Joined = Dimensioned<<D as DimMax<E>>::Output>;
     }
 
+    #[diagnostic::do_not_recommend]
     impl<D: Dimension> Collects for Dimensioned<D> {
         type Array<T> = Array<T, D>;
         const HAS_LAYOUT: bool = true;
