@@ -73,6 +73,7 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
+        pub use crate::arg::affine::NotAffine as _;
         pub use crate::arg::query::OtherAnswer as _;
         pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
         pub use crate::arg::rows::NoRows as _;

@@ -5,14 +5,17 @@ use std::collections::HashMap;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::algebra::{Algebra, Atom};
+use super::algebra::Algebra;
 use super::places::{Occurrence, SharedUse};
+use super::polynomial::Polynomial;
 use crate::header::Header;
 use crate::scan::{Access, Step, Use};
 use crate::syntax::spelling;
 
 /// Offsets from the counter up to this far apart are checked once for the whole loop.
 const WIDEST_SWEEP: i64 = 4;
+/// And so are this many other indices of one array.
+const MOST_AFFINE: usize = 9;
 
 /// One argument that is passed by shared reference.
 pub struct Read {
@@ -27,7 +30,17 @@ pub struct Read {
     pub same_as: Option<usize>,
     /// The counter's group and the offsets from it, at which every iteration reads.
     pub sweep: Option<(usize, i64, i64)>,
+    /// The other affine indices at which every iteration reads, all in the counters of one group.
+    pub affine: Vec<AffineIndex>,
     pub occurrences: Vec<Occurrence>,
+}
+
+#[derive(PartialEq)]
+pub struct AffineIndex {
+    pub group: usize,
+    /// For each counter of the group.
+    pub strides: Vec<Polynomial>,
+    pub offset: Polynomial,
 }
 
 pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>) -> Vec<Read> {
@@ -67,31 +80,51 @@ pub fn hoist(algebra: &mut Algebra<'_>, header: &Header, shared: Vec<SharedUse>)
                 same_as: Some(*firsts.entry(identity).or_insert(reads.len()))
                     .filter(|&first| first < reads.len()),
                 sweep: None,
+                affine: Vec::new(),
                 occurrences: Vec::new(),
             });
             reads.len() - 1
         });
         reads[number].occurrences.push(Occurrence { id: *id, taken: end });
-        if let Some((group, offset)) = swept_at(algebra, header, place, end).filter(|_| is_indexed) {
-            let sweep = reads[number].sweep.get_or_insert((group, offset, offset));
-            let (low, high) = (sweep.1.min(offset), sweep.2.max(offset));
-            if sweep.0 == group && high - low <= WIDEST_SWEEP {
-                *sweep = (group, low, high);
-            }
+        if is_indexed && let Some(index) = affine_index(algebra, header, place, end) {
+            reads[number].note(index, header);
         }
     }
     reads
 }
 
-/// The group and offset of an unconditional `x[i + 1]`.
-fn swept_at(algebra: &mut Algebra<'_>, header: &Header, place: &Use, at: usize) -> Option<(usize, i64)> {
+impl Read {
+    fn note(&mut self, index: AffineIndex, header: &Header) {
+        let is_unit = header.groups[index.group].rank == 1 && index.strides[0].literal() == Some(1);
+        if let Some(offset) = index.offset.literal().filter(|_| is_unit) {
+            let sweep = self.sweep.get_or_insert((index.group, offset, offset));
+            let (low, high) = (sweep.1.min(offset), sweep.2.max(offset));
+            if sweep.0 == index.group && high - low <= WIDEST_SWEEP {
+                *sweep = (index.group, low, high);
+                return;
+            }
+        }
+        let fits = self.affine.iter().all(|other| other.group == index.group && *other != index);
+        if fits && self.affine.len() < MOST_AFFINE {
+            self.affine.push(index);
+        }
+    }
+}
+
+/// An unconditional `x[i * w + j + 1]`, as strides of one group's counters and an offset.
+fn affine_index(algebra: &mut Algebra<'_>, header: &Header, place: &Use, at: usize) -> Option<AffineIndex> {
     let Some(Step::Index(index, _)) = place.steps.get(at).filter(|_| !place.guard.is_conditional) else {
         return None;
     };
-    let index = algebra.polynomial(index, place.guard);
-    let atom = index.atoms().next()?;
-    let Atom::Counter((group, _)) = algebra.atoms[atom] else { return None };
-    let (stride, offset) = index.split(atom);
-    let is_range = header.groups[group].rank == 1 && !header.groups[group].is_presumed;
-    (is_range && stride.literal() == Some(1)).then_some((group, offset.literal()?))
+    let mut offset = algebra.polynomial(index, place.guard);
+    let group = algebra.dependence_of(&offset).counters.first()?.0;
+    let mut strides = Vec::new();
+    for axis in 0..header.groups[group].rank {
+        let stride;
+        (stride, offset) = offset.split(algebra.counter((group, axis)).atoms().next()?);
+        strides.push(stride);
+    }
+    // A single name from a header that is not written as a range may be data.
+    let is_counted = strides.len() > 1 || !header.groups[group].is_presumed;
+    (is_counted && algebra.is_invariant(&offset)).then_some(AffineIndex { group, strides, offset })
 }

@@ -6,10 +6,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote_spanned};
 
 use super::Emitter;
-use super::bounds::constant;
+use super::bounds::{Arithmetic, constant};
 use super::kernel::{Kernel, dereferenced, placed};
 use crate::analyze::places::Occurrence;
-use crate::analyze::reads::Read;
+use crate::analyze::reads::{AffineIndex, Read};
 use crate::scan::{Access, MarkId, Step, Use};
 use crate::syntax::{code, on_behalf_of, spelling};
 
@@ -51,9 +51,14 @@ impl Emitter<'_> {
         for read in &self.analysis.reads {
             let value = read.same_as.map_or_else(|| self.share(read), |first| shared[first].clone());
             shared.push(value.clone());
+            let affine = self.affine_indices(read);
             let value = match (read.is_indexed, read.sweep) {
                 (false, _) => value,
                 (true, _) if read.has_axes => code!((&&#value).__batch_elements()),
+                (true, None) if !affine.is_empty() => {
+                    let (group, indices) = (read.affine[0].group, affine.iter().map(|(outside, _)| outside));
+                    code!((&&&#value).__batch_elements().__batch_affine::<#group, _, _>([#(#indices),*]))
+                }
                 (true, None) => code!((&&&#value).__batch_elements()),
                 (true, Some((group, low, high))) => {
                     let (low, high) = (constant(Some(low)), constant(Some(high)));
@@ -61,6 +66,9 @@ impl Emitter<'_> {
                 }
             };
             let (view, name) = (self.kernel.argument(value), self.kernel.name(&read.name));
+            for (at, (_, in_body)) in affine.iter().enumerate() {
+                self.kernel.prologue.extend(code!(#view.__batch_confirm(#at, #in_body);));
+            }
             let is_row = |each: &Occurrence| self.indexes_again(each.id, each.taken + 1);
             if read.sweep.is_some() && read.occurrences.iter().any(is_row) {
                 self.kernel.entry.extend(code!(#view.__batch_load_rows();));
@@ -75,6 +83,23 @@ impl Emitter<'_> {
             }
         }
         self.explain_mutating_methods();
+    }
+
+    /// The affine indices of a read that is not swept, each as it is evaluated before the loop and in the kernel.
+    fn affine_indices(&mut self, read: &Read) -> Vec<(TokenStream, TokenStream)> {
+        let mut arithmetic = Arithmetic::default();
+        // Beside an inner loop, one check for each iteration costs nothing.
+        let wanted =
+            read.affine.iter().filter(|_| read.sweep.is_none() && !read.has_axes && !self.body.has_loops);
+        let both = wanted.filter_map(|AffineIndex { strides, offset, .. }| {
+            let in_body = strides.iter().map(|stride| self.in_body(stride)).collect::<Option<Vec<_>>>()?;
+            let (offset_in_body, offset) = (self.in_body(offset)?, arithmetic.polynomial(offset));
+            let strides = strides.iter().map(|stride| arithmetic.polynomial(stride));
+            Some((code!(([#(#strides),*], #offset)), code!(([#(#in_body),*], #offset_in_body))))
+        });
+        let both = both.collect();
+        self.evaluate_atoms(arithmetic);
+        both
     }
 
     /// Whether a use has another index at this step, in a body with loops that may repeat it.

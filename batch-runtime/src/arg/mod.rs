@@ -1,5 +1,6 @@
 //! The hoisted arguments of a kernel, and the part of each that an iteration is lent.
 
+pub mod affine;
 pub mod blocks;
 pub mod bounds;
 mod conflict;

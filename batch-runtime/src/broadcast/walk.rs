@@ -6,7 +6,7 @@
 use super::shape::{Layout, MAX_RANK, Shape};
 use crate::space::{Counters, Extent, Space, one_counter};
 
-const STRIP: u64 = 32;
+const STRIP: u64 = 128;
 
 /// One element of a broadcast.
 pub trait Spot {
