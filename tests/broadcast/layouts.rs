@@ -54,7 +54,7 @@ fn random_ranks_layouts_and_shapes_agree_with_ndarray() {
         let mut choices = |limit: usize| (draws.next().unwrap() >> 7) % limit;
         for _ in 0..120 {
             let rank = choices(5);
-            let lengths: &[usize] = if rank < 3 { &[0, 1, 2, 7, 33, 70] } else { &[1, 2, 3, 4, 2, 35] };
+            let lengths: &[usize] = if rank < 3 { &[0, 1, 2, 7, 67, 130] } else { &[1, 2, 3, 1, 2, 66] };
             let mut shape: Vec<usize> = (0..rank).map(|_| lengths[choices(6)]).collect();
             shape.iter_mut().filter(|len| **len > 30).skip(2).for_each(|len| *len = 2);
             let smaller: Vec<usize> =
@@ -72,6 +72,16 @@ fn random_ranks_layouts_and_shapes_agree_with_ndarray() {
             assert_eq!(broadcast!(min_batch = 1, b - a), &b - &a);
             assert_eq!(z.storage.sum() - expected.sum(), untouched);
         }
+    });
+}
+
+#[test]
+fn tiles_cover_an_operand_that_lies_across_the_destination() {
+    on_each_pool(|| {
+        let across = filled((150, 2, 3, 70)).reversed_axes();
+        let (along, mut z) = (filled(across.dim()), Array::zeros(across.dim()));
+        broadcast!(min_batch = 1, z += 100.0 * along + across);
+        assert_eq!(z, 100.0 * &along + &across);
     });
 }
 

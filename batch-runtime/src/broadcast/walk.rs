@@ -1,12 +1,13 @@
 //! The order in which a broadcast visits elements: along memory, with adjacent axes merged.
 //!
-//! Where an operand lies across that order, the innermost axis is cut into strips, and each strip is walked down
-//! the operand's own fastest axis, so that the cache lines fetched for one row serve the next ones.
+//! Where an operand lies across that order, the plane of its fastest axis and the innermost one is cut into bands
+//! of rows, and each band into tiles, so that the cache lines fetched for one row of a tile serve the next ones.
 
 use super::shape::{Layout, MAX_RANK, Shape};
 use crate::space::{Counters, Extent, Space, one_counter};
 
-const STRIP: u64 = 128;
+/// The columns and rows of a tile.
+const TILE: (u64, u64) = (64, 64);
 
 /// One element of a broadcast.
 pub trait Spot {
@@ -44,7 +45,8 @@ pub(super) struct Walk<const N: usize> {
     /// Innermost first, and padded with axes of one element.
     axes: [Axis<N>; MAX_RANK],
     starts: [isize; N],
-    strip: u64,
+    /// The columns and rows of a tile, which may be the whole plane.
+    tile: (u64, u64),
     len: u64,
     /// Whether every array has step 1 on the innermost axis, and every destination is visited without a gap.
     is_dense: bool,
@@ -56,7 +58,7 @@ impl<const N: usize> Walk<N> {
     pub(super) fn new(layouts: &[Option<Layout<'_>>; N], shape: &Shape, any_order: bool) -> Self {
         let unit = Axis { count: 1, steps: [1; N] };
         let len = shape.lengths().iter().product::<usize>() as u64;
-        let mut walk = Self { axes: [unit; MAX_RANK], starts: [0; N], strip: 0, len, is_dense: false };
+        let mut walk = Self { axes: [unit; MAX_RANK], starts: [0; N], tile: (0, 0), len, is_dense: false };
         let mut rank = 0;
         for (axis, &count) in
             shape.lengths().iter().rev().enumerate().filter(|&(_, &count)| count > 1 && len != 0)
@@ -73,7 +75,8 @@ impl<const N: usize> Walk<N> {
             walk.follow(leader, rank);
         }
         let rank = walk.merge(rank, unit);
-        walk.strip = if any_order && walk.turn_for_strips(rank) { STRIP } else { walk.axes[0].count };
+        let is_tiled = any_order && walk.turn_for_tiles(rank);
+        walk.tile = if is_tiled { TILE } else { (walk.axes[0].count, walk.axes[1].count) };
         walk.is_dense = arrays().all(|(number, layout)| {
             let mut below = 1;
             walk.axes[..if layout.is_destination { rank } else { 1 }].iter().all(|axis| {
@@ -113,13 +116,13 @@ impl<const N: usize> Walk<N> {
     }
 
     /// If an operand is faster along an outer axis, makes that the second one, and returns true.
-    fn turn_for_strips(&mut self, rank: usize) -> bool {
+    fn turn_for_tiles(&mut self, rank: usize) -> bool {
         let faster_axis = |number: usize| {
             let step = |axis: usize| self.axes[axis].steps[number].unsigned_abs();
             (1..rank).filter(|&axis| (1..step(0)).contains(&step(axis))).min_by_key(|&axis| step(axis))
         };
         let found = (0..N).find_map(faster_axis);
-        found.inspect(|&axis| self.axes[1..=axis].rotate_right(1)).is_some() && self.axes[0].count > STRIP
+        found.inspect(|&axis| self.axes[1..=axis].rotate_right(1)).is_some() && self.axes[0].count > TILE.0
     }
 
     #[inline]
@@ -127,20 +130,39 @@ impl<const N: usize> Walk<N> {
         self.is_dense.then_some(self.starts[number])
     }
 
+    /// The column and the row after the tile that starts at `corner`.
     #[inline(always)]
-    fn strip_end(&self, strip_start: u64) -> u64 {
-        self.axes[0].count.min(strip_start + self.strip)
+    fn tile_end(&self, corner: (u64, u64)) -> (u64, u64) {
+        (self.axes[0].count.min(corner.0 + self.tile.0), self.axes[1].count.min(corner.1 + self.tile.1))
     }
 
-    /// Moves along an outer axis, and returns whether that came back to its start.
+    /// Moves to another place on an outer axis.
     #[inline(always)]
-    fn tick(&self, cursor: &mut Cursor<N>, at: usize) -> bool {
-        let Axis { count, steps } = &self.axes[at];
-        cursor.digits[at] += 1;
-        let wraps = cursor.digits[at] == *count;
-        let by = if wraps { 1 - std::mem::take(&mut cursor.digits[at]) as isize } else { 1 };
-        cursor.row.iter_mut().zip(steps).for_each(|(offset, step)| *offset += by * step);
-        wraps
+    fn turn(&self, cursor: &mut Cursor<N>, axis: usize, to: u64) {
+        let by = to.wrapping_sub(std::mem::replace(&mut cursor.digits[axis], to)) as isize;
+        cursor.row.iter_mut().zip(&self.axes[axis].steps).for_each(|(offset, step)| *offset += by * step);
+    }
+
+    /// Moves from the end of a tile to the corner of the next, which there must be.
+    #[inline]
+    fn next_tile(&self, cursor: &mut Cursor<N>) {
+        let (right, bottom) = self.tile_end(cursor.corner);
+        if right < self.axes[0].count {
+            cursor.corner.0 = right;
+        } else if bottom < self.axes[1].count {
+            cursor.corner = (0, bottom);
+        } else {
+            cursor.corner = (0, 0);
+            for axis in 2..MAX_RANK {
+                let next = cursor.digits[axis] + 1;
+                let wraps = next == self.axes[axis].count;
+                self.turn(cursor, axis, if wraps { 0 } else { next });
+                if !wraps {
+                    break;
+                }
+            }
+        }
+        self.turn(cursor, 1, cursor.corner.1);
     }
 }
 
@@ -148,7 +170,8 @@ impl<const N: usize> Walk<N> {
 pub(super) struct Cursor<const N: usize> {
     position: u64,
     column: u64,
-    strip_start: u64,
+    /// The first column and row of the tile.
+    corner: (u64, u64),
     /// The offsets of the row's first column.
     row: [isize; N],
     /// The place on each outer axis.
@@ -191,48 +214,44 @@ unsafe impl<const N: usize> Space for Walk<N> {
     #[inline]
     fn seek(&self, position: u64) -> Cursor<N> {
         let mut cursor =
-            Cursor { position, column: 0, strip_start: 0, row: self.starts, digits: [0; MAX_RANK] };
+            Cursor { position, column: 0, corner: (0, 0), row: self.starts, digits: [0; MAX_RANK] };
         if position == 0 {
             return cursor;
         }
         let (columns, rows) = (self.axes[0].count, self.axes[1].count);
         let (mut planes, in_plane) = (position / (columns * rows), position % (columns * rows));
-        cursor.strip_start = in_plane / (self.strip * rows) * self.strip;
-        let (in_strip, width) =
-            (in_plane - cursor.strip_start * rows, self.strip_end(cursor.strip_start) - cursor.strip_start);
-        (cursor.digits[1], cursor.column) = (in_strip / width, cursor.strip_start + in_strip % width);
-        for (at, axis) in self.axes.iter().enumerate().skip(1) {
-            if at > 1 && planes == 0 {
-                break;
-            } else if at > 1 {
-                (cursor.digits[at], planes) = (planes % axis.count, planes / axis.count);
-            }
-            let digit = cursor.digits[at] as isize;
-            cursor.row.iter_mut().zip(axis.steps).for_each(|(offset, step)| *offset += digit * step);
+        let top = in_plane / (self.tile.1 * columns) * self.tile.1;
+        let (in_band, height) = (in_plane - top * columns, self.tile_end((0, top)).1 - top);
+        let left = in_band / (self.tile.0 * height) * self.tile.0;
+        let (in_tile, width) = (in_band - left * height, self.tile_end((left, top)).0 - left);
+        (cursor.corner, cursor.column) = ((left, top), left + in_tile % width);
+        self.turn(&mut cursor, 1, top + in_tile / width);
+        let mut axis = 2;
+        while planes != 0 {
+            self.turn(&mut cursor, axis, planes % self.axes[axis].count);
+            (planes, axis) = (planes / self.axes[axis].count, axis + 1);
         }
         cursor
     }
 
     #[inline(always)]
     fn run(&self, cursor: &Cursor<N>) -> u64 {
-        self.strip_end(cursor.strip_start) - cursor.column
+        self.tile_end(cursor.corner).0 - cursor.column
     }
 
     #[inline(always)]
     fn advance(&self, cursor: &mut Cursor<N>, by: u64) {
         cursor.position += by;
         cursor.column += by;
-        if cursor.column < self.strip_end(cursor.strip_start) || cursor.position == self.len {
+        let ((right, bottom), next_row) = (self.tile_end(cursor.corner), cursor.digits[1] + 1);
+        if cursor.column < right || cursor.position == self.len {
             return;
+        } else if next_row < bottom {
+            self.turn(cursor, 1, next_row);
+        } else {
+            self.next_tile(cursor);
         }
-        if self.tick(cursor, 1) {
-            cursor.strip_start = if cursor.column == self.axes[0].count { 0 } else { cursor.column };
-            let mut at = 2;
-            while cursor.strip_start == 0 && self.tick(cursor, at) {
-                at += 1;
-            }
-        }
-        cursor.column = cursor.strip_start;
+        cursor.column = cursor.corner.0;
     }
 
     #[inline(always)]
