@@ -120,3 +120,7 @@ pub mod __private {
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/broadcast.md")]
+struct BroadcastPage;

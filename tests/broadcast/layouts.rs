@@ -79,7 +79,7 @@ fn random_ranks_layouts_and_shapes_agree_with_ndarray() {
 fn tiles_cover_an_operand_that_lies_across_the_destination() {
     on_each_pool(|| {
         let across = filled((150, 2, 3, 70)).reversed_axes();
-        let (along, mut z) = (filled(across.dim()), Array::zeros(across.dim()));
+        let (along, mut z) = (filled(across.dim()), Array::<f64, _>::zeros(across.dim()));
         broadcast!(min_batch = 1, z += 100.0 * along + across);
         assert_eq!(z, 100.0 * &along + &across);
     });
