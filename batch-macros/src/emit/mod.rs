@@ -88,7 +88,7 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
 /// Brings the runtime into scope, as `__batch`.
 pub fn imports(facade: &Facade) -> TokenStream {
     let private = facade.private();
-    code!(use #private as __batch; use #private::methods::*;)
+    code!(use #private as __batch; use __batch::methods::*;)
 }
 
 /// The value of the scheduling options.
