@@ -138,5 +138,18 @@ fn are_neighbours(header: &Header, a: &Site, b: &Site) -> bool {
         is_shifted |= moves_iteration;
         is_alike && (shift.is_zero() || moves_iteration || moves_inner_loop)
     });
-    may_meet && is_shifted
+    may_meet && is_shifted && agree_on_distance(a, b)
+}
+
+/// Whether the axes that share a counter put the same number of iterations between two accesses. On a diagonal
+/// they do not: no `a[i - 1][d - i]` is an `a[i][d - i]`.
+fn agree_on_distance(a: &Site, b: &Site) -> bool {
+    let mut distances = std::collections::HashMap::new();
+    a.forms.iter().zip(&b.forms).filter(|(a, _)| a.is_point() && a.strides.len() == 1).all(|(a, b)| {
+        let shift = a.constant.minus(&b.constant);
+        a.strides.iter().all(|(counter, stride)| {
+            let distance = if shift.is_zero() { Some(0) } else { shift.ratio_to(stride) };
+            *distances.entry(counter).or_insert(distance) == distance
+        })
+    })
 }
