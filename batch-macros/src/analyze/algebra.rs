@@ -62,7 +62,7 @@ pub struct Written {
     pub uses: HashSet<MarkId>,
     /// Calls such as `y.len()`, which writing elements does not change.
     pub queries: HashSet<MarkId>,
-    /// For each read of a temporary that is assigned once, that assignment.
+    /// For each read of a temporary that is only changed by `=`, the assignment before it.
     pub temporaries: HashMap<MarkId, MarkId>,
 }
 

@@ -35,6 +35,8 @@ pub enum Preamble {
     Query(MarkId),
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
     Prefix { name: Ident, place: TokenStream },
+    /// The same, where the loop also reads other elements of the array. It reads them through `others`.
+    Apart { name: Ident, others: Ident, array: TokenStream, array_name: String, index: Box<syn::Expr> },
 }
 
 /// An accepted loop.

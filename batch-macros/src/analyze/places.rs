@@ -116,9 +116,12 @@ impl<'a> Places<'a> {
             if !target.is_scalar && places.take_queries(&mut target) {
                 places.algebra.refresh();
             }
-            match places.take_prefix(&target)? {
-                Some(inside) => pending.extend(inside),
-                None => places.targets.push(target),
+            if let Some(inside) = places.take_prefix(&target)? {
+                pending.extend(inside);
+            } else if let Some(inside) = places.take_apart(&target)? {
+                pending.extend(inside);
+            } else {
+                places.targets.push(target);
             }
         }
         Ok(places)
@@ -270,13 +273,18 @@ impl<'a> Places<'a> {
         let body = self.algebra.body;
         let is_whole = |each: &&Occurrence| each.taken == body.place(each.id).steps.len();
         let changes = target.occurrences.iter().filter(|each| writes(body, body.place(each.id), each.taken));
-        if let [only] = changes.collect::<Vec<_>>()[..]
-            && let Access::Assigned(assignment) = body.place(only.id).access
-            && target.is_scalar
-            && body.assignment(assignment).op.is_none()
-        {
-            let later = target.occurrences.iter().filter(is_whole).filter(|each| each.id > assignment);
-            self.algebra.written.temporaries.extend(later.map(|each| (each.id, assignment)));
+        let plain = |each: &Occurrence| match body.place(each.id).access {
+            Access::Assigned(id) if is_whole(&each) && body.assignment(id).op.is_none() => Some(id),
+            _ => None,
+        };
+        let Some(assignments) = changes.map(plain).collect::<Option<Vec<_>>>().filter(|_| target.is_scalar)
+        else {
+            return;
+        };
+        // The latest assignment is a guess where there are branches, and is checked like any other.
+        for read in target.occurrences.iter().filter(is_whole).filter(|each| plain(each).is_none()) {
+            let latest = assignments[..assignments.partition_point(|&id| id < read.id)].last();
+            self.algebra.written.temporaries.extend(latest.map(|&assignment| (read.id, assignment)));
         }
     }
 
@@ -348,13 +356,64 @@ impl<'a> Places<'a> {
             let (place, name) = (quote!((*#name)), target.name.clone());
             return Ok(Some(vec![Target { place, name, occurrences: inside, ..*target }]));
         }
+        self.sort_inside(inside, &name).map(Some)
+    }
+
+    /// If every write goes into fields of one element, as in `levels[l + 1].r[i] = levels[l].u[2 * i]`, sets that
+    /// element apart from the others, which are only read. Returns the written places inside it.
+    fn take_apart(&mut self, target: &Target<'a>) -> syn::Result<Option<Vec<Target<'a>>>> {
+        let body = self.algebra.body;
+        let index_of = |each: &Occurrence| match &body.place(each.id).steps[each.taken..] {
+            [Step::Index(index, _), Step::Field(_), ..] => Some(index),
+            _ => None,
+        };
+        let is_write = |each: &&Occurrence| writes(body, body.place(each.id), each.taken);
+        let Some(index) = target.occurrences.iter().find(is_write).and_then(index_of) else {
+            return Ok(None);
+        };
+        let identity = body.identity(index);
+        let (inside, outside): (Vec<Occurrence>, Vec<Occurrence>) = target
+            .occurrences
+            .iter()
+            .partition(|each| index_of(each).is_some_and(|index| body.identity(index) == identity));
+        let goes_deeper = |each: &Occurrence| {
+            body.place(each.id).next_index(each.taken + 1) < body.place(each.id).steps.len()
+        };
+        let is_plain = !target.is_scalar && target.usage.is_none() && !target.is_mutated;
+        if !(is_plain
+            && self.algebra.dependence(index).is_invariant()
+            && inside.iter().filter(is_write).all(goes_deeper)
+            && outside.iter().all(|each| index_of(each).is_some() && !is_write(&each)))
+        {
+            return Ok(None);
+        }
+        let [name, others] =
+            ["prefix", "others"].map(|role| invented(format!("__{role}{}", self.preamble.len())));
+        for occurrence in outside {
+            self.algebra.written.uses.remove(&occurrence.id);
+            self.shared.push(SharedUse { occurrence, base: Some(others.clone()) });
+        }
+        let (array, array_name) = (target.place.clone(), target.name.clone());
+        self.preamble.push(Preamble::Apart {
+            name: name.clone(),
+            others,
+            array,
+            array_name,
+            index: index.clone(),
+        });
+        let inside = inside.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
+        self.sort_inside(inside, &name).map(Some)
+    }
+
+    /// Sorts the uses of an element that is borrowed as `name`.
+    fn sort_inside(&mut self, uses: Vec<Occurrence>, name: &Ident) -> syn::Result<Vec<Target<'a>>> {
         let shared_before = self.shared.len();
-        let targets = self.sort(inside, Some(&name), &[])?;
+        let targets = self.sort(uses, Some(name), &[])?;
         for shared in &self.shared[shared_before..] {
             self.algebra.written.uses.remove(&shared.occurrence.id);
         }
         self.algebra.refresh();
-        Ok(Some(targets))
+        Ok(targets)
     }
 }
 

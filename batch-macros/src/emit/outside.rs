@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::Emitter;
 use super::header::counter_type;
 use crate::analyze::{Analysis, Preamble};
 use crate::scan::{Binding, Definition, MarkId, Use};
-use crate::syntax::{code, invented};
+use crate::syntax::{bare, code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,6 +133,14 @@ impl Emitter<'_> {
                 Preamble::Prefix { name, place } => {
                     let element = self.outside.invariant(code!(&mut #place));
                     prefixes.extend(code!(let #name = #element;));
+                }
+                Preamble::Apart { name, others, array, array_name, index } => {
+                    let (array, span) = (self.outside.invariant(array), self.body.source(index).span());
+                    let index = self.outside.invariant(bare(index));
+                    let parts = quote_spanned! {on_behalf_of(span)=>
+                        __batch::apart(#array_name, #index, &mut __batch::whole(#array.__batch_indexed())[..])
+                    };
+                    prefixes.extend(code!(let (#name, #others) = #parts; let #others = &#others;));
                 }
             }
         }

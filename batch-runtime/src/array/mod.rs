@@ -1,5 +1,6 @@
 //! The arrays that a loop can write: how they are found, and where their elements lie.
 
+pub mod apart;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub mod nested;
