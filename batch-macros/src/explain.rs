@@ -108,17 +108,19 @@ fn formula(analysis: &Analysis<'_>, polynomial: &Polynomial) -> String {
 
 fn reduction(Reduction { target, kind }: &Reduction<'_>) -> String {
     let what = match kind {
-        Kind::Fold(operation, _) | Kind::Extreme { operation, .. } => match operation {
-            Operation::Sum => "sum",
-            Operation::Product => "product",
-            Operation::And => "bitwise and",
-            Operation::Or => "bitwise or",
-            Operation::Xor => "bitwise xor",
-            Operation::Min => "minimum",
-            Operation::Max => "maximum",
-            Operation::All => "logical and",
-            Operation::Any => "logical or",
-        },
+        Kind::Fold(operation, _) | Kind::Extreme { operation, .. } | Kind::Title { operation, .. } => {
+            match operation {
+                Operation::Sum => "sum",
+                Operation::Product => "product",
+                Operation::And => "bitwise and",
+                Operation::Or => "bitwise or",
+                Operation::Xor => "bitwise xor",
+                Operation::Min => "minimum",
+                Operation::Max => "maximum",
+                Operation::All => "logical and",
+                Operation::Any => "logical or",
+            }
+        }
         Kind::Contest { companions, .. } => {
             let names: String =
                 companions.iter().map(|companion| format!(", with {}", companion.name)).collect();

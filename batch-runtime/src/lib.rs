@@ -61,7 +61,7 @@ pub mod __private {
     };
     pub use crate::reduce::copies::{Copies, Level, Tally};
     pub use crate::reduce::extreme::Admits;
-    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, assigned};
+    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, Title, assigned, skippable};
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};

@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{BinOp, Expr};
+use syn::{BinOp, Expr, Member};
 
+use super::accumulate::same_member;
 use super::algebra::Algebra;
 use super::places::{Occurrence, Target, writes};
 use super::update::{Operation, Spelling, Update};
 use crate::input::options::Usage;
-use crate::scan::{Access, Body, Mark, MarkId};
+use crate::scan::{Access, Body, Mark, MarkId, Step, Use};
 use crate::syntax::{bare, invented, refuse};
 
 pub struct Reduction<'a> {
@@ -28,11 +29,19 @@ pub enum Kind<'a> {
         is_method: bool,
         /// None where an `if` around the assignments compares.
         updates: Vec<Update>,
+        /// The operands that `&&` or `||` may skip and that could change an item, each with its assignment.
+        skippable: Vec<(MarkId, Expr)>,
     },
     /// `if x < best { best = x; at = i; }`. `beats` compares [`LATER`] with [`EARLIER`].
     Contest {
         beats: TokenStream,
         companions: Vec<Target<'a>>,
+    },
+    /// `m = if m > x { m } else { x }`: each assignment with its `x`. `keeps` compares [`EARLIER`] with [`LATER`].
+    Title {
+        operation: Operation,
+        keeps: TokenStream,
+        challenges: Vec<(MarkId, Expr)>,
     },
     /// Only assigned, or assigned before it is read.
     Last,
@@ -93,6 +102,7 @@ impl Beats {
                 pick: quote!(if #test { #later } else { #earlier }),
                 is_method: false,
                 updates: Vec::new(),
+                skippable: Vec::new(),
             },
             false => Kind::Contest { beats: test, companions },
         }
@@ -145,7 +155,31 @@ impl<'a> Scalars<'_, 'a> {
         {
             return Ok(Kind::Last);
         }
-        if assignments.is_empty() { self.pushes(at) } else { self.updates(at, &assignments) }
+        if assignments.is_empty() {
+            return self.pushes(at);
+        }
+        self.title(at, &assignments).map_or_else(|| self.updates(at, &assignments), Ok)
+    }
+
+    /// Recognises a variable that is only assigned as in `m = if m > x { m } else { x }`.
+    fn title(&self, at: usize, assignments: &[MarkId]) -> Option<Kind<'a>> {
+        let (mut first, mut challenges, mut uses) = (None, Vec::new(), 0);
+        for &id in assignments {
+            let (test, kept, candidate) = self.two_way(id)?;
+            self.whole_use(kept, at)?;
+            let (keeps, _) = self.comparison(test, candidate, at).filter(|(keeps, _)| keeps.is_direct)?;
+            let spelling = keeps.test.to_string();
+            if first.get_or_insert(keeps).test.to_string() != spelling {
+                return None;
+            }
+            challenges.push((id, candidate.clone()));
+            // The target, the operand of the test, and the first branch.
+            uses += 3;
+        }
+        let Beats { test: keeps, operation, .. } =
+            first.filter(|_| uses == self.targets[at].occurrences.len())?;
+        let operation = if operation == Operation::Min { Operation::Max } else { Operation::Min };
+        Some(Kind::Title { operation, keeps, challenges })
     }
 
     fn pushes(&self, at: usize) -> syn::Result<Kind<'a>> {
@@ -229,12 +263,44 @@ impl<'a> Scalars<'_, 'a> {
             (Operation::Any, _) => quote!(#earlier || #later),
             (operation, _) => return Ok(Kind::Fold(operation, updates)),
         };
-        Ok(Kind::Extreme { operation: first.operation, pick, is_method, updates })
+        let skippable = self.skippable(name, &updates)?;
+        Ok(Kind::Extreme { operation: first.operation, pick, is_method, updates, skippable })
     }
 
-    /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.
-    fn choice(&self, id: MarkId, at: usize) -> Option<(Update, TokenStream, Vec<MarkId>)> {
-        let (body, assignment) = (self.body, self.body.assignment(id));
+    /// A chunk evaluates the `test` of `any = any || test` even if an earlier one has settled the result.
+    fn skippable(&self, name: &str, updates: &[Update]) -> syn::Result<Vec<(MarkId, Expr)>> {
+        let (body, mut doubtful) = (self.body, Vec::new());
+        for update in
+            updates.iter().filter(|update| matches!(update.operation, Operation::All | Operation::Any))
+        {
+            for term in update.terms.iter().filter(|term| term.spelling == Spelling::TargetFirst) {
+                if self.has_effect(&term.value) {
+                    let message = format!(
+                        "whether this runs depends on what earlier iterations left in `{name}`; \
+                         to run it in every iteration, write `{name} |= ..` or `{name} &= ..`"
+                    );
+                    return refuse(body.source(&term.value), message);
+                }
+                if self.algebra.dependence(&term.value).unknown {
+                    doubtful.push((update.assignment, term.value.clone()));
+                }
+            }
+        }
+        Ok(doubtful)
+    }
+
+    /// Whether syntax shows that an expression writes what outlives the iteration, or leaves the loop.
+    fn has_effect(&self, expr: impl ToTokens) -> bool {
+        self.body.marks_within(expr).into_iter().any(|id| match &self.body.marks[id] {
+            Mark::Use(place) => writes(self.body, place, 0),
+            Mark::Exit(_) => true,
+            _ => false,
+        })
+    }
+
+    /// The test and the two values of `m = if test { a } else { b }`.
+    fn two_way(&self, id: MarkId) -> Option<(&'a Expr, &'a Expr, &'a Expr)> {
+        let assignment = self.body.assignment(id);
         let Expr::If(choice) = bare(&assignment.value) else { return None };
         let Expr::Block(otherwise) = &*choice.else_branch.as_ref().filter(|_| assignment.op.is_none())?.1
         else {
@@ -245,12 +311,19 @@ impl<'a> Scalars<'_, 'a> {
         else {
             return None;
         };
-        let is_kept =
-            |expr: &Expr| body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at));
-        // The other way round, a NaN would be taken and then replaced, so order would matter.
-        let (kept, candidate) = (is_kept(otherwise)?, then);
-        let (beats, mut uses) =
-            self.comparison(&choice.cond, candidate, at).filter(|(beats, _)| beats.is_direct)?;
+        Some((&choice.cond, then, otherwise))
+    }
+
+    /// The mark of an expression that is the whole target.
+    fn whole_use(&self, expr: &Expr, at: usize) -> Option<MarkId> {
+        self.body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at))
+    }
+
+    /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.
+    fn choice(&self, id: MarkId, at: usize) -> Option<(Update, TokenStream, Vec<MarkId>)> {
+        let (test, candidate, otherwise) = self.two_way(id)?;
+        let kept = self.whole_use(otherwise, at)?;
+        let (beats, mut uses) = self.comparison(test, candidate, at).filter(|(beats, _)| beats.is_direct)?;
         uses.push(kept);
         let (earlier, later, test) = (invented(EARLIER), invented(LATER), beats.test);
         let (pick, operation) = (quote!(if #test { #later } else { #earlier }), beats.operation);
@@ -292,16 +365,28 @@ impl<'a> Scalars<'_, 'a> {
         };
         let key_of = |value: TokenStream| {
             move |id: MarkId| {
-                taken(id).map(|taken| crate::scan::Use::extend(value.clone(), &body.place(id).steps[taken..]))
+                taken(id).map(|taken| Use::extend(value.clone(), &body.place(id).steps[taken..]))
             }
         };
-        let is_direct = body.mark_in(old).is_some_and(|id| self.is_use_of(id, at) && self.is_whole(id, at));
+        let is_direct = self.whole_use(old, at).is_some();
         let spellings =
             |expr: &Expr| [bare(expr).to_token_stream(), body.through_lets(expr).to_token_stream()];
-        let matches = spellings(candidate).into_iter().any(|candidate| {
-            let expected = body.identity_with(bare(old), &key_of(candidate));
-            spellings(new).iter().any(|new| body.identity(new) == expected)
-        });
+        // In `if d < best.1 { best = (i, d) }` the key is a member of the candidate, and is written out.
+        let member_key = |id: MarkId| {
+            let taken = taken(id)?;
+            let (Step::Field(member), rest) = body.place(id).steps[taken..].split_first()? else {
+                return None;
+            };
+            Some(Use::extend(
+                bare(member_of(body, body.through_lets(candidate), member)?).to_token_stream(),
+                rest,
+            ))
+        };
+        let matches = spellings(candidate)
+            .into_iter()
+            .map(|candidate| body.identity_with(bare(old), &key_of(candidate)))
+            .chain([body.identity_with(bare(old), &member_key)])
+            .any(|expected| spellings(new).iter().any(|new| body.identity(new) == expected));
         let key = |name| body.resolve_some(old, &key_of(invented(name).into_token_stream()));
         if !matches || !self.algebra.dependence(key(LATER)).is_invariant() {
             return None;
@@ -321,6 +406,11 @@ impl<'a> Scalars<'_, 'a> {
         for id in self.assignments(at).into_iter().filter(|_| self.targets[at].usage.is_none()) {
             let assignment = body.assignment(id);
             let branch = &body.branches[assignment.branch.filter(|_| assignment.op.is_none())?];
+            // A chunk takes the branch more often than the plain loop does.
+            if self.has_effect(&branch.condition) || branch.values.iter().any(|value| self.has_effect(value))
+            {
+                return None;
+            }
             let test = self.only_comparison(&branch.condition, at)?;
             let (beats, uses) = self.comparison(test, &assignment.value, at)?;
             explained.extend(uses);
@@ -382,5 +472,20 @@ impl<'a> Scalars<'_, 'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// What a tuple or struct expression gives one of its members.
+fn member_of<'e>(body: &Body, whole: &'e Expr, member: &Member) -> Option<&'e Expr> {
+    match (bare(whole), member) {
+        (Expr::Tuple(tuple), Member::Unnamed(at)) => tuple.elems.get(at.index as usize),
+        (Expr::Struct(value), _) => {
+            // A shorthand field's name is a mark.
+            let is_named = |field: &&syn::FieldValue| {
+                syn::parse2(body.source(&field.member)).is_ok_and(|name| same_member(&name, member))
+            };
+            value.fields.iter().find(is_named).map(|field| &field.expr)
+        }
+        _ => None,
     }
 }

@@ -112,11 +112,13 @@ impl Emitter<'_> {
         let partial = self.kernel.name(&target.name);
         match kind {
             Kind::Fold(operation, updates) => self.fold(target, &partial, *operation, updates, span),
-            Kind::Extreme { operation, pick, is_method, updates } => {
+            Kind::Extreme { operation, pick, is_method, updates, skippable } => {
                 self.extreme(target, &partial, *operation, (pick, *is_method), span);
                 self.offers(target, &partial, updates);
+                skippable.iter().for_each(|(id, operand)| self.forbid_changes(*id, operand));
             }
             Kind::Contest { beats, companions } => self.contest(target, &partial, beats, companions, span),
+            Kind::Title { keeps, challenges, .. } => self.title(target, &partial, keeps, challenges, span),
             Kind::Last => self.last(target, &partial),
             Kind::Pushes => {
                 let (held, place) = (self.kernel.name(&format!("{} held", target.name)), &target.place);
@@ -223,6 +225,35 @@ impl Emitter<'_> {
             })
             .collect();
         self.kernel.rewrites.extend(rewrites);
+    }
+
+    /// Has rustc prove, in dead code before an assignment, that one of its operands changes nothing.
+    fn forbid_changes(&mut self, id: MarkId, operand: &Expr) {
+        let assignment = self.kernel.rewrites.remove(&id).unwrap_or_else(|| self.body.as_written(id));
+        let (span, operand) = (on_behalf_of(self.body.assignment(id).span), bare(operand));
+        let proof = quote_spanned!(span=> __batch::skippable(|| #operand););
+        self.kernel.rewrites.insert(id, code!({ #proof #assignment }));
+    }
+
+    fn title(
+        &mut self,
+        target: &Target<'_>,
+        holder: &Ident,
+        keeps: &TokenStream,
+        challenges: &[(MarkId, Expr)],
+        span: Span,
+    ) {
+        let held = self.kernel.hold(&target.name, &target.place, span);
+        let (earlier, later) = (invented(EARLIER), invented(LATER));
+        let keeps = code!(|#earlier, #later| #keeps);
+        self.kernel
+            .ordered
+            .push((holder.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Title::new(#held, #keeps))));
+        for (id, value) in challenges {
+            let value = bare(value);
+            self.kernel.rewrites.insert(*id, code!(#holder.challenge(#value)));
+        }
+        self.kernel.finish.extend(code!(#holder.finish(#held);));
     }
 
     fn contest(

@@ -120,6 +120,8 @@ pub struct Assignment {
 pub struct Branch {
     pub condition: Expr,
     pub assignments: Vec<MarkId>,
+    /// What its assignments and `let`s evaluate.
+    pub values: Vec<TokenStream>,
 }
 
 pub struct Call {

@@ -309,8 +309,8 @@ impl<'a> Walker<'a> {
     }
 
     fn note_branch(&mut self, branch: &ExprIf, first: MarkId) {
-        let mut assignments = Vec::new();
-        if !self.only_assigns(&branch.then_branch, &mut assignments) {
+        let (mut assignments, mut values) = (Vec::new(), Vec::new());
+        if !self.only_assigns(&branch.then_branch, &mut assignments, &mut values) {
             return;
         }
         let effects = self.body.marks[first..]
@@ -320,16 +320,25 @@ impl<'a> Walker<'a> {
             for &id in &assignments {
                 if let Mark::Assignment(assignment) = &mut self.body.marks[id] {
                     assignment.branch = Some(self.body.branches.len());
+                    values.push(assignment.value.to_token_stream());
                 }
             }
-            self.body.branches.push(Branch { condition: (*branch.cond).clone(), assignments });
+            self.body.branches.push(Branch { condition: (*branch.cond).clone(), assignments, values });
         }
     }
 
-    fn only_assigns(&self, block: &Block, assignments: &mut Vec<MarkId>) -> bool {
+    fn only_assigns(
+        &self,
+        block: &Block,
+        assignments: &mut Vec<MarkId>,
+        lets: &mut Vec<TokenStream>,
+    ) -> bool {
         block.stmts.iter().all(|statement| match statement {
-            Stmt::Local(_) => true,
-            Stmt::Expr(Expr::Block(inner), _) => self.only_assigns(&inner.block, assignments),
+            Stmt::Local(local) => {
+                lets.push(local.to_token_stream());
+                true
+            }
+            Stmt::Expr(Expr::Block(inner), _) => self.only_assigns(&inner.block, assignments, lets),
             Stmt::Expr(expr, _) => {
                 let id =
                     self.body.mark_in(expr).filter(|&id| matches!(self.body.marks[id], Mark::Assignment(_)));

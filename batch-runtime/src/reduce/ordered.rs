@@ -51,6 +51,11 @@ pub fn assigned<R>((): (), value: Option<R>) -> R {
     value.expect("the temporary was assigned earlier in this iteration")
 }
 
+/// Takes the `test` of `any = any || test`, and does not call it. A chunk runs the test even if an earlier one
+/// has settled the result, so `Fn` keeps it from changing anything.
+#[inline(always)]
+pub fn skippable(_must_not_change_anything: impl Fn() -> bool) {}
+
 /// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
 pub struct Contest<T, C, F> {
     incoming: T,
@@ -87,6 +92,65 @@ impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool> Reducer for Contest<T, C, F> {
     #[inline(always)]
     fn merge(&self, earlier: Leader<T, C>, later: Leader<T, C>) -> Leader<T, C> {
         if later.is_new && (self.beats)(later.value.clone(), earlier.value.clone()) { later } else { earlier }
+    }
+}
+
+/// `m = if m > x { m } else { x }`. Unlike a maximum it takes a NaN, and forgets all that came before.
+pub struct Title<T, F> {
+    keeps: F,
+    value: PhantomData<fn() -> T>,
+}
+
+/// The state of a [`Title`] after some iterations.
+pub struct Holder<T, F> {
+    keeps: F,
+    value: Option<T>,
+    has_forgotten: bool,
+}
+
+impl<T, F: Fn(&T, &T) -> bool + Copy> Title<T, F> {
+    /// `keeps` is the user's comparison, of the value so far with a new one. The variable is passed for its type.
+    #[inline(always)]
+    pub fn new(_variable: &T, keeps: F) -> Self {
+        Self { keeps, value: PhantomData }
+    }
+}
+
+impl<T: PartialOrd, F: Fn(&T, &T) -> bool> Holder<T, F> {
+    /// The user's assignment.
+    #[inline(always)]
+    pub fn challenge(&mut self, value: T) {
+        self.has_forgotten |= value.partial_cmp(&value).is_none();
+        if !self.value.as_ref().is_some_and(|held| (self.keeps)(held, &value)) {
+            self.value = Some(value);
+        }
+    }
+
+    /// Brings the result into the user's variable.
+    #[inline(always)]
+    pub fn finish(self, variable: &mut T) {
+        if let Some(value) = self.value.filter(|value| self.has_forgotten || !(self.keeps)(variable, value)) {
+            *variable = value;
+        }
+    }
+}
+
+impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Title<T, F> {
+    type Partial = Holder<T, F>;
+
+    #[inline(always)]
+    fn identity(&self) -> Holder<T, F> {
+        Holder { keeps: self.keeps, value: None, has_forgotten: false }
+    }
+
+    #[inline(always)]
+    fn merge(&self, mut earlier: Holder<T, F>, later: Holder<T, F>) -> Holder<T, F> {
+        match later.value {
+            Some(_) if later.has_forgotten => return later,
+            Some(value) => earlier.challenge(value),
+            None => {}
+        }
+        earlier
     }
 }
 
