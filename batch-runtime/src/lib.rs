@@ -36,7 +36,7 @@ pub mod __private {
     pub use std::result::Result::{Err, Ok};
 
     pub use crate::arg::blocks::blocks;
-    pub use crate::arg::bounds::{Atom, Bounds, attempt};
+    pub use crate::arg::bounds::{Atom, Bounds, attempt, steps_between};
     pub use crate::arg::footprint::{access, form, step};
     pub use crate::arg::lattice::{Literals, lattice};
     pub use crate::arg::query::Answer;

@@ -154,6 +154,21 @@ impl<'a> Algebra<'a> {
         polynomial.atoms().all(|atom| matches!(self.atoms[atom], Atom::Invariant(_)))
     }
 
+    /// Whether an atom multiplies a counter by itself, as the rows of a packed triangle do: `i * (i + 1) / 2`.
+    pub fn is_quadratic(&self, atom: AtomId) -> bool {
+        let Atom::Opaque { expr, .. } = &self.atoms[atom] else { return false };
+        let varies = |factor: &Expr| !self.dependence(factor).counters.is_empty();
+        let mut expr = expr;
+        while let Expr::Binary(binary) = self.body.through_lets(expr) {
+            match binary.op {
+                BinOp::Mul(_) => return varies(&binary.left) && varies(&binary.right),
+                BinOp::Div(_) | BinOp::Shr(_) => expr = &binary.left,
+                _ => break,
+            }
+        }
+        false
+    }
+
     fn intern(&mut self, key: String, atom: impl FnOnce() -> Atom) -> Polynomial {
         let next = self.atoms.len();
         let id = *self.numbers.entry(key).or_insert(next);
@@ -321,11 +336,49 @@ impl<'a> Algebra<'a> {
         polynomial
     }
 
+    /// A variable that starts at `x` and moves by a row's length `w`, as `x + w * row`.
+    fn down_a_column(&mut self, id: BindingId, name: &Expr) -> Option<Polynomial> {
+        let (body, binding) = (self.body, &self.body.bindings[id]);
+        let (Definition::Let { init: first, is_whole: true, .. } | Definition::Inner { start: first, .. }) =
+            &binding.definition
+        else {
+            return None;
+        };
+        let (step, others) = binding.increments.split_first()?;
+        if !self.dependence(step).is_invariant()
+            || others.iter().any(|other| body.identity(other) != body.identity(step))
+        {
+            return None;
+        }
+        let (start, stride) = (self.polynomial(first, binding.guard), self.polynomial(step, binding.guard));
+        let counter = start.atoms().find(|&atom| matches!(self.atoms[atom], Atom::Counter(_)))?;
+        let (pitch, rest) = start.split(counter);
+        let (pitch, size) = (pitch.literal()?.unsigned_abs(), stride.literal().map(i64::unsigned_abs));
+        let has_length = matches!(&binding.definition, Definition::Inner { end: Some(end), .. } if !self.dependence(end).counters.is_empty());
+        if has_length || self.dependence_of(&rest).unknown || size.is_some_and(|size| size <= pitch.max(4)) {
+            return None;
+        }
+        let stride =
+            if binding.change == Change::Falls { Polynomial::default().minus(&stride) } else { stride };
+        let row = crate::syntax::code!(__batch::steps_between(&(#first), &#name, &(#step)));
+        let rows = self.intern(format!("rows {id}"), || Atom::Inner {
+            start: Polynomial::default(),
+            ends: Vec::new(),
+            variable: Some(Expr::Verbatim(row)),
+            start_expr: None,
+        });
+        Some(start.plus(&stride.times(&rows)))
+    }
+
     fn of_binding(&mut self, id: BindingId, name: &Expr) -> Option<Polynomial> {
         if let Some(known) = self.of_bindings.get(&id) {
             return Some(known.clone());
         }
         let binding = &self.body.bindings[id];
+        if let Some(column) = self.down_a_column(id, name) {
+            self.of_bindings.insert(id, column.clone());
+            return Some(column);
+        }
         let start = match &binding.definition {
             Definition::Counter { group, axis } => self.counter((*group, (*axis)?)),
             Definition::Let { init, is_whole: true, .. } => {

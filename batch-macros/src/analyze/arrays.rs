@@ -8,10 +8,10 @@ use proc_macro2::{Span, TokenStream};
 
 use super::algebra::{Algebra, Atom, CounterId};
 use super::dependence;
-use super::form::{Bounds, Form};
+use super::form::{Bounds, Form, SMALL_FACTOR};
 use super::levels::{Level, levels};
 use super::places::{Occurrence, Target, writes};
-use super::polynomial::Polynomial;
+use super::polynomial::{AtomId, Polynomial};
 use super::segments::{self, Segments};
 use crate::header::Header;
 use crate::input::options::Usage;
@@ -193,7 +193,7 @@ impl Survey<'_, '_> {
 
     fn sites(&mut self, depth: usize) -> Vec<Site> {
         let mut sites: Vec<Site> =
-            self.accesses.iter().map(|(each, levels)| site(self.algebra, *each, &levels[..depth])).collect();
+            self.accesses.iter().map(|(each, levels)| site(self.algebra, *each, levels, depth)).collect();
         if self.target.is_mutated {
             let body = self.algebra.body;
             let varies = |site: &Site| !self.algebra.dependence(Body::token(site.id)).counters.is_empty();
@@ -222,18 +222,22 @@ impl Survey<'_, '_> {
         let [(&(group, _), stride)] = first.strides.iter().collect::<Vec<_>>()[..] else { return None };
         let is_unit =
             stride.literal().is_some_and(|stride| stride.abs() == 1) && self.header.groups[group].is_dense;
+        let stays_in_block = |&atom: &AtomId| !is_unit && !self.algebra.is_quadratic(atom);
         let is_alike = |form: &&Form| {
-            form.strides == first.strides && form.steps.is_empty() && (form.opaque.is_empty() || !is_unit)
+            form.strides == first.strides && form.steps.is_empty() && form.opaque.iter().all(stays_in_block)
         };
         if self.header.groups[group].rank != 1 || !forms.iter().all(is_alike) {
             return None;
         }
+        let near_cursor = around_a_cursor(&forms, stride);
+        let (is_near_cursor, forms) = (near_cursor.is_some(), near_cursor.unwrap_or_else(|| forms.clone()));
         let mut seen = BTreeSet::new();
         let parts =
             forms.iter().map(|form| form.offsets()).filter(|offsets| seen.insert(format!("{offsets:?}")));
         let offsets = Bounds::Hull(parts.collect());
         let fits = |((low, high), stride): ((i64, i64), i64)| high.abs_diff(low) < stride.unsigned_abs();
-        let is_one_block = forms.iter().all(|form| form.constant == first.constant)
+        let is_one_block = is_near_cursor
+            || forms.iter().all(|form| form.constant == first.constant)
             || offsets.literal().zip(stride.literal()).is_some_and(fits);
         is_one_block.then(|| Ownership::Blocks { group, stride: stride.clone(), offsets })
     }
@@ -263,14 +267,37 @@ impl Survey<'_, '_> {
     }
 }
 
-fn site(algebra: &mut Algebra<'_>, occurrence: Occurrence, levels: &[Level]) -> Site {
-    let (body, last) = (algebra.body, &levels[levels.len() - 1]);
-    let (place, axes) = (body.place(occurrence.id), levels.iter().flat_map(|level| &level.axes));
-    let polynomials: Vec<_> = axes.clone().map(|axis| axis.polynomial(algebra, place.guard)).collect();
+/// In `y[i * w + j] = y[i * w + j - 1]` with an unknown `j`, the `- 1` says nothing about where the block starts.
+/// If all accesses are that close together, returns those that do say so.
+fn around_a_cursor<'f>(forms: &[&'f Form], stride: &Polynomial) -> Option<Vec<&'f Form>> {
+    let room = stride.literal().map_or(SMALL_FACTOR, |stride| stride.saturating_abs().min(SMALL_FACTOR));
+    let is_close = |form: &&Form| {
+        let shift = form.constant.minus(&forms[0].constant).literal();
+        shift.is_some_and(|shift| shift.saturating_abs() < room)
+    };
+    let directions: BTreeSet<bool> = forms.iter().filter_map(|form| form.open_end_rises()).collect();
+    if directions.len() != 1 || !forms.iter().all(is_close) {
+        return None;
+    }
+    let looks_back = |form: &Form| {
+        let is_negative = |(atoms, coefficient): (&[AtomId], i64)| atoms.is_empty() && coefficient < 0;
+        form.open_end_rises() == Some(true) && form.constant.terms().any(is_negative)
+    };
+    let ahead: Vec<&Form> = forms.iter().copied().filter(|form| !looks_back(form)).collect();
+    Some(if ahead.is_empty() { forms.to_vec() } else { ahead })
+}
+
+fn site(algebra: &mut Algebra<'_>, occurrence: Occurrence, levels: &[Level], depth: usize) -> Site {
+    let (body, last) = (algebra.body, &levels[depth - 1]);
+    let (place, axes) = (body.place(occurrence.id), levels[..depth].iter().flat_map(|level| &level.axes));
+    // The counter of `a[j][i]` is `i`, even where `j` starts from it.
+    let every_axis = levels.iter().flat_map(|level| &level.axes);
+    let mut polynomials: Vec<_> = every_axis.map(|axis| axis.polynomial(algebra, place.guard)).collect();
     let has_counter = polynomials
         .iter()
         .flat_map(Polynomial::atoms)
         .any(|atom| matches!(algebra.atoms[atom], Atom::Counter(_)));
+    polynomials.truncate(axes.clone().count());
     Site {
         id: occurrence.id,
         end: last.end,

@@ -8,7 +8,7 @@ use super::algebra::{Algebra, Atom, CounterId};
 use super::polynomial::{AtomId, Polynomial};
 
 /// An inner term with a literal factor up to this is within one iteration's block, as a pixel's channels are.
-const SMALL_FACTOR: i64 = 16;
+pub const SMALL_FACTOR: i64 = 16;
 /// How deep the bounds of inner loops are followed through each other.
 const DEEPEST_BOUNDS: usize = 6;
 
@@ -167,6 +167,12 @@ impl Form {
                 .chain(spans.cloned())
                 .collect(),
         )
+    }
+
+    /// If the offsets have no end in one direction, whether that is upwards.
+    pub fn open_end_rises(&self) -> Option<bool> {
+        let open = self.spans.iter().filter(|(_, bounds)| bounds.is_open());
+        open.map(|(factor, _)| factor.literal().is_none_or(|factor| factor > 0)).max()
     }
 
     /// Gives up knowing how a counter moves this axis, and keeps only its range.

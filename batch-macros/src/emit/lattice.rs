@@ -99,6 +99,8 @@ impl Emitter<'_> {
             let is_unguarded = !self.body.place(site.id).guard.is_conditional;
             site.forms.iter().map(move |form| is_unguarded && is_exact(form))
         });
+        let may_rest =
+            array.sites.iter().all(|site| !site.writes || self.body.place(site.id).guard.is_conditional);
         let (known, writes) =
             (format_ident!("__Literals_{lattice}"), models.iter().filter(|site| site.writes).count());
         self.kernel.borrows.extend(code! {
@@ -106,6 +108,7 @@ impl Emitter<'_> {
             impl __batch::Literals for #known {
                 const NAME: &'static __batch::str = #name;
                 const WRITES: __batch::usize = #writes;
+                const MAY_REST: __batch::bool = #may_rest;
                 const FORMS: &'static [__batch::i64] = &[#(#literals),*];
                 const STEP_AXES: &'static [__batch::usize] = &[#(#step_axes),*];
                 const FREE_AXES: &'static [__batch::bool] = &[#(#free_axes),*];

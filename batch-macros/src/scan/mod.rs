@@ -155,6 +155,8 @@ pub struct Binding {
     /// Whether it is computed from counters alone, without looking into an array.
     pub is_counter_like: bool,
     pub change: Change,
+    /// What it moves by: the argument of its loop's `step_by`, or the value of each assignment to it.
+    pub increments: Vec<Expr>,
 }
 
 /// How a variable changes after it is bound.

@@ -135,7 +135,14 @@ impl<'a> Walker<'a> {
         };
         self.scopes.bind(name, self.body.bindings.len());
         let (name, guard) = (name.clone(), self.guard());
-        self.body.bindings.push(Binding { name, definition, guard, is_counter_like, change: Change::Never });
+        self.body.bindings.push(Binding {
+            name,
+            definition,
+            guard,
+            is_counter_like,
+            change: Change::Never,
+            increments: Vec::new(),
+        });
     }
 
     fn bind_pattern(&mut self, pattern: &Pat, definition: impl Fn() -> Definition) {
@@ -257,10 +264,11 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn note_change(&mut self, target: &Expr, change: Change) {
+    fn note_change(&mut self, target: &Expr, change: Change, increment: Option<&Expr>) {
         if let Some(Mark::Bound(binding, _)) = self.body.mark_in(target).map(|id| &self.body.marks[id]) {
             let binding = &mut self.body.bindings[*binding];
             binding.change = binding.change.max(change);
+            binding.increments.push(increment.unwrap_or(target).clone());
         }
     }
 
@@ -278,6 +286,7 @@ impl<'a> Walker<'a> {
             self.note_change(
                 target,
                 if matches!(op, Some(BinOp::SubAssign(_))) { Change::Falls } else { Change::Otherwise },
+                matches!(op, Some(BinOp::AddAssign(_) | BinOp::SubAssign(_))).then_some(value),
             );
             return None;
         };
@@ -379,7 +388,14 @@ impl<'a> Walker<'a> {
             }
             (_, Expr::MethodCall(call)) => {
                 match (call.method.to_string().as_str(), pattern, call.args.first()) {
-                    ("rev" | "step_by" | "skip" | "take" | "clone" | "filter", ..) => {
+                    ("step_by", _, Some(step)) => {
+                        let first = self.body.bindings.len();
+                        self.bind_inner(pattern, &call.receiver);
+                        self.body.bindings[first..]
+                            .iter_mut()
+                            .for_each(|bound| bound.increments.push(step.clone()));
+                    }
+                    ("rev" | "skip" | "take" | "clone" | "filter", ..) => {
                         self.bind_inner(pattern, &call.receiver)
                     }
                     ("enumerate", Pat::Tuple(pair), _) if pair.elems.len() == 2 => {
@@ -464,7 +480,7 @@ impl<'a> Walker<'a> {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => drop(self.place(expr, Access::Read)),
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 self.place(&mut reference.expr, Access::Borrowed);
-                self.note_change(&reference.expr, Change::Otherwise);
+                self.note_change(&reference.expr, Change::Otherwise, None);
             }
             Expr::Assign(assign) => match one_at_a_time(assign) {
                 Some(mut block) => {

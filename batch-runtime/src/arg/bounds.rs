@@ -46,6 +46,12 @@ macro_rules! other_atoms {
 
 other_atoms!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
+/// How many steps a running index has taken.
+#[inline(always)]
+pub fn steps_between(first: &impl Atom, now: &impl Atom, step: &impl Atom) -> i64 {
+    now.value().abs_diff(first.value()).checked_div(step.value().unsigned_abs()).unwrap_or(0) as i64
+}
+
 /// Evaluates a part of an index that the loop might never reach. If it panics here, it would there.
 #[inline(always)]
 pub fn attempt<T: Default>(part: impl FnOnce() -> T) -> T {

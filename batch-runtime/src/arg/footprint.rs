@@ -1,5 +1,7 @@
 //! The elements that one access in the body may touch, and the proof that iterations keep apart.
 
+use std::ops::Range;
+
 use super::bounds::Bounds;
 use super::overlap::{MAX_TERMS, Sum};
 use crate::space::{Extent, MAX_AXES};
@@ -38,6 +40,30 @@ pub struct Access<const R: usize, const D: usize, const H: usize> {
     pub(super) steps: [Step; H],
     /// Whether its footprint is clear of all that other iterations write.
     pub(super) is_proven: bool,
+    pub(super) row: Option<Row<D, H>>,
+}
+
+/// Cuts the tiles of a flat matrix off at the end of their row, where the last would reach into the next row.
+///
+/// On the last axis, an index is a multiple of `len`, made of the terms whose strides are listed here, plus a
+/// column in `first..first + len`.
+#[derive(Clone, Copy)]
+pub(super) struct Row<const D: usize, const H: usize> {
+    len: i64,
+    first: i64,
+    counter_strides: [i64; D],
+    step_strides: [i64; H],
+}
+
+impl<const D: usize, const H: usize> Row<D, H> {
+    /// Whether `len` elements from an index that is otherwise in the footprint lie within the row.
+    #[inline(always)]
+    pub(super) fn holds(&self, index: i64, len: u64, counters: &[i64; D], steps: &[i64; H]) -> bool {
+        let terms = self.counter_strides.iter().zip(counters).chain(self.step_strides.iter().zip(steps));
+        let column =
+            terms.fold(index, |rest, (stride, value)| rest.wrapping_sub(stride.wrapping_mul(*value)));
+        super::window::fits(column.wrapping_sub(self.first) as u64, len, self.len as u64)
+    }
 }
 
 /// Describes an axis.
@@ -60,7 +86,7 @@ pub fn access<const R: usize, const D: usize, const H: usize>(
     steps: [Step; H],
 ) -> Access<R, D, H> {
     const { assert!(R <= MAX_AXES && D <= MAX_AXES && H <= MAX_STEPS) };
-    Access { writes, forms, steps, is_proven: false }
+    Access { writes, forms, steps, is_proven: false, row: None }
 }
 
 /// Which pairs of iterations a question is about.
@@ -136,23 +162,97 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
         strides == [0; D] && (low, width) == Bounds::ANY.window(REACH) && self.steps.iter().all(is_still)
     }
 
+    /// If a write runs into itself, looks for a length of row that would keep its tiles apart.
+    pub(super) fn cut_at_rows(&mut self, extent: &Extent) {
+        if !self.writes || self.avoids(self, extent) {
+            return;
+        }
+        let (form, steps) = (self.forms[R - 1], self.steps);
+        let step_strides = steps.map(|step| if step.axis == R - 1 { step.stride } else { 0 });
+        for len in step_strides.iter().chain(&form.strides).map(|stride| stride.abs()).filter(|&len| len > 1)
+        {
+            let of_rows = |stride: i64| if stride % len == 0 { stride } else { 0 };
+            let lowest = |stride: i64, (low, high): (i64, i64)| {
+                let stride = stride - of_rows(stride);
+                (stride * low).min(stride * high)
+            };
+            let ends = |at: usize| (extent.axes[at].ends().0 as i64, extent.axes[at].ends().1 as i64);
+            let first = form.low
+                + (0..D).map(|at| lowest(form.strides[at], ends(at))).sum::<i64>()
+                + (0..H)
+                    .map(|at| {
+                        lowest(step_strides[at], (steps[at].first, steps[at].first + steps[at].count - 1))
+                    })
+                    .sum::<i64>();
+            let is_tiled = form.strides.iter().any(|&stride| stride != of_rows(stride));
+            self.row = Some(Row {
+                len,
+                first,
+                counter_strides: form.strides.map(of_rows),
+                step_strides: step_strides.map(of_rows),
+            });
+            if is_tiled && self.avoids(self, extent) {
+                return;
+            }
+        }
+        self.row = None;
+    }
+
+    /// Lets the members of a pixel, each an access of its own, agree on where a row starts.
+    pub(super) fn align_row(&mut self, other: &Self) {
+        if let (Some(ours), Some(theirs)) = (&mut self.row, &other.row)
+            && ours.len == theirs.len
+            && self.forms[R - 1]
+                .strides
+                .iter()
+                .all(|&stride| stride == 0 || (0..stride.abs()).contains(&(ours.first - theirs.first)))
+        {
+            ours.first = theirs.first;
+        }
+    }
+
     fn is_empty(&self) -> bool {
         self.forms.iter().any(|form| form.width == 0) || self.steps.iter().any(|step| step.count == 0)
     }
 
     /// Adds this access's steps on an axis to a sum, with a sign.
-    fn add_steps(&self, sum: &mut Sum, axis: usize, sign: i64) {
+    fn add_steps(&self, sum: &mut Sum, axis: usize, sign: i64, part: impl Fn(i64) -> i64) {
         for step in self.steps.iter().filter(|step| step.axis == axis) {
-            sum.add(sign * step.stride, step.first, step.first + step.count - 1);
+            sum.add(sign * part(step.stride), step.first, step.first + step.count - 1);
         }
     }
 
     /// Whether this access and another may have the same index on an axis.
     fn may_meet(&self, other: &Self, axis: usize, pairs: Pairs, extent: &Extent) -> bool {
         let (a, b) = (&self.forms[axis], &other.forms[axis]);
-        let mut sum = Sum::new(a.low - (b.low + b.width - 1), a.low + a.width - 1 - b.low);
+        let offsets = Sum::new(a.low - (b.low + b.width - 1), a.low + a.width - 1 - b.low);
+        match (&self.row, &other.row) {
+            // Columns are less than a row apart, so equal indices have equal columns and equal rows.
+            (Some(ours), Some(theirs))
+                if axis == R - 1 && (ours.len, ours.first) == (theirs.len, theirs.first) =>
+            {
+                let of_rows = |stride: i64| if stride % ours.len == 0 { stride } else { 0 };
+                self.may_cancel(other, axis, pairs, extent, offsets, |stride| stride - of_rows(stride))
+                    && self.may_cancel(other, axis, pairs, extent, Sum::new(0, 0), of_rows)
+            }
+            _ => self.may_cancel(other, axis, pairs, extent, offsets, |stride| stride),
+        }
+    }
+
+    /// Whether `sum` may be zero, with the difference of the two indices added. Of each stride, `part` counts.
+    fn may_cancel(
+        &self,
+        other: &Self,
+        axis: usize,
+        pairs: Pairs,
+        extent: &Extent,
+        mut sum: Sum,
+        part: impl Fn(i64) -> i64,
+    ) -> bool {
+        let (a, b) = (&self.forms[axis], &other.forms[axis]);
         for (counter, values) in extent.axes[..D].iter().enumerate() {
-            let (last, (ours, theirs)) = (values.count as i64 - 1, (a.strides[counter], b.strides[counter]));
+            let (last, ours, theirs) =
+                (values.count as i64 - 1, part(a.strides[counter]), part(b.strides[counter]));
             let step = if last == 0 { 0 } else { values.step };
             if ours == theirs {
                 match pairs {
@@ -166,8 +266,8 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
                 sum.add(-theirs * step, 0, last);
             }
         }
-        self.add_steps(&mut sum, axis, 1);
-        other.add_steps(&mut sum, axis, -1);
+        self.add_steps(&mut sum, axis, 1, &part);
+        other.add_steps(&mut sum, axis, -1, &part);
         sum.may_be_zero()
     }
 
@@ -181,6 +281,23 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
         self.is_empty()
             || other.is_empty()
             || (0..D).all(|counter| extent.axes[counter].count == 1 || apart_in(counter))
+    }
+
+    /// For a read that is the same in all iterations of one counter: whether it is clear of `write` in the
+    /// iterations at these positions.
+    pub(super) fn avoids_within(&self, write: &Self, extent: &Extent, positions: Range<u64>) -> bool {
+        if positions.is_empty() || self.is_empty() || write.is_empty() {
+            return true;
+        }
+        let mut part = *extent;
+        part.axes[0].first = extent.axes[0].at(positions.start) as i64;
+        part.axes[0].count = positions.end - positions.start;
+        self.is_fixed() && (0..R).any(|axis| !self.may_meet(write, axis, Pairs::Later(0), &part))
+    }
+
+    /// Whether it is the same in every iteration of a loop with one counter.
+    pub(super) fn is_fixed(&self) -> bool {
+        D == 1 && self.forms.iter().all(|form| form.strides == [0; D])
     }
 
     /// Whether an iteration other than the one with these counters may touch an element through this access.
@@ -210,7 +327,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
                     sum.add(stride, values.first, values.first);
                     sum.add(stride * step, low, high);
                 }
-                self.add_steps(&mut sum, axis, 1);
+                self.add_steps(&mut sum, axis, 1, |stride| stride);
                 sum.may_be_zero()
             })
         };

@@ -7,6 +7,7 @@
 use std::hint::assert_unchecked;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::footprint::Access;
@@ -25,6 +26,8 @@ pub trait Literals {
     const NAME: &'static str;
     /// How many of the accesses write. They come first.
     const WRITES: usize;
+    /// Whether every write is under a condition, so that an iteration may well write nothing.
+    const MAY_REST: bool;
     /// For each access and axis: the `D` strides, the lowest offset and the width, or [`DYNAMIC`].
     const FORMS: &'static [i64];
     /// For each access and step: the axis that it moves along.
@@ -40,6 +43,8 @@ pub struct Lattice<C, L, const GROUP: usize, const N: usize, const R: usize, con
     cells: C,
     accesses: [Access<R, D, H>; N],
     extent: Extent,
+    /// The counter of an iteration that must not write, because all read its part.
+    resting: Option<i64>,
     literals: PhantomData<L>,
 }
 
@@ -49,10 +54,10 @@ pub fn lattice<const GROUP: usize, L, C, const N: usize, const R: usize, const D
     cells: C,
     accesses: [Access<R, D, H>; N],
 ) -> Lattice<C, L, GROUP, N, R, D, H> {
-    Lattice { cells, accesses, extent: Extent::default(), literals: PhantomData }
+    Lattice { cells, accesses, extent: Extent::default(), resting: None, literals: PhantomData }
 }
 
-/// Fits and proves every access. Returns whether all are proven and agree with the literals.
+/// Fits and proves every access. Returns whether all agree with the literals, and need no other check.
 #[track_caller]
 fn prove<const R: usize, const D: usize, const H: usize>(
     name: &str,
@@ -68,7 +73,7 @@ fn prove<const R: usize, const D: usize, const H: usize>(
     let is_small =
         extent.axes[..D].iter().all(|values| values.step != 0) && accesses.iter_mut().all(|a| a.fit(extent));
     assert!(is_small, "batch: the indices of `{name}` reach beyond 2^56; shorten the loop's range");
-    let mut is_proven = true;
+    let mut is_plain = true;
     for at in 0..accesses.len() {
         let access = &accesses[at];
         assert!(
@@ -85,10 +90,56 @@ fn prove<const R: usize, const D: usize, const H: usize>(
                     numbers.zip(known).all(|(&number, &literal)| literal == DYNAMIC || literal == number)
                 },
             );
-        accesses[at].is_proven = accesses.iter().all(|other| !other.writes || access.avoids(other, extent));
-        is_proven &= accesses[at].is_proven && is_as_written;
+        is_plain &= is_as_written;
     }
-    is_proven
+    mark_proven(accesses, extent);
+    if accesses.iter().any(|access| access.writes && !access.is_proven) {
+        accesses.iter_mut().for_each(|access| access.cut_at_rows(extent));
+        for at in 0..accesses.len() {
+            let model = accesses[at];
+            accesses.iter_mut().for_each(|access| access.align_row(&model));
+        }
+        mark_proven(accesses, extent);
+        return false;
+    }
+    is_plain
+}
+
+fn mark_proven<const R: usize, const D: usize, const H: usize>(
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+) {
+    for at in 0..accesses.len() {
+        accesses[at].is_proven =
+            accesses.iter().all(|other| !other.writes || accesses[at].avoids(other, extent));
+    }
+}
+
+/// In `if i != k { a[i][j] -= a[k][j] }` one iteration stands in the way of the proof. If so, proves the
+/// accesses on condition that it writes nothing, and returns its counter.
+fn find_resting<const R: usize, const D: usize, const H: usize>(
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+) -> Option<i64> {
+    let unproven = || accesses.iter().filter(|access| !access.is_proven);
+    let are_clear = |positions: Range<u64>| {
+        let writes = || accesses.iter().filter(|access| access.writes);
+        unproven().all(|read| writes().all(|write| read.avoids_within(write, extent, positions.clone())))
+    };
+    if unproven().next().is_none() || unproven().any(|access| access.writes || !access.is_fixed()) {
+        return None;
+    }
+    // The positions before `low` are clear.
+    let (mut low, mut high) = (0, extent.axes[0].count - 1);
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if are_clear(0..middle) { low = middle } else { high = middle - 1 }
+    }
+    let is_alone = are_clear(low + 1..extent.axes[0].count);
+    is_alone.then(|| {
+        accesses.iter_mut().for_each(|access| access.is_proven = true);
+        extent.axes[0].at(low) as i64
+    })
 }
 
 /// The array, as one iteration sees it. It has copies of what each access needs, which stay in registers.
@@ -98,6 +149,7 @@ pub struct View<'a, C, L, const GROUP: usize, const N: usize, const R: usize, co
     cells: C,
     accesses: [Access<R, D, H>; N],
     counters: [i64; D],
+    resting: Option<i64>,
     is_proven: bool,
 }
 
@@ -134,12 +186,16 @@ impl<
                 _ => if along >= width { return false },
             }
         });
-        true
+        self.is_proven
+            || access
+                .row
+                .as_ref()
+                .is_none_or(|row| row.holds(index[R - 1], len.unwrap_or(1), &self.counters, steps))
     }
 
     #[inline(always)]
     #[track_caller]
-    fn locate<const AT: usize, K: Key<C::Index>>(
+    fn locate<const AT: usize, const WRITES: bool, K: Key<C::Index>>(
         &self,
         outer: &[C::Index],
         last: K,
@@ -164,6 +220,9 @@ impl<
         });
         // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
         let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
+        if WRITES && L::MAY_REST && self.resting == Some(self.counters[0]) {
+            refuse(name, index, self.counters);
+        }
         if !self.is_proven && !(is_covered && accesses[AT].is_proven) {
             self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
         }
@@ -199,7 +258,7 @@ impl<
         C::Element: Sync,
     {
         // SAFETY: no other iteration may write the elements.
-        unsafe { &*self.locate::<AT, K>(&outer, last, steps) }
+        unsafe { &*self.locate::<AT, false, K>(&outer, last, steps) }
     }
 
     /// Writes at the indices `outer`, then `last`, as access `AT`.
@@ -217,7 +276,7 @@ impl<
         const { assert!(AT < L::WRITES, "only an access that was declared to write may do so") };
         // SAFETY: the elements are in this iteration's footprint for a write, so no other may read them; and in
         // no other's, so none may write them.
-        unsafe { &mut *self.locate::<AT, K>(&outer, last, steps) }
+        unsafe { &mut *self.locate::<AT, true, K>(&outer, last, steps) }
     }
 }
 
@@ -279,7 +338,8 @@ fn refuse<const R: usize, const D: usize>(name: &str, index: [i64; R], counters:
 }
 
 // SAFETY: an element is written only by an iteration in whose write footprint it lies, and is used by an
-// iteration only if it lies in no other's. Different positions have different counters.
+// iteration only if it lies in no other's, the resting one aside, which cannot write. Different
+// positions have different counters.
 unsafe impl<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> Arg
     for &'a mut Lattice<C, L, GROUP, N, R, D, H>
 where
@@ -298,7 +358,11 @@ where
         expect_rank(L::NAME, self.cells.rank(), R);
         self.extent = Extent::of(space, GROUP);
         assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
-        needs.full_checks |= !prove(L::NAME, &mut self.accesses, &self.extent, (L::FORMS, L::STEP_AXES));
+        let is_plain = prove(L::NAME, &mut self.accesses, &self.extent, (L::FORMS, L::STEP_AXES));
+        if L::MAY_REST {
+            self.resting = find_resting(&mut self.accesses, &self.extent);
+        }
+        needs.full_checks |= !(is_plain && self.accesses.iter().all(|access| access.is_proven));
         needs.full_checks |= !self.hints_hold();
     }
 
@@ -314,7 +378,14 @@ where
     fn view(headers: Self::Direct, array: Self::Side) -> Self::View {
         // SAFETY: both parts come from `lend`, so a frozen root is `headers`, and is only read.
         let cells = unsafe { array.cells.alias(C::ROOT_IS_FROZEN.then(|| NonNull::from(headers).cast())) };
-        View { array, cells, accesses: array.accesses, counters: [0; D], is_proven: false }
+        View {
+            array,
+            cells,
+            accesses: array.accesses,
+            counters: [0; D],
+            resting: array.resting,
+            is_proven: false,
+        }
     }
 
     #[inline(always)]
