@@ -1,0 +1,31 @@
+//! What `batch!` does with each kind of loop.
+
+// Expansions must hold no `unsafe`, and raise no warning in the user's code.
+#![deny(unsafe_code)]
+
+mod support;
+
+mod accumulate;
+mod attribute;
+mod axes;
+mod blocks;
+mod captures;
+mod conflicts;
+mod drops;
+mod elements;
+mod exits;
+mod explain;
+mod failures;
+mod grids;
+mod headers;
+#[cfg(feature = "ndarray")]
+mod ndarrays;
+mod options;
+mod ordered;
+mod reductions;
+mod reproducible;
+mod scatter;
+mod segments;
+mod threads;
+mod unowned_reads;
+mod user_types;
