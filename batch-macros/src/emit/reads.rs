@@ -76,10 +76,11 @@ impl Emitter<'_> {
             self.kernel.entry.extend(code!(let #name = #view.get();));
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
-                self.kernel.rewrites.insert(
-                    each.id,
-                    Use::extend(dereferenced(&name, place.root.span()), &place.steps[each.taken..]),
-                );
+                let (span, steps) = (place.root.span(), &place.steps[each.taken..]);
+                let value = dereferenced(&name, span);
+                // An index that starts with the user's parenthesis panics at the user's line, and not at the macro's.
+                let value = if read.is_indexed { with_span(value, span) } else { value };
+                self.kernel.rewrites.insert(each.id, Use::extend(value, steps));
             }
         }
         self.explain_mutating_methods();
@@ -171,4 +172,13 @@ fn marker(kernel: &mut Kernel, (message, note): &(String, String)) -> Ident {
     kernel.entry.extend(code!(let #marker = __batch::PhantomData;));
     kernel.leave.extend(code!(let _: __batch::PhantomData<#reason> = #marker;));
     marker
+}
+
+/// Respans the outermost tokens, and leaves what is inside brackets as it is.
+fn with_span(tokens: TokenStream, span: proc_macro2::Span) -> TokenStream {
+    let respan = |mut token: proc_macro2::TokenTree| {
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(respan).collect()
 }
