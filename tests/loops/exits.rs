@@ -48,7 +48,7 @@ fn exits_of_closures_stay_inside() {
                 }
                 Some(line.parse::<u32>().ok()? + 1)
             };
-            y[i] = parse(&text[i]);
+            y[i] = parse(&text[i]).or(parse("0"));
         });
         y
     });

@@ -25,8 +25,8 @@ fn each_operator() {
 }
 
 #[test]
+#[allow(clippy::assign_op_pattern)]
 fn each_operator_spelt_out() {
-    #![allow(clippy::assign_op_pattern)]
     same!({
         let x = keys(300, 1000);
         let (mut a, mut b, mut c, mut d, mut e, mut f) = (5, 5, 1 << 20, 1.0, 0, 0u8);

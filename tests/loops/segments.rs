@@ -39,6 +39,7 @@ fn offsets_of_a_narrow_type_in_a_field() {
 }
 
 #[test]
+#[expect(clippy::explicit_counter_loop)]
 fn a_start_and_a_count() {
     same!({
         let (start, count) = (offsets(30), keys(30, 5));
