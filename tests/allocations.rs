@@ -1,33 +1,20 @@
-//! Loops and scalar reductions allocate nothing while the workers are awake.
+//! Loops, scalar reductions and in-place broadcasts allocate nothing while the workers are awake.
 //!
 //! The allocator counts for the whole process, so this is the only test of its binary.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "common/allocator.rs"]
+mod allocator;
+
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread::{self, ThreadId};
 
-use batch::batch;
+use batch::{batch, broadcast};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, SeqCst);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: allocator::Watched =
+    allocator::Watched(|bytes| _ = ALLOCATIONS.fetch_add(usize::from(bytes > 0), SeqCst));
 
 fn allocations_in(work: impl FnOnce()) -> usize {
     let before = ALLOCATIONS.load(SeqCst);
@@ -69,10 +56,55 @@ fn check(mut call: impl FnMut(&Company)) {
 const STRETCH: usize = 4;
 
 #[test]
-fn loops_and_scalar_reductions_do_not_allocate() {
+fn nothing_is_allocated() {
     rayon::ThreadPoolBuilder::new().num_threads(2).build_global().unwrap();
     assert!(allocations_in(|| drop(std::hint::black_box(Box::new(0)))) > 0);
+    loops_and_scalar_reductions();
+    broadcasts_with_inlined_callees();
+    broadcasts_with_separate_callees();
+}
 
+macro_rules! broadcasts {
+    ($name:ident, #[$inlining:meta]) => {
+        fn $name() {
+            struct Partition {
+                tot: f64,
+                liquid: f64,
+            }
+
+            impl Partition {
+                #[$inlining]
+                fn new(thermo: &(f64, &Company), state: f64) -> Self {
+                    thermo.1.wait();
+                    Self { tot: state, liquid: state * thermo.0 }
+                }
+            }
+
+            #[$inlining]
+            fn rate(names: &[String; 1], partition: Partition) -> f64 {
+                names[0].len() as f64 * partition.liquid
+            }
+
+            let (names, rho, states, mut s) =
+                (["ice".to_owned()], vec![2.0; 256], vec![4.0; 256], vec![0.0; 256]);
+            check(|company| {
+                let thermo = (0.5, company);
+                broadcast!(min_batch = 1, s = rho * rate(&names, Partition::new(&thermo, states)));
+            });
+            assert_eq!(s, [12.0; 256]);
+            check(|company| {
+                let thermo = (0.5, company);
+                broadcast!(min_batch = 1, s = rho * Partition::new(&thermo, states).tot);
+            });
+            assert_eq!(s, [8.0; 256]);
+        }
+    };
+}
+
+broadcasts!(broadcasts_with_inlined_callees, #[inline(always)]);
+broadcasts!(broadcasts_with_separate_callees, #[inline(never)]);
+
+fn loops_and_scalar_reductions() {
     let (n, x, mut y, mut rows) = (256, vec![1.5; 256], vec![0.0; 256], vec![vec![0.0; 256]; 2]);
     let start = Vec::from_iter((0..=n).step_by(4));
     let (mut sum, mut count, mut best, mut at) = (0.0, 0u64, 0.0, 0);

@@ -1,6 +1,8 @@
 //! Many short loops from several callers at once, some of which panic. Every result is checked, and so is memory.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "../common/allocator.rs"]
+mod allocator;
+
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
@@ -18,25 +20,8 @@ const SLACK_BYTES: isize = 24 << 10;
 
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
 
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size() as isize, Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size() as isize, Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: allocator::Watched = allocator::Watched(|bytes| _ = LIVE_BYTES.fetch_add(bytes, Relaxed));
 
 /// One loop, drawn at random.
 struct Trial {

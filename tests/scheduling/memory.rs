@@ -1,6 +1,8 @@
 //! The runtime's memory depends on the threads, and not on the iterations.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "../common/allocator.rs"]
+mod allocator;
+
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
@@ -15,31 +17,14 @@ thread_local! {
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
 static MOST_BYTES: AtomicIsize = AtomicIsize::new(0);
 
-struct Counting;
-
 fn count(bytes: isize) {
     if IS_COUNTED.get() {
         MOST_BYTES.fetch_max(LIVE_BYTES.fetch_add(bytes, Relaxed) + bytes, Relaxed);
     }
 }
 
-// SAFETY: every call goes on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: allocator::Watched = allocator::Watched(count);
 
 const BINS: usize = 512;
 

@@ -1,6 +1,8 @@
 //! Once its buffers have grown, a step allocates nothing.
 
-use std::alloc::{GlobalAlloc, Layout as Request, System};
+#[path = "../../common/allocator.rs"]
+mod allocator;
+
 use std::cell::Cell;
 
 use batch::batch;
@@ -11,24 +13,9 @@ use super::World;
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
 /// Counts for each thread, so that other tests can run meanwhile.
-struct Counting;
-
-// SAFETY: the system's allocator does all the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, request: Request) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise is the one that `System` needs.
-        unsafe { System.alloc(request) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, request: Request) {
-        // SAFETY: the memory came from `System`, for this request.
-        unsafe { System.dealloc(memory, request) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: allocator::Watched =
+    allocator::Watched(|bytes| ALLOCATIONS.set(ALLOCATIONS.get() + usize::from(bytes > 0)));
 
 pub fn a_step_allocates_nothing(world: &World<'_>) {
     world.with_domain(Layout::global([12, 11, 10]).periodic([true; 3]), |domain| {
