@@ -24,6 +24,22 @@ fn a_scalar_destination_is_reduced_into() {
 }
 
 #[test]
+fn the_variable_may_come_last_or_in_a_function() {
+    let (x, mut y) = (floats(300), floats(300));
+    let (mut sum, mut product, mut top) = (1.0, 1u64, f64::MIN);
+    broadcast!(min_batch = 1, sum = x * x + sum);
+    broadcast!(min_batch = 1, product = (1 + u64::from(x == 11.0)) * product);
+    broadcast!(min_batch = 1, top = f64::max(top, -x));
+    assert_eq!(
+        (sum, product, top),
+        (1.0 + x.iter().map(|x| x * x).sum::<f64>(), 1 << x.iter().filter(|&&x| x == 11.0).count(), 11.0)
+    );
+    broadcast!(y = 2.0 + y);
+    broadcast!(y = f64::min(-x, y));
+    assert_eq!(y, each(300, |i| f64::min(-x[i], 2.0 + x[i])));
+}
+
+#[test]
 fn generic_and_user_number_types_are_reduced() {
     fn total<T: Copy + Send + Sync + std::ops::AddAssign>(sum: &mut T, x: &[T]) {
         broadcast!(min_batch = 1, *sum += x);

@@ -156,9 +156,12 @@ impl Emitter<'_> {
         let (earlier, later) = (code!(__earlier), code!(__later));
         let is_first = update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
         let (a, b) = if is_first { (&earlier, &later) } else { (&later, &earlier) };
+        let (make, pick) = match update.function.as_ref().map(|function| self.body.source(function)) {
+            Some(function) => (code!(extreme), code!(#function(#a, #b))),
+            None => (code!(by_method::<__batch::#marker, _>), code!(#a.#method(#b))),
+        };
         self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
-            let __reducer = (&&__variable.accumulator()).__batch_kind()
-                .by_method::<__batch::#marker, _>(__variable.incoming(), |#earlier, #later| #a.#method(#b));
+            let __reducer = (&&__variable.accumulator()).__batch_kind().#make(__variable.incoming(), |#earlier, #later| #pick);
             let __finisher = __batch::Clone::clone(&__reducer);
         });
         self.kernel.finish.extend(code!(__variable.replace(__finisher, __partial);));

@@ -6,7 +6,7 @@ use syn::{Expr, UnOp};
 
 use super::escapes::Escape;
 use crate::analyze::places::Occurrence;
-use crate::analyze::update::{Operation, Spelling, Update};
+use crate::analyze::update::{Operation, Spelling, Term, Update};
 use crate::scan::{Access, Body, Mark, MarkId, Step, Use};
 use crate::syntax::{Name, bare, is_compound_assignment, lone_ident, refuse, spelling};
 
@@ -122,14 +122,12 @@ pub fn find(body: &Body, escapes: &[Escape], destination_count: usize) -> syn::R
 fn reduction(body: &Body, assignment: MarkId, destination: &Operand) -> Option<Update> {
     let uses = &destination.occurrences;
     let update = Update::recognise(body, assignment, |id| uses.iter().any(|each| each.id == id))?;
-    let is_spelt_plainly = match update.operation {
-        Operation::Min | Operation::Max => update.function.is_none(),
-        Operation::All | Operation::Any => false,
-        _ => update
-            .terms
-            .iter()
-            .all(|term| matches!(term.spelling, Spelling::Compound | Spelling::TargetFirst)),
+    let is_taken = |term: &Term| match (update.operation, term.spelling) {
+        (Operation::All | Operation::Any, _) | (_, Spelling::Wrapping) => false,
+        (Operation::And | Operation::Or | Operation::Xor, spelling) => spelling != Spelling::TargetLast,
+        _ => true,
     };
+    let is_spelt_plainly = update.terms.iter().all(is_taken);
     (is_spelt_plainly && uses.iter().all(|each| each.taken == body.place(each.id).steps.len()))
         .then_some(update)
 }

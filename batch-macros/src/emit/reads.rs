@@ -134,7 +134,6 @@ impl Emitter<'_> {
     fn mutation_message(&self, receiver: MarkId, call: MarkId) -> (String, String) {
         let (place, method) = (self.body.place(receiver), self.body.call(call).name());
         let name = spelling(self.body.source(place.prefix(place.next_index(0))));
-        let variable = name.rsplit('.').next().unwrap_or_default();
         match place.next_index(0) < place.steps.len() {
             true => (
                 format!(
@@ -146,14 +145,32 @@ impl Emitter<'_> {
                 format!(
                     "`.{method}()` needs all of `{name}` mutably, and every thread of the loop shares it"
                 ),
-                format!(
-                    "for a setter, write to the data itself, as in `{name}[(x, y)] = ..` or \
-                     `for (y, row) in {name}.chunks_mut(width).enumerate()`; for scratch or a random generator, add \
-                     `local({variable} = ..)` or `state({variable} = &mut many)`; for a collection, add \
-                     `reduce({name}, identity, combine)`"
-                ),
+                remedy_for_whole(&name, &method),
             ),
         }
+    }
+}
+
+/// What to write in place of a method that borrows all of a container.
+fn remedy_for_whole(name: &str, method: &str) -> String {
+    let variable = name.rsplit('.').next().unwrap_or_default();
+    match method {
+        "row_mut" | "column_mut" | "slice_mut" | "index_axis_mut" => format!(
+            "take the parts in the header, as in `for (i, mut row) in {name}.axis_iter_mut(Axis(0)).enumerate()`, \
+             or index the elements: `{name}[[i, j]] = ..`"
+        ),
+        "get_mut" | "get_unchecked_mut" => {
+            format!("index it, under a guard if need be: `if i < {name}.len() {{ {name}[i] = .. }}`")
+        }
+        "swap" | "copy_within" | "split_at_mut" => {
+            format!("call it on the iteration's own part, as in `{name}[i * w..(i + 1) * w].{method}(..)`")
+        }
+        _ => format!(
+            "for a setter, write to the data itself, as in `{name}[(x, y)] = ..` or \
+             `for (y, row) in {name}.chunks_mut(width).enumerate()`; for scratch or a random generator, add \
+             `local({variable} = ..)` or `state({variable} = &mut many)`; for a collection, add \
+             `reduce({name}, identity, combine)`"
+        ),
     }
 }
 

@@ -3,19 +3,17 @@
 //! The macro writes the same code for both. In the kernel the destination's name stands for the element, or for
 //! the partial result, which takes the operators of a reduction.
 
-#![allow(clippy::extra_unused_type_parameters, reason = "every kind of destination answers the same calls")]
-
 use std::marker::PhantomData;
 use std::ops::DerefMut;
 use std::slice;
 
 use super::Operands;
 use super::elements::{Axes, Elements, ElementsMut};
-use super::partial::Finish;
+use super::partial::{Finish, NotReduced};
 use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::Arg;
-use crate::reduce::arithmetic::{Accumulator, Operand};
+use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
@@ -97,12 +95,12 @@ impl<'a, A: ?Sized + Elements<'a>> ArrayTarget<'a, A> {
     /// The argument, and what stands in for the variable of a reduction.
     #[inline(always)]
     #[track_caller]
-    pub fn split(self, name: &'static str) -> (Written<'a, A::Element, A::Axes>, NotReduced)
+    pub fn split(self, name: &'static str) -> (Written<'a, A::Element, A::Axes>, NotReduced<A::Element>)
     where
         A: ElementsMut<'a>,
         A::Element: SentElement,
     {
-        (self.array(name), NotReduced)
+        (self.array(name), NotReduced(PhantomData))
     }
 }
 
@@ -152,38 +150,6 @@ impl<'a, T> ScalarTarget<'a, T> {
     pub fn replace<F: Fn(T, T) -> T, L: Ties<T>>(self, reducer: Extreme<T, F, L>, best: Best<T, L>) {
         *self.0 = reducer.finish(best);
     }
-}
-
-/// Answers every call that a reduction makes with nothing.
-#[derive(Clone, Copy)]
-pub struct NotReduced;
-
-#[allow(missing_docs, reason = "see `ScalarTarget` and `Accumulator`")]
-impl NotReduced {
-    #[inline(always)]
-    pub fn accumulator(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    pub fn incoming(self) {}
-
-    #[inline(always)]
-    pub fn __batch_kind(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    pub fn fold<O, Apply, Undo>(self) {}
-
-    #[inline(always)]
-    pub fn by_method<O, F: Fn(Operand, Operand) -> Operand>(self, (): (), _: F) {}
-
-    #[inline(always)]
-    pub fn finish(self, (): ()) {}
-
-    #[inline(always)]
-    pub fn replace(self, (): (), (): ()) {}
 }
 
 /// A scalar destination, as an argument and as its view.

@@ -1,8 +1,10 @@
-//! The partial result of a scalar destination, which stands where the variable was written.
+//! The partial result of a scalar destination, which stands where the variable was written, and what
+//! stands in for it beside an array.
 
+use std::marker::PhantomData;
 use std::ops;
 
-use crate::reduce::arithmetic::{Operator, Term, Terms, Total};
+use crate::reduce::arithmetic::{Operand, Operator, Term, Terms, Total};
 use crate::reduce::primitive::{Operation, Primitive};
 
 /// A partial result of `+=` or its kin.
@@ -60,3 +62,56 @@ macro_rules! stands_for_the_variable {
 
 stands_for_the_variable!(Total<T, O>, {T: Primitive, O: Operation<T>});
 stands_for_the_variable!(Terms<T, Apply, Undo>, {T, Apply: Operator<T>, Undo: Operator<T>});
+
+/// `s = x + s`. The operations of primitive types commute.
+macro_rules! stands_on_the_right {
+    ($plain:ident $method:ident: $($type:ty)*) => {$(
+        impl<O: Operation<$type>> ops::$plain<Total<$type, O>> for $type {
+            type Output = Total<$type, O>;
+
+            #[inline(always)]
+            fn $method(self, mut partial: Self::Output) -> Self::Output {
+                partial.apply(self);
+                partial
+            }
+        }
+    )*};
+}
+
+stands_on_the_right!(Add add: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+stands_on_the_right!(Mul mul: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+
+/// Answers every call that a reduction makes with nothing, for an array of `T`s.
+pub struct NotReduced<T>(pub(super) PhantomData<T>);
+
+#[allow(missing_docs, reason = "see `ScalarTarget` and `Accumulator`")]
+#[allow(clippy::extra_unused_type_parameters, reason = "both kinds of destination answer the same calls")]
+impl<T> NotReduced<T> {
+    #[inline(always)]
+    pub fn accumulator(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    pub fn incoming(&self) {}
+
+    #[inline(always)]
+    pub fn __batch_kind(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    pub fn fold<O, Apply, Undo>(&self) {}
+
+    #[inline(always)]
+    pub fn by_method<O, F: Fn(Operand, Operand) -> Operand>(&self, (): (), _: F) {}
+
+    #[inline(always)]
+    pub fn extreme<F: Fn(T, T) -> T>(&self, (): (), _: F) {}
+
+    #[inline(always)]
+    pub fn finish(self, (): ()) {}
+
+    #[inline(always)]
+    pub fn replace(self, (): (), (): ()) {}
+}
