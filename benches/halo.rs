@@ -1,7 +1,8 @@
 //! What `hide_communication` costs and what it hides, for a 7-point stencil on 128³ cells for each rank.
 //!
 //!     cargo bench --bench halo
-//!     RAYON_NUM_THREADS=1 mpiexec -n 2 cargo bench --features mpi --bench halo -- mpi
+//!     cargo bench --features mpi --bench halo --no-run
+//!     RAYON_NUM_THREADS=1 mpiexec -n 2 target/release/deps/halo-<hash> mpi
 //!
 //! Contenders take turns, and every time is the lower quartile of single steps, which other work on the
 //! machine disturbs least.

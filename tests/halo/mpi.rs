@@ -65,6 +65,10 @@ fn run_scenarios(communicator: &SimpleCommunicator) {
         communicator.split_by_color(mpi::topology::Color::with_value(communicator.rank() % 2)).unwrap();
     let mut domain = Domain::new(Mpi::new(&half).unwrap(), Layout::local([4])).unwrap();
     assert_eq!(domain.all_reduce(1, |a, b| a + b), Ok(half.size()));
+
+    let ring = communicator.create_cartesian_communicator(&[communicator.size()], &[true], false).unwrap();
+    let mut domain = Domain::new(Mpi::new(&ring).unwrap(), Layout::local([4])).unwrap();
+    assert_eq!(domain.all_reduce(1, |a, b| a + b), Ok(ring.size()));
 }
 
 fn keep_to_one_thread(world: &SimpleCommunicator) {

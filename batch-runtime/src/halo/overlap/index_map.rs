@@ -27,26 +27,36 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
     }
 
     /// Whether the map agrees with `index` at every iteration. Where the compiler can see that `index` is
-    /// affine, the inner loop folds away.
+    /// affine, the differences along the two inner loops are constants, and those loops fold away.
     #[inline]
     pub fn predicts(&self, index: &impl Fn([usize; D]) -> [i64; K]) -> bool {
-        let mut position = [0; D];
+        let (inner, middle) = (D - 1, D.saturating_sub(2));
+        let rows = if D > 1 { self.counts[middle] } else { 1 };
+        let difference =
+            |after: [i64; K], before: [i64; K]| -> [i64; K] { from_fn(|c| after[c].wrapping_sub(before[c])) };
+        let mut plane = [0; D];
         loop {
-            let at = |last| index(from_fn(|level| if level == D - 1 { last } else { position[level] }));
-            let step_to = |last| -> [i64; K] {
-                let (before, after) = (at(last - 1), at(last));
-                from_fn(|c| after[c].wrapping_sub(before[c]))
+            let at = |row: usize, column: usize| {
+                let mut position = plane;
+                (position[middle], position[inner]) = (row, column);
+                index(position)
             };
-            let is_even =
-                (1..self.counts[D - 1]).fold(true, |all, last| all & (step_to(last) == self.steps[D - 1]));
-            if !is_even || at(0) != self.at(position) {
-                return false;
+            let mut agrees = at(0, 0) == self.at(plane);
+            for row in 1..rows {
+                agrees &= difference(at(row, 0), at(row - 1, 0)) == self.steps[middle];
             }
-            let Some(level) = (0..D - 1).rfind(|&level| position[level] + 1 < self.counts[level]) else {
-                return true;
-            };
-            position[level] += 1;
-            position[level + 1..].fill(0);
+            for row in 0..rows {
+                for column in 1..self.counts[inner] {
+                    agrees &= difference(at(row, column), at(row, column - 1)) == self.steps[inner];
+                }
+            }
+            match (0..middle).rfind(|&level| plane[level] + 1 < self.counts[level]) {
+                Some(level) if agrees => {
+                    plane[level] += 1;
+                    plane[level + 1..].fill(0);
+                }
+                _ => return agrees,
+            }
         }
     }
 

@@ -3,7 +3,6 @@
 use std::{fmt, mem, thread};
 
 use mpi::collective::SystemOperation;
-use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence, Source};
 
 use super::mpi_request::{Entered, Guarded, Transfer};
@@ -52,8 +51,9 @@ impl Mpi {
     ///
     /// # Errors
     ///
-    /// Unless MPI is running with `Threading::Funneled` or above, and this thread may call it.
-    pub fn new(communicator: &SimpleCommunicator) -> Result<Self, Error> {
+    /// Unless MPI is running with `Threading::Funneled` or above, and this thread may call it; or if
+    /// `communicator` is an inter-communicator.
+    pub fn new(communicator: &impl Communicator) -> Result<Self, Error> {
         let guarded = Guarded::duplicate(communicator)?;
         let peers: Vec<_> = (0..communicator.size()).map(|_| Peer::default()).collect();
         let traffic = Traffic { sending: Vec::with_capacity(peers.len()), peers, sent: 0, received: 0 };

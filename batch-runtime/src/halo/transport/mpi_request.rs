@@ -36,7 +36,7 @@ unsafe impl Send for Guarded {}
 
 impl Guarded {
     /// Duplicates `communicator`, so that our messages never meet the user's.
-    pub fn duplicate(communicator: &SimpleCommunicator) -> Result<Self, Error> {
+    pub fn duplicate(communicator: &impl Communicator) -> Result<Self, Error> {
         if !mpi::environment::is_initialized() || is_finalized() {
             return Err(error("MPI is not running; keep the `Universe` alive for as long as the domain"));
         }
@@ -51,6 +51,9 @@ impl Guarded {
             Threading::Funneled | Threading::Serialized => Some(thread::current().id()),
             Threading::Multiple => None,
         };
+        if communicator.test_inter() {
+            return Err(error("a grid cannot span an inter-communicator; merge its two groups first"));
+        }
         Ok(Self { communicator: ManuallyDrop::new(communicator.duplicate()), only_thread })
     }
 
