@@ -124,3 +124,7 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/broadcast.md")]
 struct BroadcastPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/halos.md")]
+struct HalosPage;

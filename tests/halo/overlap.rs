@@ -147,3 +147,19 @@ fn options_headers_and_shapes_are_evaluated_once() {
     });
     assert_eq!(calls.into_inner(), 2 * 5);
 }
+
+#[test]
+fn a_header_may_call_the_domain() {
+    InProcess::run(2, |transport| {
+        let mut domain = Domain::new(transport, Layout::local([6]).periodic([true])).unwrap();
+        let (mut u, mut other) = ([0.0; 6], [5u8; 7]);
+        batch!(
+            hide_communication(domain, u),
+            for i in 1..domain.update(&mut other).map_or(0, |()| 5) {
+                u[i] = 1.0;
+            }
+        )
+        .unwrap();
+        assert_eq!(u, [1.0; 6]);
+    });
+}

@@ -3,8 +3,8 @@
 //! ```text
 //! hide_communication(domain, u), for i in 1..n - 1 { for j in 1..m - 1 { u[i * m + j] = ..; } }
 //!
-//! let mut overlap = Overlap::new(domain, &mut u);
 //! let (rows, columns) = (counter(1..n - 1), counter(1..m - 1));
+//! let mut overlap = Overlap::new(domain, &mut u);
 //! let mut nest = Nest::new([rows.count(), columns.count()]);
 //! overlap.writes(&mut nest, "u", |[i, j]| [rows.value(i) * m + columns.value(j)]);
 //! while overlap.next_stage(&mut u) {
@@ -21,6 +21,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, RangeLimits, Stmt};
 
 use super::index::counter_value;
+use super::nest::Nest;
 use super::order::{shares_an_array, written_by_others};
 use super::request::Request;
 use super::survey::Survey;
@@ -43,6 +44,7 @@ pub fn emit(
         Some(code!(let #name = #value;))
     });
     let (shapes, arrays) = arrays(request);
+    let counters = surveys.iter().enumerate().map(|(at, survey)| counters(at, &survey.nest));
     let plans = surveys
         .iter()
         .enumerate()
@@ -60,6 +62,8 @@ pub fn emit(
         use #private::halo::methods::*;
         #(#settings)*
         #shapes
+        // Headers come first, as they may call the domain themselves.
+        #(#counters)*
         let mut __overlap = #begin;
         #(#plans)*
         while __overlap.next_stage(&mut #arrays) { #(#stages)* }
@@ -97,17 +101,27 @@ fn boxes(nest: usize) -> Ident {
     invented(format!("__nest{nest}"))
 }
 
-/// Evaluates a nest's headers, and finds its boundary.
-fn plan(at: usize, Survey { nest, cells, .. }: &Survey, is_exact: bool) -> TokenStream {
-    let levels: Vec<usize> = (0..nest.loops.len()).collect();
-    let counters: Vec<Ident> = levels.iter().map(|&level| counter(at, level)).collect();
-    let headers = nest.loops.iter().enumerate().map(|(level, each)| {
-        let (name, outer, header) = (&counters[level], &counters[..level], bare(&each.header));
+/// Evaluates a nest's headers.
+fn counters(at: usize, Nest { loops, grids, .. }: &Nest) -> TokenStream {
+    let headers = loops.iter().enumerate().map(|(level, each)| {
+        let (name, outer, header) =
+            (counter(at, level), (0..level).map(|outer| counter(at, outer)), bare(&each.header));
         quote_spanned!(on_behalf_of(header.span())=> let #name = __batch::halo::counter(
             if false #(|| #outer.count() == 0)* { __batch::None } else { __batch::Some(#header) }
         );)
     });
-    let (boxes, grids) = (boxes(at), &nest.grids);
+    code! {
+        // The axes of a grid are read from its tokens, so it had better be ours.
+        #(if false { let _: __batch::halo::Grid<_> = #grids((0..0, 0..0)); })*
+        #(#headers)*
+    }
+}
+
+/// Finds a nest's boundary.
+fn plan(at: usize, Survey { nest, cells, .. }: &Survey, is_exact: bool) -> TokenStream {
+    let levels: Vec<usize> = (0..nest.loops.len()).collect();
+    let (boxes, counters): (_, Vec<Ident>) =
+        (boxes(at), levels.iter().map(|&level| counter(at, level)).collect());
     let values: Vec<Ident> = levels.iter().map(|&level| counter_value(level)).collect();
     let writes = cells.iter().map(|cell| {
         let (name, axes, is_affine) = (&cell.name, &cell.axes, cell.is_affine);
@@ -129,9 +143,6 @@ fn plan(at: usize, Survey { nest, cells, .. }: &Survey, is_exact: bool) -> Token
     });
     let exact = is_exact.then(|| code!(#boxes.keep_exact();));
     code! {
-        // The axes of a grid are read from its tokens, so it had better be ours.
-        #(if false { let _: __batch::halo::Grid<_> = #grids((0..0, 0..0)); })*
-        #(#headers)*
         let mut #boxes = __batch::halo::Nest::new([#(#counters.count()),*]);
         #exact
         #(#writes)*
