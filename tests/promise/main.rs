@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod broadcasts;
+mod large_bodies;
 mod reductions;
 mod segments;
 mod support;

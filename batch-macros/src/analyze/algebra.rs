@@ -6,23 +6,22 @@ use quote::ToTokens;
 use syn::{BinOp, Expr, Member, Type, UnOp};
 
 use super::polynomial::{AtomId, Polynomial};
-use crate::scan::{BindingId, Body, Change, Definition, Guard, Mark, MarkId};
+use crate::scan::{BindingId, Body, Change, Definition, Guard, LONGEST_CHAIN, Mark, MarkId};
 use crate::syntax::{bare, callee_name, integer_literal};
-
-/// How many `let`s deep an index is followed.
-const LONGEST_CHAIN: usize = 64;
 
 /// A counter of the parallel loop: its group and its axis.
 pub type CounterId = (usize, usize);
 
 /// What the value of an expression varies with.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Dependence {
     pub counters: BTreeSet<CounterId>,
     /// The variables of inner loops, and others that move within an iteration from a known start.
     pub inner: bool,
     /// Anything that cannot be computed again outside the body.
     pub unknown: bool,
+    /// The longest chain of bindings that leads to it.
+    chain: usize,
 }
 
 impl Dependence {
@@ -34,6 +33,7 @@ impl Dependence {
         self.counters.extend(&other.counters);
         self.inner |= other.inner;
         self.unknown |= other.unknown;
+        self.chain = self.chain.max(other.chain);
     }
 }
 
@@ -73,6 +73,9 @@ pub struct Algebra<'a> {
     numbers: HashMap<String, AtomId>,
     of_bindings: HashMap<BindingId, Polynomial>,
     dependences: Vec<Dependence>,
+    /// For each mark, the bindings whose definitions hold it; and for each binding, those whose definitions name it.
+    holders: HashMap<MarkId, Vec<BindingId>>,
+    dependents: HashMap<BindingId, Vec<BindingId>>,
     chain: usize,
 }
 
@@ -85,37 +88,61 @@ impl<'a> Algebra<'a> {
             numbers: HashMap::new(),
             of_bindings: HashMap::new(),
             dependences: Vec::new(),
+            holders: HashMap::new(),
+            dependents: HashMap::new(),
             chain: 0,
         };
-        algebra.refresh();
+        for (id, binding) in body.bindings.iter().enumerate() {
+            algebra.dependences.push(algebra.dependence_of_binding(id));
+            let (Definition::Let { init: value, .. } | Definition::Inner { start: value, .. }) =
+                &binding.definition
+            else {
+                continue;
+            };
+            for mark in body.marks_within(value) {
+                match &body.marks[mark] {
+                    Mark::Bound(named, _) => algebra.dependents.entry(*named).or_default().push(id),
+                    _ => algebra.holders.entry(mark).or_default().push(id),
+                }
+            }
+        }
         algebra
     }
 
-    /// Works out what each binding depends on. Call it when `written` has changed.
-    pub fn refresh(&mut self) {
+    /// Works out again what bindings depend on, after what `written` says of these marks has changed.
+    pub fn refresh(&mut self, changed: impl IntoIterator<Item = MarkId>) {
         self.of_bindings.clear();
-        self.dependences.clear();
-        for binding in &self.body.bindings {
-            let mut dependence = match &binding.definition {
-                Definition::Counter { group, axis } => {
-                    let axes = axis.map_or(0..6, |axis| axis..axis + 1);
-                    Dependence {
-                        counters: axes.map(|axis| (*group, axis)).collect(),
-                        ..Dependence::default()
-                    }
-                }
-                Definition::Let { init, .. } => self.dependence(init),
-                Definition::Inner { start, .. } => Dependence { inner: true, ..self.dependence(start) },
-                _ => Dependence { unknown: true, ..Dependence::default() },
-            };
-            dependence.inner |= binding.change != Change::Never;
-            self.dependences.push(dependence);
+        let holders = changed.into_iter().filter_map(|mark| self.holders.get(&mark));
+        let mut stale: BTreeSet<BindingId> = holders.flatten().copied().collect();
+        while let Some(id) = stale.pop_first() {
+            let dependence = self.dependence_of_binding(id);
+            if dependence != self.dependences[id] {
+                self.dependences[id] = dependence;
+                stale.extend(self.dependents.get(&id).into_iter().flatten());
+            }
         }
+    }
+
+    fn dependence_of_binding(&self, id: BindingId) -> Dependence {
+        let binding = &self.body.bindings[id];
+        let mut dependence = match &binding.definition {
+            Definition::Counter { group, axis } => {
+                let axes = axis.map_or(0..6, |axis| axis..axis + 1);
+                Dependence { counters: axes.map(|axis| (*group, axis)).collect(), ..Dependence::default() }
+            }
+            Definition::Let { init, .. } => self.dependence(init),
+            Definition::Inner { start, .. } => Dependence { inner: true, ..self.dependence(start) },
+            _ => Dependence { unknown: true, ..Dependence::default() },
+        };
+        dependence.inner |= binding.change != Change::Never;
+        dependence.chain += 1;
+        dependence.unknown |= dependence.chain > LONGEST_CHAIN;
+        dependence
     }
 
     pub fn dependence(&self, tokens: impl ToTokens) -> Dependence {
         let marks = self.body.marks_within(tokens);
-        let asked: Vec<MarkId> = marks
+        let asked: HashSet<MarkId> = marks
             .iter()
             .filter(|id| self.written.queries.contains(id))
             .map(|&id| self.body.call(id).receiver)
@@ -264,8 +291,7 @@ impl<'a> Algebra<'a> {
             Expr::Cast(cast) if is_integer(&cast.ty) => match self.dependence(&cast.expr).is_invariant() {
                 // The operand may be a float, so the cast stays on it.
                 true if integer_literal(&cast.expr).is_none() => Some(self.whole(expr, &cast.expr, guard)),
-                _ if self.is_fractional(&cast.expr) => None,
-                _ => Some(self.polynomial(&cast.expr, guard)),
+                _ => Some(self.polynomial(&cast.expr, guard)).filter(|operand| !self.is_fractional(operand)),
             },
             Expr::Field(field) => self.axis_of_point(&field.base, &field.member),
             Expr::Call(call) if call.args.len() == 1 && is_integer_conversion(&call.func) => {
@@ -296,9 +322,8 @@ impl<'a> Algebra<'a> {
     }
 
     /// Whether an operand of a cast is no sum of integers: some part of it is not a counter or made of them.
-    fn is_fractional(&mut self, operand: &Expr) -> bool {
-        let polynomial = self.polynomial(operand, Guard::default());
-        !polynomial.atoms().any(|atom| matches!(self.atoms[atom], Atom::Counter(_) | Atom::Inner { .. }))
+    fn is_fractional(&self, operand: &Polynomial) -> bool {
+        !operand.atoms().any(|atom| matches!(self.atoms[atom], Atom::Counter(_) | Atom::Inner { .. }))
     }
 
     fn binary(&mut self, left: &Expr, op: BinOp, right: &Expr, guard: Guard) -> Option<Polynomial> {

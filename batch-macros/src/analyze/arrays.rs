@@ -76,12 +76,13 @@ impl Array {
         }
     }
 
-    /// Whether a use indexes further into an element that the iteration owns.
-    pub fn indexes_within_element(&self, body: &Body, id: MarkId) -> bool {
-        let Ownership::Blocks { offsets, .. } = &self.ownership else { return false };
-        let goes_on = |site: &Site| body.place(id).next_index(site.end) < body.place(id).steps.len();
-        offsets.literal().is_some_and(|(low, high)| low == high)
-            && self.sites.binary_search_by_key(&id, |site| site.id).is_ok_and(|at| goes_on(&self.sites[at]))
+    /// The uses that index further into an element that the iteration owns.
+    pub fn indexing_within_element(&self, body: &Body) -> impl Iterator<Item = MarkId> {
+        let owns_element = matches!(&self.ownership, Ownership::Blocks { offsets, .. }
+            if offsets.literal().is_some_and(|(low, high)| low == high));
+        let goes_on =
+            |site: &Site| body.place(site.id).next_index(site.end) < body.place(site.id).steps.len();
+        self.sites.iter().filter(move |site| owns_element && goes_on(site)).map(|site| site.id)
     }
 }
 

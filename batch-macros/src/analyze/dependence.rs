@@ -12,6 +12,8 @@ use crate::scan::{Access, Body, Step};
 
 /// Accesses up to this many iterations apart are taken to meet. Further ones are left to the runtime.
 const NEAREST: u64 = 4;
+/// So are accesses with this many different ones between them in the body.
+const COMPARED: usize = 32;
 
 /// The error for a use of a written array without an index, or with a range that has no end.
 pub fn whole_use(body: &Body, name: &str, occurrence: Occurrence) -> Error {
@@ -93,8 +95,9 @@ pub fn check_neighbours(body: &Body, header: &Header, name: &str, sites: &[Site]
     let mut seen = std::collections::HashSet::new();
     let key = |site: &Site| (site.writes, site.forms.iter().map(Form::identity).collect::<Vec<_>>());
     let distinct: Vec<&Site> = sites.iter().filter(|site| seen.insert(key(site))).collect();
-    for write in distinct.iter().filter(|site| site.writes) {
-        let Some(other) = distinct.iter().find(|other| are_neighbours(header, write, other)) else {
+    for (at, write) in distinct.iter().enumerate().filter(|(_, site)| site.writes) {
+        let compared = &distinct[at.saturating_sub(COMPARED)..distinct.len().min(at + COMPARED)];
+        let Some(other) = compared.iter().find(|other| are_neighbours(header, write, other)) else {
             continue;
         };
         let (written, used) = (body.spell(write.id), body.spell(other.id));
@@ -131,12 +134,12 @@ fn are_neighbours(header: &Header, a: &Site, b: &Site) -> bool {
             let apart = shift.ratio_to(stride).map(i64::unsigned_abs);
             group.is_dense && apart.is_some_and(|apart| (1..=NEAREST).contains(&apart) && has_room(apart))
         };
-        let is_alike = Form { constant: b.constant.clone(), ..a.clone() }.identity() == b.identity();
+        let is_alike = || Form { constant: b.constant.clone(), ..a.clone() }.identity() == b.identity();
         let moves_iteration = a.strides.iter().any(is_nearby);
         let moves_inner_loop =
             a.strides.is_empty() && !a.is_point() && shift.literal().is_some_and(|shift| shift.abs() == 1);
         is_shifted |= moves_iteration;
-        is_alike && (shift.is_zero() || moves_iteration || moves_inner_loop)
+        (shift.is_zero() || moves_iteration || moves_inner_loop) && is_alike()
     });
     may_meet && is_shifted && agree_on_distance(a, b)
 }

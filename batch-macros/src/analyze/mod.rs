@@ -14,6 +14,8 @@ pub mod scalars;
 pub mod segments;
 pub mod update;
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
@@ -113,7 +115,7 @@ fn check_collapsed_bounds(header: &Header, targets: &[Target<'_>]) -> syn::Resul
 
 /// Returns whether the loop has a `break`.
 fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<bool> {
-    let mut has_break = false;
+    let (mut has_break, scattered) = (false, arrays.iter().find(|array| array.is_scattered()));
     for (id, mark) in body.marks.iter().enumerate() {
         let Mark::Exit(exit) = mark else { continue };
         let keyword = match &exit.kind {
@@ -123,7 +125,7 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
             ExitKind::Return(_) => "return".to_owned(),
             ExitKind::Question(_) => "?".to_owned(),
         };
-        if let Some(array) = arrays.iter().find(|array| array.is_scattered()) {
+        if let Some(array) = scattered {
             let message = format!(
                 "`{keyword}` is refused with `scatter({})`, since whether a conflict is seen would depend on timing; \
                  record the failure in a variable and test it after the loop",
@@ -150,15 +152,15 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
 
 fn flattened(algebra: &Algebra<'_>, arrays: &[Array]) -> Vec<MarkId> {
     // Inside a row that the outer iteration owns, an inner loop can still be split.
-    let is_within_row =
-        |id: MarkId| arrays.iter().any(|array| array.indexes_within_element(algebra.body, id));
+    let within_rows: HashSet<MarkId> =
+        arrays.iter().flat_map(|array| array.indexing_within_element(algebra.body)).collect();
     let nested = algebra.body.marks.iter().enumerate().filter_map(|(id, mark)| match mark {
         Mark::Nested { marks, plain: Some(_), .. } => Some((id, marks.clone())),
         _ => None,
     });
     let updates_outer = |inner: MarkId| {
         matches!(algebra.body.marks[inner], Mark::Exit(_))
-            || (algebra.written.uses.contains(&inner) && !is_within_row(inner))
+            || (algebra.written.uses.contains(&inner) && !within_rows.contains(&inner))
     };
     nested.filter(|(_, marks)| marks.clone().any(updates_outer)).map(|(id, _)| id).collect()
 }

@@ -1,6 +1,6 @@
 //! Sorting the uses of captured places into those that are written, by place, and those that are only read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,7 +10,7 @@ use super::Preamble;
 use super::algebra::{Algebra, Written};
 use crate::input::Options;
 use crate::input::options::{Declared, Usage};
-use crate::scan::{Access, Body, MarkId, Step, Use};
+use crate::scan::{Access, Body, LONGEST_CHAIN, MarkId, Step, Use};
 use crate::syntax::{Name, bare, invented, lone_ident, refuse, spelling};
 
 /// A use, seen from a place that its first `taken` steps lead to.
@@ -110,11 +110,12 @@ impl<'a> Places<'a> {
             places.algebra.written.uses.extend(target.occurrences.iter().map(|occurrence| occurrence.id));
             places.note_temporary(target);
         }
+        places.forget_large_temporaries();
+        places.algebra.refresh(targets.iter().flat_map(|target| &target.occurrences).map(|each| each.id));
         let mut pending: Vec<_> = targets.into_iter().rev().collect();
-        places.algebra.refresh();
         while let Some(mut target) = pending.pop() {
-            if !target.is_scalar && places.take_queries(&mut target) {
-                places.algebra.refresh();
+            if !target.is_scalar {
+                places.take_queries(&mut target);
             }
             if let Some(inside) = places.take_prefix(&target)? {
                 pending.extend(inside);
@@ -288,8 +289,20 @@ impl<'a> Places<'a> {
         }
     }
 
-    /// Moves calls such as `y.len()` and `a[0].len()` before the loop. Returns whether there were any.
-    fn take_queries(&mut self, target: &mut Target<'_>) -> bool {
+    /// A temporary is written out at each read, so `b = a + a; c = b + b; ..` would double with every line.
+    fn forget_large_temporaries(&mut self) {
+        let (body, temporaries) = (self.algebra.body, &mut self.algebra.written.temporaries);
+        let mut sizes = HashMap::new();
+        for assignment in temporaries.values().copied().collect::<BTreeSet<_>>() {
+            let reads = body.marks_within(&body.assignment(assignment).value);
+            let inner = reads.iter().filter_map(|read| sizes.get(temporaries.get(read)?));
+            sizes.insert(assignment, inner.fold(1, |total: usize, size| total.saturating_add(*size)));
+        }
+        temporaries.retain(|_, assignment| sizes[assignment] <= LONGEST_CHAIN);
+    }
+
+    /// Moves calls such as `y.len()` and `a[0].len()` before the loop.
+    fn take_queries(&mut self, target: &mut Target<'_>) {
         let (algebra, body) = (&self.algebra, self.algebra.body);
         let indices = |each: &Occurrence| {
             body.place(each.id).steps[each.taken..]
@@ -310,10 +323,10 @@ impl<'a> Places<'a> {
         let queries: Vec<MarkId> = target.occurrences.iter().filter_map(query).collect();
         target.occurrences.retain(|each| query(each).is_none());
         // They are evaluated as written, so before any prefix is borrowed.
-        let at = self.preamble.iter().take_while(|step| matches!(step, Preamble::Query(_))).count();
+        let at = self.preamble.partition_point(|step| matches!(step, Preamble::Query(_)));
         self.preamble.splice(at..at, queries.iter().map(|&id| Preamble::Query(id)));
         self.algebra.written.queries.extend(&queries);
-        !queries.is_empty()
+        self.algebra.refresh(queries);
     }
 
     /// If every use goes through the same invariant index, as in `a[k][i]` or `levels[l].u[i]`, borrows that
@@ -412,7 +425,7 @@ impl<'a> Places<'a> {
         for shared in &self.shared[shared_before..] {
             self.algebra.written.uses.remove(&shared.occurrence.id);
         }
-        self.algebra.refresh();
+        self.algebra.refresh(self.shared[shared_before..].iter().map(|shared| shared.occurrence.id));
         Ok(targets)
     }
 }

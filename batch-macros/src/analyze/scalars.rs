@@ -361,7 +361,8 @@ impl<'a> Scalars<'_, 'a> {
         }
         // The key, with another value in place of `best`.
         let taken = |id: MarkId| {
-            self.targets[at].occurrences.iter().find(|each| each.id == id).map(|each| each.taken)
+            let occurrences = &self.targets[at].occurrences;
+            occurrences.binary_search_by_key(&id, |each| each.id).ok().map(|found| occurrences[found].taken)
         };
         let key_of = |value: TokenStream| {
             move |id: MarkId| {

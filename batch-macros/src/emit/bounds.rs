@@ -33,13 +33,6 @@ impl Arithmetic {
     }
 
     pub fn bounds(&mut self, bounds: &Bounds) -> TokenStream {
-        let join = |parts: Vec<TokenStream>, method: &str| {
-            let method = invented(method);
-            parts
-                .into_iter()
-                .reduce(|joined, part| code!(#joined.#method(#part)))
-                .unwrap_or_else(|| code!(__batch::Bounds::ANY))
-        };
         match bounds {
             Bounds::Point(value) => {
                 let value = self.polynomial(value);
@@ -74,6 +67,16 @@ fn sum_of_products(polynomial: &Polynomial, value: impl Fn(AtomId) -> TokenStrea
         code!((#coefficient) #(.wrapping_mul(#atoms))*)
     });
     terms.reduce(|sum, term| code!(#sum.wrapping_add(#term))).unwrap_or_else(|| code!(0i64))
+}
+
+/// Joins bounds by an associative method, in halves, so that many do not nest deeply.
+fn join(mut parts: Vec<TokenStream>, method: &str) -> TokenStream {
+    if parts.len() < 2 {
+        return parts.pop().unwrap_or_else(|| code!(__batch::Bounds::ANY));
+    }
+    let second = join(parts.split_off(parts.len().div_ceil(2)), method);
+    let (first, method) = (join(parts, method), invented(method));
+    code!(#first.#method(#second))
 }
 
 fn atom_name(atom: AtomId) -> proc_macro2::Ident {

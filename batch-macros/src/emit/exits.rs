@@ -9,7 +9,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-use super::Emitter;
+use super::{Emitter, tree};
 use crate::scan::{ExitKind, Mark};
 use crate::syntax::{bare, code, invented, lone_ident, on_behalf_of, parenthesised};
 
@@ -90,8 +90,11 @@ impl Emitter<'_> {
         let (slot, earlier) = (slot(self.kernel.exits.len()), self.kernel.exits.len());
         self.kernel.borrows.extend(code!(let #slot = __batch::Last::new();));
         self.kernel.exits.push((slot, action));
-        let exit = (0..earlier)
-            .fold(code!(__batch::Exit::Here(#carried)), |exit, _| code!(__batch::Exit::Later(#exit)));
+        let exit =
+            tree::way_to(earlier).rfold(carried.into_token_stream(), |exit, is_later| match is_later {
+                true => code!(__batch::Exit::Later(#exit)),
+                false => code!(__batch::Exit::Here(#exit)),
+            });
         quote_spanned!(span=> break '__iteration __batch::Flow::Exit(#exit))
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
+use super::tree;
 use crate::scan::MarkId;
 use crate::syntax::{code, invented, on_behalf_of, parenthesised};
 
@@ -66,6 +67,20 @@ impl Kernel {
         tuples(&self.arguments)
     }
 
+    /// The value that tells the types of the exits, and the `match` that takes `__exit` after the loop.
+    fn exits(&self) -> (TokenStream, TokenStream) {
+        let (types, actions): (Vec<_>, Vec<_>) = (self.exits.iter())
+            .map(|(slot, action)| {
+                (code!(__batch::Exits::of(&#slot)), code!(match __exit { __carried => { #action } }))
+            })
+            .unzip();
+        let either = |here, later| code!(match __exit { __batch::Exit::Here(__exit) => #here, __batch::Exit::Later(__exit) => #later });
+        (
+            tree::join(&types, &code!(__batch::Exits::NONE), &|here, later| code!(#here.or(#later))),
+            tree::join(&actions, &code!(match __exit {}), &either),
+        )
+    }
+
     /// The statements that run the loop over `__space` with `__options`. `bind` takes `__item` apart.
     pub fn run(&self, bind: TokenStream, block: TokenStream, is_nested: bool, span: Span) -> TokenStream {
         let Self { before_borrows, borrows, ties, entry, leave, finish, .. } = self;
@@ -73,13 +88,7 @@ impl Kernel {
         let (locals, local_values) = tuples(&self.locals);
         let (ordered, ordered_reducers) = lists(&self.ordered);
         let (grouped, grouped_reducers) = lists(&self.grouped);
-        let exit_slots = self.exits.iter().rev().map(|(slot, _)| slot);
-        let exits = self.exits.iter().rev().fold(code!(match __exit {}), |later, (_, action)| {
-            code!(match __exit {
-                __batch::Exit::Here(__carried) => { #action }
-                __batch::Exit::Later(__exit) => #later
-            })
-        });
+        let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
         let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options));
         code! {
@@ -94,7 +103,7 @@ impl Kernel {
                 || #local_values,
                 &mut __ordered,
                 #grouped_reducers,
-                &__batch::Exits::NONE #(.preceded_by(&#exit_slots))*,
+                &#exit_types,
                 #[inline(always)]
                 |__item, __views, __locals, __ordered, __grouped| {
                     let (#views, #locals, #ordered, #grouped) = (__views, __locals, __ordered, __grouped);
@@ -128,18 +137,18 @@ fn tuples(members: &[(TokenStream, TokenStream)]) -> (TokenStream, TokenStream) 
     (code!((#(#patterns,)*)), code!((#(#values,)*)))
 }
 
-/// `(a, (b, ()))`, of the patterns and of the values.
+/// Nested pairs, of the patterns and of the values.
 pub fn lists(members: &[(Ident, TokenStream)]) -> (TokenStream, TokenStream) {
-    members.iter().rev().fold((code!(()), code!(())), |(patterns, values), (pattern, value)| {
-        (code!((#pattern, #patterns)), code!((#value, #values)))
-    })
+    let (patterns, values): (Vec<_>, Vec<_>) =
+        members.iter().map(|(pattern, value)| (code!(#pattern), value.clone())).unzip();
+    let pairs = |members| tree::join(members, &code!(()), &|first, second| code!((#first, #second)));
+    (pairs(&patterns), pairs(&values))
 }
 
 /// The field accesses that lead to a member of such a list.
 pub fn member_of_list(at: usize) -> TokenStream {
-    let tails = std::iter::repeat_n(syn::Index::from(1), at);
-    let head = syn::Index::from(0);
-    code!(#(.#tails)* .#head)
+    let fields = tree::way_to(at).map(|is_second| syn::Index::from(usize::from(is_second)));
+    code!(#(.#fields)*)
 }
 
 /// An invented name, placed at the user's token.

@@ -27,6 +27,7 @@ mod outside;
 mod reads;
 pub mod reductions;
 mod segments;
+mod tree;
 mod weight;
 
 use proc_macro2::{Ident, TokenStream};

@@ -227,7 +227,9 @@ impl Body {
 
     /// The expression that an immutable `let` names, or else the expression itself.
     pub fn through_lets<'a>(&'a self, mut expr: &'a Expr) -> &'a Expr {
-        while let Some(Mark::Bound(binding, _)) = self.mark_in(expr).map(|id| &self.marks[id])
+        let mut chain = 0..super::LONGEST_CHAIN;
+        while chain.next().is_some()
+            && let Some(Mark::Bound(binding, _)) = self.mark_in(expr).map(|id| &self.marks[id])
             && let Definition::Let { init, is_whole: true, .. } = &self.bindings[*binding].definition
             && self.bindings[*binding].change == super::Change::Never
         {

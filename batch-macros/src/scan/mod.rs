@@ -24,6 +24,9 @@ use crate::syntax::Name;
 pub use macros::may_bind_names;
 pub use scope::bound_by;
 
+/// How many `let`s deep an index is followed. The bound keeps the work linear in the size of the body.
+pub const LONGEST_CHAIN: usize = 64;
+
 pub type MarkId = usize;
 pub type BindingId = usize;
 

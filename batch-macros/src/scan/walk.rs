@@ -368,14 +368,17 @@ impl<'a> Walker<'a> {
         self.visit_expr_mut(&mut inner.expr);
         self.scoped(|this| {
             this.bind_pattern(&inner.pat, || Definition::Opaque);
-            this.bind_inner(&inner.pat, &inner.expr);
+            this.bind_inner(&inner.pat, &inner.expr, 0);
             this.enter_loop(inner.label.as_ref());
             this.visit_block_mut(&mut inner.body);
         });
     }
 
     /// Binds the names that an inner loop takes from a range.
-    fn bind_inner(&mut self, pattern: &Pat, source: &Expr) {
+    fn bind_inner(&mut self, pattern: &Pat, source: &Expr, depth: usize) {
+        if depth > super::LONGEST_CHAIN {
+            return;
+        }
         match (pattern, self.body.through_lets(source).clone()) {
             (Pat::Ident(name), Expr::Range(range)) => {
                 if let Some(start) = range.start {
@@ -390,21 +393,21 @@ impl<'a> Walker<'a> {
                 match (call.method.to_string().as_str(), pattern, call.args.first()) {
                     ("step_by", _, Some(step)) => {
                         let first = self.body.bindings.len();
-                        self.bind_inner(pattern, &call.receiver);
+                        self.bind_inner(pattern, &call.receiver, depth + 1);
                         self.body.bindings[first..]
                             .iter_mut()
                             .for_each(|bound| bound.increments.push(step.clone()));
                     }
                     ("rev" | "skip" | "take" | "clone" | "filter", ..) => {
-                        self.bind_inner(pattern, &call.receiver)
+                        self.bind_inner(pattern, &call.receiver, depth + 1)
                     }
                     ("enumerate", Pat::Tuple(pair), _) if pair.elems.len() == 2 => {
-                        self.bind_inner(&pair.elems[0], &parse_quote!(0..));
-                        self.bind_inner(&pair.elems[1], &call.receiver);
+                        self.bind_inner(&pair.elems[0], &parse_quote!(0..), depth + 1);
+                        self.bind_inner(&pair.elems[1], &call.receiver, depth + 1);
                     }
                     ("zip", Pat::Tuple(pair), Some(other)) if pair.elems.len() == 2 => {
-                        self.bind_inner(&pair.elems[0], &call.receiver);
-                        self.bind_inner(&pair.elems[1], other);
+                        self.bind_inner(&pair.elems[0], &call.receiver, depth + 1);
+                        self.bind_inner(&pair.elems[1], other, depth + 1);
                     }
                     _ => {}
                 }

@@ -12,15 +12,15 @@ pub enum Flow<E> {
     Exit(E),
 }
 
-/// Which of a loop's exits was taken, and what it carries: a list that ends in [`NoExit`].
+/// Which of a loop's exits was taken, and what it carries: a tree of these, filled up with [`NoExit`].
 pub enum Exit<A, Rest> {
-    /// The first of them.
+    /// One of the first part.
     Here(A),
     /// A later one.
     Later(Rest),
 }
 
-/// The end of the list of exits.
+/// An exit that is never taken.
 pub enum NoExit {}
 
 /// The type of a loop's exits.
@@ -32,9 +32,15 @@ impl Exits<NoExit> {
 }
 
 impl<E> Exits<E> {
-    /// Adds an exit at the front. What it carries has the type that the slot was tied to.
+    /// One exit. What it carries has the type that the slot was tied to.
     #[inline(always)]
-    pub fn preceded_by<A>(self, _: &crate::reduce::ordered::Last<A>) -> Exits<Exit<A, E>> {
+    pub fn of(_: &crate::reduce::ordered::Last<E>) -> Self {
+        Self(PhantomData)
+    }
+
+    /// These exits, and later ones.
+    #[inline(always)]
+    pub fn or<Rest>(self, _: Exits<Rest>) -> Exits<Exit<E, Rest>> {
         Exits(PhantomData)
     }
 }

@@ -39,7 +39,7 @@ impl Reducer for () {
     fn merge(&self, (): (), (): ()) {}
 }
 
-/// Several reductions are a list: `(a, (b, ()))`.
+/// Several reductions are nested pairs, filled up with `()`.
 impl<A: Reducer, B: Reducer> Reducer for (A, B) {
     type Partial = (A::Partial, B::Partial);
     const EXACT: bool = A::EXACT && B::EXACT;
