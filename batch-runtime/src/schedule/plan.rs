@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
         };
         // With one chunk each there is nothing to claim.
         let schedule = if threads == 1 || chunks == threads { Schedule::Even } else { schedule };
-        let is_measured = is_long || is_audited || cutoff::is_due();
+        let is_measured = pool::HAS_CLOCK && (is_long || is_audited || cutoff::is_due());
         Self {
             site,
             cuts: Cuts::new(wave, len, grouping, chunks),

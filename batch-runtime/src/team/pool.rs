@@ -4,6 +4,9 @@ use std::cell::Cell;
 use std::error::Error as _;
 use std::sync::OnceLock;
 
+/// On bare WebAssembly, asking for the time panics. No site is measured there, and no worker is leased.
+pub(crate) const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
 thread_local!(static IN_SERIAL: Cell<bool> = const { Cell::new(false) });
 
 /// The number of physical cores, for `threads = batch::cores()`.
@@ -53,6 +56,9 @@ pub(crate) fn is_serial() -> bool {
 #[inline]
 pub(crate) fn size() -> usize {
     static GLOBAL_SIZE: OnceLock<usize> = OnceLock::new();
+    if !HAS_CLOCK {
+        return 1;
+    }
     if rayon_core::current_thread_index().is_some() {
         return rayon_core::current_num_threads();
     }
@@ -62,6 +68,7 @@ pub(crate) fn size() -> usize {
 /// Left to itself, rayon panics when it cannot start its threads.
 #[cold]
 fn start_global_pool() -> bool {
+    // Rayon can make do with the calling thread there, but not after a failed `build_global`.
     if cfg!(all(target_family = "wasm", not(target_feature = "atomics"))) {
         return false;
     }
