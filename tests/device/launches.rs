@@ -116,3 +116,13 @@ fn a_marked_loop_takes_a_device() {
         Ok(())
     });
 }
+
+#[test]
+fn an_array_may_be_dropped_on_a_thread_that_never_used_its_device() {
+    crate::support::on_each_device(|device| {
+        let array = device.upload(&[1.0_f32, 2.0][..])?;
+        std::thread::spawn(move || drop(array)).join().unwrap();
+        assert_eq!(device.upload(&[3.0_f32][..])?.download()?, [3.0]);
+        Ok(())
+    });
+}

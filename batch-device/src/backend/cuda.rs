@@ -17,7 +17,16 @@ const MAX_BUFFERS: usize = 64;
 const MAX_PARAM_BYTES: usize = 4096 - 8 * MAX_BUFFERS;
 
 /// cudarc writes only through `&mut`. What is locked is the right to queue a command, not the memory.
-type Buffer = Mutex<CudaSlice<u8>>;
+struct Buffer(Mutex<CudaSlice<u8>>);
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // cudarc frees without making the context current. On a thread that has not used the device, that would
+        // leak the memory, and fail the next call on any thread.
+        let context = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).context();
+        context.record_err(context.bind_to_thread());
+    }
+}
 
 struct Cuda {
     properties: Properties,
@@ -76,7 +85,7 @@ fn driver_error(error: DriverError) -> Error {
 }
 
 fn lock(buffer: &Handle) -> MutexGuard<'_, CudaSlice<u8>> {
-    own::<Buffer>(buffer).lock().unwrap_or_else(PoisonError::into_inner)
+    own::<Buffer>(buffer).0.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Locks each buffer once, in the order of their addresses, so that two threads cannot wait for each other.
@@ -110,7 +119,7 @@ impl Backend for Cuda {
     }
 
     fn allocate(&self, len: usize) -> Result<Handle, Error> {
-        Ok(Box::new(Buffer::new(self.stream.alloc_zeros(len).map_err(driver_error)?)))
+        Ok(Box::new(Buffer(Mutex::new(self.stream.alloc_zeros(len).map_err(driver_error)?))))
     }
 
     fn write(&self, buffer: &Handle, offset: usize, bytes: &[u8]) -> Result<(), Error> {

@@ -47,7 +47,8 @@ impl Guarded {
                      `mpi::initialize_with_threading(Threading::Funneled)`",
                 ));
             }
-            Threading::Funneled if !is_main_thread() => return Err(wrong_thread()),
+            // Under `Serialized`, nothing would keep the domains of two threads from calling MPI at once.
+            Threading::Funneled | Threading::Serialized if !is_main_thread() => return Err(wrong_thread()),
             Threading::Funneled | Threading::Serialized => Some(thread::current().id()),
             Threading::Multiple => None,
         };
