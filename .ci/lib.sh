@@ -7,7 +7,11 @@ root=$PWD
 # Builds with other flags or compilers each get a folder here, so that they do not evict each other.
 builds=${CARGO_TARGET_DIR:-$root/target}/ci
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/batch-loops
-export root builds tools CARGO_INCREMENTAL=0
+# The newest Rust of which conda-forge has every target that we need.
+cross_rust=1.94.0
+# What runs again under each sanitizer, CPU and compiler.
+behaviour_tests=(--package batch-loops --test loops --test broadcast --test halo)
+export root builds tools cross_rust behaviour_tests CARGO_INCREMENTAL=0
 
 step() {
     printf '\n== [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"
@@ -53,3 +57,24 @@ copy_checkout() {
     git ls-files -z --cached --others --exclude-standard |
         tar --create --null --files-from=- --ignore-failed-read | tar --extract --directory="$1"
 }
+
+# new_workspace FOLDER: starts a workspace for programs, with the checkout's versions of dependencies, and moves there.
+new_workspace() {
+    mkdir -p "$1/crates"
+    cd "$1"
+    printf '[workspace]\nmembers = ["crates/*"]\nresolver = "3"\n\n[profile.dev]\ndebug = false\n' >Cargo.toml
+    cp "$root/Cargo.lock" .
+}
+
+# add_crate NAME EDITION FILE DEPENDENCY..: adds a crate to it, made of a file of tests/programs.
+add_crate() {
+    local kind='[lib]'
+    ! grep -q '^fn main' "$root/tests/programs/$3" || kind='[[bin]]'
+    mkdir -p "crates/$1"
+    printf '%s\n' '[package]' "name = \"$1\"" "edition = \"$2\"" \
+        "$kind" "name = \"$1\"" "path = \"$root/tests/programs/$3\"" \
+        '[features]' 'planted = []' 'reexported = []' 'renamed = []' \
+        '[dependencies]' "${@:4}" >"crates/$1/Cargo.toml"
+}
+
+export on_batch="batch-loops = { path = \"$root\" }" on_every_form='every_form = { path = "../every_form" }'

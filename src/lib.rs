@@ -106,6 +106,29 @@ pub mod attr {
     /// assert_eq!(y, [0.0, 20.0, 0.0]);
     /// ```
     pub use batch_macros::batch;
+
+    /// For modules under `#![no_implicit_prelude]`, which hides the compiler's own `diagnostic` attributes.
+    ///
+    /// Expansions use those to name your variables in type errors. With this import they compile without them.
+    ///
+    /// ```
+    /// #[no_implicit_prelude]
+    /// mod bare {
+    ///     use ::batch::{attr::diagnostic, batch};
+    ///
+    ///     pub fn fill(y: &mut [u8], value: u8) {
+    ///         batch!(for i in 0..y.len() { y[i] = value; });
+    ///     }
+    /// }
+    ///
+    /// let mut y = [0; 2];
+    /// bare::fill(&mut y, 7);
+    /// assert_eq!(y, [7, 7]);
+    /// ```
+    pub mod diagnostic {
+        #[doc(hidden)]
+        pub use batch_macros::{ignored as do_not_recommend, ignored as on_unimplemented};
+    }
 }
 
 #[doc = include_str!("../docs/devices.md")]

@@ -2,11 +2,10 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Error, Expr, Item, ItemFn, Meta, Pat, Token};
+use syn::{Attribute, Error, Expr, Item, ItemFn, Meta, Pat};
 
 use crate::input::{Facade, check_nesting};
 use crate::scan::{KnownLocals, bound_by};
@@ -17,9 +16,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&options).and_then(|()| check_nesting(&item)) {
         return with_error(error, item);
     }
-    let facade = facade.parse2(options);
+    let facade = Facade::named_by(
+        options,
+        "on a function, `#[batch]` takes only `crate = path`; put other options on the loop",
+    );
     let mut loops = Loops {
-        facade: facade.clone().unwrap_or_else(|_| Facade(quote!(::batch))),
+        facade: facade.clone().unwrap_or_default(),
         known: KnownLocals::new(),
         depth: 0,
         found: 0,
@@ -45,20 +47,6 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn with_error(error: Error, item: impl ToTokens) -> TokenStream {
     let error = error.into_compile_error();
     quote!(#error #item)
-}
-
-/// An attribute gets no `$crate`, so a renamed dependency is given as `crate = path`.
-fn facade(input: ParseStream<'_>) -> syn::Result<Facade> {
-    if input.is_empty() {
-        return Ok(Facade(quote!(::batch)));
-    }
-    if !(input.peek(Token![crate]) && input.peek2(Token![=])) {
-        return Err(
-            input.error("on a function, `#[batch]` takes only `crate = path`; put other options on the loop")
-        );
-    }
-    let (_, _): (Token![crate], Token![=]) = (input.parse()?, input.parse()?);
-    Ok(Facade(syn::Path::parse_mod_style(input)?.into_token_stream()))
 }
 
 /// Collects the variables of a function.

@@ -14,6 +14,8 @@ mod halo;
 mod header;
 mod input;
 mod scan;
+#[cfg(test)]
+mod stress;
 mod syntax;
 
 use proc_macro::TokenStream;
@@ -53,7 +55,14 @@ pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Lets a struct go to a device, as a captured value or as the element of an array.
-#[proc_macro_derive(Plain)]
+#[proc_macro_derive(Plain, attributes(plain))]
 pub fn derive_plain(item: TokenStream) -> TokenStream {
     device::derive_plain(item.into()).into()
+}
+
+/// Stands in for an attribute that only improves error messages.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn ignored(_: TokenStream, item: TokenStream) -> TokenStream {
+    item
 }

@@ -18,22 +18,26 @@ use syn::{
 
 use super::control::FUNCTION;
 use super::describe::{Describer, Mode, refuse_cfg};
-use super::{call_companion, companion, default_runtime, refusal};
+use super::{call_companion, companion, refusal, runtime_of};
 use crate::attribute::with_error;
-use crate::input::check_nesting;
+use crate::input::{Facade, check_nesting};
 use crate::syntax::refuse;
 
 pub fn function(options: TokenStream, input: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&input) {
         return with_error(error, input);
     }
-    let expansion = match syn::parse2(input.clone()) {
-        _ if !options.is_empty() => refuse(&options, "`#[function]` takes no options; remove them"),
-        Ok(Item::Fn(item)) => single(&item).map(|companion| quote!(#input #companion)),
-        Ok(Item::Impl(item)) => implementation(item),
-        Ok(Item::Trait(item)) => declaration(item),
-        _ => refuse(&input, "`#[function]` goes on a function with a body, on an `impl` block or on a trait"),
-    };
+    let facade = Facade::named_by(options, "`#[function]` takes only `crate = path`; remove this");
+    let expansion =
+        facade.map(|facade| runtime_of(&facade)).and_then(|runtime| match syn::parse2(input.clone()) {
+            Ok(Item::Fn(item)) => single(&runtime, &item).map(|companion| quote!(#input #companion)),
+            Ok(Item::Impl(item)) => implementation(&runtime, item),
+            Ok(Item::Trait(item)) => declaration(&runtime, item),
+            _ => refuse(
+                &input,
+                "`#[function]` goes on a function with a body, on an `impl` block or on a trait",
+            ),
+        });
     expansion.unwrap_or_else(|error| with_error(error, input))
 }
 
@@ -45,7 +49,7 @@ fn mentions_self(tokens: TokenStream) -> bool {
     })
 }
 
-fn single(item: &ItemFn) -> Result<TokenStream> {
+fn single(runtime: &TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let (ItemFn { attrs, sig, block, .. }, name) = (item, &item.sig.ident);
     // rustc refuses a visibility inside a trait. An override there could leave a stale companion behind.
     let vis = if matches!(item.vis, Visibility::Inherited) {
@@ -54,12 +58,15 @@ fn single(item: &ItemFn) -> Result<TokenStream> {
         item.vis.to_token_stream()
     };
     if sig.receiver().is_some() || mentions_self(quote!(#sig #block)) {
-        return Companion { attrs, vis, name: companion(name), bounds: Vec::new(), free: false }
-            .of(sig, Some(block));
+        return Companion { attrs, vis, name: companion(name), bounds: Vec::new(), free: false }.of(
+            runtime,
+            sig,
+            Some(block),
+        );
     }
     let (name_there, conditions) = (call_companion(name.span()), conditions(attrs));
     let described = Companion { attrs, vis: vis.clone(), name: name_there, bounds: Vec::new(), free: true };
-    let described = described.of(sig, Some(block))?;
+    let described = described.of(runtime, sig, Some(block))?;
     Ok(quote! {
         #conditions
         #[doc(hidden)]
@@ -75,7 +82,7 @@ fn seal() -> TokenStream {
     quote!(#[doc(hidden)] #[allow(dead_code)] fn mark_this_impl_as_function() where Self: ::core::marker::Sized)
 }
 
-fn implementation(mut item: ItemImpl) -> Result<TokenStream> {
+fn implementation(runtime: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
     let of_trait = item.trait_.is_some();
     let mut added: Vec<TokenStream> = of_trait.then(seal).into_iter().map(|seal| quote!(#seal {})).collect();
     let bounds = if of_trait { vec![quote!(Self)] } else { type_params(&item.generics) };
@@ -84,13 +91,13 @@ fn implementation(mut item: ItemImpl) -> Result<TokenStream> {
         method.attrs.retain(|attribute| !is_function_attribute(attribute));
         let (vis, name) = (method.vis.to_token_stream(), companion(&method.sig.ident));
         let companion = Companion { attrs: &method.attrs, vis, name, bounds: bounds.clone(), free: false };
-        added.push(companion.of(&method.sig, Some(&method.block))?);
+        added.push(companion.of(runtime, &method.sig, Some(&method.block))?);
     }
     item.items.extend(added.into_iter().map(ImplItem::Verbatim));
     Ok(item.into_token_stream())
 }
 
-fn declaration(mut item: ItemTrait) -> Result<TokenStream> {
+fn declaration(runtime: &TokenStream, mut item: ItemTrait) -> Result<TokenStream> {
     let seal = seal();
     let mut added = vec![quote!(#seal;)];
     for member in &mut item.items {
@@ -98,7 +105,7 @@ fn declaration(mut item: ItemTrait) -> Result<TokenStream> {
         method.attrs.retain(|attribute| !is_function_attribute(attribute));
         let (name, bounds) = (companion(&method.sig.ident), vec![quote!(Self)]);
         let companion = Companion { attrs: &method.attrs, vis: quote!(), name, bounds, free: false };
-        added.push(companion.of(&method.sig, method.default.as_ref())?);
+        added.push(companion.of(runtime, &method.sig, method.default.as_ref())?);
     }
     item.items.extend(added.into_iter().map(TraitItem::Verbatim));
     Ok(item.into_token_stream())
@@ -126,20 +133,20 @@ struct Companion<'a> {
 }
 
 /// Adds `Plain` to each `impl Trait`.
-struct RequirePlain;
+struct RequirePlain<'a>(&'a TokenStream);
 
-impl VisitMut for RequirePlain {
+impl VisitMut for RequirePlain<'_> {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         visit_mut::visit_type_mut(self, ty);
         if let Type::ImplTrait(bounds) = ty {
-            let runtime = default_runtime();
+            let runtime = self.0;
             *ty = Type::Verbatim(quote!((#bounds + #runtime::Plain)));
         }
     }
 }
 
 impl Companion<'_> {
-    fn of(self, original: &Signature, body: Option<&Block>) -> Result<TokenStream> {
+    fn of(self, runtime: &TokenStream, original: &Signature, body: Option<&Block>) -> Result<TokenStream> {
         let result = match &original.output {
             ReturnType::Type(_, ty) => ty.to_token_stream(),
             ReturnType::Default => quote!(()),
@@ -152,9 +159,9 @@ impl Companion<'_> {
                 "a device function cannot be `async` or `unsafe`, or return `impl Trait`; make it plain",
             );
         }
-        let (runtime, mut sig) = (default_runtime(), original.clone());
+        let mut sig = original.clone();
         (sig.ident, sig.constness, sig.abi) = (self.name, None, None);
-        RequirePlain.visit_signature_mut(&mut sig);
+        RequirePlain(runtime).visit_signature_mut(&mut sig);
         for (position, input) in sig.inputs.iter_mut().enumerate() {
             if let FnArg::Typed(typed) = input {
                 *typed.pat = Pat::Verbatim(param_name(position).into_token_stream());
@@ -168,7 +175,7 @@ impl Companion<'_> {
             sig.generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Plain));
         }
         // The companion of a refused body stays, so that its callers get no second error.
-        let described = |body| describe(original, body, &result, self.free).unwrap_or_else(refusal);
+        let described = |body| describe(runtime, original, body, &result, self.free).unwrap_or_else(refusal);
         let body = body.map_or(quote!(;), described);
         let (vis, conditions) = (self.vis, conditions(self.attrs));
         Ok(quote! {
@@ -195,9 +202,15 @@ fn call_original(sig: &Signature, slot: &Ident) -> TokenStream {
     quote!(#slot.is(#name::<#(#generics),*>)(#(#args),*);)
 }
 
-fn describe(sig: &Signature, body: &Block, result: &TokenStream, free: bool) -> Result<TokenStream> {
+fn describe(
+    runtime: &TokenStream,
+    sig: &Signature,
+    body: &Block,
+    result: &TokenStream,
+    free: bool,
+) -> Result<TokenStream> {
     refuse_cfg(|finder| (finder.visit_block(body), finder.visit_signature(sig)).0)?;
-    let (runtime, mut twin) = (default_runtime(), body.clone());
+    let mut twin = body.clone();
     // Both the twin and the description need these in scope.
     let is_shared = |statement: &mut Stmt| matches!(statement, Stmt::Item(Item::Const(_) | Item::Use(_)));
     let items: Vec<Stmt> = twin.stmts.extract_if(.., is_shared).collect();

@@ -32,9 +32,11 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Member};
 
-/// Attribute and derive macros get no `$crate`.
-fn default_runtime() -> TokenStream {
-    quote!(::batch::__private::device)
+use crate::input::Facade;
+
+fn runtime_of(facade: &Facade) -> TokenStream {
+    let private = facade.private();
+    quote!(#private::device)
 }
 
 /// The function that describes `name`. rustc shows this name when a call finds none.

@@ -5,7 +5,7 @@ pub mod options;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, Token};
 
@@ -17,7 +17,28 @@ pub use options::Options;
 #[derive(Clone)]
 pub struct Facade(pub TokenStream);
 
+impl Default for Facade {
+    fn default() -> Self {
+        Self(quote!(::batch))
+    }
+}
+
 impl Facade {
+    /// An attribute gets no `$crate`, so a renamed dependency is given as `crate = path`. Anything else gets `misuse`.
+    pub fn named_by(options: TokenStream, misuse: &str) -> syn::Result<Self> {
+        let parse = |input: ParseStream<'_>| {
+            if input.is_empty() {
+                return Ok(Self::default());
+            }
+            if !(input.peek(Token![crate]) && input.peek2(Token![=])) {
+                return Err(input.error(misuse));
+            }
+            let (_, _): (Token![crate], Token![=]) = (input.parse()?, input.parse()?);
+            Ok(Self(syn::Path::parse_mod_style(input)?.into_token_stream()))
+        };
+        parse.parse2(options)
+    }
+
     /// Takes `$crate;` off the front of what the facade's macros pass on.
     pub fn split_off(input: TokenStream) -> (Self, TokenStream) {
         let mut tokens = input.into_iter();
