@@ -155,7 +155,8 @@ impl Runner<'_> {
         let sum_of_sines =
             || _ = black_box((0..200_000).into_par_iter().map(|i| f64::from(i).sin()).sum::<f64>());
         let neighbour = || mean(&samples(LONG_SAMPLE, 1, || nanos_of(sum_of_sines)));
-        let (alone, is_done) = (neighbour(), AtomicBool::new(false));
+        // The first turn lets the system spread the pool over the cores.
+        let (alone, is_done) = (neighbour().min(neighbour()), AtomicBool::new(false));
         std::thread::scope(|scope| {
             let beside = scope.spawn(|| (neighbour(), is_done.store(true, Relaxed)).0);
             while !is_done.load(Relaxed) {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::audit::Audit;
 
 /// The least work, in nanoseconds, that repays handing a share to a worker that is awake.
-pub(super) const SHARE_NANOS: u64 = 300;
+pub(super) const SHARE_NANOS: u64 = 350;
 /// What each thread adds to the caller's posting and joining.
 const THREAD_NANOS: u64 = 40;
 /// What a measurement adds to the time that it reports.
@@ -112,8 +112,8 @@ impl Site {
         if nanos < LONG_NANOS && offered == 1 {
             self.audit.note_alone(cost, nanos);
         } else if nanos < LONG_NANOS && timing.threads > 1 {
-            // The last worker read the clock twice within this time, and the caller once.
-            self.audit.note_shared(per_iteration(timing.wall_nanos.saturating_sub(3 * CLOCK_NANOS)), offered);
+            // The last worker read the clock twice within this time.
+            self.audit.note_shared(per_iteration(timing.wall_nanos.saturating_sub(2 * CLOCK_NANOS)), offered);
             self.note_balance(timing);
         }
         // A very short call is mostly overhead, so it is no evidence that iterations have become dearer.

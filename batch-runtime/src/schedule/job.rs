@@ -156,7 +156,9 @@ impl<'a> Job<'a> {
                 unsafe { mailbox.post(ptr::from_ref(self).cast(), loop_number) };
             }
         }
-        team.recruit(self.plan.threads);
+        if let Some(took) = team.recruit(self.plan.threads) {
+            workers::note_wake(took);
+        }
         let own_nanos = self.take_part(0);
         let waited = team.join(self.plan.threads);
         std::mem::forget(abort_on_unwind);

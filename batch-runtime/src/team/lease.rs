@@ -75,7 +75,8 @@ struct Watch {
 impl Watch {
     fn new(length: Duration) -> Self {
         let now = Instant::now();
-        Self { ends: now + length, next_yield: now + YIELD_EVERY, has_looked: false }
+        // A yield any sooner would take back the calls to other workers, who are still waking.
+        Self { ends: now + length, next_yield: now + LINGER, has_looked: false }
     }
 
     /// Waits for a share and returns its loop's number, or `None` when it is time to leave.

@@ -88,12 +88,15 @@ impl Team {
     }
 
     /// Leases a worker for each of the first `threads` mailboxes that has none. Call it after posting.
+    /// Returns how long that took, if any was missing.
     #[inline]
-    pub(crate) fn recruit(&self, threads: usize) {
+    pub(crate) fn recruit(&self, threads: usize) -> Option<Duration> {
         let wanted = Mailbox::advertise(&self.mailboxes()[1..threads]);
-        if wanted > 0 {
+        (wanted > 0).then(|| {
+            let started = Instant::now();
             lease::recruit(&self.roster, wanted);
-        }
+            started.elapsed()
+        })
     }
 
     /// Waits until no worker is running a share, and returns how long that took, if it was long.
