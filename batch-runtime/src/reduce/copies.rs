@@ -25,8 +25,8 @@ pub trait Level {
 }
 
 macro_rules! slice_levels {
-    ($($type:ty $(, const $n:ident)?;)*) => {$(
-        impl<T $(, const $n: usize)?> Level for $type {
+    ($($type:ty;)*) => {$(
+        impl<T> Level for $type {
             type Element = T;
             type Like<U> = Vec<U>;
 
@@ -41,7 +41,28 @@ macro_rules! slice_levels {
     )*};
 }
 
-slice_levels!([T]; Vec<T>; Box<[T]>; &mut [T]; [T; N], const N;);
+slice_levels!([T]; Vec<T>; Box<[T]>; &mut [T];);
+
+/// An array's mirror keeps its length in its type, so that an index which needs no check in the one needs none
+/// in the other.
+macro_rules! array_levels {
+    ($($type:ty)*) => {$(
+        impl<T, const N: usize> Level for $type {
+            type Element = T;
+            type Like<U> = Box<[U; N]>;
+
+            fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Box<[U; N]> {
+                self[..].mirror(make).try_into().ok().expect("a mirror has the length of its array")
+            }
+
+            fn absorb<U>(&mut self, mirror: Box<[U; N]>, visit: impl FnMut(&mut T, U)) {
+                self[..].absorb(Vec::from(mirror as Box<[U]>), visit);
+            }
+        }
+    )*};
+}
+
+array_levels!([T; N] Box<[T; N]>);
 
 #[cfg(feature = "ndarray")]
 mod ndarray_levels {

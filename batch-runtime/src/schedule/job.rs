@@ -148,7 +148,8 @@ impl<'a> Job<'a> {
         let abort_on_unwind = AbortOnDrop;
         for (index, mailbox) in team.mailboxes()[..self.plan.threads].iter().enumerate() {
             if self.plan.schedule == Schedule::Auto {
-                mailbox.set_unclaimed(self.share_of(index).len() as u32);
+                let share = self.share_of(index);
+                mailbox.set_unclaimed(share.start as u32..share.end as u32);
             }
             if index > 0 {
                 mailbox.hint(self.kernel);
@@ -309,8 +310,8 @@ impl<'a> Feed<'a> {
         while self.emptied < reach.min(job.plan.threads) {
             let ahead = self.thread + self.emptied;
             let owner = if ahead < job.plan.threads { ahead } else { ahead - job.plan.threads };
-            if let Some(unclaimed) = job.mailboxes()[owner].claim() {
-                return Some(job.share_of(owner).end - unclaimed as usize);
+            if let Some(index) = job.mailboxes()[owner].claim(self.emptied > 0 && job.plan.steals_from_end) {
+                return Some(index as usize);
             }
             self.emptied += 1;
         }

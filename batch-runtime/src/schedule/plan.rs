@@ -71,6 +71,9 @@ pub(crate) struct Plan<'a> {
     /// The expected nanoseconds on one thread.
     pub(crate) estimate: Option<u64>,
     pub(crate) is_measured: bool,
+    /// Whether a thread takes the last chunks of another's share, which keeps the two off each other's cache
+    /// lines. A loop that may end early wants its first chunks done first.
+    pub(crate) steals_from_end: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -122,6 +125,7 @@ impl<'a> Plan<'a> {
             team,
             estimate,
             is_measured,
+            steals_from_end: !needs.may_exit,
         }
     }
 }

@@ -15,11 +15,12 @@
 //! The caller posts, then reads the seat; a leaving worker vacates the seat, then reads the mailbox. Each has
 //! a fence in between, so at least one sees the other, and no share waits beside an unnoticed empty seat.
 
+use std::ops::Range;
 use std::ptr;
 
 use super::prefetch::prefetch;
 use super::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use super::sync::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Padded, fence};
+use super::sync::{AtomicPtr, AtomicU8, AtomicU64, Padded, fence};
 
 const EMPTY: u8 = 0;
 const POSTED: u8 = 1;
@@ -49,9 +50,9 @@ struct Letter {
     loop_number: AtomicU64,
     /// Something else on the caller's stack that the share will read. It is only ever prefetched.
     hint: AtomicPtr<()>,
-    /// The chunks of this share that nobody has claimed. Any thread of the loop counts it down, and it is zero
-    /// between loops.
-    unclaimed: AtomicU32,
+    /// The chunks of this share that nobody has claimed: the start of their range in the high half, and its end
+    /// in the low. Any thread of the loop narrows it, and it is empty between loops.
+    unclaimed: AtomicU64,
     /// The worker writes it while the state is `RUNNING`.
     busy_nanos: AtomicU64,
 }
@@ -64,7 +65,7 @@ impl Mailbox {
             share: AtomicPtr::new(ptr::null_mut()),
             loop_number: AtomicU64::new(0),
             hint: AtomicPtr::new(ptr::null_mut()),
-            unclaimed: AtomicU32::new(0),
+            unclaimed: AtomicU64::new(0),
             busy_nanos: AtomicU64::new(0),
         };
         Self { letter: Padded(letter), seat: Padded(AtomicU8::new(VACANT)) }
@@ -120,14 +121,19 @@ impl Mailbox {
     }
 
     #[inline]
-    pub(crate) fn set_unclaimed(&self, chunks: u32) {
-        self.letter.0.unclaimed.store(chunks, Relaxed);
+    pub(crate) fn set_unclaimed(&self, chunks: Range<u32>) {
+        self.letter.0.unclaimed.store(u64::from(chunks.start) << 32 | u64::from(chunks.end), Relaxed);
     }
 
-    /// Claims a chunk, from any thread of the loop. Returns how many were unclaimed before.
+    /// Claims the first or the last chunk, from any thread of the loop.
     #[inline]
-    pub(crate) fn claim(&self) -> Option<u32> {
-        self.letter.0.unclaimed.fetch_update(Relaxed, Relaxed, |unclaimed| unclaimed.checked_sub(1)).ok()
+    pub(crate) fn claim(&self, takes_last: bool) -> Option<u32> {
+        let unpack = |packed: u64| (packed >> 32) as u32..packed as u32;
+        let narrow = |packed: u64| {
+            (!unpack(packed).is_empty()).then(|| if takes_last { packed - 1 } else { packed + (1 << 32) })
+        };
+        let before = unpack(self.letter.0.unclaimed.fetch_update(Relaxed, Relaxed, narrow).ok()?);
+        Some(if takes_last { before.end - 1 } else { before.start })
     }
 
     #[inline]

@@ -5,13 +5,13 @@ pub(super) use {
     super::models::clock::Instant,
     super::models::pool as rayon_core,
     loom::hint::spin_loop,
-    loom::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Ordering, fence},
+    loom::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64, Ordering, fence},
 };
 #[cfg(not(all(test, loom)))]
 pub(super) use {
     ::rayon_core,
     std::hint::spin_loop,
-    std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Ordering, fence},
+    std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64, Ordering, fence},
     std::time::Instant,
 };
 

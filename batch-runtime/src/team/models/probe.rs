@@ -58,7 +58,16 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
     let cuts = Cuts::new(0..len as u64, len as u64, None, len);
     let schedule = if len == threads { Schedule::Even } else { schedule };
     let (site, team) = (&Site::new(), Team::take(threads));
-    let plan = Plan { site, cuts, schedule, threads, team, estimate: None, is_measured: false };
+    let plan = Plan {
+        site,
+        cuts,
+        schedule,
+        threads,
+        team,
+        estimate: None,
+        is_measured: false,
+        steals_from_end: true,
+    };
     let mut job = Job::following(plan, (&raw const probe).cast(), &Functions { work, discard: None });
     // SAFETY: the probe outlives the call, and loom runs one thread at a time.
     let panic = unsafe { job.run(std::ptr::null()) };
