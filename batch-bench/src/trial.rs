@@ -131,11 +131,13 @@ impl Runner<'_> {
 
     /// The median time of a call that follows a busy stretch of this thread.
     fn between_serial_work(&mut self, gap: Duration) -> f64 {
-        median(&mut samples(SAMPLING, 3, || {
+        let mut samples = samples(SAMPLING, 7, || {
             let started = Instant::now();
             while started.elapsed() < gap {}
             self.time(1)
-        }))
+        });
+        // The first calls still follow the warm-up, which had no gaps.
+        median(&mut samples[2..])
     }
 
     /// The CPU time of all threads over the wall time, while this thread sleeps between calls.

@@ -9,7 +9,7 @@ use crate::team::LINGER;
 const CHEAP_WAKE_NANOS: u64 = 50_000;
 const DEAR_WAKE_NANOS: u64 = 300_000;
 /// In between, it is this many times what the call to wake one takes, since the sleeper starts later still.
-const WORK_FOR_WAKE_TIME: u64 = 6;
+const WORK_FOR_WAKE_TIME: u64 = 10;
 
 thread_local! {
     /// The least work that repays waking a sleeper. On a virtual machine it is several times that on real cores.
