@@ -58,7 +58,7 @@ pub mod private {
     pub use crate::grid::{Axis, Grid, Operand};
     pub use crate::handwritten::Handwritten;
     pub use crate::inference::*;
-    pub use crate::launch::{Launch, Site, check_on_cpu, launch, on_cpu};
+    pub use crate::launch::{Site, check_on_cpu, launch, on_cpu};
     pub use crate::plain::{ScalarType, zero};
     pub use crate::syntax::*;
     pub use crate::types::Type;

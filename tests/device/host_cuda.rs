@@ -79,8 +79,14 @@ impl Backend for HostCuda {
             source.text,
             source.text.contains("__syncthreads"),
         );
-        let flags =
-            ["-ffp-contract=off", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error", "-xc++", "-"];
+        let flags = [
+            "-ffp-contract=off",
+            "-fsanitize=undefined",
+            "-fsanitize-undefined-trap-on-error",
+            "-w",
+            "-xc++",
+            "-",
+        ];
         pipe(Command::new("c++").args(flags).arg("-o").arg(&program), text.as_bytes());
         Ok(Box::new(Program(program)))
     }

@@ -10,6 +10,7 @@
 mod arithmetic;
 mod broadcasts;
 mod control;
+mod corners;
 mod dependents;
 mod errors;
 mod functions;

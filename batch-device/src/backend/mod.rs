@@ -24,7 +24,7 @@ pub struct Properties {
     pub max_param_bytes: usize,
     /// In one dispatch.
     pub max_groups: [u32; 3],
-    /// See [`Variant::watch_loops`](crate::variant::Variant::watch_loops).
+    /// The driver ends long loops silently, so a kernel has to notice.
     pub cuts_loops_short: bool,
 }
 

@@ -39,6 +39,10 @@ impl Printer<'_> {
             Op::Compose(parts) => self.compose(&program.values[id].ty, &names(parts)),
             Op::Extract(base, step) => project(&name(*base), *step),
             Op::Neg(operand) => format!("-v{operand}"),
+            // The check before it never passes, but WGSL would refuse the whole kernel.
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem, left, right) if self.is_integer_zero(*right) => {
+                name(*left)
+            }
             Op::Binary(op, left, right) => self.binary(*op, scalar(*left), &name(*left), &name(*right)),
             Op::Cast(operand) if scalar(*operand).is_float() && !scalar(id).is_float() => {
                 format!(
@@ -62,6 +66,15 @@ impl Printer<'_> {
             }
             Op::Math(function, args) => self.math(function, scalar(args[0]), &names(args)),
         }
+    }
+
+    fn is_integer_zero(&self, id: Id) -> bool {
+        let is_zero = match self.program.values[id].op {
+            Op::Constant(bits) => bits == 0,
+            Op::Param(param) => self.variant.supplies[param] == Supply::Constant(0),
+            _ => false,
+        };
+        is_zero && self.program.scalar(id).is_some_and(|scalar| !scalar.is_float())
     }
 
     pub(super) fn compose(&mut self, ty: &Type, parts: &str) -> String {

@@ -194,8 +194,11 @@ impl Lowering<'_> {
                 "a device cannot call the `Index` behind `{text}`; use a `#[function]`"
             )));
         };
-        let len = self.number(len as f64, Scalar::Usize);
-        self.check_bounds(index, len, text)?;
+        let bound = self.number(len as f64, Scalar::Usize);
+        self.check_bounds(index, bound, text)?;
+        // WGSL refuses a constant index beyond the end, even where it is never reached.
+        let is_inside = self.constant_bits(index).is_some_and(|index| index < len as u64);
+        let index = if is_inside { index } else { self.raw_with(BinaryOp::Min, index, len as f64 - 1.0) };
         Ok(self.project(base, Step::Index(index), &item))
     }
 
