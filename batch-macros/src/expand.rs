@@ -44,7 +44,9 @@ pub fn parse(input: TokenStream) -> syn::Result<Arguments> {
 pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> TokenStream {
     let refused = |error: syn::Error| {
         let error = error.into_compile_error();
-        let plain = arguments.subject.as_ref().filter(|_| !arguments.options.iter().any(binds_names));
+        let misplaced = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_)));
+        let plain =
+            misplaced.or(arguments.subject.as_ref()).filter(|_| !arguments.options.iter().any(binds_names));
         quote!({ #error; #plain })
     };
     if halo::is_asked(arguments) {

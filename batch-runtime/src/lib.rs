@@ -10,6 +10,7 @@ mod error;
 pub mod halo;
 mod int;
 mod kernel;
+mod one_error;
 mod reduce;
 mod run;
 mod schedule;
@@ -53,7 +54,7 @@ pub mod __private {
     pub use crate::halo::__private as halo;
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
-    pub use crate::kernel::exit::{Exit, Exits, Flow, Question};
+    pub use crate::kernel::exit::{Exit, Exits, Flow, ask};
     pub use crate::kernel::vector::limit_vectors;
     pub use crate::reduce::Reducer;
     pub use crate::reduce::arithmetic::{
@@ -66,7 +67,7 @@ pub mod __private {
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
     pub use crate::space::adapt::{cloned, enumerate, rev, skip, step_by, take, zip};
-    pub use crate::space::grid::{Ticks, collapse};
+    pub use crate::space::grid::{collapse, ticks};
     pub use crate::space::range::CounterType;
     pub use crate::space::receiver::Kind;
     pub use crate::space::slice::{chunks, windows};

@@ -186,7 +186,11 @@ unsafe impl<A: Shares, B: Shares> Shares for Pair<A, B> {
 ///
 /// With the panic of the lowest share that panics, once every thread has stopped.
 #[track_caller]
-pub fn run<S: IntoShares, A: Sync + ?Sized>(source: S, args: &A, kernel: fn(&A, S::Share)) {
+pub fn run<S: IntoShares<Share = Share>, A: Sync + ?Sized, Share>(
+    source: S,
+    args: &A,
+    kernel: fn(&A, Share),
+) {
     type Call<'a, S, A> = (<S as IntoShares>::Shares, &'a A, fn(&A, <S as IntoShares>::Share));
 
     unsafe fn work<S: IntoShares, A: ?Sized>(call: *const (), _: *const (), feed: &mut Feed<'_>) {

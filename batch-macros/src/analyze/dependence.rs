@@ -74,6 +74,18 @@ pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Site) -> Error {
         .iter()
         .map(|index| algebra.dependence_of(index))
         .all(|of| of.counters.is_empty() && !of.unknown);
+    let mut deeper = body.place(write.id).steps[write.end..].iter();
+    if is_fixed
+        && deeper.any(
+            |step| matches!(step, Step::Index(index, _) if !algebra.dependence(index).counters.is_empty()),
+        )
+    {
+        let message = format!(
+            "`batch!` cannot split `{name}` through a field of its elements; make the loop over `{name}` the parallel \
+             one, or move it outside"
+        );
+        return Error::new_spanned(body.source_of(write.id), message);
+    }
     let accumulate = format!("add the option `accumulate({name})`, which gives each thread a copy to update");
     let scatter = format!("add the option `scatter({name})`, which checks that they never do");
     let message = match (is_fixed, is_update) {

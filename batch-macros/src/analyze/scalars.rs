@@ -11,8 +11,8 @@ use super::algebra::Algebra;
 use super::places::{Occurrence, Target, writes};
 use super::update::{Operation, Spelling, Update};
 use crate::input::options::Usage;
-use crate::scan::{Access, Body, Mark, MarkId, Step, Use};
-use crate::syntax::{bare, invented, refuse};
+use crate::scan::{Access, Body, Definition, Mark, MarkId, Step, Use};
+use crate::syntax::{bare, callee_name, invented, refuse};
 
 pub struct Reduction<'a> {
     pub target: Target<'a>,
@@ -36,6 +36,8 @@ pub enum Kind<'a> {
     Contest {
         beats: TokenStream,
         companions: Vec<Target<'a>>,
+        /// Calls that a chunk makes more often than the plain loop, each with its assignment.
+        skippable: Vec<(MarkId, Expr)>,
     },
     /// `m = if m > x { m } else { x }`: each assignment with its `x`. `keeps` compares [`EARLIER`] with [`LATER`].
     Title {
@@ -71,12 +73,16 @@ pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Res
     for at in (0..targets.len()).filter(|at| !companions.contains(at) && contests[*at].is_none()) {
         kinds.push((at, scalars.kind(at)?));
     }
+    let calls_of = |contest: &Option<(Beats, _)>| {
+        contest.as_ref().map(|(_, companions)| scalars.doubtful_calls(companions))
+    };
+    let mut calls: Vec<_> = contests.iter().map(calls_of).collect();
     let mut targets: Vec<_> = targets.into_iter().map(Some).collect();
     for (at, (beats, companions)) in
         contests.iter_mut().enumerate().filter_map(|(at, contest)| Some((at, contest.take()?)))
     {
         let companions = companions.iter().filter_map(|&companion| targets[companion].take()).collect();
-        kinds.push((at, beats.into_kind(companions)));
+        kinds.push((at, beats.into_kind(companions, calls[at].take().unwrap_or_default())));
     }
     Ok(kinds
         .into_iter()
@@ -94,7 +100,7 @@ struct Beats {
 }
 
 impl Beats {
-    fn into_kind(self, companions: Vec<Target<'_>>) -> Kind<'_> {
+    fn into_kind(self, companions: Vec<Target<'_>>, skippable: Vec<(MarkId, Expr)>) -> Kind<'_> {
         let (earlier, later, test) = (invented(EARLIER), invented(LATER), self.test);
         match self.is_direct && companions.is_empty() {
             true => Kind::Extreme {
@@ -102,9 +108,9 @@ impl Beats {
                 pick: quote!(if #test { #later } else { #earlier }),
                 is_method: false,
                 updates: Vec::new(),
-                skippable: Vec::new(),
+                skippable,
             },
-            false => Kind::Contest { beats: test, companions },
+            false => Kind::Contest { beats: test, companions, skippable },
         }
     }
 }
@@ -220,6 +226,17 @@ impl<'a> Scalars<'_, 'a> {
                 Some(update)
             });
             let Some(update) = update else {
+                let assignment = body.assignment(id);
+                if assignment.op.is_none()
+                    && !(assignment.first_mark..assignment.target).any(|id| self.is_use_of(id, at))
+                {
+                    let message = format!(
+                        "`{name}` is read before it is assigned here, so each iteration would need the value from the one \
+                         before; compute it from the counter, or, for a best value, write `if x < {name} {{ {name} = x; at = i; }}` \
+                         with no `else` and no other effect"
+                    );
+                    return refuse(body.source_of(id), message);
+                }
                 let message = format!(
                     "`{name}` is shared by all iterations, and this is no reduction that `batch!` knows: each would need the \
                      value from the one before; declare it inside the loop, or write the option `reduce({name}, identity, combine)`"
@@ -281,12 +298,39 @@ impl<'a> Scalars<'_, 'a> {
                     );
                     return refuse(body.source(&term.value), message);
                 }
-                if self.algebra.dependence(&term.value).unknown {
+                if self.may_change_item(&term.value) {
                     doubtful.push((update.assignment, term.value.clone()));
                 }
             }
         }
         Ok(doubtful)
+    }
+
+    /// Whether an expression uses what may be a mutable reference. Types decide, so rustc is asked.
+    fn may_change_item(&self, expr: &Expr) -> bool {
+        let is_counter = |id: MarkId| {
+            matches!(&self.body.marks[id], Mark::Bound(binding, _)
+                if matches!(self.body.bindings[*binding].definition, Definition::Counter { .. }))
+        };
+        // Under a header that is a plain variable, an item passes for a counter.
+        self.algebra.dependence(expr).unknown || self.body.marks_within(expr).into_iter().any(is_counter)
+    }
+
+    /// The calls whose results are assigned to the companions of a best value, if they could change an item.
+    fn doubtful_calls(&self, companions: &BTreeSet<usize>) -> Vec<(MarkId, Expr)> {
+        let call = |id: MarkId| {
+            let mut value = bare(&self.body.assignment(id).value);
+            // `Some(item)` moves its argument, which the proof would not allow.
+            while let Expr::Call(call) = value
+                && callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
+            {
+                value = bare(call.args.first()?);
+            }
+            let is_call = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
+                || self.body.mark_in(value).is_some_and(|id| matches!(self.body.marks[id], Mark::Call(_)));
+            (is_call && self.may_change_item(value)).then(|| (id, value.clone()))
+        };
+        companions.iter().flat_map(|&at| self.assignments(at)).filter_map(call).collect()
     }
 
     /// Whether syntax shows that an expression writes what outlives the iteration, or leaves the loop.

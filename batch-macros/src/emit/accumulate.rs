@@ -8,7 +8,7 @@
 //!                         }
 //! ```
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use super::Emitter;
@@ -29,7 +29,7 @@ impl Emitter<'_> {
                 |each: &crate::analyze::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
             let path = steps_of(&leaf.updates[0].0).iter().fold(code!((*__array)), |path, step| match step {
                 Step::Field(member) => code!(#path.#member),
-                _ => code!((*__batch::Level::any(&#path))),
+                _ => quote_spanned!(on_behalf_of(*span)=> (*__batch::Level::any(&#path))),
             });
             let terms = leaf.updates.iter().flat_map(|(_, update)| &update.terms);
             let accumulator = code!(__batch::Accumulator::within(#held, |__array| &#path));
@@ -39,9 +39,9 @@ impl Emitter<'_> {
                 self.kernel.rewrites.insert(update.assignment, rewritten);
             }
         }
-        let (reducers, join) = (lists(&reducers).1, join(tree, code!((*__array)), code!(__mirror)));
+        let (reducers, join) = (lists(&reducers).1, join(tree, code!((*__array)), code!(__mirror), *span));
         let (of_array, of_mirror) =
-            (mirror(tree, code!((*__array)), true), mirror(tree, code!((*__array)), false));
+            (mirror(tree, code!((*__array)), true, *span), mirror(tree, code!((*__array)), false, *span));
         self.kernel.borrows.extend(quote_spanned! {on_behalf_of(*span)=>
             let #held = __batch::whole(#place.__batch_indexed());
             let __reducers = #reducers;
@@ -111,16 +111,21 @@ impl Emitter<'_> {
 }
 
 /// Identities in the shape of `model`, which is a part of the user's array or of a mirror. Fields become tuples.
-fn mirror(part: &Part, model: TokenStream, is_real: bool) -> TokenStream {
+fn mirror(part: &Part, model: TokenStream, is_real: bool, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = mirror(inside, code!((*__element)), is_real);
-            code!(__batch::Level::mirror(&#model, |__element| #element))
+            let element = mirror(inside, element_at(span), is_real, span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::mirror(&#model, |__element| #element))
         }
         Part::Fields(fields) => {
             let members = fields.iter().enumerate().map(|(at, (member, inside))| {
                 let position = syn::Index::from(at);
-                mirror(inside, if is_real { code!(#model.#member) } else { code!(#model.#position) }, is_real)
+                mirror(
+                    inside,
+                    if is_real { code!(#model.#member) } else { code!(#model.#position) },
+                    is_real,
+                    span,
+                )
             });
             code!((#(#members,)*))
         }
@@ -132,19 +137,24 @@ fn mirror(part: &Part, model: TokenStream, is_real: bool) -> TokenStream {
     }
 }
 
-fn join(part: &Part, real: TokenStream, private: TokenStream) -> TokenStream {
+fn join(part: &Part, real: TokenStream, private: TokenStream, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = join(inside, code!((*__element)), code!(__partial));
-            code!(__batch::Level::absorb(&mut #real, #private, |__element, __partial| { #element });)
+            let element = join(inside, element_at(span), code!(__partial), span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::absorb(&mut #real, #private, |__element, __partial| { #element });)
         }
         Part::Fields(fields) => {
             let positions = (0..).map(syn::Index::from);
             let each = fields.iter().zip(positions);
-            each.map(|((member, inside), at)| join(inside, code!(#real.#member), code!(#private.#at)))
+            each.map(|((member, inside), at)| join(inside, code!(#real.#member), code!(#private.#at), span))
                 .collect()
         }
         Part::Leaf(_) => code!(#private.finish(&mut #real);),
         Part::Unseen => code!(),
     }
+}
+
+/// The element in a closure of `mirror` or `join`. At one span, rustc reports an unfit type once.
+fn element_at(span: Span) -> TokenStream {
+    quote_spanned!(on_behalf_of(span)=> (*__element))
 }

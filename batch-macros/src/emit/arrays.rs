@@ -24,7 +24,7 @@ impl Emitter<'_> {
         let root = quote_spanned!(on_behalf_of(*span)=> __batch::cells(#place.__batch_indexed()));
         let cells = ranks[1..].iter().fold(
             root,
-            |rows, rank| quote_spanned!(on_behalf_of(*span)=> __batch::inside::<#rank, _>(#rows)),
+            |rows, rank| quote_spanned!(on_behalf_of(*span)=> __batch::inside::<#rank, _, _, _>(#rows)),
         );
         match &array.ownership {
             Ownership::Blocks { group, stride, offsets } => {

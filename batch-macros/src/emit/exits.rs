@@ -74,7 +74,7 @@ impl Emitter<'_> {
                     let leave =
                         self.leave(code!(__failure), quote_spanned!(span=> match __carried? {}), span);
                     let value = bare(value);
-                    let asked = quote_spanned!(span=> match __batch::Question::ask(#value) {
+                    let asked = quote_spanned!(span=> match __batch::ask(#value) {
                         __batch::Ok(__value) => __value,
                         __batch::Err(__failure) => #leave,
                     });

@@ -61,7 +61,7 @@ impl Spaces<'_> {
                 match name == "windows" {
                     true => quote_spanned!(span=> __batch::windows::<_, #size>(#receiver.#slice(), #args)),
                     false => {
-                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(#receiver.#slice(), #args))
+                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(#receiver.#slice()), #args))
                     }
                 }
             }
@@ -70,7 +70,7 @@ impl Spaces<'_> {
                 let ticks = axes.iter().enumerate().map(|(at, axis)| {
                     let (name, outer, span, axis) = (&names[at], &names[..at], on_behalf_of(axis.span()), bare(axis));
                     quote_spanned!(span=> let #name =
-                        __batch::Ticks::new(if false #(|| #outer.is_empty())* { __batch::None } else { __batch::Some(#axis) });)
+                        __batch::ticks(if false #(|| #outer.is_empty())* { __batch::None } else { __batch::Some(#axis) });)
                 });
                 self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0)
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use super::tree;
@@ -54,6 +54,13 @@ impl Kernel {
         invented(if *count == 1 { format!("{stem}_") } else { format!("{stem}_{count}") })
     }
 
+    /// A new name that the borrow checker will show. It leaves out those that a macro has invented, so this one
+    /// has the hygiene of the user's token.
+    pub fn shown_name(&mut self, variable: &str, remark: &str, span: Span) -> Ident {
+        let name = self.name(&format!("{} {remark}", variable.to_lowercase())).to_string();
+        Ident::new(name.trim_end_matches('_'), span)
+    }
+
     /// Passes an argument, and returns the name of its view.
     pub fn argument(&mut self, value: TokenStream) -> Ident {
         let view = invented(format!("__argument{}", self.arguments.len()));
@@ -91,6 +98,29 @@ impl Kernel {
         let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
         let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options));
+        let mut iteration = Group::new(
+            Delimiter::Brace,
+            code! {
+                let (#views, #locals, #ordered, #grouped) = (__views, __locals, __ordered, __grouped);
+                #entry
+                #bind
+                let __flow = '__iteration: {
+                    if true #block
+                    __batch::Flow::Next
+                };
+                #leave
+                __flow
+            },
+        );
+        // The borrow checker names a closure's captures only if the closure seems to be the user's.
+        iteration.set_span(span);
+        let parameters = code!(__item, __views, __locals, __ordered, __grouped);
+        let local_values = local_values.into_iter().map(|mut tuple| {
+            tuple.set_span(on_behalf_of(span));
+            tuple
+        });
+        let make_locals = quote_spanned!(on_behalf_of(span)=> || #(#local_values)*);
+        let kernel = quote_spanned!(span=> |#parameters| #iteration);
         code! {
             static __BATCH_SITE: __batch::Site = __batch::Site::new();
             #before_borrows
@@ -100,22 +130,12 @@ impl Kernel {
             let __loop = __batch::assemble::<#is_nested, _, _, _, _, _, _, _, _>(
                 __space,
                 #arguments,
-                || #local_values,
+                #make_locals,
                 &mut __ordered,
                 #grouped_reducers,
                 &#exit_types,
                 #[inline(always)]
-                |__item, __views, __locals, __ordered, __grouped| {
-                    let (#views, #locals, #ordered, #grouped) = (__views, __locals, __ordered, __grouped);
-                    #entry
-                    #bind
-                    let __flow = '__iteration: {
-                        if true #block
-                        __batch::Flow::Next
-                    };
-                    #leave
-                    __flow
-                },
+                #kernel,
             );
             #ties
             let (#ordered, #grouped, __flow) = #run;
@@ -160,4 +180,9 @@ pub fn placed(name: &Ident, span: Span) -> Ident {
 pub fn dereferenced(name: &Ident, span: Span) -> TokenStream {
     let name = placed(name, span);
     parenthesised(quote_spanned!(on_behalf_of(span)=> *#name), span)
+}
+
+/// A name of [`Kernel::shown_name`], placed at the user's token.
+pub fn shown_at(name: &Ident, span: Span) -> Ident {
+    Ident::new(&name.to_string(), name.span().located_at(span))
 }

@@ -7,11 +7,11 @@ use quote::{format_ident, quote_spanned};
 
 use super::Emitter;
 use super::bounds::{Arithmetic, constant};
-use super::kernel::{Kernel, dereferenced, placed};
+use super::kernel::{Kernel, placed, shown_at};
 use crate::analyze::places::Occurrence;
 use crate::analyze::reads::{AffineIndex, Read};
 use crate::scan::{Access, MarkId, Step, Use};
-use crate::syntax::{code, on_behalf_of, spelling};
+use crate::syntax::{code, on_behalf_of, parenthesised, spelling};
 
 /// Text for `on_unimplemented`, which reads braces as placeholders.
 fn escaped(text: &str) -> String {
@@ -26,7 +26,7 @@ impl Kernel {
         let message = format!("`{name}` is a `{{Self}}`, which cannot be shared between threads");
         let note = format!(
             "replace an `Rc` by `Arc` or a reference, a `Cell` or `RefCell` by a reduction, an atomic or a `Mutex`, and a \
-             raw pointer by a slice; or give each thread its own with the option `local({} = ..)`",
+             raw pointer by a slice; bound a type parameter by `Sync`; or give each thread its own with the option `local({} = ..)`",
             name.rsplit('.').next().unwrap_or_default()
         );
         let bound = format_ident!("__Shared_{}", function.to_string().trim_start_matches("__share_"));
@@ -65,7 +65,14 @@ impl Emitter<'_> {
                     code!((&&&#value).__batch_elements().__batch_swept::<#group, #low, #high>())
                 }
             };
-            let (view, name) = (self.kernel.argument(value), self.kernel.name(&read.name));
+            let is_called_on =
+                |each: &Occurrence| matches!(self.body.place(each.id).access, Access::Receiver(_));
+            let remark = match read.is_indexed && read.occurrences.iter().any(is_called_on) {
+                true => "shared unless named in mutate",
+                false => "shared by all threads",
+            };
+            let (view, name) =
+                (self.kernel.argument(value), self.kernel.shown_name(&read.name, remark, read.span));
             for (at, (_, in_body)) in affine.iter().enumerate() {
                 self.kernel.prologue.extend(code!(#view.__batch_confirm(#at, #in_body);));
             }
@@ -73,13 +80,18 @@ impl Emitter<'_> {
             if read.sweep.is_some() && read.occurrences.iter().any(is_row) {
                 self.kernel.entry.extend(code!(#view.__batch_load_rows();));
             }
-            self.kernel.entry.extend(code!(let #name = #view.get();));
+            self.kernel.entry.extend(code!(let #name = #view.get(); let _ = #name;));
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
                 let (span, steps) = (place.root.span(), &place.steps[each.taken..]);
-                let value = dereferenced(&name, span);
+                let name = shown_at(&name, span);
+                let value = quote_spanned!(on_behalf_of(span)=> *#name);
                 // An index that starts with the user's parenthesis panics at the user's line, and not at the macro's.
-                let value = if read.is_indexed { with_span(value, span) } else { value };
+                let value = if read.is_indexed {
+                    quote_spanned!(span=> (#value))
+                } else {
+                    parenthesised(value, span)
+                };
                 self.kernel.rewrites.insert(each.id, Use::extend(value, steps));
             }
         }
@@ -166,8 +178,8 @@ fn remedy_for_whole(name: &str, method: &str) -> String {
             format!("call it on the iteration's own part, as in `{name}[i * w..(i + 1) * w].{method}(..)`")
         }
         _ => format!(
-            "for a setter, write to the data itself, as in `{name}[(x, y)] = ..` or \
-             `for (y, row) in {name}.chunks_mut(width).enumerate()`; for scratch or a random generator, add \
+            "for a setter, write to the data itself, as in `for (y, row) in {name}.chunks_mut(row_len).enumerate()`, \
+             or implement `batch::Array` and index it; for scratch or a random generator, add \
              `local({variable} = ..)` or `state({variable} = &mut many)`; for a collection, add \
              `reduce({name}, identity, combine)`"
         ),
@@ -189,13 +201,4 @@ fn marker(kernel: &mut Kernel, (message, note): &(String, String)) -> Ident {
     kernel.entry.extend(code!(let #marker = __batch::PhantomData;));
     kernel.leave.extend(code!(let _: __batch::PhantomData<#reason> = #marker;));
     marker
-}
-
-/// Respans the outermost tokens, and leaves what is inside brackets as it is.
-fn with_span(tokens: TokenStream, span: proc_macro2::Span) -> TokenStream {
-    let respan = |mut token: proc_macro2::TokenTree| {
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(respan).collect()
 }

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
 
 use super::Emitter;
-use super::kernel::{Kernel, dereferenced, lists, member_of_list, placed};
+use super::kernel::{Kernel, dereferenced, lists, member_of_list, placed, shown_at};
 use crate::analyze::places::{Occurrence, Target, writes};
 use crate::analyze::scalars::{EARLIER, Kind, LATER, Reduction};
 use crate::analyze::update::{Operation, Spelling, Term, Update};
@@ -43,7 +43,9 @@ pub fn fold<'t>(
             (None, Some(term)) if is_two_sided => operator(&primitive, term),
             _ => code!(__batch::Unused),
         };
-    quote_spanned!(on_behalf_of(span)=> (&&#accumulator).__batch_kind().fold::<__batch::#primitive, #apply, #undo>())
+    let operators =
+        quote_spanned!(on_behalf_of(span)=> __batch::PhantomData::<(__batch::#primitive, #apply, #undo)>);
+    quote_spanned!(on_behalf_of(span)=> (&&#accumulator).__batch_kind().fold(#operators))
 }
 
 /// The statement that brings one term into a partial.
@@ -117,9 +119,12 @@ impl Emitter<'_> {
                 self.offers(target, &partial, updates);
                 skippable.iter().for_each(|(id, operand)| self.forbid_changes(*id, operand));
             }
-            Kind::Contest { beats, companions } => self.contest(target, &partial, beats, companions, span),
+            Kind::Contest { beats, companions, skippable } => {
+                self.contest(target, &partial, beats, companions, span);
+                skippable.iter().for_each(|(id, call)| self.forbid_changes(*id, call));
+            }
             Kind::Title { keeps, challenges, .. } => self.title(target, &partial, keeps, challenges, span),
-            Kind::Last => self.last(target, &partial),
+            Kind::Last => self.last(target, &partial, span),
             Kind::Pushes => {
                 let (held, place) = (self.kernel.name(&format!("{} held", target.name)), &target.place);
                 self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
@@ -230,8 +235,10 @@ impl Emitter<'_> {
     /// Has rustc prove, in dead code before an assignment, that one of its operands changes nothing.
     fn forbid_changes(&mut self, id: MarkId, operand: &Expr) {
         let assignment = self.kernel.rewrites.remove(&id).unwrap_or_else(|| self.body.as_written(id));
-        let (span, operand) = (on_behalf_of(self.body.assignment(id).span), bare(operand));
-        let proof = quote_spanned!(span=> __batch::skippable(|| #operand););
+        let (span, operand) = (self.body.assignment(id).span, bare(operand));
+        let statement = code!(let _ = #operand;);
+        let closure = quote_spanned!(span=> || { #statement });
+        let proof = quote_spanned!(on_behalf_of(span)=> __batch::skippable(#closure););
         self.kernel.rewrites.insert(id, code!({ #proof #assignment }));
     }
 
@@ -296,21 +303,30 @@ impl Emitter<'_> {
         self.kernel.finish.extend(code!(if #leader.is_new { #results }));
     }
 
-    fn last(&mut self, target: &Target<'_>, partial: &Ident) {
+    fn last(&mut self, target: &Target<'_>, partial: &Ident, span: Span) {
         let slot = self.kernel.slot(target);
         self.kernel.ordered.push((partial.clone(), code!(#slot)));
         // rustc proves that a read follows an assignment of the same iteration, and shows this name if it cannot.
-        let witness = invented(format!("{partial}must_be_assigned_in_each_iteration_before_it_is_read"));
+        let witness = self.kernel.shown_name(
+            &target.name,
+            "must be assigned in each iteration before it is read",
+            span,
+        );
         let is_read = target.occurrences.iter().any(|each| self.assignment_to(each).is_none());
         let proof = is_read.then(|| code!(#witness = ();));
-        self.kernel.entry.extend(is_read.then(|| code!(let mut #witness;)));
+        if is_read {
+            let pattern = quote_spanned!(span=> mut #witness);
+            self.kernel.entry.extend(code!(let #pattern;));
+            // A pattern of the user's is linted, so it must really need its `mut`.
+            self.kernel.leave.extend(code!(#proof let () = #witness; #proof let () = #witness;));
+        }
         for each in &target.occurrences {
             if let Some((id, value)) = self.assignment_to(each) {
                 self.kernel.rewrites.insert(id, code!({ *#partial = __batch::Some(#value); #proof }));
                 continue;
             }
             let place = self.body.place(each.id);
-            let (span, witness) = (on_behalf_of(place.root.span()), placed(&witness, place.root.span()));
+            let (span, witness) = (on_behalf_of(place.root.span()), shown_at(&witness, place.root.span()));
             let may_change =
                 matches!(place.access, Access::Receiver(call) if self.body.call(call).may_mutate());
             let borrow = if may_change || writes(self.body, place, each.taken) {

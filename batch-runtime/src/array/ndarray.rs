@@ -37,11 +37,13 @@ storage!(ArrayRef<T, D>);
 macro_rules! row {
     ($type:ty) => {
         // SAFETY: an owned array or a mutable view has its elements to itself, and none of them twice.
+        #[diagnostic::do_not_recommend]
         unsafe impl<T, const N: usize> Row<N> for $type
         where
             Dim<[usize; N]>: Dimension,
         {
             type Element = T;
+            type Known = ();
 
             #[inline(always)]
             #[track_caller]

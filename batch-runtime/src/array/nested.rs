@@ -4,6 +4,7 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::{self, NonNull};
 
 use super::{Cells, element_of};
+use crate::one_error::Once;
 
 /// An array that is an element of another, with `N` axes.
 ///
@@ -18,6 +19,8 @@ use super::{Cells, element_of};
 pub unsafe trait Row<const N: usize> {
     /// The type of an element.
     type Element;
+    /// For [`Once`].
+    type Known;
     /// Whether the elements lie outside the row itself.
     const IS_HEADER: bool = true;
     /// The element at an index. It panics if that is out of bounds.
@@ -50,8 +53,10 @@ macro_rules! rows {
         }
 
         // SAFETY: the slice's pointer is read, and no reference to its elements is made.
+        #[diagnostic::do_not_recommend]
         unsafe impl<T $(, const $n: usize)?> Row<1> for $type {
             type Element = T;
+            type Known = ();
             $(const IS_HEADER: bool = { let _ = $n; false };)?
 
             #[inline(always)]
@@ -82,10 +87,12 @@ pub struct Inside<C, const N: usize>(pub(super) C);
 
 /// Goes one level in.
 #[inline(always)]
-pub fn inside<const N: usize, C: Cells<Index = usize, Element: Row<N, Element: Send>>>(
-    rows: C,
-) -> Inside<C, N> {
-    Inside(rows)
+pub fn inside<const N: usize, C, K, Out>(rows: C) -> Out
+where
+    C: Cells<Index = usize, Element: Row<N, Element: Send, Known = K>>,
+    K: Once<Inside<C, N>, Out = Out>,
+{
+    K::pass(Inside(rows))
 }
 
 // SAFETY: different rows own different elements, which `inside` requires to be `Send`.

@@ -101,7 +101,7 @@ impl<T> NotReduced<T> {
     }
 
     #[inline(always)]
-    pub fn fold<O, Apply, Undo>(&self) {}
+    pub fn fold<Operators>(&self, _: Operators) {}
 
     #[inline(always)]
     pub fn by_method<O, F: Fn(Operand, Operand) -> Operand>(&self, (): (), _: F) {}

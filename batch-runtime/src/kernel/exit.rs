@@ -58,6 +58,13 @@ pub trait Question {
     fn ask(self) -> Result<Self::Value, Self::Failure>;
 }
 
+/// Takes the operand of a `?` apart.
+#[inline(always)]
+pub fn ask<Q: Question<Value = V, Failure = F>, V, F>(operand: Q) -> Result<V, F> {
+    operand.ask()
+}
+
+#[diagnostic::do_not_recommend]
 impl<T, E> Question for Result<T, E> {
     type Value = T;
     type Failure = Result<Infallible, E>;
@@ -68,6 +75,7 @@ impl<T, E> Question for Result<T, E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T> Question for Option<T> {
     type Value = T;
     type Failure = Option<Infallible>;
@@ -78,6 +86,7 @@ impl<T> Question for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<B, C> Question for ControlFlow<B, C> {
     type Value = C;
     type Failure = ControlFlow<B, Infallible>;

@@ -1,5 +1,7 @@
 //! A loop's kernel, and the way from a call of it to its result.
 
+#[cfg(test)]
+mod captures;
 mod chunk;
 pub mod exit;
 mod results;
@@ -30,7 +32,7 @@ pub type Outcome<O, G, E> = (<O as Reducer>::Partial, <G as Reducer>::Partial, F
 #[diagnostic::on_unimplemented(
     message = "this loop uses a closure, or a name inside a macro, that cannot be shared between threads",
     note = "replace any `Rc` in it by `Arc` or a reference, and any `Cell` or `RefCell` by an atomic or a `Mutex`; \
-            or give each thread its own with `local(name = ..)`"
+            bound an `impl Fn` by `Sync`; or give each thread its own with `local(name = ..)`"
 )]
 pub trait Shared: Sync {}
 
@@ -39,7 +41,7 @@ impl<T: Sync> Shared for T {}
 
 /// A value that a loop hands from one thread to another.
 #[diagnostic::on_unimplemented(
-    message = "a reduction, `return` or `?` of this loop carries a value that cannot go to another thread",
+    message = "a reduction, `state`, `return` or `?` of this loop carries a value that cannot go to another thread",
     note = "use a type that is `Send`: `Arc` in place of `Rc`, `Box<dyn Error + Send + Sync>` in place of `Box<dyn Error>`"
 )]
 pub trait Carried: Send {}
@@ -202,10 +204,5 @@ where
         let this = unsafe { &*shared.cast::<Self>() };
         // SAFETY: the feed has claimed these positions, and will not run them.
         unsafe { discard(&this.space, positions) };
-    }
-
-    /// The size of what the kernel captures, beside its arguments.
-    pub fn captured_bytes(&self) -> usize {
-        size_of::<K>()
     }
 }

@@ -11,6 +11,7 @@ use std::ops;
 use super::Reducer;
 use super::extreme::{Extreme, InOrder, PrimitiveLanes};
 use super::primitive::{Max, Min, Operation, Primitive, markers};
+use crate::one_error::{Never, Once};
 
 /// The type of a variable that is reduced into.
 pub struct Accumulator<T>(PhantomData<fn() -> T>);
@@ -58,7 +59,7 @@ impl<T> OtherKind<T> for Accumulator<T> {}
 impl<T: Primitive> OfPrimitive<T> {
     /// A reduction by operation `O`. The other two parameters are for types that are not primitive.
     #[inline(always)]
-    pub fn fold<O: Operation<T>, Apply, Undo>(self) -> Fold<T, O> {
+    pub fn fold<O: Operation<T>, Apply, Undo>(self, _: PhantomData<(O, Apply, Undo)>) -> Fold<T, O> {
         Fold(PhantomData)
     }
 
@@ -97,8 +98,13 @@ impl<T> OfOther<T> {
 
     /// A reduction by the operator that the user wrote.
     #[inline(always)]
-    pub fn fold<O, Apply: Operator<T>, Undo: Operator<T>>(self) -> Seeded<T, Apply, Undo> {
-        Seeded(PhantomData)
+    pub fn fold<O, Apply, Undo, K, Out>(self, _: PhantomData<(O, Apply, Undo)>) -> Out
+    where
+        Apply: Operator<T, Known = K>,
+        Undo: Operator<T>,
+        K: Once<Seeded<T, Apply, Undo>, Out = Out>,
+    {
+        K::pass(Seeded(PhantomData))
     }
 
     /// A reduction that may see the incoming value many times, such as `max`.
@@ -191,6 +197,8 @@ impl<T: Primitive, O: Operation<T>> Total<T, O> {
             otherwise write the option `reduce(variable, identity, |a, b| ..)`"
 )]
 pub trait Operator<T> {
+    /// For [`Once`].
+    type Known;
     /// Whether the term stands to the left of the target.
     const PREPENDS: bool = false;
     /// Applies it to `target`.
@@ -202,7 +210,10 @@ markers!(
     PrimitiveOnly "A spelling that is a reduction only for primitive types."
 );
 
+#[diagnostic::do_not_recommend]
 impl<T> Operator<T> for Unused {
+    type Known = ();
+
     fn apply(_: &mut T, _: T) {
         unreachable!("the reduction has no such terms");
     }
@@ -212,6 +223,7 @@ macro_rules! operator {
     ($name:ty, [$($bound:tt)*], $prepends:literal, |$target:ident, $term:ident| $apply:expr) => {
         #[diagnostic::do_not_recommend]
         impl<T: $($bound)*> Operator<T> for $name {
+            type Known = ();
             const PREPENDS: bool = $prepends;
 
             #[inline(always)]
@@ -228,6 +240,19 @@ pub struct Compound<O>(O);
 pub struct Before<O>(O);
 /// `s = x + s`, by operation.
 pub struct After<O>(O);
+
+macro_rules! checked_first {
+    ($($spelling:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, O: Never> Operator<T> for $spelling<O> {
+            type Known = ();
+
+            fn apply(_: &mut T, _: T) {}
+        }
+    )*};
+}
+
+checked_first!(Compound Before After);
 
 macro_rules! operators {
     ($($operation:ty: $assign:ident $compound:tt, $plain:ident $op:tt;)*) => {$(

@@ -26,6 +26,7 @@ pub trait Level {
 
 macro_rules! slice_levels {
     ($($type:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T> Level for $type {
             type Element = T;
             type Like<U> = Vec<U>;
@@ -47,6 +48,7 @@ slice_levels!([T]; Vec<T>; Box<[T]>; &mut [T];);
 /// in the other.
 macro_rules! array_levels {
     ($($type:ty)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T, const N: usize> Level for $type {
             type Element = T;
             type Like<U> = Box<[U; N]>;
@@ -70,6 +72,7 @@ mod ndarray_levels {
 
     macro_rules! level {
         ($type:ty $(, $data:ident)?) => {
+            #[diagnostic::do_not_recommend]
             impl<T, D: Dimension $(, $data: DataMut<Elem = T>)?> super::Level for $type {
                 type Element = T;
                 type Like<U> = Array<U, D>;

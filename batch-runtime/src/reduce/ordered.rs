@@ -51,10 +51,10 @@ pub fn assigned<R>((): (), value: Option<R>) -> R {
     value.expect("the temporary was assigned earlier in this iteration")
 }
 
-/// Takes the `test` of `any = any || test`, and does not call it. A chunk runs the test even if an earlier one
-/// has settled the result, so `Fn` keeps it from changing anything.
+/// Takes code such as the `test` of `any = any || test`, and does not call it. A chunk runs that code even if an
+/// earlier one has settled the result, so `Fn` keeps it from changing anything.
 #[inline(always)]
-pub fn skippable(_must_not_change_anything: impl Fn() -> bool) {}
+pub fn skippable(_must_not_change_anything: impl Fn()) {}
 
 /// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
 pub struct Contest<T, C, F> {
@@ -167,6 +167,7 @@ pub trait Sequence: Default {
 
 macro_rules! sequences {
     ($([$($t:ident)?] $type:ty => |$earlier:ident, $later:ident| $join:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl$(<$t>)? Sequence for $type {
             #[inline]
             fn join(&mut self, $later: Self) {

@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::range::Counts;
 use super::{Counters, Extent, IntoSpace, MAX_AXES, Progression, Space};
 use crate::int::Int;
+use crate::one_error::Once;
 
 /// A position in a box of cells, in row-major order.
 #[derive(Clone, Copy)]
@@ -61,24 +62,44 @@ mod sealed {
 pub trait Axis: Iterator<Item: Int> + Sized + sealed::Sealed {
     /// Whether the step is known to be one.
     const UNIT: bool = false;
+    /// For [`Once`].
+    type Known;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Int> Axis for Range<T>
 where
     Self: Iterator<Item = T>,
 {
     const UNIT: bool = true;
+    type Known = ();
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Int> Axis for RangeInclusive<T>
 where
     Self: Iterator<Item = T>,
 {
     const UNIT: bool = true;
+    type Known = ();
 }
 
-impl<A: Axis + DoubleEndedIterator> Axis for Rev<A> {}
-impl<A: Axis> Axis for StepBy<A> {}
+#[diagnostic::do_not_recommend]
+impl<A: Axis + DoubleEndedIterator> Axis for Rev<A> {
+    type Known = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Axis> Axis for StepBy<A> {
+    type Known = ();
+}
+
+/// Reads an axis of `collapse`. It is `None` for a loop inside an empty one, whose header never runs.
+#[inline(always)]
+#[track_caller]
+pub fn ticks<A: Axis<Known = K>, K: Once<Ticks<A>, Out = T>, T>(axis: Option<A>) -> T {
+    K::pass(Ticks::new(axis))
+}
 
 /// The values of an [`Axis`].
 pub struct Ticks<A: Axis> {
@@ -88,10 +109,9 @@ pub struct Ticks<A: Axis> {
 }
 
 impl<A: Axis> Ticks<A> {
-    /// Reads an axis. `collapse` passes `None` for a loop inside an empty one, whose header never runs.
     #[inline]
     #[track_caller]
-    pub fn new(axis: Option<A>) -> Self {
+    fn new(axis: Option<A>) -> Self {
         let empty = Self { first: Int::from_i64(0), step: 1, count: 0 };
         let Some(mut axis) = axis else { return empty };
         let count = axis.size_hint().1.expect("batch: an axis of a grid has at most `usize::MAX` values");
@@ -154,7 +174,7 @@ pub trait Axes {
 /// ```
 #[inline]
 #[track_caller]
-pub fn grid<A: Axes>(ranges: A) -> Grid<A::Ticks> {
+pub fn grid<A: Axes<Ticks = T>, T>(ranges: A) -> Grid<T> {
     collapse(ranges.ticks())
 }
 
@@ -192,6 +212,7 @@ macro_rules! grids {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($axis: Axis),*> IntoSpace for Grid<($(Ticks<$axis>,)*)> {
             type Space = Points<($(Ticks<$axis>,)*)>;
 
@@ -203,6 +224,7 @@ macro_rules! grids {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($axis: Axis),*> Counts<($($axis::Item,)*)> for Points<($(Ticks<$axis>,)*)> {}
 
         // SAFETY: it holds only integers. `Ticks::new` checks that an axis has distinct counters.

@@ -354,6 +354,7 @@ elements!(true, (D::Pattern, B), |this, cursor, offset, element| {
     (index.into_pattern(), element)
 });
 
+#[diagnostic::do_not_recommend]
 impl<B: Borrow, D: Dimension> Counts<D::Pattern> for Elements<B, D, true> {}
 
 #[diagnostic::do_not_recommend]

@@ -80,6 +80,7 @@ impl<T: Int> IntoSpace for RangeFrom<T> {
 )]
 pub trait Counts<V> {}
 
+#[diagnostic::do_not_recommend]
 impl<T, const WRAPS: bool> Counts<T> for Integers<T, WRAPS> {}
 
 /// The type of a loop's counter.

@@ -12,10 +12,6 @@ use crate::int::literal_or;
 /// # Safety
 ///
 /// Its parts may be made and used on any thread.
-#[diagnostic::on_unimplemented(
-    message = "the elements of a `{Self}` cannot go to other threads",
-    note = "elements that are read must be `Sync`, and elements that are written must be `Send`"
-)]
 pub unsafe trait Borrowed: Sized {
     /// The type of an element.
     type Element;
@@ -148,10 +144,10 @@ pub struct Chunks<B: Borrowed, const SIZE: i64, const EXACT: bool, const FROM_EN
 #[inline]
 #[track_caller]
 pub fn chunks<B: Borrowed, const SIZE: i64, const EXACT: bool, const FROM_END: bool>(
-    slice: B,
+    elements: Elements<B>,
     size: usize,
 ) -> Chunks<B, SIZE, EXACT, FROM_END> {
-    let (elements, size) = (Elements::new(slice), literal_or(SIZE, size as i64) as usize);
+    let size = literal_or(SIZE, size as i64) as usize;
     assert!(size != 0, "chunk size must be non-zero");
     let len = elements.slice.len();
     Chunks { elements, size, count: if EXACT { len / size } else { len.div_ceil(size) } }

@@ -1,6 +1,7 @@
 //! A user's own headers.
 
 use super::{Flat, IntoSpace};
+use crate::one_error::Once;
 
 /// A sequence that `batch!` can split, because it can give any of its items directly.
 ///
@@ -73,7 +74,7 @@ unsafe impl<S: Source> Flat for Sourced<S> {
 
 #[diagnostic::do_not_recommend]
 impl<S: Source> IntoSpace for S {
-    type Space = Sourced<S>;
+    type Space = <S::Item as Once<Sourced<S>>>::Out;
 
     #[inline]
     fn into_space(self) -> Sourced<S> {
