@@ -1,0 +1,6 @@
+#[batch::attr::batch]
+fn clear(y: &mut [f64]) {
+    for i in 0..y.len() { y[i] = 0.0; }
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[batch::attr::batch]
+struct Grid(Vec<f64>);
+
+fn main() {}

@@ -1,0 +1,7 @@
+use batch::batch;
+
+fn rc(y: &mut [f64], gain: std::rc::Rc<f64>) {
+    batch!(for i in 0..8 { y[i] = *gain * *gain; });
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+use batch::batch;
+
+fn main() {
+    batch!();
+}
