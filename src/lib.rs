@@ -137,6 +137,14 @@ pub mod device {
     pub use batch_macros::{Plain, function};
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/loops.md")]
+mod loops_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/errors.md")]
+mod errors_page {}
+
 #[doc(hidden)]
 pub mod __private {
     pub use batch_device::private as device;
