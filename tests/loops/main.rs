@@ -26,6 +26,7 @@ mod reductions;
 mod reproducible;
 mod scatter;
 mod segments;
+mod spellings;
 mod threads;
 mod unowned_reads;
 mod user_types;

@@ -10,7 +10,7 @@ use super::Emitter;
 use super::header::counter_type;
 use crate::analyze::{Analysis, Preamble};
 use crate::scan::{Binding, Definition, MarkId, Use};
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::syntax::{bare, code, invented, mentions, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,16 +55,30 @@ impl<'a> Outside<'a> {
     /// An expression after the `let`s that it needs. Counters come from `__counters`.
     pub fn at(&self, tokens: impl ToTokens, position: Position) -> TokenStream {
         let (algebra, body) = (&self.analysis.algebra, self.analysis.algebra.body);
-        let mut lets: Vec<_> = algebra
-            .replay(&tokens)
-            .bindings
+        let bindings: Vec<_> =
+            algebra.replay(&tokens).bindings.iter().map(|&id| &body.bindings[id]).collect();
+        let mut lets: Vec<_> = bindings
             .iter()
-            .map(|&id| self.bind(&body.bindings[id], position))
+            .map(|binding| match (self.is_mirrored(binding, &tokens, &bindings), position) {
+                (false, _) => self.bind(binding, position),
+                (true, Position::LastIteration) => self.bind(binding, Position::FirstIteration),
+                (true, _) => self.bind(binding, Position::LastIteration),
+            })
             .collect();
         // The names of one pattern share a `let`.
         lets.dedup_by_key(|statement| statement.to_string());
         let whole = if lets.is_empty() { tokens.into_token_stream() } else { code!({ #(#lets)* #tokens }) };
         body.resolve(whole, &|id| self.rewrites.get(&id).cloned())
+    }
+
+    /// Whether an inner loop's variable is subtracted, so that `at(y, w - 1 - x)` is lowest at its end.
+    fn is_mirrored(&self, variable: &Binding, index: impl ToTokens, bindings: &[&Binding]) -> bool {
+        let Definition::Inner { end: Some(end), .. } = &variable.definition else { return false };
+        let algebra = &self.analysis.algebra;
+        let subtracts =
+            |tokens: &dyn ToTokens| mentions(algebra.body.source(tokens), &format!("- {}", variable.name));
+        let in_let = |binding: &&Binding| matches!(&binding.definition, Definition::Let { init, .. } if subtracts(init));
+        !algebra.dependence(end).unknown && (subtracts(&index) || bindings.iter().any(in_let))
     }
 
     fn bind(&self, binding: &Binding, position: Position) -> TokenStream {

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::header::Header;
 use crate::input::Options;
-use crate::syntax::{Name, bare, each_ident, invented, is_compound_assignment, lone_ident};
+use crate::syntax::{Name, bare, each_ident, is_compound_assignment, lone_ident, on_behalf_of};
 
 /// Where the walk is, as far as jumps and captures are concerned.
 #[derive(Clone, Default)]
@@ -453,11 +453,29 @@ impl<'a> Walker<'a> {
     fn method_call(&mut self, expr: &mut Expr, is_statement: bool) {
         let Expr::MethodCall(call) = expr else { return };
         let receiver = self.place(&mut call.receiver, Access::Read);
-        call.args.iter_mut().for_each(|argument| self.argument(argument));
+        let items = (call.method == "for_each").then_some(&*call.receiver);
+        for argument in &mut call.args {
+            match argument {
+                Expr::Closure(closure) => self.closure(closure, items),
+                other => self.argument(other),
+            }
+        }
         if let Some(receiver) = receiver {
             self.set_access(receiver, Access::Receiver(self.body.marks.len()));
             *expr = self.mark(Mark::Call(Call { receiver, call: call.clone(), is_statement }));
         }
+    }
+
+    /// A closure that is called with each of `items` is an inner loop over them.
+    fn closure(&mut self, closure: &mut syn::ExprClosure, items: Option<&Expr>) {
+        self.scoped(|this| {
+            this.enter_closure(closure.capture.is_some(), closure.asyncness.is_some());
+            for input in &closure.inputs {
+                this.bind_pattern(input, || Definition::Opaque);
+                items.into_iter().for_each(|items| this.bind_inner(input, items, 0));
+            }
+            this.visit_expr_mut(&mut closure.body);
+        });
     }
 
     fn argument(&mut self, argument: &mut Expr) {
@@ -539,11 +557,7 @@ impl<'a> Walker<'a> {
                 this.context.labels.extend(inner.label.as_ref().map(|label| label.name.clone()));
                 this.visit_block_mut(&mut inner.block);
             }),
-            Expr::Closure(closure) => self.scoped(|this| {
-                this.enter_closure(closure.capture.is_some(), closure.asyncness.is_some());
-                closure.inputs.iter().for_each(|input| this.bind_pattern(input, || Definition::Opaque));
-                this.visit_expr_mut(&mut closure.body);
-            }),
+            Expr::Closure(closure) => self.closure(closure, None),
             Expr::Async(inner) => self.scoped(|this| {
                 this.enter_closure(inner.capture.is_some(), true);
                 this.visit_block_mut(&mut inner.block);
@@ -694,8 +708,9 @@ fn one_at_a_time(assign: &syn::ExprAssign) -> Option<Expr> {
             }
             Expr::Infer(_) | Expr::Range(_) => target.to_token_stream(),
             place => {
-                let part = invented(format!("__part{}", assignments.len()));
-                assignments.push(quote!(#place = #part;));
+                let span = on_behalf_of(place.span());
+                let part = Ident::new(&format!("__part{}", assignments.len()), span);
+                assignments.push(quote::quote_spanned!(span=> #place = #part;));
                 part.into_token_stream()
             }
         }
