@@ -58,7 +58,7 @@ pub fn emit(
             #reducer,
             #[inline(always)]
             |__views, __partial| {
-                let #views = __views;
+                #views
                 #entry
                 #statement
             },

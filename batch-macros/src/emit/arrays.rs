@@ -88,7 +88,7 @@ impl Emitter<'_> {
     /// Passes a variable by `&mut`, and gives its view the same name.
     pub(super) fn lend_whole(&mut self, name: &Ident) {
         let view = self.kernel.argument(code!(&mut #name));
-        self.kernel.entry.extend(code!(let #name = #view;));
+        self.kernel.entry.extend(code!(let mut #name = #view;));
     }
 
     pub(super) fn through_call(

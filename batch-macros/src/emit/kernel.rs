@@ -65,13 +65,20 @@ impl Kernel {
     pub fn argument(&mut self, value: TokenStream) -> Ident {
         let view = invented(format!("__argument{}", self.arguments.len()));
         self.borrows.extend(code!(let #view = #value;));
-        self.arguments.push((code!(#view), code!(#view)));
+        self.arguments.push((code!(mut #view), code!(#view)));
         view
     }
 
-    /// The pattern that takes the kernel's arguments apart, and their values.
+    /// The statements that take the kernel's `__views` apart, and the values of the arguments.
     pub fn arguments(&self) -> (TokenStream, TokenStream) {
-        tuples(&self.arguments)
+        let mut splits = Vec::new();
+        let (whole, values) = tuples(&self.arguments, &mut |pattern| {
+            let name = invented(format!("__views{}", splits.len()));
+            splits.push(code!(let #pattern = #name.split();));
+            code!(#name)
+        });
+        splits.reverse();
+        (code!(let #whole = __views; #(#splits)*), values)
     }
 
     /// The value that tells the types of the exits, and the `match` that takes `__exit` after the loop.
@@ -92,7 +99,7 @@ impl Kernel {
     pub fn run(&self, bind: TokenStream, block: TokenStream, is_nested: bool, span: Span) -> TokenStream {
         let Self { before_borrows, borrows, ties, entry, leave, finish, .. } = self;
         let (views, arguments) = self.arguments();
-        let (locals, local_values) = tuples(&self.locals);
+        let (locals, local_values) = tuples(&self.locals, &mut |pattern| pattern);
         let (ordered, ordered_reducers) = lists(&self.ordered);
         let (grouped, grouped_reducers) = lists(&self.grouped);
         let (exit_types, exits) = self.exits();
@@ -101,7 +108,8 @@ impl Kernel {
         let mut iteration = Group::new(
             Delimiter::Brace,
             code! {
-                let (#views, #locals, #ordered, #grouped) = (__views, __locals, __ordered, __grouped);
+                #views
+                let (#locals, #ordered, #grouped) = (__locals, __ordered, __grouped);
                 #entry
                 #bind
                 let __flow = '__iteration: {
@@ -146,15 +154,20 @@ impl Kernel {
 }
 
 /// A tuple of the patterns and a tuple of the values. What does not fit is nested in the last member.
-fn tuples(members: &[(TokenStream, TokenStream)]) -> (TokenStream, TokenStream) {
+/// `stand_in` gives what is written for each tuple pattern, from the innermost outwards.
+fn tuples(
+    members: &[(TokenStream, TokenStream)],
+    stand_in: &mut dyn FnMut(TokenStream) -> TokenStream,
+) -> (TokenStream, TokenStream) {
     if members.len() > WIDEST_TUPLE {
         let direct = WIDEST_TUPLE - members.len().div_ceil(WIDEST_TUPLE).min(WIDEST_TUPLE);
         let size = (members.len() - direct).div_ceil(WIDEST_TUPLE - direct);
-        let nested = members[direct..].chunks(size).map(tuples);
-        return tuples(&members[..direct].iter().cloned().chain(nested).collect::<Vec<_>>());
+        let nested = members[direct..].chunks(size).map(|inner| tuples(inner, stand_in));
+        let outer: Vec<_> = members[..direct].iter().cloned().chain(nested).collect();
+        return tuples(&outer, stand_in);
     }
     let (patterns, values) = (members.iter().map(|member| &member.0), members.iter().map(|member| &member.1));
-    (code!((#(#patterns,)*)), code!((#(#values,)*)))
+    (stand_in(code!((#(#patterns,)*))), code!((#(#values,)*)))
 }
 
 /// Nested pairs, of the patterns and of the values.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::bounds::Bounds;
 use super::read::assume_in_bounds;
 use super::window::Window;
-use super::{Arg, expect_rank};
+use super::{Arg, Lent, expect_rank};
 use crate::array::Plain;
 use crate::int::{DYNAMIC, literal_or};
 use crate::schedule::cuts::Chunk;
@@ -34,14 +34,14 @@ pub struct View<P, I> {
     offset: i64,
 }
 
-impl<P, I> View<P, I> {
+impl<P, I> Lent<'_, View<P, I>> {
     /// The part, and the window through which the current iteration indexes it.
     #[inline(always)]
     pub fn open(&mut self) -> (&mut P::Target, Window<I>)
     where
         P: super::window::Reborrow,
     {
-        (self.part.reborrow(), self.window)
+        (self.0.part.reborrow(), self.0.window)
     }
 }
 

@@ -12,7 +12,7 @@ use std::ptr::NonNull;
 
 use super::footprint::Access;
 use super::window::fits;
-use super::{Arg, conflict, expect_rank};
+use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::strided::for_each_axis;
 use crate::array::{Cells, Key, Selects, select};
 use crate::int::{DYNAMIC, Int, literal_or};
@@ -161,7 +161,7 @@ impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> View<'_, C, L, GROUP, N, R, D, H>
+> Lent<'_, View<'_, C, L, GROUP, N, R, D, H>>
 {
     /// Whether `len` elements from `index` are in the footprint of access `AT`, given the values of its steps.
     #[inline(always)]
@@ -207,7 +207,7 @@ impl<
         let (start, len) = last.span();
         let mut index = [start; R];
         for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
-        let (name, Self { cells, accesses, .. }) = (L::NAME, self);
+        let (name, View { cells, accesses, .. }) = (L::NAME, &**self);
         let is_covered = len == 0 || self.covers::<AT>(&index, K::IS_RANGE.then_some(len), &steps);
         if self.is_proven && !is_covered {
             self.array.refuse_uncovered(index, self.counters);
@@ -234,7 +234,7 @@ impl<
     #[inline(always)]
     #[track_caller]
     pub fn confirm_stride<const AT: usize>(&mut self, number: usize, in_body: i64) {
-        let Access { forms, steps, .. } = &mut self.accesses[AT];
+        let Access { forms, steps, .. } = &mut self.0.accesses[AT];
         let stride = if number < R * D {
             &mut forms[number / D].strides[number % D]
         } else {

@@ -6,6 +6,7 @@ pub mod bounds;
 mod conflict;
 pub mod footprint;
 pub mod lattice;
+mod lent;
 mod overlap;
 pub mod query;
 pub mod read;
@@ -14,6 +15,8 @@ pub mod scatter;
 pub mod segments;
 pub mod state;
 pub mod window;
+
+pub use lent::Lent;
 
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
@@ -24,7 +27,7 @@ use crate::space::Space;
 /// # Safety
 ///
 /// A shared reference may be used on any thread. The views of different chunks may be used at once, and nothing
-/// that a view gives out through `&mut` outlives that borrow, unless it is shared for the whole loop.
+/// that a [`Lent`] view gives out outlives that borrow, unless it is shared for the whole loop.
 pub unsafe trait Arg {
     /// The part of a view that is passed as a parameter of its own, so that it is known not to alias.
     type Direct;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{Arg, conflict, expect_rank};
+use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::numbered::Numbered;
 use crate::array::{Key, Selects, select};
 use crate::int::Int;
@@ -42,7 +42,7 @@ pub struct View<'a, C: Numbered, const RANK: usize> {
     counter: i64,
 }
 
-impl<C: Numbered, const RANK: usize> View<'_, C, RANK> {
+impl<C: Numbered, const RANK: usize> Lent<'_, View<'_, C, RANK>> {
     #[inline(always)]
     #[track_caller]
     fn claim<K: Key<C::Index>>(&self, outer: &[C::Index], last: K, writes: bool) -> *mut K::Output<C::Element>

@@ -10,7 +10,7 @@ use std::panic::Location;
 
 use super::bounds::attempt;
 use super::window::{Reborrow, Window};
-use super::{Arg, conflict, expect_rank};
+use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::{Key, Plain, out_of_bounds};
 use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
@@ -187,14 +187,14 @@ pub struct Unowned<'v, C> {
     counter: i64,
 }
 
-impl<C: Plain<Part: Reborrow>, F, const GROUP: usize, const TIGHT: bool> View<C, F, GROUP, TIGHT> {
+impl<C: Plain<Part: Reborrow>, F, const GROUP: usize, const TIGHT: bool> Lent<'_, View<C, F, GROUP, TIGHT>> {
     /// The part, the window through which the current iteration indexes it, and what it may read besides.
     #[inline(always)]
     pub fn open(&mut self) -> (&mut <C::Part as Reborrow>::Target, Window<C::Index>, Unowned<'_, C>) {
         // SAFETY: a view is dropped before its argument.
         let Segments { name, cells, owned, .. } = unsafe { &*self.segments };
         let unowned = Unowned { name, cells, owned: (owned.start, owned.end), counter: self.window.counter };
-        (self.part.reborrow(), self.window, unowned)
+        (self.0.part.reborrow(), self.0.window, unowned)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::Arg;
+use super::{Arg, Lent};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -26,11 +26,11 @@ impl<'a, T: crate::kernel::Carried> State<'a, T> {
     }
 }
 
-impl<T> Element<'_, T> {
+impl<T> Lent<'_, Element<'_, T>> {
     /// The element.
     #[inline(always)]
     pub fn get(&mut self) -> &mut T {
-        self.0
+        self.0.0
     }
 }
 

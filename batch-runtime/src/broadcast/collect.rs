@@ -6,6 +6,7 @@ use super::destination::{SentElement, Written};
 use super::elements::{Axes, Copied};
 use super::shape::{self, Layout, Shape};
 use super::{Broadcast, Operands};
+use crate::arg::Lent;
 use crate::kernel::Shared;
 use crate::schedule::cutoff::Site;
 use crate::schedule::options::Options;
@@ -77,7 +78,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
         options: Options,
     ) -> R
     where
-        K: Fn(&mut A::View, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
     {
         if const { A::IS_FLAT } {
             let len = shape::common_length(&self.operands);
@@ -99,7 +100,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
     #[track_caller]
     fn elements<T: SentElement>(self, len: usize, axes: impl Axes, site: &Site, options: Options) -> Vec<T>
     where
-        K: Fn(&mut A::View, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
     {
         if const { needs_drop::<T>() } {
             // After a panic, the elements made so far are dropped.
@@ -132,7 +133,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
         site: &Site,
         options: Options,
     ) where
-        K: Fn(&mut A::View, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
     {
         let Self { operands, kernel, .. } = self;
         // SAFETY: the caller's promise.
@@ -141,7 +142,9 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
             (result, operands),
             (),
             #[inline(always)]
-            move |(result, operands), partial| *result.open(&mut ()) = wrap(kernel(operands, partial)),
+            move |Lent((result, operands)), partial| {
+                *Lent(result).open(&mut ()) = wrap(kernel(Lent(operands), partial))
+            },
         );
         whole.run(site, options);
     }

@@ -12,7 +12,7 @@ use super::elements::{Axes, Elements, ElementsMut};
 use super::partial::{Finish, NotReduced};
 use super::shape::Layout;
 use super::walk::Spot;
-use crate::arg::Arg;
+use crate::arg::{Arg, Lent};
 use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};
 use crate::schedule::cuts::Chunk;
@@ -155,7 +155,7 @@ impl<'a, T> ScalarTarget<'a, T> {
 /// A scalar destination, as an argument and as its view.
 pub struct Reduced;
 
-impl Reduced {
+impl Lent<'_, Reduced> {
     /// What the destination's name stands for.
     #[inline(always)]
     pub fn open<'p, P>(&mut self, partial: &'p mut P) -> &'p mut P {
@@ -222,7 +222,7 @@ pub struct CurrentMut<'a, T> {
     borrow: PhantomData<&'a mut T>,
 }
 
-impl<T> CurrentMut<'_, T> {
+impl<T> Lent<'_, CurrentMut<'_, T>> {
     /// What the destination's name stands for.
     #[inline(always)]
     pub fn open<P>(&mut self, _partial: &mut P) -> &mut T {

@@ -14,7 +14,7 @@ mod walk;
 
 use std::ops::Range;
 
-use crate::arg::Arg;
+use crate::arg::{Arg, Lent};
 use crate::kernel::exit::{Exits, Flow};
 use crate::kernel::vector::Spread;
 use crate::kernel::{Carried, Shared, assemble};
@@ -113,7 +113,7 @@ pub fn broadcast<const N: usize, const NESTED: bool, A, G, K, R>(
 where
     A: Operands,
     G: Reducer,
-    K: Fn(&mut A::View, &mut G::Partial) -> R,
+    K: Fn(Lent<'_, A::View>, &mut G::Partial) -> R,
 {
     Broadcast { operands, reducer, kernel }
 }
@@ -122,7 +122,7 @@ impl<A, G, K, const N: usize, const NESTED: bool> Broadcast<A, G, K, N, NESTED>
 where
     A: Operands + Spread,
     G: Reducer,
-    K: Fn(&mut A::View, &mut G::Partial),
+    K: Fn(Lent<'_, A::View>, &mut G::Partial),
 {
     /// Checks the shapes, and runs it.
     #[inline(always)]
@@ -174,7 +174,7 @@ where
             #[inline(always)]
             move |spot, view, (), (), partial| {
                 // SAFETY: the loop gives each chunk's view the spots of that chunk.
-                unsafe { A::seek(view, &spot, &mut 0) };
+                unsafe { A::seek(view.0, &spot, &mut 0) };
                 kernel(view, partial);
                 Flow::Next
             },

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::exit::Flow;
 use super::vector::Body;
 use super::{Loop, Outcome};
-use crate::arg::Arg;
+use crate::arg::{Arg, Lent};
 use crate::reduce::Reducer;
 use crate::schedule::cuts::{LANES, Walk};
 use crate::space::{Space, discard};
@@ -85,7 +85,7 @@ where
     A: Arg,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
 {
     type Output = Outcome<O, G, E>;
     // An inner loop keeps its bounds checks, so it ends in a scalar stretch as long as one unrolled step. With
@@ -115,7 +115,7 @@ where
                 }
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
-                flow = (self.kernel)(item, &mut view, local, &mut ordered, $partial);
+                flow = (self.kernel)(item, Lent(&mut view), local, &mut ordered, $partial);
                 matches!(flow, Flow::Exit(_))
             }};
         }

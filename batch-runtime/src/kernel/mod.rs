@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
 
-use crate::arg::Arg;
+use crate::arg::{Arg, Lent};
 use crate::reduce::Reducer;
 use crate::schedule::cutoff::{Site, Stopwatch};
 use crate::schedule::cuts::{Chunk, Cuts, Grouping, Walk};
@@ -80,7 +80,7 @@ where
     I: Fn() -> L,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
 {
     Loop { space, args, make_local, ordered, grouped, kernel, full_checks: true, exit: PhantomData }
 }
@@ -92,7 +92,7 @@ where
     I: Fn() -> L,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
 {
     /// Runs a loop that has at least one iteration.
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! Each hoisted argument is a parameter of its own in the function that holds the loop. That is what tells the
 //! compiler that they do not alias, so that it keeps scalars in registers and vectorises without tests.
 
-use crate::arg::Arg;
+use crate::arg::{Arg, Lent};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -141,6 +141,15 @@ macro_rules! tuple {
             ) {
                 // SAFETY: the caller's promise.
                 $(unsafe { $arg::enter::<S, PROVEN>(&mut view.$at, space, cursor, position, offset) };)*
+            }
+        }
+
+        impl<'v, $($arg),*> Lent<'v, ($($arg,)*)> {
+            /// The view of each argument.
+            #[inline(always)]
+            #[allow(clippy::unused_unit)]
+            pub fn split(self) -> ($(Lent<'v, $arg>,)*) {
+                ($(Lent(&mut self.0.$at),)*)
             }
         }
 
