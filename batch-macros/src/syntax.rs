@@ -56,6 +56,26 @@ pub fn bare(mut expr: &Expr) -> &Expr {
     }
 }
 
+/// Whether two texts are the same expression, apart from parentheses that make no difference.
+pub fn are_alike(a: &str, b: &str) -> bool {
+    struct Unwrap;
+
+    impl VisitMut for Unwrap {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            *expr = bare(expr).clone();
+            visit_mut::visit_expr_mut(self, expr);
+        }
+    }
+
+    // Printing puts back those that precedence needs.
+    let normal = |text: &str| {
+        let mut expr = syn::parse_str(text).ok()?;
+        Unwrap.visit_expr_mut(&mut expr);
+        Some(expr.into_token_stream().to_string())
+    };
+    normal(a).is_some_and(|a| normal(b) == Some(a))
+}
+
 /// The identifier that an expression consists of.
 pub fn lone_ident(expr: &Expr) -> Option<&Ident> {
     match bare(expr) {

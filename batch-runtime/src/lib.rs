@@ -45,7 +45,7 @@ pub mod __private {
     pub use crate::arg::scatter::scatter;
     pub use crate::arg::segments::{call, greatest, highest, index_type, least, lowest, segments};
     pub use crate::arg::state::State;
-    pub use crate::array::apart::apart;
+    pub use crate::array::apart::{apart, same_index};
     pub use crate::array::nested::inside;
     pub use crate::array::{cells, whole};
     pub use crate::broadcast::broadcast;

@@ -3,7 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod broadcasts;
+mod fixed_indices;
 mod large_bodies;
+mod macro_jumps;
 mod reductions;
 mod segments;
 mod support;

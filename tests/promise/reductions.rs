@@ -79,3 +79,62 @@ fn terms_are_evaluated_from_left_to_right() {
         }
     } (sum, bins));
 }
+
+#[test]
+fn a_key_of_the_new_best_value_may_stand_in_parentheses() {
+    same!({ let (x, mut nearest, mut at) = ([9i32, -4, 7, 3, 5, 3, 8], 100i32, 0); } [] {
+        for i in 0..x.len() {
+            meet();
+            if (x[i] - 4).abs() < nearest.abs() {
+                nearest = x[i] - 4;
+                at = i;
+            }
+        }
+    } (nearest, at));
+}
+
+#[test]
+fn a_reduction_of_the_users_own_may_look_at_its_partial_to_update_it() {
+    let merge = |mut all: Vec<(usize, usize)>, later: Vec<(usize, usize)>| {
+        for (key, count) in later {
+            match all.iter_mut().find(|known| known.0 == key) {
+                Some(known) => known.1 += count,
+                None => all.push((key, count)),
+            }
+        }
+        all
+    };
+    same!({ let (mut counts, mut seen) = (Vec::<(usize, usize)>::new(), 0); } [reduce(counts, Vec::new(), merge),] {
+        for i in 0..40 {
+            meet();
+            let mut is_new = true;
+            for known in &mut counts {
+                if known.0 == i % 3 {
+                    (known.1, is_new) = (known.1 + 1, false);
+                    break;
+                }
+            }
+            if is_new {
+                counts.push((i % 3, 1));
+            }
+            seen += 1;
+        }
+    } (counts, seen));
+}
+
+#[test]
+fn an_item_may_add_itself_to_a_partial() {
+    struct Sample(usize);
+
+    impl Sample {
+        fn add_to(&self, total: &mut usize) {
+            *total += self.0;
+        }
+    }
+    same!({ let (samples, mut total) = ([1, 2, 3, 4].map(Sample), 0); } [reduce(total, 0, |a, b| a + b),] {
+        for sample in &samples {
+            meet();
+            sample.add_to(&mut total);
+        }
+    } total);
+}

@@ -66,6 +66,19 @@ pub fn assert_panics<R: Debug + Send>(words: &str, run: impl Fn() -> R + Sync) {
     }
 }
 
+/// Either is a pass, if it is the same one on every pool.
+#[track_caller]
+pub fn assert_plain_or_conflict<R: Debug + PartialEq + Send>(plain: R, run: impl Fn() -> R + Sync) {
+    let outcomes = on_each_pool(run);
+    let is_conflict =
+        |outcome: &Result<R, String>| outcome.as_ref().is_err_and(|text| text.starts_with("conflict on "));
+    let all = |test: &dyn Fn(&Result<R, String>) -> bool| outcomes.iter().all(|(_, outcome)| test(outcome));
+    assert!(
+        all(&is_conflict) || all(&|outcome| outcome.as_ref() == Ok(&plain)),
+        "{outcomes:?}, and not {plain:?}"
+    );
+}
+
 /// `same!({ setup } [options,] { for .. } result)`: the result is that of the plain loop, which it also returns.
 macro_rules! same {
     ({ $($setup:tt)* } [$($options:tt)*] { $($for_loop:tt)* } $result:expr) => {{

@@ -62,6 +62,8 @@ pub struct Written {
     pub uses: HashSet<MarkId>,
     /// Calls such as `y.len()`, which writing elements does not change.
     pub queries: HashSet<MarkId>,
+    /// The uses of whole rows beside a call such as `a[0].len()`, which may only read them.
+    pub frozen: HashSet<MarkId>,
     /// For each read of a temporary that is only changed by `=`, the assignment before it.
     pub temporaries: HashMap<MarkId, MarkId>,
 }

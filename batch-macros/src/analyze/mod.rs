@@ -5,6 +5,7 @@ pub mod algebra;
 pub mod arrays;
 mod dependence;
 pub mod form;
+mod leaks;
 pub mod levels;
 pub mod places;
 pub mod polynomial;
@@ -12,6 +13,7 @@ pub mod reads;
 mod replay;
 pub mod scalars;
 pub mod segments;
+mod steady;
 pub mod update;
 
 use std::collections::HashSet;
@@ -35,6 +37,8 @@ use scalars::Reduction;
 pub enum Preamble {
     /// A call such as `y.len()` on a written array.
     Query(MarkId),
+    /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
+    Presumed { array_name: String, index: TokenStream },
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
     Prefix { name: Ident, place: TokenStream },
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.
@@ -65,6 +69,7 @@ pub fn analyze<'a>(header: &'a Header, options: &'a Options, body: &'a Body) -> 
     let (scalars, indexed): (Vec<Target<'a>>, Vec<Target<'a>>) =
         targets.into_iter().partition(|target| target.is_scalar);
     let reductions = scalars::classify(&algebra, scalars)?;
+    leaks::check(&algebra, options, &reductions)?;
     let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
     for target in indexed {
         match target.usage {

@@ -8,9 +8,10 @@ use syn::{Expr, Member, UnOp};
 
 use super::Preamble;
 use super::algebra::{Algebra, Written};
+use super::steady::Steadiness;
 use crate::input::Options;
 use crate::input::options::{Declared, Usage};
-use crate::scan::{Access, Body, LONGEST_CHAIN, MarkId, Step, Use};
+use crate::scan::{Access, Body, LONGEST_CHAIN, Mark, MarkId, Step, Use};
 use crate::syntax::{Name, bare, invented, lone_ident, refuse, spelling};
 
 /// A use, seen from a place that its first `taken` steps lead to.
@@ -310,7 +311,11 @@ impl<'a> Places<'a> {
                 .take_while(|step| matches!(step, Step::Index(..)))
                 .count()
         };
-        let changes = target.occurrences.iter().filter(|each| writes(body, body.place(each.id), each.taken));
+        let may_change = |each: &&Occurrence| match body.place(each.id) {
+            Use { access: Access::Receiver(call), .. } if body.call(*call).is_statement => true,
+            place => writes(body, place, each.taken),
+        };
+        let changes = target.occurrences.iter().filter(may_change);
         let shallowest = if target.is_mutated { 1 } else { changes.map(indices).min().unwrap_or(1).max(1) };
         let query = |each: &Occurrence| {
             let place = body.place(each.id);
@@ -318,15 +323,37 @@ impl<'a> Places<'a> {
             let (call, depth) = (body.call(id), indices(each));
             let varying = Use::extend(call.call.args.to_token_stream(), &place.steps[each.taken..]);
             let is_query = call.asks_shape() && depth < shallowest && each.taken + depth == place.steps.len();
-            (is_query && algebra.dependence(varying).is_invariant()).then_some(id)
+            (is_query && algebra.steadiness(varying) != Steadiness::Varies).then_some(id)
         };
         let queries: Vec<MarkId> = target.occurrences.iter().filter_map(query).collect();
-        target.occurrences.retain(|each| query(each).is_none());
+        let (asking, others): (Vec<Occurrence>, Vec<_>) =
+            target.occurrences.iter().partition(|each| query(each).is_some());
+        // A method that syntax does not show to change a row must not be able to resize one that was measured.
+        let deepest = asking.iter().map(indices).max().unwrap_or(0);
+        let frozen: Vec<MarkId> =
+            others.iter().filter(|each| indices(each) <= deepest).map(|each| each.id).collect();
+        self.algebra.written.frozen.extend(frozen);
+        target.occurrences = others;
+        for each in asking {
+            for step in &body.place(each.id).steps[each.taken..] {
+                if let Step::Index(index, _) = step {
+                    self.rely_on(index, &target.name);
+                }
+            }
+        }
         // They are evaluated as written, so before any prefix is borrowed.
         let at = self.preamble.partition_point(|step| matches!(step, Preamble::Query(_)));
         self.preamble.splice(at..at, queries.iter().map(|&id| Preamble::Query(id)));
         self.algebra.written.queries.extend(&queries);
         self.algebra.refresh(queries);
+    }
+
+    /// Notes that an index is evaluated once, and not in each iteration.
+    fn rely_on(&mut self, index: &Expr, array_name: &str) {
+        if self.algebra.steadiness(index) == Steadiness::Presumed {
+            let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
+            self.preamble.push(Preamble::Presumed { array_name, index });
+        }
     }
 
     /// If every use goes through the same invariant index, as in `a[k][i]` or `levels[l].u[i]`, borrows that
@@ -338,7 +365,8 @@ impl<'a> Places<'a> {
             _ => None,
         };
         let Some(first) = target.occurrences.first().filter(|_| !target.is_scalar) else { return Ok(None) };
-        let Some(index) = index_of(first).filter(|index| self.algebra.dependence(index).is_invariant())
+        let Some(index) =
+            index_of(first).filter(|index| self.algebra.steadiness(index) != Steadiness::Varies)
         else {
             return Ok(None);
         };
@@ -355,10 +383,15 @@ impl<'a> Places<'a> {
             has_fields |= !matches!(place.steps.get(each.taken + 1), Some(Step::Index(..)));
         }
         let is_declared = target.usage.is_some() || target.is_mutated;
-        // A guard may be all that keeps the index in bounds, so then it is left to each access if it can be.
+        // A guard may be all that keeps the index in bounds, and a macro may have given a name in it another meaning.
+        // Then it is left to each access, if it can be.
+        let is_doubtful = |id: &MarkId| matches!(&body.marks[*id], Mark::Use(place) if !place.can_hoist && !place.name.text.starts_with(char::is_uppercase));
+        let mut indices = target.occurrences.iter().filter_map(index_of);
+        is_guarded |= indices.any(|index| self.algebra.replay(index).marks.iter().any(is_doubtful));
         if (is_guarded && !has_fields && !is_declared) || (is_declared && has_fields) {
             return Ok(None);
         }
+        self.rely_on(index, &target.name);
         let name = invented(format!("__prefix{}", self.preamble.len()));
         let step = &body.place(first.id).steps[first.taken..=first.taken];
         self.preamble
@@ -394,12 +427,13 @@ impl<'a> Places<'a> {
         };
         let is_plain = !target.is_scalar && target.usage.is_none() && !target.is_mutated;
         if !(is_plain
-            && self.algebra.dependence(index).is_invariant()
+            && self.algebra.steadiness(index) != Steadiness::Varies
             && inside.iter().filter(is_write).all(goes_deeper)
             && outside.iter().all(|each| index_of(each).is_some() && !is_write(&each)))
         {
             return Ok(None);
         }
+        self.rely_on(index, &target.name);
         let [name, others] =
             ["prefix", "others"].map(|role| invented(format!("__{role}{}", self.preamble.len())));
         for occurrence in outside {

@@ -12,7 +12,7 @@ use super::places::{Occurrence, Target, writes};
 use super::update::{Operation, Spelling, Update};
 use crate::input::options::Usage;
 use crate::scan::{Access, Body, Definition, Mark, MarkId, Step, Use};
-use crate::syntax::{bare, callee_name, invented, refuse};
+use crate::syntax::{are_alike, bare, callee_name, invented, refuse};
 
 pub struct Reduction<'a> {
     pub target: Target<'a>,
@@ -151,7 +151,6 @@ impl<'a> Scalars<'_, 'a> {
             (assignment.first_mark..assignment.target).any(|id| self.is_use_of(id, at))
         };
         if let Some(Usage::Reduce { identity, combine }) = target.usage {
-            self.check_unobserved(at)?;
             return Ok(Kind::Custom { identity, combine, is_moved: assignments.iter().any(reads_itself) });
         }
         let first = target.occurrences.first().map(|each| body.place(each.id).access);
@@ -385,6 +384,33 @@ impl<'a> Scalars<'_, 'a> {
             .is_ok_and(|found| occurrences[found].taken == self.body.place(id).steps.len())
     }
 
+    /// The expression that a `let` names, unless it might have another value by the time of mark `until`.
+    fn through_lets<'e>(&'e self, expr: &'e Expr, until: MarkId) -> &'e Expr {
+        let (body, value) = (self.body, self.body.through_lets(expr));
+        if std::ptr::eq(value, bare(expr)) {
+            return value;
+        }
+        let read = body.marks_within(value);
+        let is_later = |id: MarkId| read.iter().all(|&read| read < id) && (id < until || body.has_loops);
+        let is_changed = |&id: &MarkId| match &body.marks[id] {
+            Mark::Bound(binding, _) => {
+                body.flow.mutations.iter().any(|change| change.binding == *binding && is_later(change.mark))
+            }
+            Mark::Use(place) if self.algebra.written.uses.contains(&id) => body.uses().any(|(at, other)| {
+                let may_change =
+                    matches!(other.access, Access::Receiver(call) if body.call(call).may_mutate());
+                is_later(at) && overlap(place, other) && (may_change || writes(body, other, 0))
+            }),
+            _ => false,
+        };
+        let is_settled =
+            |id: MarkId| !matches!(body.marks[id], Mark::Bound(name, _) if !body.flow.is_settled(name));
+        let is_fresh = body.mark_in(expr).is_none_or(is_settled)
+            && !body.flow.mutates_any(&read)
+            && !read.iter().any(is_changed);
+        if is_fresh { value } else { bare(expr) }
+    }
+
     /// Recognises `key(candidate) < key(best)`, and returns it with the uses of `best` in it.
     fn comparison(&self, test: &Expr, candidate: &Expr, at: usize) -> Option<(Beats, Vec<MarkId>)> {
         let body = self.body;
@@ -414,26 +440,26 @@ impl<'a> Scalars<'_, 'a> {
             }
         };
         let is_direct = self.whole_use(old, at).is_some();
+        let until = body.marks_within(candidate).into_iter().chain(uses.clone()).max()?;
         let spellings =
-            |expr: &Expr| [bare(expr).to_token_stream(), body.through_lets(expr).to_token_stream()];
+            |expr: &Expr| [bare(expr), self.through_lets(expr, until)].map(|each| quote!((#each)));
         // In `if d < best.1 { best = (i, d) }` the key is a member of the candidate, and is written out.
         let member_key = |id: MarkId| {
             let taken = taken(id)?;
             let (Step::Field(member), rest) = body.place(id).steps[taken..].split_first()? else {
                 return None;
             };
-            Some(Use::extend(
-                bare(member_of(body, body.through_lets(candidate), member)?).to_token_stream(),
-                rest,
-            ))
+            let part = member_of(body, self.through_lets(candidate, until), member)?;
+            Some(Use::extend(quote!((#part)), rest))
         };
         let matches = spellings(candidate)
             .into_iter()
             .map(|candidate| body.identity_with(bare(old), &key_of(candidate)))
             .chain([body.identity_with(bare(old), &member_key)])
-            .any(|expected| spellings(new).iter().any(|new| body.identity(new) == expected));
+            .any(|expected| spellings(new).iter().any(|new| are_alike(&body.identity(new), &expected)));
         let key = |name| body.resolve_some(old, &key_of(invented(name).into_token_stream()));
-        if !matches || !self.algebra.dependence(key(LATER)).is_invariant() {
+        let is_repeatable = !body.flow.mutates_any(&body.marks_within(candidate));
+        if !(matches && is_repeatable && self.algebra.is_repeatable(key(LATER))) {
             return None;
         }
         let (later, earlier, op) = (key(LATER), key(EARLIER), test.op);
@@ -496,28 +522,6 @@ impl<'a> Scalars<'_, 'a> {
             one => self.body.marks_within(one).into_iter().any(|id| self.is_use_of(id, at)).then_some(one),
         }
     }
-
-    /// Under `reduce` a variable holds only part of the result, so it must not flow into anything else.
-    fn check_unobserved(&self, at: usize) -> syn::Result<()> {
-        let body = self.body;
-        for mark in &body.marks {
-            if let Mark::Assignment(assignment) = mark
-                && self
-                    .owners
-                    .get(&assignment.target)
-                    .is_none_or(|&owner| self.targets[owner].usage.is_none())
-                && let Some(read) =
-                    (assignment.first_mark..assignment.target).find(|&id| self.is_use_of(id, at))
-            {
-                let name = &self.targets[at].name;
-                let message = format!(
-                    "under `reduce`, `{name}` holds only part of the result here; use it after the loop"
-                );
-                return refuse(body.source_of(read), message);
-            }
-        }
-        Ok(())
-    }
 }
 
 /// What a tuple or struct expression gives one of its members.
@@ -533,4 +537,13 @@ fn member_of<'e>(body: &Body, whole: &'e Expr, member: &Member) -> Option<&'e Ex
         }
         _ => None,
     }
+}
+
+/// Whether two places start with the same variable and fields.
+fn overlap(a: &Use, b: &Use) -> bool {
+    let fields = |place: &'_ Use| -> Vec<Member> {
+        let field = |step: &Step| if let Step::Field(member) = step { Some(member.clone()) } else { None };
+        place.steps[..place.next_index(0)].iter().filter_map(field).collect()
+    };
+    a.name == b.name && fields(a).iter().zip(&fields(b)).all(|(a, b)| same_member(a, b))
 }

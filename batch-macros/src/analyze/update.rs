@@ -131,7 +131,8 @@ impl Update {
             return Some(Self { assignment: id, operation, terms, own_use: None, function: None });
         }
         let [own_use] = own_uses[..] else { return None };
-        if body.identity(Body::token(own_use)) != body.identity(Body::token(*target)) {
+        let has_side_effect = body.flow.mutates_any(&body.marks_within(Body::token(*target)));
+        if has_side_effect || body.identity(Body::token(own_use)) != body.identity(Body::token(*target)) {
             return None;
         }
         let first = node(body, value)?;

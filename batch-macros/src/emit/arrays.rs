@@ -68,7 +68,10 @@ impl Emitter<'_> {
         self.rewrite_site(site, quote_spanned!(site.span=> #part[#window.index(#key)]));
     }
 
-    pub(super) fn rewrite_site(&mut self, site: &Site, element: TokenStream) {
+    pub(super) fn rewrite_site(&mut self, site: &Site, mut element: TokenStream) {
+        if self.analysis.algebra.written.frozen.contains(&site.id) {
+            element = parenthesised(quote_spanned!(on_behalf_of(site.span)=> *&#element), site.span);
+        }
         self.kernel
             .rewrites
             .insert(site.id, Use::extend(element, &self.body.place(site.id).steps[site.end..]));

@@ -10,7 +10,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
 use super::{Emitter, tree};
-use crate::scan::{ExitKind, Mark};
+use crate::scan::{Exit, ExitKind, Mark};
 use crate::syntax::{bare, code, invented, lone_ident, on_behalf_of, parenthesised};
 
 /// A returned value, split into what is computed in the kernel and what the caller wraps around it. The whole
@@ -48,7 +48,7 @@ fn peel(value: &Expr) -> Peeled {
 impl Emitter<'_> {
     pub(super) fn exits(&mut self) {
         for (id, mark) in self.body.marks.iter().enumerate() {
-            let Mark::Exit(exit) = mark else { continue };
+            let Mark::Exit(exit @ Exit { is_in_macro: false, .. }) = mark else { continue };
             let span = on_behalf_of(exit.span);
             let rewritten = match &exit.kind {
                 ExitKind::Continue => quote_spanned!(span=> break '__iteration __batch::Flow::Next),
@@ -85,6 +85,21 @@ impl Emitter<'_> {
         }
     }
 
+    /// A `break` or `continue` that is passed to a macro may mean the macro's own loop, so it stays as it is. If there
+    /// is one, the body goes in a loop of one turn, and this returns what follows that loop.
+    pub(super) fn after_macro_jumps(&mut self) -> Option<TokenStream> {
+        let jumps = self.body.marks.iter().filter_map(|mark| match mark {
+            Mark::Exit(exit) if exit.is_in_macro => Some(exit),
+            _ => None,
+        });
+        let jump = jumps.max_by_key(|exit| matches!(exit.kind, ExitKind::Break))?;
+        Some(match jump.kind {
+            ExitKind::Break => self.leave(code!(()), code!(), on_behalf_of(jump.span)),
+            // The loop's value is `()` only after a `break`, which then does not compile.
+            _ => code!(let _: __batch::bool = __after),
+        })
+    }
+
     /// Adds an exit, after which the caller does `action`. Returns the expression that takes it.
     fn leave(&mut self, carried: impl ToTokens, action: TokenStream, span: Span) -> TokenStream {
         let (slot, earlier) = (slot(self.kernel.exits.len()), self.kernel.exits.len());
@@ -101,4 +116,20 @@ impl Emitter<'_> {
 
 fn slot(number: usize) -> proc_macro2::Ident {
     invented(format!("__exit{number}"))
+}
+
+/// A body in a loop of one turn. See [`Emitter::after_macro_jumps`].
+pub(super) fn in_one_turn(bind: &TokenStream, block: &TokenStream, after: &TokenStream) -> TokenStream {
+    code!({
+        let mut __next = __batch::Some(__item);
+        #[allow(unreachable_code)]
+        {
+            let __after = loop {
+                let __batch::Some(__item) = __next.take() else { break '__iteration __batch::Flow::Next };
+                #bind
+                if true #block
+            };
+            #after;
+        }
+    })
 }

@@ -60,6 +60,7 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     analysis.reductions.iter().for_each(|reduction| emitter.reduction(reduction));
     analysis.accumulated.iter().for_each(|array| emitter.accumulated(array));
     emitter.exits();
+    let after_macro_jumps = emitter.after_macro_jumps();
     for &id in &analysis.flattened {
         if let Mark::Nested { plain: Some(plain), .. } = &body.marks[id] {
             emitter.kernel.rewrites.insert(id, plain.clone());
@@ -70,8 +71,12 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     let (pattern, (counter_types, space)) = (&analysis.header.pattern, header::space(analysis));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(&body.block, &rewrite));
-    let run =
-        kernel.run(code!(#prologue let #pattern = __item;), block, body.has_loops, analysis.header.span);
+    let bind = code!(let #pattern = __item;);
+    let (bind, block) = match after_macro_jumps {
+        Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),
+        None => (bind, block),
+    };
+    let run = kernel.run(code!(#prologue #bind), block, body.has_loops, analysis.header.span);
     let (imports, options) = (imports(facade), schedule(analysis.options));
     let is_light =
         !kernel.grouped.is_empty() && !body.has_loops && weight::is_light(body.source(&body.block));

@@ -144,6 +144,13 @@ impl Emitter<'_> {
                     self.outside.rewrites.insert(*id, first.to_token_stream());
                     self.kernel.rewrites.insert(*id, in_body.clone());
                 }
+                Preamble::Presumed { array_name, index } => {
+                    let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
+                    let index = self.outside.invariant(index);
+                    prefixes.extend(code!(let #first = #index;));
+                    // The user's span makes the panic name the index.
+                    self.kernel.entry.extend(quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);));
+                }
                 Preamble::Prefix { name, place } => {
                     let element = self.outside.invariant(code!(&mut #place));
                     prefixes.extend(code!(let #name = #element;));

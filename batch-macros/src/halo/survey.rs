@@ -129,8 +129,9 @@ fn sealed(body: &Body, nest: &Nest) -> syn::Result<Block> {
     if nest.loops.len() == 1 {
         return Ok(nest.body.clone());
     }
-    let block = body
-        .resolve(&body.block, &|id| matches!(body.marks[id], Mark::Exit(_)).then(|| code!(break '__cell)));
+    let block = body.resolve(&body.block, &|id| {
+        matches!(&body.marks[id], Mark::Exit(exit) if !exit.is_in_macro).then(|| code!(break '__cell))
+    });
     syn::parse2(code!({ '__cell: #block }))
 }
 

@@ -214,7 +214,9 @@ impl Body {
     ) -> String {
         let resolved = self.resolve(tokens, &|id| {
             rewrite(id).or_else(|| match &self.marks[id] {
-                Mark::Bound(binding, _) => Some(quote!(#binding)),
+                Mark::Bound(binding, _) => {
+                    Some(quote::format_ident!("{PREFIX}bound_{binding}").into_token_stream())
+                }
                 Mark::Use(place) => {
                     let name = format!("{:?}", place.name);
                     Some(Use::extend(quote!(#name), &place.steps))

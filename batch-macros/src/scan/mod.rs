@@ -7,6 +7,7 @@
 //! Each use of a variable, assignment and exit is replaced by a *mark*: an identifier that stands for an entry of a
 //! table. Scopes are resolved here, once. Later stages read the table, and say what each mark is rewritten to.
 
+mod flow;
 mod macros;
 mod marks;
 pub mod methods;
@@ -21,6 +22,7 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member};
 use crate::header::Header;
 use crate::input::Options;
 use crate::syntax::Name;
+pub use flow::{ConditionId, Flow, Mutation, MutationKind};
 pub use macros::may_bind_names;
 pub use scope::bound_by;
 
@@ -36,6 +38,7 @@ pub struct Body {
     pub marks: Vec<Mark>,
     pub bindings: Vec<Binding>,
     pub branches: Vec<Branch>,
+    pub flow: Flow,
     pub has_loops: bool,
 }
 
@@ -136,6 +139,8 @@ pub struct Call {
 pub struct Exit {
     pub kind: ExitKind,
     pub span: Span,
+    /// Whether it is a `break` or `continue` without a label in the arguments of a macro, whose own loop it may mean.
+    pub is_in_macro: bool,
 }
 
 pub enum ExitKind {

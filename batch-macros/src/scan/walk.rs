@@ -13,8 +13,8 @@ use syn::{
 
 use super::scope::{Lookup, Scopes, bound_by, maybe_bound_by};
 use super::{
-    Access, Assignment, Binding, Body, Branch, Call, Change, Definition, Exit, ExitKind, Guard, KnownLocals,
-    Mark, MarkId, Step, Use, marks,
+    Access, Assignment, Binding, Body, Branch, Call, Change, ConditionId, Definition, Exit, ExitKind, Guard,
+    KnownLocals, Mark, MarkId, MutationKind, Step, Use, marks,
 };
 use crate::header::Header;
 use crate::input::Options;
@@ -31,6 +31,7 @@ pub(super) struct Context {
     in_async: bool,
     in_move_closure: bool,
     pub(super) in_unknown_macro: bool,
+    pub(super) condition: Option<ConditionId>,
 }
 
 pub(super) struct Walker<'a> {
@@ -53,6 +54,7 @@ impl<'a> Walker<'a> {
                 marks: Vec::new(),
                 bindings: Vec::new(),
                 branches: Vec::new(),
+                flow: Default::default(),
                 has_loops: false,
             },
             scopes: Scopes::default(),
@@ -89,6 +91,7 @@ impl<'a> Walker<'a> {
 
     pub(super) fn mark(&mut self, mark: Mark) -> Expr {
         self.body.marks.push(mark);
+        self.body.flow.around_marks.push(self.context.condition);
         marks::expr(self.body.marks.len() - 1)
     }
 
@@ -123,6 +126,7 @@ impl<'a> Walker<'a> {
 
     /// Makes the rest of the current scope conditional on a marked expression.
     fn guard_by(&mut self, condition: &Expr) {
+        self.depend_on(condition);
         self.context.guard.is_conditional = true;
         self.context.guard.tests_counter |= self.mentions_counter(condition);
     }
@@ -134,6 +138,7 @@ impl<'a> Walker<'a> {
             _ => false,
         };
         self.scopes.bind(name, self.body.bindings.len());
+        self.body.flow.around_bindings.push(self.context.condition);
         let (name, guard) = (name.clone(), self.guard());
         self.body.bindings.push(Binding {
             name,
@@ -146,7 +151,9 @@ impl<'a> Walker<'a> {
     }
 
     fn bind_pattern(&mut self, pattern: &Pat, definition: impl Fn() -> Definition) {
+        let first = self.body.bindings.len();
         bound_by(pattern).iter().for_each(|name| self.bind(name, definition()));
+        self.note_mutability(pattern, first);
         maybe_bound_by(pattern).iter().for_each(|name| self.scopes.doubt(name));
     }
 
@@ -179,6 +186,7 @@ impl<'a> Walker<'a> {
             self.bind_pattern(&local.pat, || Definition::Opaque);
         } else {
             self.bind_let(&local.pat, &init.expr);
+            self.note_configuration(local);
         }
     }
 
@@ -199,7 +207,10 @@ impl<'a> Walker<'a> {
         let mut steps = Vec::new();
         let root_expr = self.walk_steps(expr, &mut steps, matches!(lookup, Lookup::Captured { .. }));
         match lookup {
-            Lookup::Item => None,
+            Lookup::Item => {
+                self.body.flow.items.insert(root.to_string());
+                None
+            }
             Lookup::Bound(binding) => {
                 *root_expr = self.mark(Mark::Bound(binding, root));
                 None
@@ -283,6 +294,8 @@ impl<'a> Walker<'a> {
         let first_mark = self.body.marks.len();
         self.visit_expr_mut(value);
         let Some(id) = self.place(target, Access::Read) else {
+            let kind = if lone_ident(target).is_some() { MutationKind::Direct } else { MutationKind::Inside };
+            self.note_mutation(target, first_mark, kind);
             self.note_change(
                 target,
                 if matches!(op, Some(BinOp::SubAssign(_))) { Change::Falls } else { Change::Otherwise },
@@ -367,6 +380,7 @@ impl<'a> Walker<'a> {
     pub(super) fn inner_loop(&mut self, inner: &mut ExprForLoop) {
         self.visit_expr_mut(&mut inner.expr);
         self.scoped(|this| {
+            this.depend_on(&inner.expr);
             this.bind_pattern(&inner.pat, || Definition::Opaque);
             this.bind_inner(&inner.pat, &inner.expr, 0);
             this.enter_loop(inner.label.as_ref());
@@ -418,7 +432,7 @@ impl<'a> Walker<'a> {
 
     fn exit(&mut self, kind: ExitKind, span: proc_macro2::Span) -> Expr {
         self.after_exit = self.guard();
-        self.mark(Mark::Exit(Exit { kind, span }))
+        self.mark(Mark::Exit(Exit { kind, span, is_in_macro: false }))
     }
 
     /// Marks a `break` or `continue` that leaves the body.
@@ -428,6 +442,7 @@ impl<'a> Walker<'a> {
         if self.context.in_closure
             || label.map_or(self.context.loops > 0, |_| self.context.labels.iter().any(same))
         {
+            self.body.flow.inner_jumps.push((keyword, self.context.condition));
             return None;
         }
         let (span, innermost) = (keyword.span(), self.header.labels.len() - 1);
@@ -447,18 +462,30 @@ impl<'a> Walker<'a> {
                 return None;
             }
         };
-        Some(self.exit(kind, span))
+        let mark = self.exit(kind, span);
+        if let Some(Mark::Exit(exit)) = self.body.marks.last_mut() {
+            exit.is_in_macro = label.is_none() && self.context.in_unknown_macro;
+        }
+        Some(mark)
     }
 
     fn method_call(&mut self, expr: &mut Expr, is_statement: bool) {
         let Expr::MethodCall(call) = expr else { return };
+        let first = self.body.marks.len();
         let receiver = self.place(&mut call.receiver, Access::Read);
         let items = (call.method == "for_each").then_some(&*call.receiver);
         for argument in &mut call.args {
             match argument {
-                Expr::Closure(closure) => self.closure(closure, items),
+                Expr::Closure(closure) => self.scoped(|this| {
+                    // The receiver decides how often it runs.
+                    this.depend_on(&call.receiver);
+                    this.closure(closure, items);
+                }),
                 other => self.argument(other),
             }
+        }
+        if receiver.is_none() {
+            self.note_call(call, first, is_statement);
         }
         if let Some(receiver) = receiver {
             self.set_access(receiver, Access::Receiver(self.body.marks.len()));
@@ -489,7 +516,8 @@ impl<'a> Walker<'a> {
         // A name that is called is a function, unless the function around the loop is known to bind it.
         match lone_ident(callee).map(Name::of) {
             Some(name)
-                if !self.known.contains(&name) && !matches!(self.scopes.lookup(&name), Lookup::Bound(_)) => {}
+                if !self.known.contains(&name)
+                    && matches!(self.scopes.lookup(&name), Lookup::Captured { .. }) => {}
             _ => self.argument(callee),
         }
     }
@@ -500,7 +528,9 @@ impl<'a> Walker<'a> {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => drop(self.place(expr, Access::Read)),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => drop(self.place(expr, Access::Read)),
             Expr::Reference(reference) if reference.mutability.is_some() => {
+                let first = self.body.marks.len();
                 self.place(&mut reference.expr, Access::Borrowed);
+                self.note_mutation(&reference.expr, first, MutationKind::Inside);
                 self.note_change(&reference.expr, Change::Otherwise, None);
             }
             Expr::Assign(assign) => match one_at_a_time(assign) {
@@ -515,10 +545,10 @@ impl<'a> Walker<'a> {
             }
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.visit_expr_mut(&mut binary.left);
-                let guard = self.context.guard;
+                let outside = (self.context.guard, self.context.condition);
                 self.guard_by(&binary.left);
                 self.visit_expr_mut(&mut binary.right);
-                self.context.guard = guard;
+                (self.context.guard, self.context.condition) = outside;
             }
             Expr::MethodCall(_) => self.method_call(expr, false),
             Expr::Call(call) => {
@@ -528,7 +558,10 @@ impl<'a> Walker<'a> {
             Expr::If(branch) => self.conditional(branch),
             Expr::Let(test) => {
                 self.visit_expr_mut(&mut test.expr);
+                let outside = self.context.condition;
+                self.depend_on(&test.expr);
                 self.bind_pattern(&test.pat, || Definition::Opaque);
+                self.context.condition = outside;
             }
             Expr::Match(choice) => {
                 self.visit_expr_mut(&mut choice.expr);
@@ -538,6 +571,7 @@ impl<'a> Walker<'a> {
                         this.bind_pattern(&arm.pat, || Definition::Opaque);
                         if let Pat::Guard(guarded) = &mut arm.pat {
                             this.visit_expr_mut(&mut guarded.guard);
+                            this.depend_on(&guarded.guard);
                         }
                         this.visit_expr_mut(&mut arm.body);
                     });
@@ -547,6 +581,7 @@ impl<'a> Walker<'a> {
             Expr::While(inner) => self.scoped(|this| {
                 this.enter_loop(inner.label.as_ref());
                 this.visit_expr_mut(&mut inner.cond);
+                this.depend_on(&inner.cond);
                 this.visit_block_mut(&mut inner.body);
             }),
             Expr::Loop(inner) => self.scoped(|this| {
@@ -678,7 +713,7 @@ impl VisitMut for Walker<'_> {
 }
 
 /// The variable that a chain of fields, indices and dereferences starts from.
-fn root_of(mut expr: &Expr) -> Option<&Ident> {
+pub(super) fn root_of(mut expr: &Expr) -> Option<&Ident> {
     loop {
         expr = match expr {
             Expr::Paren(inner) => &inner.expr,

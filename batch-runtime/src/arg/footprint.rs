@@ -101,6 +101,8 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
     /// Settles the offsets and steps. Guards hide behind many an overlap, as in `if j < w { y[i * w + j] = .. }`,
     /// so a write is cut off where the next iteration's begins. Returns false if the numbers are too large.
     pub(super) fn fit(&mut self, extent: &Extent) -> bool {
+        // One from an earlier loop would count in the proof, and go unchecked.
+        self.row = None;
         for axis in 0..R {
             let form = &mut self.forms[axis];
             let mut pitches = [REACH; D];

@@ -22,6 +22,17 @@ pub fn apart<'a, T>(name: &'static str, index: usize, array: &'a mut [T]) -> (&'
     (element, Others { name, before, after })
 }
 
+/// Checks an index that calls something, and that was evaluated before the loop to find an element.
+#[inline(always)]
+#[track_caller]
+pub fn same_index<I: PartialEq>(name: &'static str, first: &I, now: I) {
+    assert!(
+        *first == now,
+        "conflict on `{name}`: an index that no counter enters has changed since the loop began. \
+         Put it in a variable before the loop, or, if it is meant to change, compute it from the counter"
+    );
+}
+
 impl<T> Index<usize> for Others<'_, T> {
     type Output = T;
 

@@ -1,0 +1,125 @@
+//! What decides whether a mark runs, and how the body changes its own variables.
+//!
+//! Ownership may be guessed, since the runtime checks it. This serves the questions whose answer nothing checks.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use proc_macro2::Ident;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprMethodCall, Local, Pat};
+
+use super::walk::{Walker, root_of};
+use super::{BindingId, Call, Mark, MarkId, bound_by};
+use crate::syntax::Name;
+
+pub type ConditionId = usize;
+
+#[derive(Default)]
+pub struct Flow {
+    pub conditions: Vec<Condition>,
+    /// The innermost condition around each mark, and around each binding.
+    pub around_marks: Vec<Option<ConditionId>>,
+    pub around_bindings: Vec<Option<ConditionId>>,
+    pub mutations: Vec<Mutation>,
+    mutating_marks: HashSet<MarkId>,
+    /// Each `break` and `continue` of an inner loop or block, with the condition around it.
+    pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
+    pub declared_mut: HashSet<BindingId>,
+    /// The bindings that are mutated, and those under `#[cfg]`, which may not exist.
+    unsettled: HashSet<BindingId>,
+    /// The names of items that the body declares and uses.
+    pub items: HashSet<String>,
+}
+
+/// A test, a `match`'s value, or the source of an inner loop.
+pub struct Condition {
+    pub test: Expr,
+    pub outer: Option<ConditionId>,
+}
+
+/// An assignment to a variable that the loop binds, a `&mut` of it, or a method that may change it.
+pub struct Mutation {
+    pub mark: MarkId,
+    pub binding: BindingId,
+    pub kind: MutationKind,
+    /// The marks of the whole expression.
+    pub marks: Range<MarkId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MutationKind {
+    /// It assigns the variable itself.
+    Direct,
+    /// It changes something in the variable, or behind it.
+    Inside,
+    /// It is a method whose result is thrown away.
+    Possible,
+}
+
+impl Flow {
+    /// Whether a binding certainly holds the value of its `let` wherever it is used.
+    pub fn is_settled(&self, binding: BindingId) -> bool {
+        !(self.declared_mut.contains(&binding) || self.unsettled.contains(&binding))
+    }
+
+    pub fn mutates_any(&self, marks: &[MarkId]) -> bool {
+        marks.iter().any(|mark| self.mutating_marks.contains(mark))
+    }
+}
+
+impl Walker<'_> {
+    /// Makes the rest of the current scope depend on a marked expression.
+    pub(super) fn depend_on(&mut self, test: &Expr) {
+        let conditions = &mut self.body.flow.conditions;
+        let outer = self.context.condition.replace(conditions.len());
+        conditions.push(Condition { test: test.clone(), outer });
+    }
+
+    /// Notes a change to a marked place, by the expression whose marks start at `first`.
+    pub(super) fn note_mutation(&mut self, place: &Expr, first: MarkId, kind: MutationKind) {
+        let marks = &self.body.marks;
+        if let Some(mark) = root_of(place).and_then(|root| super::marks::id_of(root, marks.len()))
+            && let Mark::Bound(binding, _) = marks[mark]
+        {
+            self.body.flow.unsettled.insert(binding);
+            self.body.flow.mutating_marks.insert(mark);
+            self.body.flow.mutations.push(Mutation { mark, binding, kind, marks: first..marks.len() });
+        }
+    }
+
+    /// Notes a method call on something that is not captured, if it may change it.
+    pub(super) fn note_call(&mut self, call: &ExprMethodCall, first: MarkId, is_statement: bool) {
+        let as_call = |is_statement| Call { receiver: first, call: call.clone(), is_statement };
+        if as_call(is_statement).mutates() || as_call(false).may_mutate() {
+            self.note_mutation(&call.receiver, first, MutationKind::Inside);
+        } else if is_statement {
+            self.note_mutation(&call.receiver, first, MutationKind::Possible);
+        }
+    }
+
+    /// Notes which of the bindings from `first` on are `mut` in their pattern.
+    pub(super) fn note_mutability(&mut self, pattern: &Pat, first: BindingId) {
+        struct Mutable(Vec<Name>);
+
+        impl Visit<'_> for Mutable {
+            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+                self.0.extend(pattern.mutability.map(|_| Name::of(&pattern.ident)));
+                visit::visit_pat_ident(self, pattern);
+            }
+        }
+
+        let mut names = Mutable(Vec::new());
+        names.visit_pat(pattern);
+        let is_mutable = |&id: &BindingId| names.0.contains(&Name::of(&self.body.bindings[id].name));
+        self.body.flow.declared_mut.extend((first..self.body.bindings.len()).filter(is_mutable));
+    }
+
+    /// Call it after the `let` has been walked.
+    pub(super) fn note_configuration(&mut self, local: &Local) {
+        if local.attrs.iter().any(|each| each.path().is_ident("cfg") || each.path().is_ident("cfg_attr")) {
+            let end = self.body.bindings.len();
+            self.body.flow.unsettled.extend(end.saturating_sub(bound_by(&local.pat).len())..end);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Indices that only look the same in every iteration, so that evaluating them once would be wrong.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use batch::batch;
+
+use crate::support::{assert_panics, assert_plain_or_conflict, meet, same};
+
+/// The loop gives the plain result or a conflict. It writes to `$rows`, which are three of ten elements.
+macro_rules! guarded {
+    ($rows:ident, $($for_loop:tt)*) => {{
+        let mut $rows = vec![vec![0; 10]; 3];
+        $($for_loop)*
+        assert_plain_or_conflict($rows, || {
+            let mut $rows = vec![vec![0; 10]; 3];
+            batch!(min_batch = 1, $($for_loop)*);
+            $rows
+        });
+    }};
+}
+
+#[test]
+fn a_variable_that_changes_in_part() {
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            let mut at = (0, 0);
+            at.0 += i % 3;
+            a[at.0][i] = 1;
+        }
+    );
+}
+
+#[test]
+fn a_variable_that_a_method_changes() {
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            let mut seen = Vec::<u8>::new();
+            seen.extend(0..i as u8 % 3);
+            a[seen.len()][i] = 1;
+        }
+    );
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            let row = Cell::new(0usize);
+            Cell::set(&row, i % 3);
+            a[row.get()][i] = 1;
+        }
+    );
+}
+
+#[test]
+fn a_name_that_means_something_else_outside_the_body() {
+    const ROW: usize = 0;
+    let (k, next) = (ROW, 1);
+    macro_rules! each {
+        ($name:ident, $body:expr) => {
+            for $name in 1..3 {
+                $body;
+            }
+        };
+    }
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            let shift = {
+                let next = 0;
+                next + k
+            };
+            a[shift + next][i] = 1;
+        }
+    );
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            const ROW: usize = 2;
+            a[ROW][i] = 1;
+        }
+    );
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            each!(k, a[k][i] = 1);
+        }
+    );
+    guarded!(
+        a,
+        for i in 0..10 {
+            meet();
+            #[cfg(test)]
+            let row = 1;
+            #[cfg(not(test))]
+            let row = 2;
+            a[row][i] = 1;
+        }
+    );
+}
+
+#[test]
+fn a_call_that_gives_another_value_each_time() {
+    assert_panics("conflict on `a`", || {
+        let (turn, mut a) = (AtomicUsize::new(0), vec![vec![0; 10]; 3]);
+        batch!(
+            min_batch = 1,
+            for i in 0..10 {
+                a[turn.fetch_add(1, Relaxed) % 3][i] = 1;
+            }
+        );
+        a
+    });
+}
+
+#[test]
+fn a_call_that_does_not_is_accepted() {
+    #[derive(Clone, Debug, PartialEq)]
+    struct Level {
+        u: Vec<usize>,
+    }
+    same!({
+        let (mut levels, coarser) = (vec![Level { u: vec![0; 10] }; 3], |level: usize| level + 1);
+    } [] {
+        for i in 0..10 {
+            meet();
+            levels[coarser(1)].u[i] = i;
+        }
+    } levels);
+}
+
+#[test]
+fn the_length_of_a_row_that_a_method_changes() {
+    trait Grow {
+        fn grow(&mut self);
+    }
+    impl Grow for Vec<usize> {
+        fn grow(&mut self) {
+            self.push(0);
+        }
+    }
+    guarded!(
+        a,
+        for i in 0..3 {
+            meet();
+            a[i].grow();
+            a[i][0] = a[0].len();
+        }
+    );
+}
