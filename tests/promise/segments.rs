@@ -79,3 +79,20 @@ fn empty_rows_past_the_end_are_in_order() {
         }
     } y);
 }
+
+#[test]
+fn a_skipped_row_that_runs_backwards_hides_no_overlap() {
+    assert_panics("conflict on `y`", || {
+        let (start, mut y) = (starts_with_a_stray(), vec![0; 24]);
+        batch!(
+            min_batch = 1,
+            for row in 0..12 {
+                meet();
+                if row != 3 {
+                    y[start[row]..start[row + 1]].fill(row);
+                }
+            }
+        );
+        y
+    });
+}

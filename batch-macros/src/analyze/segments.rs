@@ -69,7 +69,9 @@ pub fn recognise(
     let mut seen = std::collections::HashSet::new();
     boundaries.retain(|boundary| seen.insert(body.identity(&sites[boundary.site].values[0])));
     let mut varying = sites.iter().filter(|site| site.varies_with_counter());
-    let is_tight = header.groups[group].is_dense
+    // A guarded boundary may be missing, and then the one that follows it does not end the segment before it.
+    let is_tight = boundaries.iter().all(|boundary| !boundary.is_guarded)
+        && header.groups[group].is_dense
         && header.groups[group].rank == 1
         && !header.node.is_reversed()
         && varying.all(|site| site.polynomials == first.polynomials)
