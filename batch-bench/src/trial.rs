@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use crate::case::{Case, Condition};
-use crate::contender::{Contender, Kernels};
+use crate::contender::{Contender, Kernels, cpus};
 use crate::pinning;
 use crate::problem::Problem;
 
@@ -152,15 +152,17 @@ impl Runner<'_> {
         (process_time() - cpu_before).div_duration_f64(started.elapsed())
     }
 
-    /// How many times as long a parallel iterator of another thread takes while this one makes calls.
+    /// The time of another thread's parallel iterator while this one makes calls, over its time on idle cores.
+    /// That is taken from a serial run, since the system may keep a pool that has just started on one core.
     fn neighbour_slowdown(&mut self) -> f64 {
-        let sum_of_sines =
-            || _ = black_box((0..200_000).into_par_iter().map(|i| f64::from(i).sin()).sum::<f64>());
-        let neighbour = || mean(&samples(LONG_SAMPLE, 1, || nanos_of(sum_of_sines)));
-        // The first turn lets the system spread the pool over the cores.
-        let (alone, is_done) = (neighbour().min(neighbour()), AtomicBool::new(false));
+        let (terms, sine) = (0..200_000, |i: i32| f64::from(i).sin());
+        let serial = || nanos_of(|| _ = black_box(terms.clone().map(sine).sum::<f64>()));
+        let parallel = || nanos_of(|| _ = black_box(terms.clone().into_par_iter().map(sine).sum::<f64>()));
+        let (alone, is_done) =
+            (median(&mut samples(SAMPLING, 9, serial)) / cpus() as f64, AtomicBool::new(false));
         std::thread::scope(|scope| {
-            let beside = scope.spawn(|| (neighbour(), is_done.store(true, Relaxed)).0);
+            let beside = scope
+                .spawn(|| (mean(&samples(3 * LONG_SAMPLE, 1, parallel)), is_done.store(true, Relaxed)).0);
             while !is_done.load(Relaxed) {
                 self.time(self.calls);
             }

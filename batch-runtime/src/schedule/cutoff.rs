@@ -14,6 +14,8 @@ const THREAD_NANOS: u64 = 40;
 const CLOCK_NANOS: u64 = 25;
 /// Beside a call this long, measuring it costs nothing and sharing it always pays.
 pub(super) const LONG_NANOS: u64 = 50_000;
+/// Of other calls, one in about this many is measured.
+pub(super) const CALLS_A_MEASUREMENT: u32 = 32;
 /// For this many measured calls, a site that was found uneven gets small chunks.
 const UNEVEN_CALLS: u32 = 32;
 /// Costs are kept in 1/1024 ns.
@@ -153,7 +155,7 @@ pub(super) fn is_due() -> bool {
 #[cold]
 fn renew_credit() {
     JITTER.set(JITTER.get().wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
-    CREDIT.set(16 + (JITTER.get() >> 27));
+    CREDIT.set(CALLS_A_MEASUREMENT / 2 + (JITTER.get() >> 24) % CALLS_A_MEASUREMENT);
 }
 
 /// Measures a short call, if it is due.

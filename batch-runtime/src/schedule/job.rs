@@ -129,7 +129,7 @@ impl<'a> Job<'a> {
         };
         let panic = self.panic.take();
         if self.plan.is_measured && panic.is_none() {
-            self.plan.site.record(self.plan.cuts.len(), self.plan.threads, self.timing(started, own_nanos));
+            self.learn(self.timing(started, own_nanos));
         }
         if let Some(team) = self.plan.team.take() {
             team.put_back();
@@ -213,6 +213,14 @@ impl Job<'_> {
             timing.threads += 1;
         }
         timing
+    }
+
+    #[cold]
+    fn learn(&self, timing: Timing) {
+        self.plan.site.record(self.plan.cuts.len(), self.plan.threads, timing);
+        if let Some(team) = &self.plan.team {
+            workers::note_attendance(timing.wall_nanos, timing.threads == 1 && team.is_awake());
+        }
     }
 
     /// Runs chunks until this thread can get no more, and returns the nanoseconds if they are wanted.
