@@ -1,9 +1,11 @@
 //! Every compile error, each in a file of its own under `ui-tests/<topic>/`.
 //!
 //! ```text
-//! cargo test --test ui -- trybuild=captures/                       one topic
-//! TRYBUILD=overwrite cargo test --test ui -- trybuild=captures/    rewrite its snapshots
+//! cargo test --test ui -- mistake trybuild=captures/                       one topic
+//! TRYBUILD=overwrite cargo test --test ui -- mistake trybuild=captures/    rewrite its snapshots
 //! ```
+//!
+//! `mistake` selects the test, since cargo's harness takes the last word for a filter too.
 //!
 //! rustc words and lays out its messages differently in each release. So the whole text is compared only on the
 //! release that the snapshots came from. On any other, each case must fail, with the macros' own messages.
