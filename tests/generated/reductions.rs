@@ -31,7 +31,8 @@ const SOUND: &[(&str, &str)] = &[
     ("v.word = v.word + Word::of(e);", ""),
     ("v.word = Word::of(e) + v.word;", ""),
     ("v.word = Word::of(e) + v.word + Word::of(i as i64);", ""),
-    ("v.word = v.word + Word::of(e);", "reduce(v.word, Word::EMPTY, |a, b| a + b)"),
+    // That its function fits the body is the user's to promise, so no other statement has this variable.
+    ("v.joined = v.joined + Word::of(e);", "reduce(v.joined, Word::EMPTY, |a, b| a + b)"),
     ("v.bins[e.unsigned_abs() as usize % 4] += 1;", "accumulate(v.bins)"),
     ("v.bins[i % 4] = v.bins[i % 4].max(e);", "accumulate(v.bins)"),
     ("v.tops[i % 2] = Ranked(e, i).max(v.tops[i % 2]);", "accumulate(v.tops)"),

@@ -32,6 +32,7 @@ pub struct World {
     pub all: bool,
     pub top: Ranked,
     pub word: Word,
+    pub joined: Word,
 }
 
 impl World {
@@ -65,6 +66,7 @@ impl World {
             all: trial % 3 != 0,
             top: Ranked(rank, usize::MAX),
             word: Word::of(5),
+            joined: Word::of(7),
             ..Self::default()
         }
     }
