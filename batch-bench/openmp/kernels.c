@@ -145,7 +145,7 @@ static inline double near_before(const double *restrict x, size_t i) {
     return count;
 }
 
-// Without AVX, gcc vectorises the count only if it is kept as a float.
+// A count that is kept as a float needs no 64-bit integer vectors.
 static inline double near_before_as_float(const double *restrict x, size_t i) {
     double count = 0, own = x[i];
 #pragma omp simd reduction(+ : count)
