@@ -223,7 +223,7 @@ impl<
         if WRITES && L::MAY_REST && self.resting == Some(self.counters[0]) {
             refuse(name, index, self.counters);
         }
-        if !self.is_proven && !(is_covered && accesses[AT].is_proven) {
+        if !(self.is_proven || (is_covered && accesses[AT].is_proven)) {
             self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
         }
         selection

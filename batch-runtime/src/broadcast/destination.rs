@@ -78,11 +78,13 @@ pub trait SentElement: Send {}
 #[diagnostic::do_not_recommend]
 impl<T: Send> SentElement for T {}
 
+type Argument<'a, A> = Written<'a, <A as Elements<'a>>::Element, <A as Elements<'a>>::Axes>;
+
 impl<'a, A: ?Sized + Elements<'a>> ArrayTarget<'a, A> {
     /// The argument, where the expression is no reduction.
     #[inline(always)]
     #[track_caller]
-    pub fn array(self, name: &'static str) -> Written<'a, A::Element, A::Axes>
+    pub fn array(self, name: &'static str) -> Argument<'a, A>
     where
         A: ElementsMut<'a>,
         A::Element: SentElement,
@@ -95,7 +97,7 @@ impl<'a, A: ?Sized + Elements<'a>> ArrayTarget<'a, A> {
     /// The argument, and what stands in for the variable of a reduction.
     #[inline(always)]
     #[track_caller]
-    pub fn split(self, name: &'static str) -> (Written<'a, A::Element, A::Axes>, NotReduced<A::Element>)
+    pub fn split(self, name: &'static str) -> (Argument<'a, A>, NotReduced<A::Element>)
     where
         A: ElementsMut<'a>,
         A::Element: SentElement,

@@ -1,0 +1,66 @@
+//! Conditions, and the `if`s that only assign.
+
+use super::Walker;
+use crate::scan::{Branch, Mark, MarkId};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, ExprIf, Stmt};
+
+impl Walker<'_> {
+    pub(super) fn conditional(&mut self, branch: &mut ExprIf) {
+        self.scoped(|this| {
+            let opened = this.scopes.open();
+            this.visit_expr_mut(&mut branch.cond);
+            this.guard_by(&branch.cond);
+            let first = this.body.marks.len();
+            this.visit_block_mut(&mut branch.then_branch);
+            this.scopes.close(opened);
+            match &mut branch.else_branch {
+                Some((_, otherwise)) => this.visit_expr_mut(otherwise),
+                None => this.note_branch(branch, first),
+            }
+        });
+    }
+
+    fn note_branch(&mut self, branch: &ExprIf, first: MarkId) {
+        let (mut assignments, mut values) = (Vec::new(), Vec::new());
+        if !self.only_assigns(&branch.then_branch, &mut assignments, &mut values) {
+            return;
+        }
+        let effects = self.body.marks[first..]
+            .iter()
+            .filter(|mark| matches!(mark, Mark::Assignment(_) | Mark::Exit(_)));
+        if effects.count() == assignments.len() {
+            for &id in &assignments {
+                if let Mark::Assignment(assignment) = &mut self.body.marks[id] {
+                    assignment.branch = Some(self.body.branches.len());
+                    values.push(assignment.value.to_token_stream());
+                }
+            }
+            self.body.branches.push(Branch { condition: (*branch.cond).clone(), assignments, values });
+        }
+    }
+
+    fn only_assigns(
+        &self,
+        block: &Block,
+        assignments: &mut Vec<MarkId>,
+        lets: &mut Vec<TokenStream>,
+    ) -> bool {
+        block.stmts.iter().all(|statement| match statement {
+            Stmt::Local(local) => {
+                lets.push(local.to_token_stream());
+                true
+            }
+            Stmt::Expr(Expr::Block(inner), _) => self.only_assigns(&inner.block, assignments, lets),
+            Stmt::Expr(expr, _) => {
+                let id =
+                    self.body.mark_in(expr).filter(|&id| matches!(self.body.marks[id], Mark::Assignment(_)));
+                assignments.extend(id);
+                id.is_some()
+            }
+            _ => false,
+        })
+    }
+}
