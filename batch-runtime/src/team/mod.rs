@@ -92,7 +92,7 @@ impl Team {
     #[inline]
     pub(crate) fn recruit(&self, threads: usize) -> Option<Duration> {
         let wanted = Mailbox::advertise(&self.mailboxes()[1..threads]);
-        (wanted > 0).then(|| {
+        (wanted > 0 && !pool::is_inherited()).then(|| {
             let started = Instant::now();
             lease::recruit(&self.roster, wanted);
             started.elapsed()

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::error::Error as _;
+use std::process;
 use std::sync::OnceLock;
 
 /// On bare WebAssembly, asking for the time panics. No site is measured there, and no worker is leased.
@@ -63,6 +64,18 @@ pub(crate) fn size() -> usize {
         return rayon_core::current_num_threads();
     }
     *GLOBAL_SIZE.get_or_init(|| if start_global_pool() { rayon_core::current_num_threads() } else { 1 })
+}
+
+/// Whether the current pool was in use before this process was forked. Its threads are then gone, and one may have
+/// held a lock that `spawn` takes.
+pub(super) fn is_inherited() -> bool {
+    static GLOBAL_OWNER: OnceLock<u32> = OnceLock::new();
+    thread_local!(static WORKER_OWNER: u32 = process::id());
+    let owner = match rayon_core::current_thread_index() {
+        Some(_) => WORKER_OWNER.with(|owner| *owner),
+        None => *GLOBAL_OWNER.get_or_init(process::id),
+    };
+    owner != process::id()
 }
 
 /// Left to itself, rayon panics when it cannot start its threads.
