@@ -186,11 +186,11 @@ impl Emitter<'_> {
                         let field = Use::extend(code!(__value), std::slice::from_ref(step));
                         classify(quote_spanned!(ours=> #class.field(|__value| &#field)))
                     });
-                let (kind, so_far) = (self.kernel.name("kind"), &self.kind);
+                let kind = self.kernel.name("kind");
                 self.kernel
                     .borrows
                     .extend(quote_spanned!(ours=> let (#element, #kind) = #class.finish(#name, #share);));
-                self.kind = code!(#so_far.__batch_join(#kind));
+                self.kind.extend(code!(.__batch_join(#kind)));
                 element.to_token_stream()
             }
         };

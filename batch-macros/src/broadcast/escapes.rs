@@ -20,6 +20,14 @@ pub struct Escape {
     pub value: Expr,
 }
 
+const PREFIX: &str = "__whole";
+
+/// The number of the escape that a name stands for.
+pub fn number_of(escapes: &[Escape], name: &Name) -> Option<usize> {
+    let number: usize = name.text.strip_prefix(PREFIX)?.parse().ok()?;
+    escapes.get(number).is_some_and(|escape| Name::of(&escape.name) == *name).then_some(number)
+}
+
 pub fn take(mut expr: Expr) -> (Expr, Vec<Escape>) {
     let mut finder = Finder::default();
     finder.visit_expr_mut(&mut expr);
@@ -60,7 +68,8 @@ impl VisitMut for Finder {
         let is_escape = matches!(expr, Expr::Block(_)) && !self.uses_bound_name(expr);
         match expr {
             Expr::Block(braces) if is_escape => {
-                let name = Ident::new(&format!("__whole{}", self.escapes.len()), on_behalf_of(braces.span()));
+                let name =
+                    Ident::new(&format!("{PREFIX}{}", self.escapes.len()), on_behalf_of(braces.span()));
                 let value = match &braces.block.stmts[..] {
                     [Stmt::Expr(only, None)] if braces.label.is_none() => only.clone(),
                     _ => expr.clone(),

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use syn::{Expr, UnOp};
 
-use super::escapes::Escape;
+use super::escapes::{self, Escape};
 use crate::analyze::places::Occurrence;
 use crate::analyze::update::{Operation, Spelling, Term, Update};
 use crate::scan::{Access, Body, Mark, MarkId, Step, Use};
-use crate::syntax::{Name, bare, is_compound_assignment, lone_ident, refuse, spelling};
+use crate::syntax::{bare, is_compound_assignment, lone_ident, refuse, spelling};
 
 pub struct Operands {
     pub destinations: Vec<Operand>,
@@ -236,7 +236,7 @@ impl Finder<'_> {
             return Ok(());
         }
         let fields = place.steps.iter().take_while(|step| matches!(step, Step::Field(_))).count();
-        let escape = self.escapes.iter().position(|escape| Name::of(&escape.name) == place.name);
+        let escape = escapes::number_of(self.escapes, &place.name);
         let (taken, role) = match (escape, self.through_range(place)) {
             (Some(number), _) => (0, Role::Whole(number)),
             (None, Some(end)) => (end, Role::Path { borrowed: end }),

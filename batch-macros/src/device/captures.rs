@@ -1,5 +1,7 @@
 //! The places outside a loop that its body names. Each becomes an argument of the launch.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -7,6 +9,7 @@ use syn::{Expr, ExprRange, Ident, UnOp};
 
 use super::describe::{Describer, Mode};
 use super::member_name;
+use crate::broadcast::escapes;
 use crate::syntax::{Name, bare, lone_ident, spelling};
 
 pub struct Capture {
@@ -24,6 +27,31 @@ pub struct Operand {
     pub capture: usize,
     pub range: Option<ExprRange>,
     pub assigned: bool,
+}
+
+/// The locals in scope, with their numbers.
+#[derive(Default)]
+pub struct Scope {
+    /// For each name, innermost last.
+    numbers: HashMap<Name, Vec<usize>>,
+    bound: Vec<Name>,
+}
+
+impl Scope {
+    pub fn open(&self) -> usize {
+        self.bound.len()
+    }
+
+    pub fn bind(&mut self, name: Name, local: usize) {
+        self.numbers.entry(name.clone()).or_default().push(local);
+        self.bound.push(name);
+    }
+
+    pub fn close(&mut self, opened: usize) {
+        for name in self.bound.drain(opened..) {
+            self.numbers.get_mut(&name).and_then(Vec::pop);
+        }
+    }
 }
 
 /// `params.rain.a` as its variable and its fields.
@@ -45,8 +73,7 @@ pub fn is_named_like_a_constant(name: &str) -> bool {
 
 impl Describer {
     pub fn local(&self, ident: &Ident) -> Option<usize> {
-        let name = Name::of(ident);
-        self.scope.iter().rev().find(|(known, _)| *known == name).map(|&(_, local)| local)
+        self.scope.numbers.get(&Name::of(ident))?.last().copied()
     }
 
     fn outer_path(&self, expr: &Expr) -> Option<(Name, Vec<String>)> {
@@ -56,10 +83,7 @@ impl Describer {
     }
 
     fn escape(&self, name: &Ident) -> Option<&Expr> {
-        self.escapes
-            .iter()
-            .find(|escape| Name::of(&escape.name) == Name::of(name))
-            .map(|escape| &escape.value)
+        escapes::number_of(&self.escapes, &Name::of(name)).map(|number| &self.escapes[number].value)
     }
 
     /// The capture that an assignment to this replaces as a whole.
@@ -81,7 +105,7 @@ impl Describer {
         }
         self.operands[first_operand..].iter_mut().for_each(|operand| operand.assigned = true);
         let path = self.assigned_capture(target);
-        let capture = self.captures.iter().position(|capture| path.is_some() && capture.path == path);
+        let capture = path.and_then(|path| self.capture_numbers.get(&path).copied());
         capture.inspect(|&capture| self.captures[capture].assigned = true).into_iter().collect()
     }
 
@@ -89,9 +113,10 @@ impl Describer {
     fn capture(&mut self, expr: &Expr) -> Option<usize> {
         let (path, escape) = (self.outer_path(expr), lone_ident(expr).and_then(|name| self.escape(name)));
         let expr = bare(escape.or(path.as_ref().map(|_| expr))?).clone();
-        let known = self.captures.iter().position(|known| path.is_some() && known.path == path);
+        let known = path.as_ref().and_then(|path| self.capture_numbers.get(path).copied());
         let position = known.unwrap_or_else(|| {
             let slot = self.slot(expr.span());
+            self.capture_numbers.extend(path.clone().map(|path| (path, self.captures.len())));
             self.captures.push(Capture { name: spelling(&expr), expr, path, slot, uses: 0, assigned: false });
             self.captures.len() - 1
         });

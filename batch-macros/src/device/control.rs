@@ -168,10 +168,10 @@ impl Describer {
             true => ("For", self.range(&mut repeat.expr, Vec::new())?),
             false => ("Each", self.items(&mut repeat.expr)?),
         };
-        let (header, outer_scope) = (self.in_box(header), self.scope.len());
+        let (header, outer_scope) = (self.in_box(header), self.scope.open());
         let pattern = self.pattern(&repeat.pat)?;
         let (label, body) = self.inside(repeat.label.as_ref(), true, |this| this.block(&mut repeat.body))?;
-        self.scope.truncate(outer_scope);
+        self.scope.close(outer_scope);
         Ok(self.node(variant, quote!(#label, #pattern, #header, #body)))
     }
 

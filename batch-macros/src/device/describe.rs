@@ -1,12 +1,14 @@
 //! Walks an expression, returns its description, and leaves its twin in its place.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, BinOp, Block, Expr, ExprBinary, ExprStruct, Ident, Lit, Result, Stmt, UnOp};
 
-use super::captures::{Capture, Operand};
+use super::captures::{Capture, Operand, Scope};
 use super::control::Target;
 use super::member_name;
 use crate::broadcast::escapes::Escape;
@@ -30,12 +32,12 @@ pub struct Describer {
     pub runtime: TokenStream,
     pub mode: Mode,
     pub slots: Vec<Ident>,
-    /// The locals in scope, innermost last, with their numbers.
-    pub scope: Vec<(Name, usize)>,
+    pub scope: Scope,
     pub locals: usize,
     pub targets: Vec<Target>,
     pub labels: usize,
     pub captures: Vec<Capture>,
+    pub capture_numbers: HashMap<(Name, Vec<String>), usize>,
     pub operands: Vec<Operand>,
     /// What stood in braces in a broadcast.
     pub escapes: Vec<Escape>,
@@ -70,11 +72,12 @@ impl Describer {
             runtime: invented(RUNTIME).into_token_stream(),
             mode,
             slots: Vec::new(),
-            scope: Vec::new(),
+            scope: Scope::default(),
             locals: 0,
             targets: Vec::new(),
             labels: 0,
             captures: Vec::new(),
+            capture_numbers: HashMap::new(),
             operands: Vec::new(),
             escapes: Vec::new(),
             returned: None,
@@ -277,14 +280,14 @@ impl Describer {
     }
 
     pub fn block(&mut self, block: &mut Block) -> Result<TokenStream> {
-        let (outer_scope, mut exprs) = (self.scope.len(), Vec::new());
+        let (outer_scope, mut exprs) = (self.scope.open(), Vec::new());
         for statement in &mut block.stmts {
             exprs.push(self.statement(statement)?);
         }
         if !matches!(block.stmts.last(), Some(Stmt::Expr(_, None))) {
             exprs.push(self.unit());
         }
-        self.scope.truncate(outer_scope);
+        self.scope.close(outer_scope);
         Ok(self.node("Block", self.list(&exprs)))
     }
 

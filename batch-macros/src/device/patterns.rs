@@ -12,7 +12,7 @@ impl Describer {
     pub fn bind(&mut self, name: &Ident, mutable: bool) -> TokenStream {
         let (runtime, local) = (&self.runtime, self.locals);
         self.locals += 1;
-        self.scope.push((Name::of(name), local));
+        self.scope.bind(Name::of(name), local);
         quote!(#runtime::Pattern::Bind { local: #local, mutable: #mutable })
     }
 

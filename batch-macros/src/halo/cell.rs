@@ -111,7 +111,7 @@ fn agreed(algebra: &Algebra<'_>, nest: &Nest, name: &str, mut indices: Vec<Index
     if let Some(other) = indices.iter().find(|other| !other.is_steady() || !other.equals(write)) {
         return Err(foreign_cell(algebra, name, other.occurrence));
     }
-    indices.iter().try_for_each(|index| exact::check(algebra, &index.value, &nest.body))?;
+    indices.iter().try_for_each(|index| exact::check(algebra, &index.value, &nest.rebound))?;
     // The least guarded spelling is the one most likely to be safe to evaluate for every iteration.
     let freest = indices.iter().position(|index| !body.place(index.occurrence.id).guard.tests_counter);
     Ok(indices.swap_remove(freest.unwrap_or(0)))

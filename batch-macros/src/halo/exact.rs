@@ -3,6 +3,8 @@
 //! The ordinary pipeline may guess, as the runtime checks each access against the guess. Nothing checks that a cell
 //! is written in the box that we gave it, so here every doubt is an error.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -18,7 +20,7 @@ const WRAPPING: &[&str] =
     &["u8", "i8", "u16", "i16", "wrapping_add", "wrapping_add_signed", "wrapping_sub", "wrapping_mul"];
 
 /// `index` is marked; `block` is the body as the user wrote it.
-pub fn check(algebra: &Algebra<'_>, index: &TokenStream, block: &Block) -> syn::Result<()> {
+pub fn check(algebra: &Algebra<'_>, index: &TokenStream, rebound: &Rebound) -> syn::Result<()> {
     let body = algebra.body;
     let lets =
         algebra.replay(index).bindings.into_iter().filter_map(|id| match &body.bindings[id].definition {
@@ -33,8 +35,7 @@ pub fn check(algebra: &Algebra<'_>, index: &TokenStream, block: &Block) -> syn::
         body.resolve(values, &|id| matches!(body.marks[id], Mark::Bound(..)).then(TokenStream::new));
     let is_bound =
         |name: &Ident| body.bindings.iter().any(|binding| Name::of(&binding.name) == Name::of(name));
-    let mut rebinder = Rebinder { words: &words, found: None };
-    rebinder.visit_block(block);
+    let first_rebound = words.iter().filter_map(|word| rebound.0.get(word)).min_by_key(|(order, ..)| order);
 
     let (word, doubt, remedy) =
         if let Some(word) = words.iter().find(|word| WRAPPING.iter().any(|known| word == known)) {
@@ -48,7 +49,7 @@ pub fn check(algebra: &Algebra<'_>, index: &TokenStream, block: &Block) -> syn::
         } else if let Some(name) = names_in_macros(unmarked).into_iter().find(is_bound) {
             let doubt = format!("this macro hides what it makes of `{name}`");
             (name, doubt, "write the index out, or call a function")
-        } else if let Some((name, remedy)) = rebinder.found {
+        } else if let Some((_, name, remedy)) = first_rebound.cloned() {
             let doubt = format!("this may give `{name}` another meaning in the index");
             (name, doubt, remedy)
         } else {
@@ -77,13 +78,20 @@ fn names_in_macros(tokens: TokenStream) -> Vec<Ident> {
     names
 }
 
-/// Finds a statement that may bind one of `words` in a way that cannot be repeated outside the body.
-struct Rebinder<'a> {
-    words: &'a [Ident],
-    found: Option<(Ident, &'static str)>,
+/// The names that statements may bind in a way that cannot be repeated outside the body. Each has its place in the
+/// order of finding, its token and its remedy.
+#[derive(Clone, Default)]
+pub struct Rebound(HashMap<Ident, (usize, Ident, &'static str)>);
+
+impl Rebound {
+    pub fn of(block: &Block) -> Self {
+        let mut rebound = Self::default();
+        rebound.visit_block(block);
+        rebound
+    }
 }
 
-impl Visit<'_> for Rebinder<'_> {
+impl Visit<'_> for Rebound {
     fn visit_block(&mut self, block: &Block) {
         const MOVE: &str = "move it out of the loop";
         for (at, statement) in block.stmts.iter().enumerate() {
@@ -103,8 +111,10 @@ impl Visit<'_> for Rebinder<'_> {
             // `as usize` in both places binds nothing.
             let is_name =
                 |name: &Ident| syn::parse2::<Ident>(name.to_token_stream()).is_ok() && name != "usize";
-            let name = names.into_iter().find(|name| self.words.contains(name) && is_name(name));
-            self.found = self.found.take().or(name.map(|name| (name, remedy)));
+            for name in names.into_iter().filter(is_name) {
+                let order = self.0.len();
+                self.0.entry(name.clone()).or_insert((order, name, remedy));
+            }
         }
         visit::visit_block(self, block);
     }

@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprForLoop, Label, Pat, Stmt};
 
+use super::exact::Rebound;
 use super::request::OPTION;
 use crate::header::grid_axes;
 use crate::scan::bound_by;
@@ -28,6 +29,7 @@ pub struct Nest {
     /// How many of the loops the outermost `for` stands for.
     pub outermost: usize,
     pub body: Block,
+    pub rebound: Rebound,
 }
 
 /// Why a nest goes no deeper.
@@ -41,7 +43,8 @@ pub enum End {
 impl Nest {
     /// The outermost `for` alone.
     pub fn new(outer: &ExprForLoop) -> syn::Result<Self> {
-        let mut nest = Self { loops: Vec::new(), grids: Vec::new(), outermost: 0, body: outer.body.clone() };
+        let (body, rebound) = (outer.body.clone(), Rebound::default());
+        let mut nest = Self { loops: Vec::new(), grids: Vec::new(), outermost: 0, body, rebound };
         nest.add(outer)?;
         nest.outermost = nest.loops.len();
         Ok(nest)
@@ -97,6 +100,7 @@ impl Nest {
             self.loops.push(Loop { label, pattern: pattern.clone(), header: header.clone() });
         }
         self.body = for_loop.body.clone();
+        self.rebound = Rebound::of(&self.body);
         Ok(())
     }
 
