@@ -139,7 +139,7 @@ fn a_product_that_does_not_commute_keeps_row_major_order() {
 
     impl std::ops::MulAssign for Word {
         fn mul_assign(&mut self, later: Self) {
-            self.0 += &later.0;
+            self.0.push_str(&later.0);
         }
     }
 

@@ -17,7 +17,7 @@ use super::escapes::Escape;
 use super::operands::{Operand, Operands, Role};
 use crate::analyze::update::{Operation, Spelling, Update};
 use crate::emit::kernel::{Kernel, dereferenced, placed};
-use crate::emit::{imports, reductions, schedule};
+use crate::emit::{imports, lightness, reductions, schedule};
 use crate::input::{Facade, Options};
 use crate::scan::{Body, Step, Use};
 use crate::syntax::{bare, code, on_behalf_of, parenthesised};
@@ -47,16 +47,19 @@ pub fn emit(
         false => code!(let __partial = __broadcast.run(&__BATCH_SITE, __options); #finish),
     };
     let (imports, options) = (imports(facade), schedule(options));
+    let light = operands.reduction.as_ref().and_then(|_| lightness(body));
     code!({
         #imports
         static __BATCH_SITE: __batch::Site = __batch::Site::new();
-        let __options = #options;
+        let __options = #options #light;
         #before_borrows
         #borrows
         let __broadcast = __batch::broadcast::<#count, #is_nested, _, _, _, _>(
             #arguments,
             #reducer,
             #[inline(always)]
+            // A partial result has `+=` even where the variable has not.
+            #[allow(clippy::assign_op_pattern)]
             |__views, __partial| {
                 #views
                 #entry

@@ -78,9 +78,7 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     };
     let run = kernel.run(code!(#prologue #bind), block, body.has_loops, analysis.header.span);
     let (imports, options) = (imports(facade), schedule(analysis.options));
-    let is_light =
-        !kernel.grouped.is_empty() && !body.has_loops && weight::is_light(body.source(&body.block));
-    let light = is_light.then(|| code!(.light()));
+    let light = (!kernel.grouped.is_empty()).then(|| lightness(body));
     code!({
         #imports
         let __options = #options #light;
@@ -89,6 +87,11 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
             __space => if __batch::iterations(&__space) != 0 { #run }
         }
     })
+}
+
+/// The call that marks the options of a reduction whose body is certainly cheap, or nothing.
+pub fn lightness(body: &Body) -> Option<TokenStream> {
+    (!body.has_loops && weight::is_light(body.source(&body.block))).then(|| code!(.light()))
 }
 
 /// Brings the runtime into scope, as `__batch`.

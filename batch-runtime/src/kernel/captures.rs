@@ -11,6 +11,7 @@ mod spy {
     pub mod __private {
         pub use crate::__private::*;
         use crate::arg::Arg;
+        use crate::arg::lent::Lent;
         use crate::kernel::Loop;
         use crate::space::Space;
 
@@ -29,7 +30,7 @@ mod spy {
             I: Fn() -> L,
             O: Reducer,
             G: Reducer,
-            K: Fn(S::Item, &mut A::View, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+            K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
         {
             super::super::CAPTURED_BYTES.set(Some(size_of::<K>()));
             crate::kernel::assemble(space, args, make_local, ordered, grouped, exits, kernel)
