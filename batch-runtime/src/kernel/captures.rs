@@ -10,8 +10,7 @@ thread_local!(static CAPTURED_BYTES: Cell<Option<usize>> = const { Cell::new(Non
 mod spy {
     pub mod __private {
         pub use crate::__private::*;
-        use crate::arg::Arg;
-        use crate::arg::lent::Lent;
+        use crate::arg::{Arg, Lent};
         use crate::kernel::Loop;
         use crate::space::Space;
 
