@@ -186,11 +186,12 @@ impl<
                 _ => if along >= width { return false },
             }
         });
-        self.is_proven
-            || access
-                .row
-                .as_ref()
-                .is_none_or(|row| row.holds(index[R - 1], len.unwrap_or(1), &self.counters, steps))
+        if self.is_proven {
+            return true;
+        }
+        // These are copies, since a reference into the view would keep all of it out of registers.
+        let (row, last, counters, steps) = (access.row, index[R - 1], self.counters, *steps);
+        row.is_none_or(|row| row.holds(last, len.unwrap_or(1), &counters, &steps))
     }
 
     #[inline(always)]
