@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::footprint::Access;
+use super::footprint::{Access, Form};
 use super::window::fits;
 use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::strided::for_each_axis;
@@ -400,5 +400,13 @@ where
         let counters = space.counters(GROUP, cursor, offset);
         for_each_axis!(at < D => view.counters[at] = counters[at]);
         view.is_proven = PROVEN;
+        for_each_axis!(at < N => if PROVEN && C::ROOT_IS_FROZEN && L::INSIDE[at * R] && H == 0 {
+            let Form { strides, mut low, .. } = view.accesses[at].forms[0];
+            for_each_axis!(axis < D => low = low.wrapping_add(strides[axis].wrapping_mul(counters[axis])));
+            if L::FORMS[at * R * (D + 2) + D + 1] == 1 {
+                // SAFETY: `prepare` found this footprint, of one row, to be in bounds.
+                unsafe { view.cells.load_row(low as usize) };
+            }
+        });
     }
 }

@@ -3,13 +3,11 @@
 //! In `a[i][j]` the compiler cannot move the loads of the row's pointer and length ahead of a check that may panic,
 //! so it repeats them for each `j` and does not vectorise. Once an earlier load is certain, it reuses that.
 
-use std::hint::assert_unchecked;
-
-/// Loads a slice's pointer and length, in a way that the compiler keeps and that costs nothing.
+/// Loads the header of a row.
 #[inline(always)]
 pub(super) fn load_header<T>(row: &[T]) {
-    // SAFETY: a slice does not wrap around the address space.
-    unsafe { assert_unchecked(row.as_ptr().addr() <= usize::MAX - size_of_val(row)) };
+    // SAFETY: the slice is live.
+    unsafe { crate::array::nested::load_header(row) };
 }
 
 /// Leaves alone a view whose elements are not `Vec`s. Those that are have an inherent method, which is found first.

@@ -92,6 +92,14 @@ pub unsafe trait Cells {
     /// `root` points to the same slice, and the copy is used under the same rules as `self`.
     unsafe fn alias(&self, root: Option<NonNull<u8>>) -> Self;
 
+    /// Loads the header of a row of the outermost slice, so that the compiler need not load it again.
+    ///
+    /// # Safety
+    ///
+    /// The root is frozen, and has this row.
+    #[inline(always)]
+    unsafe fn load_row(&self, _row: usize) {}
+
     /// How many indices lead to an element.
     fn rank(&self) -> usize;
     /// The lowest index and the length of an axis below the rank, unless they differ from row to row.

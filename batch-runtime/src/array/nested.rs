@@ -23,12 +23,30 @@ pub unsafe trait Row<const N: usize> {
     type Known;
     /// Whether the elements lie outside the row itself.
     const IS_HEADER: bool = true;
+    /// See [`load_header`].
+    ///
+    /// # Safety
+    ///
+    /// The row is live and borrowed exclusively by the loop.
+    #[inline(always)]
+    unsafe fn load(_row: *mut Self) {}
     /// The element at an index. It panics if that is out of bounds.
     ///
     /// # Safety
     ///
     /// The row is live and borrowed exclusively by the loop, and there are `N` indices.
     unsafe fn element(row: *mut Self, name: &'static str, index: &[i64]) -> *mut Self::Element;
+}
+
+/// Loads a slice's pointer and length, in a way that the compiler keeps and that costs nothing.
+///
+/// # Safety
+///
+/// The slice is live.
+#[inline(always)]
+pub(crate) unsafe fn load_header<T>(row: *const [T]) {
+    // SAFETY: a live slice does not wrap around the address space.
+    unsafe { std::hint::assert_unchecked(row.addr() <= usize::MAX - row.len() * size_of::<T>()) };
 }
 
 /// A row whose elements are adjacent. It cannot be named outside this crate.
@@ -58,6 +76,14 @@ macro_rules! rows {
             type Element = T;
             type Known = ();
             $(const IS_HEADER: bool = { let _ = $n; false };)?
+
+            #[inline(always)]
+            unsafe fn load(row: *mut Self) {
+                // SAFETY: the caller's promise.
+                let slice = unsafe { Self::slice(row) };
+                // SAFETY: the slice is live.
+                unsafe { load_header(slice) };
+            }
 
             #[inline(always)]
             #[track_caller]
@@ -110,6 +136,14 @@ unsafe impl<C: Cells<Element: Row<N>>, const N: usize> Cells for Inside<C, N> {
     unsafe fn alias(&self, root: Option<NonNull<u8>>) -> Self {
         // SAFETY: the caller's promise.
         Self(unsafe { self.0.alias(root) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_row(&self, row: usize) {
+        if C::IS_ROOT {
+            // SAFETY: the caller's promise.
+            unsafe { Row::load(self.root().cast::<C::Element>().wrapping_add(row)) };
+        }
     }
 
     #[inline(always)]
