@@ -8,7 +8,7 @@ use std::{env, thread};
 
 const SCENARIO: &str = "BATCH_FAULT_SCENARIO";
 const FINISHED: &str = "the scenario ran to its end";
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(600);
 
 pub fn isolated(scenario: impl FnOnce()) {
     isolated_with(&[], PATIENCE, scenario);

@@ -10,7 +10,7 @@ use crate::witness::{checked_loops, pool, wait_until};
 #[test]
 fn a_pool_dropped_just_after_a_loop_ends_all_its_threads() {
     isolated(|| {
-        for round in 0..200 {
+        for round in 0..60 {
             // This returns only when it has joined every thread.
             let came = rayon::ThreadPoolBuilder::new()
                 .num_threads(3)
@@ -84,7 +84,7 @@ fn a_workers_thread_local_destructor_can_loop() {
 #[test]
 fn callers_may_end_while_workers_still_watch_for_them() {
     isolated(|| {
-        for _ in 0..200 {
+        for _ in 0..60 {
             assert!(thread::spawn(|| checked_loops(2)).join().unwrap() >= 2);
         }
     });

@@ -135,7 +135,7 @@ fn twenty_thousand_loops() {
 }
 
 #[test]
-#[ignore = "takes a minute in release mode; `.ci/faults` runs it"]
+#[ignore = "`.ci/faults` runs it, in release mode"]
 fn ten_million_loops() {
     isolated_with(&[], Duration::from_secs(1800), || soak(10_000_000));
 }
