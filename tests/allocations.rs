@@ -11,10 +11,13 @@ use std::thread::{self, ThreadId};
 use batch::{batch, broadcast};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static LARGEST: AtomicUsize = AtomicUsize::new(0);
 
 #[global_allocator]
-static ALLOCATOR: allocator::Watched =
-    allocator::Watched(|bytes| _ = ALLOCATIONS.fetch_add(usize::from(bytes > 0), SeqCst));
+static ALLOCATOR: allocator::Watched = allocator::Watched(|bytes| {
+    ALLOCATIONS.fetch_add(usize::from(bytes > 0), SeqCst);
+    LARGEST.fetch_max(bytes.max(0) as usize, SeqCst);
+});
 
 fn allocations_in(work: impl FnOnce()) -> usize {
     let before = ALLOCATIONS.load(SeqCst);
@@ -56,12 +59,25 @@ fn check(mut call: impl FnMut(&Company)) {
 const STRETCH: usize = 4;
 
 #[test]
-fn nothing_is_allocated() {
+fn only_what_is_asked_for_by_name_allocates() {
     rayon::ThreadPoolBuilder::new().num_threads(2).build_global().unwrap();
     assert!(allocations_in(|| drop(std::hint::black_box(Box::new(0)))) > 0);
     loops_and_scalar_reductions();
     broadcasts_with_inlined_callees();
     broadcasts_with_separate_callees();
+    scatter_takes_four_bytes_an_element();
+}
+
+fn scatter_takes_four_bytes_an_element() {
+    let mut y = vec![0u64; 100_000];
+    LARGEST.store(0, SeqCst);
+    batch!(
+        scatter(y),
+        for i in 0..10 {
+            y[i * 7 % 10] = 1;
+        }
+    );
+    assert_eq!(LARGEST.load(SeqCst), 4 * y.len());
 }
 
 macro_rules! broadcasts {
