@@ -80,7 +80,8 @@ impl Emitter<'_> {
             if read.sweep.is_some() && read.occurrences.iter().any(is_row) {
                 self.kernel.entry.extend(code!(#view.__batch_load_rows();));
             }
-            self.kernel.entry.extend(code!(let #name = #view.get(); let _ = #name;));
+            // In a pattern, so that rustc does not suggest giving our name a type.
+            self.kernel.entry.extend(code!(let (#name, ()) = (#view.get(), ()); let _ = #name;));
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
                 let (span, steps) = (place.root.span(), &place.steps[each.taken..]);
