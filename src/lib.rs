@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 
 pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
 pub use batch_runtime::{cores, grid, halo, items, run, serial};

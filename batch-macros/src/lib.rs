@@ -3,6 +3,8 @@
 //! Every front end leads to one pipeline: `input` parses a call, `header` takes its header apart, `scan` marks what
 //! its body uses, `analyze` decides how each captured place is passed or refuses the loop, and `emit` writes it out.
 
+#![forbid(unsafe_code)]
+
 mod analyze;
 mod attribute;
 mod broadcast;

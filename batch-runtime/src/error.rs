@@ -3,6 +3,11 @@
 use std::fmt;
 
 /// What a fallible call of this crate returns: a kind to match on, and a message for people.
+///
+/// ```
+/// let error = batch::Error::new(batch::ErrorKind::Communication, "the cable is out; plug it in");
+/// assert_eq!(error.to_string(), "the cable is out; plug it in");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
@@ -10,6 +15,14 @@ pub struct Error {
 }
 
 /// The class of an [`Error`].
+///
+/// ```
+/// use batch::halo::{Domain, InProcess, Layout};
+///
+/// // One cell cannot be split over two ranks.
+/// let kinds = InProcess::run(2, |transport| Domain::new(transport, Layout::global([1])).err().map(|e| e.kind()));
+/// assert_eq!(kinds, [Some(batch::ErrorKind::Shape); 2]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {

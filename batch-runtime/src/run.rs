@@ -13,6 +13,16 @@ use crate::space::{Flat, IntoSpace};
 
 /// What [`run`] can cut into shares: a range of integers, a borrowed slice, array or `Vec`, a reference to a
 /// [`Source`], or a pair of these.
+///
+/// ```
+/// fn number(_: &(), (indices, y): (std::ops::Range<usize>, &mut [usize])) {
+///     indices.zip(y).for_each(|(index, y)| *y = index);
+/// }
+///
+/// let mut y = [0; 3];
+/// batch::run((5..8, &mut y), &(), number);
+/// assert_eq!(y, [5, 6, 7]);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`batch::run` cannot cut a `{Self}` into shares",
     note = "pass a range `a..b`, a borrowed slice whose elements can go to other threads, \

@@ -65,6 +65,14 @@ pub trait Array: Index<Self::Index, Output = Self::Element> {
 }
 
 /// The index type of an [`Array`]: an integer, or a tuple or array of integers of one type.
+///
+/// ```
+/// fn rank<I: batch::Coordinates>() -> usize {
+///     size_of::<I::Shape>() / size_of::<usize>()
+/// }
+///
+/// assert_eq!([rank::<usize>(), rank::<(i32, i32)>(), rank::<[u8; 3]>()], [1, 2, 3]);
+/// ```
 pub trait Coordinates: Copy {
     /// `[usize; N]`, for `N` axes.
     type Shape: AsRef<[usize]>;

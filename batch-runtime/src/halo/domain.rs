@@ -29,7 +29,6 @@ use crate::Error;
 /// domain early, the others get an error instead of waiting, and so does every later call.
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use batch::halo::{Domain, InProcess, Layout};
 ///
 /// InProcess::run(2, |transport| {
@@ -95,7 +94,6 @@ impl<const N: usize> Domain<N> {
     /// The global index of a local cell, wrapped around on periodic axes.
     ///
     /// ```
-    /// # use batch_runtime as batch;
     /// # use batch::halo::{Domain, InProcess, Layout};
     /// let domain = Domain::new(InProcess::single(), Layout::global([8, 8]).periodic([true, false]))?;
     /// assert_eq!(domain.global_index([0, 0]), [7, 0]);
@@ -114,7 +112,6 @@ impl<const N: usize> Domain<N> {
     /// If the array does not fit the local grid.
     ///
     /// ```
-    /// # use batch_runtime as batch;
     /// # use batch::halo::{Domain, InProcess, Layout};
     /// let domain = Domain::new(InProcess::single(), Layout::local([6, 6]).periodic([true, false]))?;
     /// assert_eq!(domain.owned(&vec![0.0; 36])?, [1..5, 0..6]);
@@ -134,7 +131,6 @@ impl<const N: usize> Domain<N> {
     /// If an array does not fit the local grid, the ranks pass different arrays, or another rank has failed.
     ///
     /// ```
-    /// # use batch_runtime as batch;
     /// # use batch::halo::{Domain, InProcess, Layout};
     /// let mut domain = Domain::new(InProcess::single(), Layout::local([4]).periodic([true]))?;
     /// let (mut heat, mut kind) = (vec![0.0, 1.5, 2.5, 0.0], vec![0, 1, 2, 0]);
@@ -156,7 +152,6 @@ impl<const N: usize> Domain<N> {
     /// As for [`update`](Self::update).
     ///
     /// ```
-    /// # use batch_runtime as batch;
     /// # use batch::halo::{Domain, InProcess, Layout};
     /// let gathered = InProcess::run(2, |transport| {
     ///     let mut domain = Domain::new(transport, Layout::global([6]))?;
@@ -176,7 +171,6 @@ impl<const N: usize> Domain<N> {
     /// If the ranks pass different types, or another rank has failed.
     ///
     /// ```
-    /// # use batch_runtime as batch;
     /// # use batch::halo::{Domain, InProcess, Layout};
     /// let largest = InProcess::run(3, |transport| {
     ///     let mut domain = Domain::new(transport, Layout::local([8]))?;

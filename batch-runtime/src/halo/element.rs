@@ -5,7 +5,6 @@
 /// Numbers, `bool`, and arrays and pairs of elements implement it. For a type of your own:
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use batch::halo::Element;
 ///
 /// #[derive(Clone, Copy, Debug, PartialEq)]

@@ -130,7 +130,6 @@ pub struct Shaped<A, const N: usize> {
 /// Gives a borrowed flat array its row-major shape, which its length does not tell when it is staggered.
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use batch::halo::{Domain, InProcess, Layout, shaped};
 ///
 /// let mut domain = Domain::new(InProcess::single(), Layout::local([4, 3]).periodic([true, false]))?;

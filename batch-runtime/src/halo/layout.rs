@@ -8,7 +8,6 @@ use crate::Error;
 /// Halos are one cell wide and no axis is periodic, unless you say otherwise.
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use batch::halo::{Domain, InProcess, Layout};
 ///
 /// let layout = Layout::global([100, 50]).widths([2, 1]).periodic([true, false]).ranks([3, 1]);

@@ -3,7 +3,6 @@
 //! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
 //!
 //! ```
-//! # use batch_runtime as batch;
 //! use batch::halo::{Domain, InProcess, Layout};
 //!
 //! let parts = InProcess::run(2, |transport| {

@@ -146,6 +146,10 @@ impl<A: Axis> Ticks<A> {
 }
 
 /// The points of a rectangular space, in row-major order. See [`grid`].
+///
+/// ```
+/// assert!(batch::grid((0..2, (5..7).rev())).eq([(0, 6), (0, 5), (1, 6), (1, 5)]));
+/// ```
 pub struct Grid<T> {
     axes: T,
     /// How many points its use as an `Iterator` has taken.

@@ -11,7 +11,6 @@ use crate::Error;
 /// The transport between ranks that are threads of one process. It needs no MPI.
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use batch::halo::{Domain, InProcess, Layout};
 ///
 /// let alone = Domain::new(InProcess::single(), Layout::global([10]))?;

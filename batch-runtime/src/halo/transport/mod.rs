@@ -19,7 +19,6 @@ use crate::Error;
 /// agree, and telling them of a failure, is the domain's work. This one counts what another transport sends:
 ///
 /// ```
-/// # use batch_runtime as batch;
 /// use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// use batch::Error;
 /// use batch::halo::{Domain, InProcess, Layout, Transport};

@@ -18,7 +18,6 @@ const PANIC_EXIT_CODE: i32 = 101;
 /// If a panic drops it, it aborts the job, as the others may be waiting in MPI calls of their own.
 ///
 /// ```no_run
-/// # use batch_runtime as batch;
 /// use batch::halo::{Domain, Layout, Mpi, mpi};
 ///
 /// let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap();
