@@ -22,10 +22,10 @@ pub enum Steadiness {
 impl Algebra<'_> {
     pub fn steadiness(&self, tokens: impl ToTokens) -> Steadiness {
         let (body, tokens) = (self.body, tokens.into_token_stream());
-        let lets: Vec<BindingId> = self.replay(&tokens).bindings.into_iter().collect();
         if !self.is_repeatable(&tokens) {
             return Steadiness::Varies;
         }
+        let lets: Vec<BindingId> = self.replay(&tokens).bindings.into_iter().collect();
         let values = lets.iter().map(|&id| match &body.bindings[id].definition {
             Definition::Let { init, .. } => init.to_token_stream(),
             _ => TokenStream::new(),
@@ -43,8 +43,9 @@ impl Algebra<'_> {
 
     /// Whether it is the same function of its invented names in every iteration, if what it calls is.
     pub fn is_repeatable(&self, tokens: impl ToTokens) -> bool {
-        let lets = self.replay(&tokens).bindings;
-        self.dependence(&tokens).is_invariant() && lets.iter().all(|&id| self.body.flow.is_settled(id))
+        // An invariant has a short chain of `let`s, so that is asked first.
+        self.dependence(&tokens).is_invariant()
+            && self.replay(&tokens).bindings.iter().all(|&id| self.body.flow.is_settled(id))
     }
 
     /// Whether each name means what it does in the body when these `let`s are all that precedes it.
