@@ -3,6 +3,11 @@
 //! A loop goes from its `space` (the header), `arg`s (what the body captures) and `reduce`rs to a `kernel`, which
 //! the `schedule` cuts into chunks for a `team` of rayon's threads.
 
+#![allow(
+    rustdoc::private_intra_doc_links,
+    reason = "what `__private` exports is read with its private parts"
+)]
+
 mod arg;
 mod array;
 mod broadcast;
