@@ -38,7 +38,9 @@ fn launch_all() {
         println!("test {role} on {size} ranks ... ok");
     }
     let output = launch("panic", 3);
-    assert_eq!(output.status.code(), Some(101), "{output:?}");
+    // The launcher reports the abort's code, or the signal with which it ended another rank, whichever it sees first.
+    assert!(matches!(output.status.code(), Some(101 | 9)), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("a planted panic"), "{output:?}");
     println!("test panic on 3 ranks ... ok");
 }
 
