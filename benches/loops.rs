@@ -1,18 +1,16 @@
 //! `cargo bench`: three loops at five sizes, plain, under `batch!` and in rayon. The workspace member
 //! `batch-bench` has the full comparison.
 
+mod timing;
+
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
 use batch::batch;
 use rayon::prelude::*;
+use timing::race;
 
 const SIZES: [usize; 5] = [100, 1000, 10_000, 100_000, 10_000_000];
 const ROUNDS: usize = 7;
-/// Calls are timed in groups that take this long, so that reading the clock adds nothing.
-const SAMPLE: Duration = Duration::from_micros(500);
-/// Long enough for the last contender's threads to sleep, and for this one's to wake and spread over the cores.
-const TURN: Duration = Duration::from_millis(20);
 
 /// Reads `x`, and writes `y` or returns a sum.
 type Kernel = fn(&[f64], &mut [f64]) -> f64;
@@ -43,28 +41,6 @@ fn kernels() -> [(&'static str, [Kernel; 3]); 3] {
     [("axpy", axpy), ("dot", dot), ("sin", sin)]
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
-/// The median microseconds of a call during one turn.
-fn time(kernel: Kernel, x: &[f64], y: &mut [f64]) -> f64 {
-    let (turn, mut calls, mut samples) = (Instant::now(), 1, Vec::new());
-    while turn.elapsed() < TURN {
-        let started = Instant::now();
-        for _ in 0..calls {
-            black_box(black_box(kernel)(x, y));
-        }
-        match started.elapsed() {
-            elapsed if elapsed < SAMPLE && samples.is_empty() => calls *= 2,
-            elapsed => samples.push(1e6 * elapsed.as_secs_f64() / f64::from(calls)),
-        }
-    }
-    // The thread lost its core for the whole turn.
-    if samples.is_empty() { f64::INFINITY } else { median(samples) }
-}
-
 fn assert_agreement(name: &str, contenders: [Kernel; 3], x: &[f64]) {
     let [(plain_sum, plain_y), others @ ..] = contenders.map(|kernel| {
         let mut y = vec![1.0; x.len()];
@@ -92,10 +68,8 @@ fn main() {
             let x: Vec<f64> = (0..len).map(|i| (i % 1000) as f64 / 1000.0).collect();
             assert_agreement(name, contenders, &x);
             let mut y = vec![1.0; len];
-            let rounds: Vec<_> =
-                (0..ROUNDS).map(|_| contenders.map(|kernel| time(kernel, &x, &mut y))).collect();
             let [plain, batch, rayon] =
-                [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at]).collect()));
+                race(ROUNDS, |at| _ = black_box(black_box(contenders[at])(&x, &mut y)));
             let (over_plain, over_rayon) = (plain / batch, rayon / batch);
             println!("{name:5}{len:9}{plain:12.3}{batch:12.3}{rayon:12.3}{over_plain:14.2}{over_rayon:14.2}");
         }
