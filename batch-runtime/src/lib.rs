@@ -13,6 +13,7 @@ mod array;
 mod broadcast;
 mod error;
 pub mod halo;
+mod index;
 mod int;
 mod kernel;
 mod one_error;
@@ -42,8 +43,6 @@ pub mod __private {
     pub use std::result::Result::{Err, Ok};
 
     pub use crate::arg::blocks::blocks;
-    pub use crate::arg::bounds::{Atom, Bounds, attempt, steps_between};
-    pub use crate::arg::footprint::{access, form, step};
     pub use crate::arg::lattice::{Literals, lattice};
     pub use crate::arg::query::Answer;
     pub use crate::arg::read::{Changeable, Read, Sliced, unchanged};
@@ -57,6 +56,8 @@ pub mod __private {
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
     pub use crate::halo::__private as halo;
+    pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
+    pub use crate::index::footprint::{access, form, step};
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};

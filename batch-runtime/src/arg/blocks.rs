@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use super::bounds::Bounds;
 use super::read::assume_in_bounds;
 use super::window::Window;
 use super::{Arg, Lent, expect_rank};
 use crate::array::Plain;
+use crate::index::bounds::Bounds;
 use crate::int::{DYNAMIC, literal_or};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;

@@ -2,12 +2,9 @@
 
 pub mod affine;
 pub mod blocks;
-pub mod bounds;
 mod conflict;
-pub mod footprint;
 pub mod lattice;
 mod lent;
-mod overlap;
 pub mod query;
 pub mod read;
 pub mod rows;

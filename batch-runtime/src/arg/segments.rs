@@ -8,10 +8,10 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::panic::Location;
 
-use super::bounds::attempt;
 use super::window::{Reborrow, Window};
 use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::{Key, Plain, out_of_bounds};
+use crate::index::bounds::attempt;
 use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
 use crate::space::{Counters, Extent, Space, iterations};

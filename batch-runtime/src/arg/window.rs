@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::conflict;
 use crate::array::{Key, out_of_bounds};
+use crate::index::fits;
 
 /// Turns the user's indices into indices of the chunk's part, and checks that the iteration owns them.
 ///
@@ -84,12 +85,6 @@ impl<I> Window<I> {
         }
         K::shifted(in_part as usize, len as usize)
     }
-}
-
-/// Whether `len` elements from `start` are within `0..room`.
-#[inline(always)]
-pub(super) fn fits(start: u64, len: u64, room: u64) -> bool {
-    start <= room && len <= room - start
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! Whether sums of bounded multiples can land in a range: the question behind every overlap of two accesses.
 
 /// The most terms: the counters of two accesses, and their inner loops.
-pub(super) const MAX_TERMS: usize = 24;
+pub(crate) const MAX_TERMS: usize = 24;
 
 /// `stride * x`, for some `x` in `low..=high`.
 #[derive(Clone, Copy, Default)]
@@ -12,7 +12,7 @@ struct Term {
 }
 
 /// A sum of terms, largest stride first. Strides are positive, and all sums fit an `i64`.
-pub(super) struct Sum {
+pub(crate) struct Sum {
     terms: [Term; MAX_TERMS],
     len: usize,
     low: i64,
@@ -22,13 +22,13 @@ pub(super) struct Sum {
 impl Sum {
     /// A term that is any integer in `low..=high`.
     #[inline]
-    pub(super) fn new(low: i64, high: i64) -> Self {
+    pub(crate) fn new(low: i64, high: i64) -> Self {
         Self { terms: [Term::default(); MAX_TERMS], len: 0, low, high }
     }
 
     /// Adds `stride * x` for `x` in `low..=high`, which is not empty.
     #[inline]
-    pub(super) fn add(&mut self, stride: i64, low: i64, high: i64) {
+    pub(crate) fn add(&mut self, stride: i64, low: i64, high: i64) {
         let (stride, low, high) = if stride < 0 { (-stride, -high, -low) } else { (stride, low, high) };
         if stride <= 1 || low == high {
             (self.low, self.high) = (self.low + stride * low, self.high + stride * high);
@@ -48,7 +48,7 @@ impl Sum {
     }
 
     /// Whether the sum may be zero. After a bounded search it gives up and says yes.
-    pub(super) fn may_be_zero(&self) -> bool {
+    pub(crate) fn may_be_zero(&self) -> bool {
         let terms = &self.terms[..self.len];
         let (low, high) = terms.iter().fold((self.low, self.high), |(low, high), term| {
             (low + term.stride * term.low, high + term.stride * term.high)

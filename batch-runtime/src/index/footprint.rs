@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bounds::Bounds;
-use super::overlap::{MAX_TERMS, Sum};
+use super::sum::{MAX_TERMS, Sum};
 use crate::space::{Extent, MAX_AXES};
 
 /// The most inner loops on one access that stride over other iterations' elements.
@@ -14,33 +14,33 @@ const REACH: i64 = 1 << 56;
 /// One axis of an access: its index is `Σ stride * counter + Σ stride * step + offset`.
 #[derive(Clone, Copy)]
 pub struct Form<const D: usize> {
-    pub(super) strides: [i64; D],
+    pub(crate) strides: [i64; D],
     offsets: Bounds,
     /// The offsets, as `fit` has cut them down.
-    pub(super) low: i64,
-    pub(super) width: i64,
+    pub(crate) low: i64,
+    pub(crate) width: i64,
 }
 
 /// The variable of an inner loop, whose value the access passes along.
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub(super) axis: usize,
-    pub(super) stride: i64,
+    pub(crate) axis: usize,
+    pub(crate) stride: i64,
     values: Bounds,
     /// The values, as `fit` has cut them down.
-    pub(super) first: i64,
-    pub(super) count: i64,
+    pub(crate) first: i64,
+    pub(crate) count: i64,
 }
 
 /// An access to an array with `R` axes, in a loop of `D` counters, with `H` steps.
 #[derive(Clone, Copy)]
 pub struct Access<const R: usize, const D: usize, const H: usize> {
-    pub(super) writes: bool,
-    pub(super) forms: [Form<D>; R],
-    pub(super) steps: [Step; H],
+    pub(crate) writes: bool,
+    pub(crate) forms: [Form<D>; R],
+    pub(crate) steps: [Step; H],
     /// Whether its footprint is clear of all that other iterations write.
-    pub(super) is_proven: bool,
-    pub(super) row: Option<Row<D, H>>,
+    pub(crate) is_proven: bool,
+    pub(crate) row: Option<Row<D, H>>,
 }
 
 /// Cuts the tiles of a flat matrix off at the end of their row, where the last would reach into the next row.
@@ -48,7 +48,7 @@ pub struct Access<const R: usize, const D: usize, const H: usize> {
 /// On the last axis, an index is a multiple of `len`, made of the terms whose strides are listed here, plus a
 /// column in `first..first + len`.
 #[derive(Clone, Copy)]
-pub(super) struct Row<const D: usize, const H: usize> {
+pub(crate) struct Row<const D: usize, const H: usize> {
     len: i64,
     first: i64,
     counter_strides: [i64; D],
@@ -58,11 +58,11 @@ pub(super) struct Row<const D: usize, const H: usize> {
 impl<const D: usize, const H: usize> Row<D, H> {
     /// Whether `len` elements from an index that is otherwise in the footprint lie within the row.
     #[inline(always)]
-    pub(super) fn holds(&self, index: i64, len: u64, counters: &[i64; D], steps: &[i64; H]) -> bool {
+    pub(crate) fn holds(&self, index: i64, len: u64, counters: &[i64; D], steps: &[i64; H]) -> bool {
         let terms = self.counter_strides.iter().zip(counters).chain(self.step_strides.iter().zip(steps));
         let column =
             terms.fold(index, |rest, (stride, value)| rest.wrapping_sub(stride.wrapping_mul(*value)));
-        super::window::fits(column.wrapping_sub(self.first) as u64, len, self.len as u64)
+        super::fits(column.wrapping_sub(self.first) as u64, len, self.len as u64)
     }
 }
 
@@ -100,7 +100,7 @@ enum Pairs {
 impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
     /// Settles the offsets and steps. Guards hide behind many an overlap, as in `if j < w { y[i * w + j] = .. }`,
     /// so a write is cut off where the next iteration's begins. Returns false if the numbers are too large.
-    pub(super) fn fit(&mut self, extent: &Extent) -> bool {
+    pub(crate) fn fit(&mut self, extent: &Extent) -> bool {
         // One from an earlier loop would count in the proof, and go unchecked.
         self.row = None;
         for axis in 0..R {
@@ -143,7 +143,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
 
     /// The lowest and highest index on an axis, over all iterations.
     #[inline]
-    pub(super) fn reach(&self, axis: usize, extent: &Extent) -> (i128, i128) {
+    pub(crate) fn reach(&self, axis: usize, extent: &Extent) -> (i128, i128) {
         let form = &self.forms[axis];
         let counters = form.strides.iter().zip(&extent.axes).map(|(&stride, values)| (stride, values.ends()));
         let steps = self.steps.iter().filter(|step| step.axis == axis);
@@ -158,14 +158,14 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
 
     /// Whether it may have any index on an axis. If every access may, no proof rests on that axis.
     #[inline]
-    pub(super) fn is_free(&self, axis: usize) -> bool {
+    pub(crate) fn is_free(&self, axis: usize) -> bool {
         let Form { strides, low, width, .. } = self.forms[axis];
         let is_still = |step: &Step| step.axis != axis || step.stride == 0;
         strides == [0; D] && (low, width) == Bounds::ANY.window(REACH) && self.steps.iter().all(is_still)
     }
 
     /// If a write runs into itself, looks for a length of row that would keep its tiles apart.
-    pub(super) fn cut_at_rows(&mut self, extent: &Extent) {
+    pub(crate) fn cut_at_rows(&mut self, extent: &Extent) {
         if !self.writes || self.avoids(self, extent) {
             return;
         }
@@ -201,7 +201,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
     }
 
     /// Lets the members of a pixel, each an access of its own, agree on where a row starts.
-    pub(super) fn align_row(&mut self, other: &Self) {
+    pub(crate) fn align_row(&mut self, other: &Self) {
         if let (Some(ours), Some(theirs)) = (&mut self.row, &other.row)
             && ours.len == theirs.len
             && self.forms[R - 1]
@@ -274,7 +274,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
     }
 
     /// Whether this access in one iteration is clear of `other` in every other iteration.
-    pub(super) fn avoids(&self, other: &Self, extent: &Extent) -> bool {
+    pub(crate) fn avoids(&self, other: &Self, extent: &Extent) -> bool {
         let apart = |pairs| (0..R).any(|axis| !self.may_meet(other, axis, pairs, extent));
         // Different iterations differ in some counter, one way or the other. With itself, the ways are alike.
         let apart_in = |counter| {
@@ -287,7 +287,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
 
     /// For a read that is the same in all iterations of one counter: whether it is clear of `write` in the
     /// iterations at these positions.
-    pub(super) fn avoids_within(&self, write: &Self, extent: &Extent, positions: Range<u64>) -> bool {
+    pub(crate) fn avoids_within(&self, write: &Self, extent: &Extent, positions: Range<u64>) -> bool {
         if positions.is_empty() || self.is_empty() || write.is_empty() {
             return true;
         }
@@ -298,12 +298,12 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
     }
 
     /// Whether it is the same in every iteration of a loop with one counter.
-    pub(super) fn is_fixed(&self) -> bool {
+    pub(crate) fn is_fixed(&self) -> bool {
         D == 1 && self.forms.iter().all(|form| form.strides == [0; D])
     }
 
     /// Whether an iteration other than the one with these counters may touch an element through this access.
-    pub(super) fn reaches_from_elsewhere(
+    pub(crate) fn reaches_from_elsewhere(
         &self,
         index: &[i64; R],
         counters: &[i64; D],

@@ -10,8 +10,8 @@ use crate::space::{Extent, Space};
 /// The lowest and highest value of an expression, where they are known.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
-    pub(super) low: Option<i64>,
-    pub(super) high: Option<i64>,
+    pub(crate) low: Option<i64>,
+    pub(crate) high: Option<i64>,
 }
 
 /// An integer, or a reference to one, that an index expression is made of.
@@ -140,7 +140,7 @@ impl Bounds {
 
     /// The first value and the number of values, cut down to `most` from the end that is known.
     #[inline(always)]
-    pub(super) fn window(self, most: i64) -> (i64, i64) {
+    pub(crate) fn window(self, most: i64) -> (i64, i64) {
         const LIMIT: i64 = 1 << 60;
         let (most, tame) = (most.min(LIMIT), |value: i64| value.clamp(-LIMIT, LIMIT));
         match (self.low.map(tame), self.high.map(tame)) {
