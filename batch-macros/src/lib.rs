@@ -17,6 +17,8 @@ mod header;
 mod input;
 mod scan;
 #[cfg(test)]
+mod snapshots;
+#[cfg(test)]
 mod stress;
 mod syntax;
 
