@@ -6,15 +6,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, ExprBlock, ItemFn, Macro, Stmt};
 
-use crate::{attribute, expand};
+use crate::front::{self, attribute};
 
 fn expansion(call: &Macro) -> TokenStream {
     let input = &call.tokens;
     let expression = match call.path.require_ident().unwrap().to_string().as_str() {
         "attribute" => return attribute::expand(TokenStream::new(), input.clone()),
-        "batch" => expand::batch(quote!(::batch; #input)),
-        "broadcast" => expand::broadcast(quote!(::batch; #input)),
-        "explain" => expand::explain(quote!(::batch; #input)),
+        "batch" => front::batch(quote!(::batch; #input)),
+        "broadcast" => front::broadcast(quote!(::batch; #input)),
+        "explain" => front::explain(quote!(::batch; #input)),
         other => panic!("there is no macro called {other}"),
     };
     quote!(fn expansion() { #expression })

@@ -1,5 +1,7 @@
 //! The primitive integers, as loop counters and as indices.
 
+use crate::index::interval::Interval;
+
 mod sealed {
     pub trait Sealed {}
 }
@@ -10,6 +12,10 @@ mod sealed {
     note = "use an integer here; to index with anything else, name the array in `scatter(..)`"
 )]
 pub trait Int: sealed::Sealed + Copy + Ord + Send + Sync + 'static {
+    /// Its values that an `i64` has too, unless it is wider.
+    #[doc(hidden)]
+    const VALUES: Option<Interval>;
+
     /// `self as i64`.
     #[doc(hidden)]
     fn to_i64(self) -> i64;
@@ -29,6 +35,12 @@ macro_rules! ints {
         impl sealed::Sealed for $int {}
 
         impl Int for $int {
+            const VALUES: Option<Interval> = match (Self::BITS, Self::MAX as i64) {
+                (65.., _) => None,
+                (_, -1) => Some(Interval { low: 0, high: i64::MAX }),
+                (_, high) => Some(Interval { low: Self::MIN as i64, high }),
+            };
+
             #[inline(always)]
             fn to_i64(self) -> i64 {
                 self as i64

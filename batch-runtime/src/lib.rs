@@ -16,6 +16,7 @@ pub mod halo;
 mod index;
 mod int;
 mod kernel;
+mod nest;
 mod one_error;
 mod reduce;
 mod run;
@@ -43,7 +44,7 @@ pub mod __private {
     pub use std::result::Result::{Err, Ok};
 
     pub use crate::arg::blocks::blocks;
-    pub use crate::arg::lattice::{Literals, lattice};
+    pub use crate::arg::footprints::{Literals, footprints};
     pub use crate::arg::query::Answer;
     pub use crate::arg::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::arg::scatter::scatter;
@@ -56,19 +57,24 @@ pub mod __private {
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
     pub use crate::halo::__private as halo;
+    pub use crate::index::accesses::{Entry, First, Here, Second, Unlisted};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
+    pub use crate::index::expression::{Add, Cast, Div, Greatest, Least, Lit, Mul, Rem, Shl, Shr, Sub, Var};
     pub use crate::index::footprint::{access, form, step};
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};
-    pub use crate::kernel::vector::limit_vectors;
+    pub use crate::kernel::version::limit_vectors;
+    pub use crate::nest::number::{Probe, Question};
+    pub use crate::nest::point::{Given, Over};
+    pub use crate::nest::variables::{Counter, Inner, nest};
     pub use crate::reduce::Reducer;
     pub use crate::reduce::arithmetic::{
         Accumulator, After, Before, Compound, Difference, PrimitiveOnly, Unused,
     };
     pub use crate::reduce::copies::{Copies, Level, Tally};
     pub use crate::reduce::extreme::Admits;
-    pub use crate::reduce::ordered::{Contest, Custom, Last, Leader, Pushes, Title, assigned, skippable};
+    pub use crate::reduce::ordered::{BestBy, BestSoFar, Custom, Kept, Last, Pushes, assigned, skippable};
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
@@ -81,14 +87,17 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
-        pub use crate::arg::affine::NotAffine as _;
+        pub use crate::arg::NoRows as _;
+        pub use crate::arg::blocks::OpenElements as _;
+        pub use crate::arg::indexed::{NoRowToLoad as _, OtherRead as _};
         pub use crate::arg::query::OtherAnswer as _;
-        pub use crate::arg::read::{AsElements as _, AsItself as _, NotSwept as _};
-        pub use crate::arg::rows::NoRows as _;
+        pub use crate::arg::read::{AsElements as _, AsItself as _};
         pub use crate::array::FindIndexed as _;
         pub use crate::broadcast::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
         pub use crate::broadcast::operand::Classify as _;
+        pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
+        pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::reduce::arithmetic::{OtherKind as _, PrimitiveKind as _};
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,

@@ -14,9 +14,10 @@ use quote::quote_spanned;
 use super::Emitter;
 use super::kernel::{lists, member_of_list};
 use super::reductions::{fold, include};
-use crate::analyze::accumulate::{Accumulated, Part, same_member};
-use crate::analyze::update::Update;
+use crate::nest::update::Update;
+use crate::plan::accumulate::{Accumulated, Part};
 use crate::scan::Step;
+use crate::syntax::path::same_member;
 use crate::syntax::{bare, code, invented, on_behalf_of};
 
 impl Emitter<'_> {
@@ -26,7 +27,7 @@ impl Emitter<'_> {
         let mut reducers = Vec::new();
         for (number, leaf) in leaves.iter().enumerate() {
             let steps_of =
-                |each: &crate::analyze::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
+                |each: &crate::nest::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
             let path = steps_of(&leaf.updates[0].0).iter().fold(code!((*__array)), |path, step| match step {
                 Step::Field(member) => code!(#path.#member),
                 _ => quote_spanned!(on_behalf_of(*span)=> (*__batch::Level::any(&#path))),

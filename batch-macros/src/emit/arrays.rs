@@ -1,8 +1,8 @@
 //! Written arrays: the argument that each becomes, and its accesses.
 //!
 //! ```text
-//! y[i * w + j]      blocks, segments:   y_[y_window_.index(i * w + j)]
-//! a[j][i]           lattice:            (*a_.get_mut::<0, _, _>([j], i, []))
+//! y[i * w + j]      blocks, segments:   y_[y_block_.index(i * w + j)]
+//! a[j][i]           footprints:         (*a_.get_mut::<0, Unlisted, ..>([j], i, [], point))
 //! y[table[i]]       scatter:            (*y_.get_mut([], table[i]))
 //! ```
 
@@ -10,16 +10,20 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::Emitter;
-use super::bounds::{Arithmetic, constant};
+use super::bounds::{Guesses, constant};
 use super::kernel::placed;
-use crate::analyze::arrays::{Array, Ownership, Site};
-use crate::analyze::form::Bounds;
-use crate::analyze::polynomial::Polynomial;
-use crate::scan::{Access, Body, Use};
+use super::proofs::{path_to, through_proof};
+use crate::nest::form::Bounds;
+use crate::nest::levels::levels;
+use crate::nest::places::Occurrence;
+use crate::nest::polynomial::Polynomial;
+use crate::plan::arrays::{Access, Array, Ownership};
+use crate::plan::proofs::List;
+use crate::scan::{Body, Mode, Use};
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
-    pub(super) fn array(&mut self, array: &Array) {
+    pub(super) fn array(&mut self, array: &Array, list: &List) {
         let Array { place, span, ranks, .. } = array;
         let root = quote_spanned!(on_behalf_of(*span)=> __batch::cells(#place.__batch_indexed()));
         let cells = ranks[1..].iter().fold(
@@ -28,11 +32,11 @@ impl Emitter<'_> {
         );
         match &array.ownership {
             Ownership::Blocks { group, stride, offsets } => {
-                self.blocks(array, cells, *group, stride, offsets)
+                self.blocks(array, list, cells, *group, (stride, offsets))
             }
             Ownership::Segments(segments) => self.segments(array, cells, segments),
-            Ownership::Lattice { group, footprints, numbers } => {
-                self.lattice(array, cells, *group, footprints, numbers)
+            Ownership::Footprints { group, footprints, numbers } => {
+                self.footprints(array, list, cells, *group, footprints, numbers)
             }
             Ownership::Scatter => self.scatter(array, cells),
         }
@@ -41,40 +45,69 @@ impl Emitter<'_> {
     fn blocks(
         &mut self,
         array: &Array,
+        list: &List,
         cells: TokenStream,
         group: usize,
-        stride: &Polynomial,
-        offsets: &Bounds,
+        (stride, offsets): (&Polynomial, &Bounds),
     ) {
-        let (mut arithmetic, name) = (Arithmetic::default(), &array.name);
+        let (mut guesses, name) = (Guesses::default(), &array.name);
         let (first, last) = offsets.literal().unzip();
         let literals = [stride.literal(), first, last].map(constant);
-        let (stride, offsets) = (arithmetic.polynomial(stride), arithmetic.bounds(offsets));
-        self.evaluate_atoms(arithmetic);
-        let view = self
-            .kernel
-            .argument(code!(__batch::blocks::<#group, #(#literals,)* _>(#name, #cells, #stride, #offsets)));
-        let (part, window) = (self.kernel.name(name), self.kernel.name(&format!("{name} window")));
-        if array.sites.iter().any(|site| self.indexes_again(site.id, site.end)) {
-            self.kernel.entry.extend(code!(#view.__batch_load_rows();));
+        let (stride, offsets) = (guesses.polynomial(stride), guesses.bounds(offsets));
+        self.evaluate_atoms(guesses);
+        let (accesses, rows) = (list.as_type(), list.further_levels());
+        let view = self.kernel.argument(code!(__batch::blocks::<#group, #(#literals,)* #accesses, _>(#name, #cells, #stride, #offsets) #rows));
+        let (part, block) = (self.kernel.name(name), self.kernel.name(&format!("{name} block")));
+        let open = match list.rows.first().map(|&row| path_to(row)) {
+            Some(row) => code!(__batch_open_rows::<#row, _>(__point)),
+            None => code!(open()),
+        };
+        self.kernel.entry.extend(code!(let (#part, #block) = #view.#open;));
+        for site in &array.accesses {
+            let Occurrence { id, .. } = site.occurrence;
+            let Some((path, count)) = list.find(id) else {
+                self.through_window(site, &part, &block);
+                continue;
+            };
+            let (part, key) = (placed(&part, self.body.place(id).root.span()), &site.values[0]);
+            let point = code!(__point);
+            let element = quote_spanned!(site.span=> #part[#block.listed::<#path, _, _>(#key, #point)]);
+            match levels(self.body, self.plan.nest.header, site.occurrence).get(1).filter(|_| count > 1) {
+                Some(level) => {
+                    let element = through_proof(
+                        self.frozen(site, element),
+                        level,
+                        || code!(#block.in_row::<#path, _>(__point)),
+                    );
+                    self.kernel
+                        .rewrites
+                        .insert(id, Use::extend(element, &self.body.place(id).steps[level.end..]));
+                }
+                None => self.rewrite_site(site, element),
+            }
         }
-        self.kernel.entry.extend(code!(let (#part, #window) = #view.open();));
-        array.sites.iter().for_each(|site| self.through_window(site, &part, &window));
     }
 
-    pub(super) fn through_window(&mut self, site: &Site, part: &Ident, window: &Ident) {
-        let (part, key) = (placed(part, self.body.place(site.id).root.span()), &site.values[0]);
+    pub(super) fn through_window(&mut self, site: &Access, part: &Ident, window: &Ident) {
+        let (part, key) = (placed(part, self.body.place(site.occurrence.id).root.span()), &site.values[0]);
         // The user's span makes a panic name the line of the access.
         self.rewrite_site(site, quote_spanned!(site.span=> #part[#window.index(#key)]));
     }
 
-    pub(super) fn rewrite_site(&mut self, site: &Site, mut element: TokenStream) {
-        if self.analysis.algebra.written.frozen.contains(&site.id) {
-            element = parenthesised(quote_spanned!(on_behalf_of(site.span)=> *&#element), site.span);
+    /// An element as the body may use it: only to read, if it is a row that was measured before the loop.
+    fn frozen(&self, site: &Access, element: TokenStream) -> TokenStream {
+        match self.plan.nest.algebra.written.frozen.contains(&site.occurrence.id) {
+            true => parenthesised(quote_spanned!(on_behalf_of(site.span)=> *&#element), site.span),
+            false => element,
         }
-        self.kernel
-            .rewrites
-            .insert(site.id, Use::extend(element, &self.body.place(site.id).steps[site.end..]));
+    }
+
+    pub(super) fn rewrite_site(&mut self, site: &Access, element: TokenStream) {
+        let element = self.frozen(site, element);
+        self.kernel.rewrites.insert(
+            site.occurrence.id,
+            Use::extend(element, &self.body.place(site.occurrence.id).steps[site.end..]),
+        );
     }
 
     fn scatter(&mut self, array: &Array, cells: TokenStream) {
@@ -82,8 +115,8 @@ impl Emitter<'_> {
             (&array.name, array.ranks.iter().sum::<usize>(), self.kernel.name(&array.name));
         self.kernel.borrows.extend(quote_spanned!(on_behalf_of(array.span)=> let mut #claims = __batch::scatter::<#rank, _>(#name, #cells);));
         self.lend_whole(&claims);
-        for site in &array.sites {
-            let may_write = matches!(self.body.place(site.id).access, Access::Receiver(call) if self.body.call(call).is_statement);
+        for site in &array.accesses {
+            let may_write = matches!(self.body.place(site.occurrence.id).mode, Mode::Receiver(call) if self.body.call(call).is_statement);
             self.through_call(site, &claims, site.writes || may_write, code!(), code!());
         }
     }
@@ -96,13 +129,13 @@ impl Emitter<'_> {
 
     pub(super) fn through_call(
         &mut self,
-        site: &Site,
+        site: &Access,
         view: &Ident,
         writes: bool,
         generics: TokenStream,
         steps: TokenStream,
     ) {
-        let place = self.body.place(site.id);
+        let place = self.body.place(site.occurrence.id);
         let (view, method) =
             (placed(view, place.root.span()), Ident::new(if writes { "get_mut" } else { "get" }, site.span));
         let (outer, last) = site.values.split_at(site.values.len() - 1);
@@ -110,14 +143,14 @@ impl Emitter<'_> {
         self.rewrite_site(site, parenthesised(call, site.span));
 
         // For types that are not primitive, `a[i] += a[k]` would borrow the view twice.
-        if let Access::Assigned(id) = place.access
+        if let Mode::Assigned(id) = place.mode
             && let assignment = self.body.assignment(id)
             && let Some(op) = assignment.op
-            && (assignment.first_mark..site.id)
-                .any(|inner| self.analysis.algebra.written.uses.contains(&inner))
+            && (assignment.first_mark..site.occurrence.id)
+                .any(|inner| self.plan.nest.algebra.written.uses.contains(&inner))
         {
             let (target, value, term) =
-                (Body::token(site.id), crate::syntax::bare(&assignment.value), code!(__term));
+                (Body::token(site.occurrence.id), crate::syntax::bare(&assignment.value), code!(__term));
             let update = quote!(#target #op #term);
             self.kernel.rewrites.insert(id, code!(match (#value,) { (#term,) => #update }));
         }

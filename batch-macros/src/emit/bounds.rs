@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::Emitter;
-use crate::analyze::algebra::Atom;
-use crate::analyze::form::Bounds;
-use crate::analyze::polynomial::{AtomId, Polynomial};
-use crate::scan::Mark;
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::nest::algebra::Atom;
+use crate::nest::form::Bounds;
+use crate::nest::polynomial::{AtomId, Polynomial};
+use crate::syntax::{code, invented, on_behalf_of};
 
 /// A const argument: a number that the macro saw, or the mark of one that only the program knows.
 pub fn constant(literal: Option<i64>) -> TokenStream {
@@ -22,11 +20,11 @@ pub fn constant(literal: Option<i64>) -> TokenStream {
 
 /// Writes expressions, and remembers the atoms that they need.
 #[derive(Default)]
-pub struct Arithmetic {
+pub struct Guesses {
     atoms: BTreeSet<AtomId>,
 }
 
-impl Arithmetic {
+impl Guesses {
     pub fn polynomial(&mut self, polynomial: &Polynomial) -> TokenStream {
         self.atoms.extend(polynomial.atoms());
         sum_of_products(polynomial, |atom| atom_name(atom).into_token_stream())
@@ -84,22 +82,12 @@ fn atom_name(atom: AtomId) -> proc_macro2::Ident {
 }
 
 impl Emitter<'_> {
-    /// Whether an atom is just a variable, a field or a written array's size, so that it has one value and cannot panic.
-    fn is_variable(&self, atom: &Expr) -> bool {
-        match (bare(atom), self.body.mark_in(atom)) {
-            (Expr::Cast(cast), _) => self.is_variable(&cast.expr),
-            (_, Some(id)) => match &self.body.marks[id] {
-                Mark::Use(place) => place.next_index(0) == place.steps.len(),
-                _ => self.analysis.algebra.written.queries.contains(&id),
-            },
-            _ => false,
-        }
-    }
-
     /// A polynomial as the kernel can evaluate it, if its atoms are all variables.
     pub(super) fn in_body(&self, polynomial: &Polynomial) -> Option<TokenStream> {
-        let variable = |atom: AtomId| match &self.analysis.algebra.atoms[atom] {
-            Atom::Invariant(expr) if self.is_variable(expr) => Some(code!(__batch::Atom::value(&(#expr)))),
+        let variable = |atom: AtomId| match &self.plan.nest.algebra.atoms[atom] {
+            Atom::Invariant(expr) if self.plan.nest.algebra.is_variable(expr) => {
+                Some(code!(__batch::Atom::value(&(#expr))))
+            }
             _ => None,
         };
         let is_known = polynomial.atoms().all(|atom| variable(atom).is_some());
@@ -107,12 +95,12 @@ impl Emitter<'_> {
     }
 
     /// Evaluates the atoms that some arithmetic has used.
-    pub(super) fn evaluate_atoms(&mut self, arithmetic: Arithmetic) {
-        for id in arithmetic.atoms {
-            let Atom::Invariant(expr) = &self.analysis.algebra.atoms[id] else { continue };
+    pub(super) fn evaluate_atoms(&mut self, guesses: Guesses) {
+        for id in guesses.atoms {
+            let Atom::Invariant(expr) = &self.plan.nest.algebra.atoms[id] else { continue };
             let (name, value) = (atom_name(id), self.outside.invariant(expr));
             let value = quote_spanned!(on_behalf_of(value.span())=> __batch::Atom::value(&(#value)));
-            self.kernel.borrows.extend(match self.is_variable(expr) {
+            self.kernel.borrows.extend(match self.plan.nest.algebra.is_variable(expr) {
                 true => code!(let #name = #value;),
                 false => code!(let #name = __batch::attempt(|| #value);),
             });

@@ -8,9 +8,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
 use super::bounds::constant;
-use crate::analyze::Analysis;
-use crate::analyze::arrays::{Array, Ownership};
-use crate::header::Node;
+use crate::parse::header::Node;
+use crate::plan::Plan;
+use crate::plan::arrays::{Array, Ownership};
 use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
 
 pub fn counter_type(group: usize) -> Ident {
@@ -18,19 +18,19 @@ pub fn counter_type(group: usize) -> Ident {
 }
 
 /// Returns the declarations of the counters' types, and the space.
-pub fn space(analysis: &Analysis<'_>) -> (TokenStream, TokenStream) {
-    let groups = &analysis.header.groups;
+pub fn space(plan: &Plan<'_>) -> (TokenStream, TokenStream) {
+    let groups = &plan.nest.header.groups;
     let needs_type = |array: &Array| {
         let is_replayed = matches!(array.ownership, Ownership::Segments(_));
         array
             .group()
             .filter(|&group| !groups[group].is_position && (is_replayed || groups[group].is_presumed))
     };
-    let typed: BTreeSet<usize> = analysis.arrays.iter().filter_map(needs_type).collect();
+    let typed: BTreeSet<usize> = plan.arrays.iter().filter_map(needs_type).collect();
     let names = typed.iter().map(|&group| counter_type(group));
-    let mut space = Spaces { typed: &typed }.of(&analysis.header.node);
-    if analysis.has_break {
-        space = quote_spanned!(on_behalf_of(analysis.header.span)=> __batch::read_only(#space));
+    let mut space = Spaces { typed: &typed }.of(&plan.nest.header.node);
+    if plan.has_break {
+        space = quote_spanned!(on_behalf_of(plan.nest.header.span)=> __batch::read_only(#space));
     }
     (code!(#(let #names = __batch::CounterType::OPEN;)*), space)
 }

@@ -21,6 +21,8 @@ pub struct Kernel {
     /// Dead assignments that give slots their types. Repeated while the kernel lives, they also keep a macro in
     /// the body from using the original variables.
     pub ties: TokenStream,
+    /// The number of the nest's variables, and their list.
+    pub variables: (usize, TokenStream),
     /// A name in the kernel and a value outside it, for each argument, `local` and reduction.
     arguments: Vec<(TokenStream, TokenStream)>,
     pub locals: Vec<(TokenStream, TokenStream)>,
@@ -97,7 +99,9 @@ impl Kernel {
 
     /// The statements that run the loop over `__space` with `__options`. `bind` takes `__item` apart.
     pub fn run(&self, bind: TokenStream, block: TokenStream, is_nested: bool, span: Span) -> TokenStream {
-        let Self { before_borrows, borrows, ties, entry, leave, finish, .. } = self;
+        let Self {
+            before_borrows, borrows, ties, entry, leave, finish, variables: (count, variables), ..
+        } = self;
         let (views, arguments) = self.arguments();
         let (locals, local_values) = tuples(&self.locals, &mut |pattern| pattern);
         let (ordered, ordered_reducers) = lists(&self.ordered);
@@ -122,7 +126,7 @@ impl Kernel {
         );
         // The borrow checker names a closure's captures only if the closure seems to be the user's.
         iteration.set_span(span);
-        let parameters = code!(__item, __views, __locals, __ordered, __grouped);
+        let parameters = code!(__item, __views, __point, __locals, __ordered, __grouped);
         let local_values = local_values.into_iter().map(|mut tuple| {
             tuple.set_span(on_behalf_of(span));
             tuple
@@ -132,11 +136,13 @@ impl Kernel {
         code! {
             static __BATCH_SITE: __batch::Site = __batch::Site::new();
             #before_borrows
+            let __nest = __batch::nest(#variables);
             #borrows
             #ties
             let mut __ordered = #ordered_reducers;
-            let __loop = __batch::assemble::<#is_nested, _, _, _, _, _, _, _, _>(
+            let __loop = __batch::assemble::<#is_nested, #count, _, _, _, _, _, _, _, _, _>(
                 __space,
+                __nest,
                 #arguments,
                 #make_locals,
                 &mut __ordered,

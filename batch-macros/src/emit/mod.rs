@@ -20,55 +20,58 @@ mod accumulate;
 mod arrays;
 mod bounds;
 mod exits;
+mod footprints;
 mod header;
 pub mod kernel;
-mod lattice;
 mod outside;
+mod proofs;
 mod reads;
 pub mod reductions;
 mod segments;
 mod tree;
-mod weight;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::Expr;
 
-use crate::analyze::Analysis;
-use crate::input::{Facade, Options};
+use crate::parse::{Facade, Options};
+use crate::plan::Plan;
 use crate::scan::{Body, Definition, Mark};
-use crate::syntax::{code, mentions, on_behalf_of, parenthesised};
+use crate::syntax::calls::calls_only;
+use crate::syntax::methods::Role;
+use crate::syntax::{code, on_behalf_of, parenthesised};
 use kernel::Kernel;
 use outside::Outside;
 
 /// What the parts of an expansion are written from, and into.
 struct Emitter<'a> {
-    analysis: &'a Analysis<'a>,
+    plan: &'a Plan<'a>,
     body: &'a Body,
     outside: Outside<'a>,
     kernel: Kernel,
 }
 
-pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
-    let body = analysis.algebra.body;
-    let mut emitter = Emitter { analysis, body, outside: Outside::new(analysis), kernel: Kernel::default() };
-    emitter.kernel.site.clone_from(&analysis.options.site);
+pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
+    let body = plan.nest.algebra.body;
+    let mut emitter = Emitter { plan, body, outside: Outside::new(plan), kernel: Kernel::default() };
+    emitter.kernel.site.clone_from(&plan.nest.options.site);
     emitter.preamble();
     emitter.scratch();
+    emitter.variables();
     emitter.reads();
-    analysis.arrays.iter().for_each(|array| emitter.array(array));
-    analysis.reductions.iter().for_each(|reduction| emitter.reduction(reduction));
-    analysis.accumulated.iter().for_each(|array| emitter.accumulated(array));
+    plan.arrays.iter().zip(&plan.proofs.of_arrays).for_each(|(array, list)| emitter.array(array, list));
+    plan.reductions.iter().for_each(|reduction| emitter.reduction(reduction));
+    plan.accumulated.iter().for_each(|array| emitter.accumulated(array));
     emitter.exits();
     let after_macro_jumps = emitter.after_macro_jumps();
-    for &id in &analysis.flattened {
+    for &id in &plan.flattened {
         if let Mark::Nested { plain: Some(plain), .. } = &body.marks[id] {
             emitter.kernel.rewrites.insert(id, plain.clone());
         }
     }
 
     let Emitter { kernel, .. } = emitter;
-    let (pattern, (counter_types, space)) = (&analysis.header.pattern, header::space(analysis));
+    let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(&body.block, &rewrite));
     let bind = code!(let #pattern = __item;);
@@ -76,12 +79,12 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
         Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),
         None => (bind, block),
     };
-    let run = kernel.run(code!(#prologue #bind), block, body.has_loops, analysis.header.span);
-    let (imports, options) = (imports(facade), schedule(analysis.options));
-    let light = (!kernel.grouped.is_empty()).then(|| lightness(body));
+    let run = kernel.run(code!(#prologue #bind), block, body.has_loops(), plan.nest.header.span);
+    let (imports, options) = (imports(facade), schedule(plan.nest.options));
+    let weight = weight(body, !kernel.grouped.is_empty());
     code!({
         #imports
-        let __options = #options #light;
+        let __options = #options #weight;
         #counter_types
         match #space {
             __space => if __batch::iterations(&__space) != 0 { #run }
@@ -89,9 +92,14 @@ pub fn emit(facade: &Facade, analysis: &Analysis<'_>) -> TokenStream {
     })
 }
 
-/// The call that marks the options of a reduction whose body is certainly cheap, or nothing.
-pub fn lightness(body: &Body) -> Option<TokenStream> {
-    (!body.has_loops && weight::is_light(body.source(&body.block))).then(|| code!(.light()))
+/// The calls that tell the options what the body calls: whether a reduction's is certainly cheap, and whether it may
+/// leave the kernel's vector code.
+pub fn weight(body: &Body, reduces: bool) -> TokenStream {
+    let calls_only =
+        |role: Role| !body.has_loops() && calls_only(body.source(&body.block), &|name| role.has(name));
+    let light = (reduces && calls_only(Role::Light)).then(|| code!(.light()));
+    let calling = (!calls_only(Role::Inlined)).then(|| code!(.calling()));
+    code!(#light #calling)
 }
 
 /// Brings the runtime into scope, as `__batch`.
@@ -121,7 +129,7 @@ pub fn schedule(options: &Options) -> TokenStream {
 impl Emitter<'_> {
     /// `local` and `state`.
     fn scratch(&mut self) {
-        for local in &self.analysis.options.locals {
+        for local in &self.plan.nest.options.locals {
             let value = self.repeatable(&local.value);
             self.kernel.locals.push((local.name.to_token_stream(), value));
         }
@@ -133,7 +141,7 @@ impl Emitter<'_> {
                 self.kernel.rewrites.insert(id, parenthesised(quote::quote_spanned!(span=> *#name), span));
             }
         }
-        for state in &self.analysis.options.states {
+        for state in &self.plan.nest.options.states {
             let (name, text, elements) = (&state.name, state.name.to_string(), &state.value);
             let view = self.kernel.argument(code!(__batch::State::new(#text, #elements)));
             self.kernel.entry.extend(code!(let #name = #view.get();));
@@ -142,7 +150,7 @@ impl Emitter<'_> {
 
     /// An option's value, to be evaluated on any thread. One that looks at what the loop writes is cloned instead.
     fn repeatable(&mut self, value: &Expr) -> TokenStream {
-        if !self.analysis.changed.iter().any(|place| mentions(value, place)) {
+        if !self.plan.changed.iter().any(|place| place.is_named_in(value)) {
             return value.to_token_stream();
         }
         let model = self.kernel.name("model");

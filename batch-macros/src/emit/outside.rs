@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
 use super::header::counter_type;
-use crate::analyze::{Analysis, Preamble};
-use crate::scan::{Binding, Definition, MarkId, Use};
-use crate::syntax::{bare, code, invented, mentions, on_behalf_of};
+use crate::nest::Preamble;
+use crate::plan::Plan;
+use crate::scan::{Binding, Definition, Identity, MarkId, Use};
+use crate::syntax::{bare, code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,15 +24,15 @@ pub enum Position {
 }
 
 pub struct Outside<'a> {
-    analysis: &'a Analysis<'a>,
+    plan: &'a Plan<'a>,
     rewrites: HashMap<MarkId, TokenStream>,
 }
 
 impl<'a> Outside<'a> {
-    pub fn new(analysis: &'a Analysis<'a>) -> Self {
-        let (body, written) = (analysis.algebra.body, &analysis.algebra.written);
+    pub fn new(plan: &'a Plan<'a>) -> Self {
+        let (body, written) = (plan.nest.algebra.body, &plan.nest.algebra.written);
         let mut rewrites = HashMap::new();
-        for read in &analysis.reads {
+        for read in &plan.reads {
             for each in &read.occurrences {
                 rewrites.insert(
                     each.id,
@@ -44,7 +45,7 @@ impl<'a> Outside<'a> {
             let value = &body.assignment(assignment).value;
             rewrites.insert(id, code!((#value)));
         }
-        Self { analysis, rewrites }
+        Self { plan, rewrites }
     }
 
     /// An expression that does not vary with the iteration.
@@ -54,38 +55,34 @@ impl<'a> Outside<'a> {
 
     /// An expression after the `let`s that it needs. Counters come from `__counters`.
     pub fn at(&self, tokens: impl ToTokens, position: Position) -> TokenStream {
-        let (algebra, body) = (&self.analysis.algebra, self.analysis.algebra.body);
-        let bindings: Vec<_> =
-            algebra.replay(&tokens).bindings.iter().map(|&id| &body.bindings[id]).collect();
-        let mut lets: Vec<_> = bindings
-            .iter()
-            .map(|binding| match (self.is_mirrored(binding, &tokens, &bindings), position) {
-                (false, _) => self.bind(binding, position),
-                (true, Position::LastIteration) => self.bind(binding, Position::FirstIteration),
-                (true, _) => self.bind(binding, Position::LastIteration),
-            })
-            .collect();
-        // The names of one pattern share a `let`.
-        lets.dedup_by_key(|statement| statement.to_string());
-        let whole = if lets.is_empty() { tokens.into_token_stream() } else { code!({ #(#lets)* #tokens }) };
-        body.resolve(whole, &|id| self.rewrites.get(&id).cloned())
+        let (algebra, body) = (&self.plan.nest.algebra, self.plan.nest.algebra.body);
+        let replay = algebra.replay(&tokens);
+        let bindings: Vec<_> = replay.bindings.iter().map(|&id| &body.bindings[id]).collect();
+        let bind =
+            |name: &Ident, binding: &Binding| match (self.is_mirrored(binding, &tokens, &bindings), position)
+            {
+                (false, _) => self.bind(name, binding, position),
+                (true, Position::LastIteration) => self.bind(name, binding, Position::FirstIteration),
+                (true, _) => self.bind(name, binding, Position::LastIteration),
+            };
+        replay.write(body, &tokens, bind, |id| self.rewrites.get(&id).cloned())
     }
 
     /// Whether an inner loop's variable is subtracted, so that `at(y, w - 1 - x)` is lowest at its end.
     fn is_mirrored(&self, variable: &Binding, index: impl ToTokens, bindings: &[&Binding]) -> bool {
         let Definition::Inner { end: Some(end), .. } = &variable.definition else { return false };
-        let algebra = &self.analysis.algebra;
-        let subtracts =
-            |tokens: &dyn ToTokens| mentions(algebra.body.source(tokens), &format!("- {}", variable.name));
+        let algebra = &self.plan.nest.algebra;
+        let subtracts = |tokens: &dyn ToTokens| subtracts(algebra.body.source(tokens), &variable.name);
         let in_let = |binding: &&Binding| matches!(&binding.definition, Definition::Let { init, .. } if subtracts(init));
         !algebra.dependence(end).unknown && (subtracts(&index) || bindings.iter().any(in_let))
     }
 
-    fn bind(&self, binding: &Binding, position: Position) -> TokenStream {
-        let (name, allow) = (&binding.name, code!(#[allow(unused_mut, unused_variables)]));
+    fn bind(&self, name: &Ident, binding: &Binding, position: Position) -> TokenStream {
+        let allow = code!(#[allow(unused_mut, unused_variables)]);
         match &binding.definition {
             Definition::Counter { group, axis } => {
-                let (properties, counter_type) = (&self.analysis.header.groups[*group], counter_type(*group));
+                let (properties, counter_type) =
+                    (&self.plan.nest.header.groups[*group], counter_type(*group));
                 let axes = (0..properties.rank).map(|axis| code!(__batch::Int::from_i64(__counters[#axis])));
                 match (axis.map(syn::Index::from), properties.rank) {
                     _ if properties.is_position => code!(let #name = __counters[0] as __batch::usize;),
@@ -94,9 +91,8 @@ impl<'a> Outside<'a> {
                     (Some(axis), _) => code!(#allow let #name = #counter_type.typed((#(#axes),*)).#axis;),
                 }
             }
-            Definition::Let { pattern, init, .. } => code!(#allow let #pattern = #init;),
             Definition::Inner { start, end, inclusive } => {
-                let end = end.as_ref().filter(|end| !self.analysis.algebra.dependence(end).unknown);
+                let end = end.as_ref().filter(|end| !self.plan.nest.algebra.dependence(end).unknown);
                 let limits = if *inclusive { code!(..=) } else { code!(..) };
                 match (end, position) {
                     (None, Position::LastIteration) => {
@@ -120,15 +116,28 @@ impl<'a> Outside<'a> {
     }
 }
 
+/// Whether a minus stands right before a name.
+fn subtracts(tokens: TokenStream, name: &Ident) -> bool {
+    let mut follows_minus = false;
+    tokens.into_iter().any(|token| {
+        let is_minus = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '-');
+        match (std::mem::replace(&mut follows_minus, is_minus), token) {
+            (true, TokenTree::Ident(word)) => word == *name,
+            (_, TokenTree::Group(group)) => subtracts(group.stream(), name),
+            _ => false,
+        }
+    })
+}
+
 fn query(id: MarkId) -> Ident {
     invented(format!("__query{id}"))
 }
 
 impl Emitter<'_> {
     pub(super) fn preamble(&mut self) {
-        let mut known = HashMap::<String, (Ident, TokenStream)>::new();
+        let mut known = HashMap::<Identity, (Ident, TokenStream)>::new();
         let mut prefixes = TokenStream::new();
-        for step in &self.analysis.preamble {
+        for step in &self.plan.nest.preamble {
             match step {
                 Preamble::Query(id) => {
                     let (name, call) = (query(*id), self.body.call(*id));

@@ -6,11 +6,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote_spanned};
 
 use super::Emitter;
-use super::bounds::{Arithmetic, constant};
 use super::kernel::{Kernel, placed, shown_at};
-use crate::analyze::places::Occurrence;
-use crate::analyze::reads::{AffineIndex, Read};
-use crate::scan::{Access, MarkId, Step, Use};
+use super::proofs::{path_to, through_proof};
+use crate::nest::levels::levels;
+use crate::nest::places::Occurrence;
+use crate::plan::reads::Read;
+use crate::scan::{MarkId, Mode, Use};
 use crate::syntax::{code, on_behalf_of, parenthesised, spelling};
 
 /// Text for `on_unimplemented`, which reads braces as placeholders.
@@ -48,77 +49,57 @@ impl Emitter<'_> {
     pub(super) fn reads(&mut self) {
         // The same tokens for each argument of one place, so that rustc reports it once.
         let mut shared: Vec<TokenStream> = Vec::new();
-        for read in &self.analysis.reads {
+        for (read, list) in self.plan.reads.iter().zip(&self.plan.proofs.of_reads) {
             let value = read.same_as.map_or_else(|| self.share(read), |first| shared[first].clone());
             shared.push(value.clone());
-            let affine = self.affine_indices(read);
-            let value = match (read.is_indexed, read.sweep) {
+            let mut value = match (read.is_indexed, read.has_axes) {
                 (false, _) => value,
-                (true, _) if read.has_axes => code!((&&#value).__batch_elements()),
-                (true, None) if !affine.is_empty() => {
-                    let (group, indices) = (read.affine[0].group, affine.iter().map(|(outside, _)| outside));
-                    code!((&&&#value).__batch_elements().__batch_affine::<#group, _, _>([#(#indices),*]))
-                }
-                (true, None) => code!((&&&#value).__batch_elements()),
-                (true, Some((group, low, high))) => {
-                    let (low, high) = (constant(Some(low)), constant(Some(high)));
-                    code!((&&&#value).__batch_elements().__batch_swept::<#group, #low, #high>())
-                }
+                (true, true) => code!((&&#value).__batch_elements()),
+                (true, false) => code!((&&&#value).__batch_elements()),
             };
-            let is_called_on =
-                |each: &Occurrence| matches!(self.body.place(each.id).access, Access::Receiver(_));
+            if !list.entries.is_empty() {
+                let (accesses, rows) = (list.as_type(), list.further_levels());
+                value.extend(code!(.__batch_accesses::<#accesses>() #rows));
+            }
+            let is_called_on = |each: &Occurrence| matches!(self.body.place(each.id).mode, Mode::Receiver(_));
             let remark = match read.is_indexed && read.occurrences.iter().any(is_called_on) {
                 true => "shared unless named in mutate",
                 false => "shared by all threads",
             };
             let (view, name) =
                 (self.kernel.argument(value), self.kernel.shown_name(&read.name, remark, read.span));
-            for (at, (_, in_body)) in affine.iter().enumerate() {
-                self.kernel.prologue.extend(code!(#view.__batch_confirm(#at, #in_body);));
-            }
-            let is_row = |each: &Occurrence| self.indexes_again(each.id, each.taken + 1);
-            if read.sweep.is_some() && read.occurrences.iter().any(is_row) {
-                self.kernel.entry.extend(code!(#view.__batch_load_rows();));
+            for row in list.rows.iter().map(|&row| path_to(row)) {
+                self.kernel.entry.extend(code!(#view.__batch_load_row::<#row, _>(__point);));
             }
             // In a pattern, so that rustc does not suggest giving our name a type.
             self.kernel.entry.extend(code!(let (#name, ()) = (#view.get(), ()); let _ = #name;));
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
-                let (span, steps) = (place.root.span(), &place.steps[each.taken..]);
+                let (span, mut taken) = (place.root.span(), each.taken);
                 let name = shown_at(&name, span);
                 let value = quote_spanned!(on_behalf_of(span)=> *#name);
                 // An index that starts with the user's parenthesis panics at the user's line, and not at the macro's.
-                let value = if read.is_indexed {
+                let mut value = if read.is_indexed {
                     quote_spanned!(span=> (#value))
                 } else {
                     parenthesised(value, span)
                 };
-                self.kernel.rewrites.insert(each.id, Use::extend(value, steps));
+                if let Some((path, count)) = list.find(each.id) {
+                    let mut axes = (0..count).peekable();
+                    for level in levels(self.body, self.plan.nest.header, *each) {
+                        if axes.peek().is_some() {
+                            value = through_proof(value, &level, || {
+                                let axis = axes.next();
+                                code!(#view.index::<#path, #axis, _>(__point))
+                            });
+                            taken = level.end;
+                        }
+                    }
+                }
+                self.kernel.rewrites.insert(each.id, Use::extend(value, &place.steps[taken..]));
             }
         }
         self.explain_mutating_methods();
-    }
-
-    /// The affine indices of a read that is not swept, each as it is evaluated before the loop and in the kernel.
-    fn affine_indices(&mut self, read: &Read) -> Vec<(TokenStream, TokenStream)> {
-        let mut arithmetic = Arithmetic::default();
-        // Beside an inner loop, one check for each iteration costs nothing.
-        let wanted =
-            read.affine.iter().filter(|_| read.sweep.is_none() && !read.has_axes && !self.body.has_loops);
-        let both = wanted.filter_map(|AffineIndex { strides, offset, .. }| {
-            let in_body = strides.iter().map(|stride| self.in_body(stride)).collect::<Option<Vec<_>>>()?;
-            let (offset_in_body, offset) = (self.in_body(offset)?, arithmetic.polynomial(offset));
-            let strides = strides.iter().map(|stride| arithmetic.polynomial(stride));
-            Some((code!(([#(#strides),*], #offset)), code!(([#(#in_body),*], #offset_in_body))))
-        });
-        let both = both.collect();
-        self.evaluate_atoms(arithmetic);
-        both
-    }
-
-    /// Whether a use has another index at this step, in a body with loops that may repeat it.
-    pub(super) fn indexes_again(&self, id: MarkId, step: usize) -> bool {
-        self.body.has_loops && matches!(self.body.place(id).steps.get(step), Some(Step::Index(..)))
     }
 
     fn share(&mut self, read: &Read) -> TokenStream {
@@ -130,9 +111,10 @@ impl Emitter<'_> {
     /// Wraps the shared receivers of methods that may take `&mut self`, so that the error has the remedy.
     fn explain_mutating_methods(&mut self) {
         let mut markers = HashMap::new();
-        for (id, place) in self.body.uses().filter(|(id, _)| !self.analysis.algebra.written.uses.contains(id))
+        for (id, place) in
+            self.body.uses().filter(|(id, _)| !self.plan.nest.algebra.written.uses.contains(id))
         {
-            let Access::Receiver(call) = place.access else { continue };
+            let Mode::Receiver(call) = place.mode else { continue };
             if !self.body.call(call).may_mutate() {
                 continue;
             }

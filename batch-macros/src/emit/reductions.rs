@@ -6,10 +6,10 @@ use syn::Expr;
 
 use super::Emitter;
 use super::kernel::{Kernel, dereferenced, lists, member_of_list, placed, shown_at};
-use crate::analyze::places::{Occurrence, Target, writes};
-use crate::analyze::scalars::{EARLIER, Kind, LATER, Reduction};
-use crate::analyze::update::{Operation, Spelling, Term, Update};
-use crate::scan::{Access, MarkId, Use};
+use crate::nest::places::{Occurrence, Target, writes};
+use crate::nest::update::{Operation, Spelling, Term, Update};
+use crate::plan::scalars::{EARLIER, Kind, LATER, Reduction};
+use crate::scan::{MarkId, Mode, Use};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
 /// The reducer of `+=` and its kin, for the type of an `Accumulator`.
@@ -119,11 +119,11 @@ impl Emitter<'_> {
                 self.offers(target, &partial, updates);
                 skippable.iter().for_each(|(id, operand)| self.forbid_changes(*id, operand));
             }
-            Kind::Contest { beats, companions, skippable } => {
-                self.contest(target, &partial, beats, companions, span);
+            Kind::BestBy { beats, companions, skippable } => {
+                self.best_by(target, &partial, beats, companions, span);
                 skippable.iter().for_each(|(id, call)| self.forbid_changes(*id, call));
             }
-            Kind::Title { keeps, challenges, .. } => self.title(target, &partial, keeps, challenges, span),
+            Kind::Kept { keeps, offers, .. } => self.kept(target, &partial, keeps, offers, span),
             Kind::Last => self.last(target, &partial, span),
             Kind::Pushes => {
                 let (held, place) = (self.kernel.name(&format!("{} held", target.name)), &target.place);
@@ -154,7 +154,7 @@ impl Emitter<'_> {
     /// The plain assignment of which an occurrence is the whole target, and its value.
     fn assignment_to(&self, each: &Occurrence) -> Option<(MarkId, &Expr)> {
         let place = self.body.place(each.id);
-        let Access::Assigned(id) = place.access else { return None };
+        let Mode::Assigned(id) = place.mode else { return None };
         let assignment = self.body.assignment(id);
         (each.taken == place.steps.len() && assignment.op.is_none()).then_some((id, bare(&assignment.value)))
     }
@@ -242,12 +242,12 @@ impl Emitter<'_> {
         self.kernel.rewrites.insert(id, code!({ #proof #assignment }));
     }
 
-    fn title(
+    fn kept(
         &mut self,
         target: &Target<'_>,
-        holder: &Ident,
+        kept: &Ident,
         keeps: &TokenStream,
-        challenges: &[(MarkId, Expr)],
+        offers: &[(MarkId, Expr)],
         span: Span,
     ) {
         let held = self.kernel.hold(&target.name, &target.place, span);
@@ -255,18 +255,18 @@ impl Emitter<'_> {
         let keeps = code!(|#earlier, #later| #keeps);
         self.kernel
             .ordered
-            .push((holder.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Title::new(#held, #keeps))));
-        for (id, value) in challenges {
+            .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps))));
+        for (id, value) in offers {
             let value = bare(value);
-            self.kernel.rewrites.insert(*id, code!(#holder.challenge(#value)));
+            self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));
         }
-        self.kernel.finish.extend(code!(#holder.finish(#held);));
+        self.kernel.finish.extend(code!(#kept.finish(#held);));
     }
 
-    fn contest(
+    fn best_by(
         &mut self,
         target: &Target<'_>,
-        leader: &Ident,
+        best: &Ident,
         beats: &TokenStream,
         companions: &[Target<'_>],
         span: Span,
@@ -279,28 +279,28 @@ impl Emitter<'_> {
             .collect();
         let (earlier, later, beats, (_, slots)) =
             (invented(EARLIER), invented(LATER), self.outside.invariant(beats), lists(&slots));
-        let reducer = quote_spanned!(on_behalf_of(span)=> __batch::Contest::new(#held, #slots, |#later, #earlier| #beats));
-        self.kernel.ordered.push((leader.clone(), reducer));
+        let reducer = quote_spanned!(on_behalf_of(span)=> __batch::BestBy::new(#held, #slots, |#later, #earlier| #beats));
+        self.kernel.ordered.push((best.clone(), reducer));
         self.rename(target, |span| {
-            let leader = placed(leader, span);
-            quote_spanned!(on_behalf_of(span)=> #leader.value)
+            let best = placed(best, span);
+            quote_spanned!(on_behalf_of(span)=> #best.value)
         });
         let mut rewrites = Vec::new();
         for (id, value) in target.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
-            rewrites.push((id, code!({ #leader.value = #value; #leader.is_new = true; })));
+            rewrites.push((id, code!({ #best.value = #value; #best.is_new = true; })));
         }
-        let mut results = code!(*#held = #leader.value;);
+        let mut results = code!(*#held = #best.value;);
         for (at, companion) in companions.iter().enumerate() {
             let (member, place) = (member_of_list(at), &companion.place);
             for (id, value) in companion.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
-                rewrites.push((id, code!(#leader.companions #member = __batch::Some(#value))));
+                rewrites.push((id, code!(#best.companions #member = __batch::Some(#value))));
             }
             results.extend(
-                code!(if let __batch::Some(__value) = #leader.companions #member { #place = __value; }),
+                code!(if let __batch::Some(__value) = #best.companions #member { #place = __value; }),
             );
         }
         self.kernel.rewrites.extend(rewrites);
-        self.kernel.finish.extend(code!(if #leader.is_new { #results }));
+        self.kernel.finish.extend(code!(if #best.is_new { #results }));
     }
 
     fn last(&mut self, target: &Target<'_>, partial: &Ident, span: Span) {
@@ -327,8 +327,7 @@ impl Emitter<'_> {
             }
             let place = self.body.place(each.id);
             let (span, witness) = (on_behalf_of(place.root.span()), shown_at(&witness, place.root.span()));
-            let may_change =
-                matches!(place.access, Access::Receiver(call) if self.body.call(call).may_mutate());
+            let may_change = matches!(place.mode, Mode::Receiver(call) if self.body.call(call).may_mutate());
             let borrow = if may_change || writes(self.body, place, each.taken) {
                 code!(as_mut)
             } else {

@@ -5,8 +5,8 @@ use quote::quote_spanned;
 
 use super::Emitter;
 use super::outside::Position;
-use crate::analyze::arrays::{Array, Site};
-use crate::analyze::segments::{Boundary, Segments};
+use crate::plan::arrays::{Access, Array};
+use crate::plan::segments::{Boundary, Segments};
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
@@ -22,7 +22,7 @@ impl Emitter<'_> {
         let end = |(boundary, is_last)| self.end_of_segment(array, boundary, &index_type, is_last);
         let (firsts, lasts) = (ends(false).map(end), ends(true).map(end));
         // Only reads of what no iteration owns need to know where the last segment ends.
-        let last_index = match array.sites.iter().all(Site::varies_with_counter) {
+        let last_index = match array.accesses.iter().all(Access::varies_with_counter) {
             true => code!(__batch::None),
             false => code!(__batch::Some(&|__counters| __batch::greatest([#(#lasts),*]))),
         };
@@ -34,7 +34,7 @@ impl Emitter<'_> {
         let [part, window, unowned] =
             ["", "window", "unowned"].map(|role| self.kernel.name(&format!("{name} {role}")));
         self.kernel.entry.extend(code!(let (#part, #window, #unowned) = #view.open();));
-        for site in &array.sites {
+        for site in &array.accesses {
             if site.varies_with_counter() {
                 self.through_window(site, &part, &window);
             } else {
@@ -60,7 +60,7 @@ impl Emitter<'_> {
             (false, true) => (Position::FirstIteration, code!(lowest)),
             (false, false) => (Position::Start, code!(lowest)),
         };
-        let key = &array.sites[boundary.site].values[0];
+        let key = &array.accesses[boundary.site].values[0];
         let index = self.outside.at(code!(__batch::Some(__batch::#end(#index_type, #key))), position);
         if boundary.is_guarded { code!(__batch::attempt(|| #index)) } else { code!(__batch::call(|| #index)) }
     }

@@ -2,16 +2,16 @@
 //!
 //! Ownership may be guessed, since the runtime checks it. This serves the questions whose answer nothing checks.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall, Local, Pat};
+use syn::{Expr, ExprMethodCall, Item, Local, Pat, Stmt};
 
 use super::walk::{Walker, root_of};
-use super::{BindingId, Call, Mark, MarkId, bound_by};
-use crate::syntax::Name;
+use super::{BindingId, Call, Mark, MarkId};
+use crate::syntax::{Name, bound_by, idents};
 
 pub type ConditionId = usize;
 
@@ -30,6 +30,15 @@ pub struct Flow {
     unsettled: HashSet<BindingId>,
     /// The names of items that the body declares and uses.
     pub items: HashSet<String>,
+    /// The names that statements may bind in a way that cannot be repeated outside the body, in the order of finding.
+    pub rebound: HashMap<Ident, (usize, Ident, Rebinding)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Rebinding {
+    Macro,
+    Configured,
+    Item,
 }
 
 /// A test, a `match`'s value, or the source of an inner loop.
@@ -113,6 +122,35 @@ impl Walker<'_> {
         names.visit_pat(pattern);
         let is_mutable = |&id: &BindingId| names.0.contains(&Name::of(&self.body.bindings[id].name));
         self.body.flow.declared_mut.extend((first..self.body.bindings.len()).filter(is_mutable));
+    }
+
+    /// Notes the names that the statements of a block may bind out of our sight.
+    pub(super) fn note_rebinding(&mut self, statements: &[Stmt]) {
+        for (at, statement) in statements.iter().enumerate() {
+            let (names, cause) = match statement {
+                Stmt::Macro(call)
+                    if at + 1 < statements.len() && super::macros::may_bind_names(&call.mac) =>
+                {
+                    (idents(&call.mac.tokens), Rebinding::Macro)
+                }
+                Stmt::Local(local) if local.attrs.iter().any(|each| each.path().is_ident("cfg")) => {
+                    (bound_by(&local.pat), Rebinding::Configured)
+                }
+                Stmt::Item(Item::Const(item)) => (vec![item.ident.clone()], Rebinding::Item),
+                Stmt::Item(Item::Static(item)) => (vec![item.ident.clone()], Rebinding::Item),
+                Stmt::Item(Item::Fn(item)) => (vec![item.sig.ident.clone()], Rebinding::Item),
+                Stmt::Item(Item::Use(item)) => (idents(&item.tree), Rebinding::Item),
+                _ => continue,
+            };
+            // `as usize` in both places binds nothing.
+            let is_name =
+                |name: &Ident| syn::parse2::<Ident>(quote::quote!(#name)).is_ok() && name != "usize";
+            let rebound = &mut self.body.flow.rebound;
+            for name in names.into_iter().filter(is_name) {
+                let order = rebound.len();
+                rebound.entry(name.clone()).or_insert((order, name, cause));
+            }
+        }
     }
 
     /// Call it after the `let` has been walked.

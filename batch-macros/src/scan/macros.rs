@@ -1,15 +1,16 @@
 //! Macro calls in a body. Their arguments are marked where they parse as expressions, and otherwise only noted.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Lit, LitStr, Macro, Member, Token, parse_quote};
+use syn::{Expr, Lit, Macro, Token, parse_quote};
 
 use super::scope::Lookup;
 use super::walk::Walker;
-use super::{Access, Definition, Mark};
-use crate::input::{Arguments, Call};
+use super::{Definition, Mark, Mode};
+use crate::parse::{Arguments, Call};
+use crate::syntax::path::captured_by_format;
 use crate::syntax::{Name, ShowGroups, bare, each_ident, lone_ident, spelling};
 
 enum Kind {
@@ -38,7 +39,7 @@ fn kind_of(name: &str) -> Kind {
 }
 
 /// Whether a macro, as a statement, may bind the names that it is given.
-pub fn may_bind_names(mac: &Macro) -> bool {
+pub(super) fn may_bind_names(mac: &Macro) -> bool {
     matches!(kind_of(&name_of(mac)), Kind::Unknown)
 }
 
@@ -65,12 +66,20 @@ impl Walker<'_> {
     pub(super) fn macro_statement(&mut self, mac: &mut Macro) -> Option<Expr> {
         let given = may_bind_names(mac).then(|| mac.tokens.clone());
         let mark = self.macro_call(mac);
+        self.context.is_transparent &= given.is_none();
         each_ident(given.unwrap_or_default(), &mut |name| self.scopes.doubt(name));
         mark
     }
 
     /// Marks a macro's arguments. Returns a mark for the whole call, if it needs one.
     pub(super) fn macro_call(&mut self, mac: &mut Macro) -> Option<Expr> {
+        let is_transparent = std::mem::take(&mut self.context.is_transparent);
+        let mark = self.macro_arguments(mac);
+        self.context.is_transparent = is_transparent;
+        mark
+    }
+
+    fn macro_arguments(&mut self, mac: &mut Macro) -> Option<Expr> {
         let name = name_of(mac);
         let marked = match kind_of(&name) {
             Kind::Quoting => return None,
@@ -110,9 +119,9 @@ impl Walker<'_> {
                 Expr::Reference(target)
                     if at == 0 && name.starts_with("write") && target.mutability.is_some() =>
                 {
-                    self.place(&mut target.expr, Access::Formatted);
+                    self.place(&mut target.expr, Mode::Formatted);
                 }
-                _ if at == 0 && name.starts_with("write") => drop(self.place(argument, Access::Formatted)),
+                _ if at == 0 && name.starts_with("write") => drop(self.place(argument, Mode::Formatted)),
                 _ => self.visit_expr_mut(argument),
             }
         }
@@ -150,7 +159,7 @@ impl Walker<'_> {
                 if let Expr::Lit(_) = argument {
                     this.hidden(&argument.to_token_stream());
                 }
-                this.place(argument, Access::MacroArgument);
+                this.place(argument, Mode::MacroArgument);
             }
         });
         let marked = list.iter().map(|(argument, separator)| quote!(#argument #separator)).collect();
@@ -172,53 +181,5 @@ impl Walker<'_> {
         let call = Macro { tokens: quote!(#(#written,)* #for_loop), ..mac.clone() }.into_token_stream();
         let plain = options.only_schedule().then(|| for_loop.to_token_stream());
         Some(self.mark(Mark::Nested { marks: first..self.body.marks.len(), call, plain }))
-    }
-}
-
-/// The variables that a format string captures, as `{name}` or `{:name$}`.
-fn captured_by_format(format: &LitStr) -> Vec<Ident> {
-    let (text, mut names) = (format.value().replace("{{", ""), Vec::new());
-    for placeholder in text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
-        let (argument, specification) = placeholder.split_once(':').unwrap_or((placeholder, ""));
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let widths =
-            specification.rsplit('$').skip(1).filter_map(|before| before.rsplit(|c| !is_word(c)).next());
-        for word in widths.map(|word| word.trim_start_matches('0')).chain([argument.trim()]) {
-            if word.chars().all(is_word)
-                && let Ok(mut name) = syn::parse_str::<Ident>(word)
-            {
-                name.set_span(format.span());
-                if !names.contains(&name) {
-                    names.push(name);
-                }
-            }
-        }
-    }
-    names
-}
-
-/// Calls `visit` with each name in raw tokens that could be a variable, and the fields that follow it.
-pub(super) fn each_possible_place(tokens: TokenStream, visit: &mut impl FnMut(Ident, Vec<Member>)) {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let is = |at: usize, characters: &str| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if characters.contains(punct.as_char()));
-    for (at, token) in tokens.iter().enumerate() {
-        let before = at.wrapping_sub(1);
-        let is_member = is(before, "$'") || (is(before, ".") && !is(before.wrapping_sub(1), "."));
-        match token {
-            TokenTree::Group(group) => each_possible_place(group.stream(), visit),
-            TokenTree::Literal(literal) => {
-                if let Lit::Str(format) = Lit::new(literal.clone()) {
-                    captured_by_format(&format).into_iter().for_each(|name| visit(name, Vec::new()));
-                }
-            }
-            TokenTree::Ident(root) if !is_member && !is(at + 1, ":") => {
-                let fields = (at + 1..).step_by(2).map_while(|dot| match tokens.get(dot + 1) {
-                    Some(TokenTree::Ident(field)) if is(dot, ".") => Some(Member::Named(field.clone())),
-                    _ => None,
-                });
-                visit(root.clone(), fields.collect());
-            }
-            _ => {}
-        }
     }
 }

@@ -1,11 +1,15 @@
 //! Reading marks: finding them in expressions, and turning them back into tokens.
 
+use std::ops::RangeBounds;
+
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprPath};
 
-use super::{Assignment, Body, Call, Definition, ExitKind, Mark, MarkId, Step, Use};
-use crate::syntax::{each_ident, lone_ident, parenthesised, spelling};
+use super::{Assignment, Body, Call, Definition, ExitKind, Loop, LoopId, Mark, MarkId, Step, Use};
+use crate::syntax::methods::Role;
+use crate::syntax::path::Path;
+use crate::syntax::{each_ident, idents, lone_ident, parenthesised, spelling};
 
 const PREFIX: &str = "__batch_mark_";
 
@@ -40,6 +44,25 @@ impl Use {
         Self::extend(self.root.to_token_stream(), &self.steps[..steps])
     }
 
+    /// Its variable, and the fields among some steps before any index.
+    pub fn path(&self, steps: impl RangeBounds<usize>) -> Path {
+        let steps = &self.steps[(steps.start_bound().cloned(), steps.end_bound().cloned())];
+        let fields =
+            steps.iter().take_while(|step| !matches!(step, Step::Index(..))).filter_map(|step| match step {
+                Step::Field(member) => Some(member.clone()),
+                _ => None,
+            });
+        Path::new(&self.root, self.name.clone(), fields)
+    }
+
+    /// Whether it is a name with a capital, which is left where the compiler can fold it.
+    pub fn is_constant(&self) -> bool {
+        self.is_transparent
+            && !self.can_hoist
+            && self.steps.is_empty()
+            && self.name.text.starts_with(char::is_uppercase)
+    }
+
     /// The number of the first step from `start` that is an index, or the number of steps.
     pub fn next_index(&self, start: usize) -> usize {
         (start..self.steps.len())
@@ -54,7 +77,42 @@ impl Assignment {
     }
 }
 
+impl Call {
+    pub fn name(&self) -> String {
+        self.call.method.to_string()
+    }
+
+    /// Whether the method is known to change its receiver.
+    pub fn mutates(&self) -> bool {
+        let name = &self.call.method;
+        let is_atomic = name == "swap" && idents(self.call.args.last()).iter().any(|word| word == "Ordering");
+        Role::Mutates.has(name) || (self.is_statement && !is_atomic && Role::MutatesAsStatement.has(name))
+    }
+
+    pub fn may_mutate(&self) -> bool {
+        self.is_statement || self.mutates() || Role::MayMutate.has(&self.call.method)
+    }
+
+    pub fn appends(&self) -> bool {
+        Role::Appends.has(&self.call.method)
+    }
+
+    pub fn asks_shape(&self) -> bool {
+        Role::AsksShape.has(&self.call.method)
+    }
+}
+
 impl Body {
+    pub fn has_loops(&self) -> bool {
+        !self.loops.is_empty()
+    }
+
+    /// A loop, and those around it.
+    pub fn loops_around(&self, innermost: Option<LoopId>) -> impl Iterator<Item = &Loop> {
+        let at = |id: Option<LoopId>| id.map(|id| &self.loops[id]);
+        std::iter::successors(at(innermost), move |inner| at(inner.parent))
+    }
+
     pub fn token(id: MarkId) -> Ident {
         Ident::new(&format!("{PREFIX}{id}"), Span::mixed_site())
     }
@@ -117,7 +175,7 @@ impl Body {
                 quote!(#target #op #value)
             }
             Mark::Call(call) => call.call.to_token_stream(),
-            Mark::Nested { call, .. } => call.clone(),
+            Mark::Nested { call: tokens, .. } | Mark::Piece(tokens) => tokens.clone(),
             Mark::Exit(exit) => match &exit.kind {
                 ExitKind::Continue => quote_spanned!(exit.span=> continue),
                 ExitKind::Break => quote_spanned!(exit.span=> break),
@@ -199,32 +257,6 @@ impl Body {
 
     pub fn spell(&self, id: MarkId) -> String {
         spelling(self.source_of(id))
-    }
-
-    /// Text that is equal for two expressions if they are the same, with the same variables.
-    pub fn identity(&self, tokens: impl ToTokens) -> String {
-        self.identity_with(tokens, &|_| None)
-    }
-
-    /// The same, with some marks replaced.
-    pub fn identity_with(
-        &self,
-        tokens: impl ToTokens,
-        rewrite: &impl Fn(MarkId) -> Option<TokenStream>,
-    ) -> String {
-        let resolved = self.resolve(tokens, &|id| {
-            rewrite(id).or_else(|| match &self.marks[id] {
-                Mark::Bound(binding, _) => {
-                    Some(quote::format_ident!("{PREFIX}bound_{binding}").into_token_stream())
-                }
-                Mark::Use(place) => {
-                    let name = format!("{:?}", place.name);
-                    Some(Use::extend(quote!(#name), &place.steps))
-                }
-                _ => None,
-            })
-        });
-        resolved.to_string()
     }
 
     /// The expression that an immutable `let` names, or else the expression itself.

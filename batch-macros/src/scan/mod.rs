@@ -8,29 +8,30 @@
 //! table. Scopes are resolved here, once. Later stages read the table, and say what each mark is rewritten to.
 
 mod flow;
+mod identity;
 mod macros;
 mod marks;
-pub mod methods;
 mod scope;
 mod walk;
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member};
+use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member, Pat};
 
-use crate::header::Header;
-use crate::input::Options;
+use crate::parse::Options;
+use crate::parse::header::Header;
 use crate::syntax::Name;
-pub use flow::{ConditionId, Flow, Mutation, MutationKind};
-pub use macros::may_bind_names;
-pub use scope::bound_by;
+pub use flow::{ConditionId, Flow, Mutation, MutationKind, Rebinding};
+pub use identity::Identity;
+pub use scope::Scopes;
 
 /// How many `let`s deep an index is followed. The bound keeps the work linear in the size of the body.
 pub const LONGEST_CHAIN: usize = 64;
 
 pub type MarkId = usize;
 pub type BindingId = usize;
+pub type LoopId = usize;
 
 /// A marked body.
 pub struct Body {
@@ -39,7 +40,28 @@ pub struct Body {
     pub bindings: Vec<Binding>,
     pub branches: Vec<Branch>,
     pub flow: Flow,
-    pub has_loops: bool,
+    /// The loops inside it, each after those around it.
+    pub loops: Vec<Loop>,
+}
+
+/// An inner loop of any kind, or a closure.
+pub struct Loop {
+    pub parent: Option<LoopId>,
+    pub counted: Option<Counted>,
+    /// Whether each of its iterations runs all that is not under a condition: it is a `for`, and no jump skips any.
+    pub runs_whole: bool,
+}
+
+/// `for name in start..end`, where the range may be reversed or stepped.
+pub struct Counted {
+    pub start: Expr,
+    pub end: Expr,
+    pub inclusive: bool,
+    /// Whether it takes every value of the range.
+    pub is_dense: bool,
+    /// The marks of the range and of the name.
+    pub range: MarkId,
+    pub pattern: MarkId,
 }
 
 /// The variables of the function around a loop, where `#[batch]` has seen it.
@@ -47,6 +69,12 @@ pub type KnownLocals = HashSet<Name>;
 
 pub fn scan(header: &Header, options: &Options, block: Block, known: &KnownLocals) -> syn::Result<Body> {
     walk::Walker::new(header, options, known).finish(block)
+}
+
+/// Marks an expression that stands in no loop.
+pub fn scan_expression(expr: Expr) -> syn::Result<Body> {
+    let block = Block { brace_token: Default::default(), stmts: vec![syn::Stmt::Expr(expr, None)] };
+    scan(&Header::none(), &Options::default(), block, &KnownLocals::new())
 }
 
 pub enum Mark {
@@ -57,6 +85,8 @@ pub enum Mark {
     /// A method call on a captured place.
     Call(Call),
     Exit(Exit),
+    /// A part of an inner loop's header.
+    Piece(TokenStream),
     /// A `batch!` inside this one: its marks, the call, and its loop if that means the same alone.
     Nested {
         marks: std::ops::Range<MarkId>,
@@ -70,11 +100,16 @@ pub struct Use {
     pub root: Ident,
     pub name: Name,
     pub steps: Vec<Step>,
-    pub access: Access,
+    pub mode: Mode,
     pub guard: Guard,
     /// Whether the name is certainly a variable, or at least something that can be borrowed once.
     pub can_hoist: bool,
     pub in_move_closure: bool,
+    /// The innermost loop around it.
+    pub within: Option<LoopId>,
+    /// Whether it stands in plain code, where names mean what the scan found and the kernel's own can be used: not
+    /// in a closure or a macro, nor after a macro or an import that could bind a name.
+    pub is_transparent: bool,
 }
 
 pub enum Step {
@@ -84,7 +119,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum Mode {
     Read,
     /// Called, or passed whole to a call: it might be a generic function.
     Passed,
@@ -165,6 +200,10 @@ pub struct Binding {
     pub change: Change,
     /// What it moves by: the argument of its loop's `step_by`, or the value of each assignment to it.
     pub increments: Vec<Expr>,
+    /// The [`Counted`] loop of which it is the counter.
+    pub counts: Option<LoopId>,
+    /// The first mark after its scope.
+    pub scope_end: MarkId,
 }
 
 /// How a variable changes after it is bound.
@@ -183,7 +222,9 @@ pub enum Definition {
     },
     /// `let pattern = init`. `is_whole` says that the name is all of the pattern.
     Let {
-        pattern: TokenStream,
+        pattern: Box<Pat>,
+        /// The first binding of that pattern.
+        first: BindingId,
         init: Expr,
         is_whole: bool,
     },

@@ -1,9 +1,9 @@
-//! The names that the loop binds, as the scan passes through their scopes.
+//! The names that some code binds, as a walk passes through their scopes.
 
 use std::collections::HashMap;
 
 use proc_macro2::Ident;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::{Expr, Item, Pat, UseTree};
 
 use super::BindingId;
@@ -26,7 +26,7 @@ pub(super) enum Lookup {
 }
 
 #[derive(Default)]
-pub(super) struct Scopes {
+pub struct Scopes {
     entries: HashMap<String, Vec<Entry>>,
     /// The names in the order that they were bound, to undo at the end of a scope.
     log: Vec<String>,
@@ -36,14 +36,16 @@ pub(super) struct Scopes {
 const ANY_NAME: &str = "*";
 
 impl Scopes {
-    pub(super) fn open(&self) -> usize {
+    pub fn open(&self) -> usize {
         self.log.len()
     }
 
-    pub(super) fn close(&mut self, opened: usize) {
-        for text in self.log.drain(opened..) {
-            self.entries.get_mut(&text).and_then(Vec::pop);
-        }
+    /// Returns the variables that go out of scope.
+    pub fn close(&mut self, opened: usize) -> Vec<BindingId> {
+        let entries = self.log.drain(opened..).filter_map(|text| self.entries.get_mut(&text)?.pop());
+        entries
+            .filter_map(|entry| if let Entry::Variable(_, binding) = entry { Some(binding) } else { None })
+            .collect()
     }
 
     fn push(&mut self, text: String, entry: Entry) {
@@ -51,7 +53,7 @@ impl Scopes {
         self.log.push(text);
     }
 
-    pub(super) fn bind(&mut self, ident: &Ident, binding: BindingId) {
+    pub fn bind(&mut self, ident: &Ident, binding: BindingId) {
         let name = Name::of(ident);
         self.push(name.text.clone(), Entry::Variable(name, binding));
     }
@@ -83,6 +85,11 @@ impl Scopes {
         }
     }
 
+    /// The variable that a name certainly means, if one is bound.
+    pub fn variable(&self, name: &Ident) -> Option<BindingId> {
+        if let Lookup::Bound(binding) = self.lookup(&Name::of(name)) { Some(binding) } else { None }
+    }
+
     pub(super) fn lookup(&self, name: &Name) -> Lookup {
         let entries = |key: &str| self.entries.get(key).map_or(&[][..], Vec::as_slice);
         for entry in entries(&name.text).iter().rev() {
@@ -96,24 +103,6 @@ impl Scopes {
         let doubts = [name.text.as_str(), &format!("?{}", name.text), ANY_NAME];
         Lookup::Captured { is_certain: doubts.iter().all(|key| entries(key).is_empty()) }
     }
-}
-
-/// The names that a pattern binds.
-pub fn bound_by(pattern: &Pat) -> Vec<Ident> {
-    struct Names(Vec<Ident>);
-
-    impl Visit<'_> for Names {
-        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-            self.0.push(pattern.ident.clone());
-            visit::visit_pat_ident(self, pattern);
-        }
-
-        fn visit_expr(&mut self, _: &Expr) {}
-    }
-
-    let mut names = Names(Vec::new());
-    names.visit_pat(pattern);
-    names.0
 }
 
 /// The names that a macro in a pattern is given, and so may bind.

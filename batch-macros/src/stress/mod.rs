@@ -6,22 +6,22 @@ mod grammar;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
+use crate::front::{self, attribute, device};
 use crate::syntax::each_ident;
-use crate::{attribute, device, expand};
 use grammar::Choices;
 
 type Expander = fn(TokenStream) -> TokenStream;
 
 /// Each way into the crate, and the rule of the grammar that makes input for it.
 const FRONT_ENDS: &[(&str, Expander)] = &[
-    ("$call", |input| expand::batch(quote!(::batch; #input))),
-    ("$halo", |input| expand::batch(quote!(::batch; #input))),
-    ("$call", |input| expand::explain(quote!(::batch; #input))),
-    ("$halo", |input| expand::explain(quote!(::batch; #input))),
-    ("$broadcast", |input| expand::broadcast(quote!(::batch; #input))),
-    ("device = &device, $call", |input| expand::batch(quote!(::batch; #input))),
-    ("device = &device, $halo", |input| expand::batch(quote!(::batch; #input))),
-    ("device = &device, $broadcast", |input| expand::broadcast(quote!(::batch; #input))),
+    ("$call", |input| front::batch(quote!(::batch; #input))),
+    ("$halo", |input| front::batch(quote!(::batch; #input))),
+    ("$call", |input| front::explain(quote!(::batch; #input))),
+    ("$halo", |input| front::explain(quote!(::batch; #input))),
+    ("$broadcast", |input| front::broadcast(quote!(::batch; #input))),
+    ("device = &device, $call", |input| front::batch(quote!(::batch; #input))),
+    ("device = &device, $halo", |input| front::batch(quote!(::batch; #input))),
+    ("device = &device, $broadcast", |input| front::broadcast(quote!(::batch; #input))),
     ("$item", |input| device::function(TokenStream::new(), input)),
     ("$item", device::derive_plain),
     ("$marked", |input| attribute::expand(TokenStream::new(), input)),

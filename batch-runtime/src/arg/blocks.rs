@@ -2,21 +2,28 @@
 //!
 //! This covers `y[i]`, flat rows and tiles. A chunk gets a real slice, so its writes alias nothing.
 
+use std::hint::assert_unchecked;
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::read::assume_in_bounds;
-use super::window::Window;
-use super::{Arg, Lent, expect_rank};
-use crate::array::Plain;
+use super::window::{Reborrow, Window};
+use super::{Arg, Lent, NoRows, expect_rank};
+use crate::array::lengths::Slice;
+use crate::array::nested::load_header;
+use crate::array::{Contiguous, Key, Plain, is_number};
+use crate::index::accesses::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::index::bounds::Bounds;
-use crate::int::{DYNAMIC, literal_or};
+use crate::index::expression::{Range as Values, Ranges};
+use crate::int::{DYNAMIC, Int, literal_or};
+use crate::nest::point::Brand;
+use crate::nest::{Nest, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::space::{Progression, Space, progression};
 
-/// An array that is written in blocks. The const parameters repeat what the macro saw as literals, or are
-/// [`DYNAMIC`]. `FIRST..=LAST` are the offsets.
-pub struct Blocks<C, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64> {
+/// An array that is written in blocks, with the accesses `X`. The const parameters repeat what the macro saw as
+/// literals, or are [`DYNAMIC`]. `FIRST..=LAST` are the offsets.
+pub struct Blocks<C, X, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64> {
     name: &'static str,
     cells: C,
     stride: i64,
@@ -24,52 +31,216 @@ pub struct Blocks<C, const GROUP: usize, const STRIDE: i64, const FIRST: i64, co
     counters: Progression,
     offset: i64,
     width: i64,
+    /// If the elements are slices, what tells the length of one.
+    len_of_row: Option<fn(&C, i64) -> u64>,
+    /// A length that every row has which the proved accesses reach.
+    row_len: u64,
+    accesses: PhantomData<fn() -> X>,
 }
 
 /// A chunk's part of the array.
-pub struct View<P, I> {
-    pub(super) part: P,
-    pub(super) window: Window<I>,
+pub struct View<P, I, X> {
+    part: P,
+    window: Window<I>,
     stride: i64,
     offset: i64,
+    row_len: u64,
+    accesses: PhantomData<fn() -> X>,
 }
 
-impl<P, I> Lent<'_, View<P, I>> {
-    /// The part, and the window through which the current iteration indexes it.
-    #[inline(always)]
-    pub fn open(&mut self) -> (&mut P::Target, Window<I>)
-    where
-        P: super::window::Reborrow,
-    {
-        (self.0.part.reborrow(), self.0.window)
+/// The block of one iteration.
+pub struct Block<'v, I, X> {
+    window: Window<I>,
+    /// A length that the block's row has, if the row was measured.
+    row_len: Option<u64>,
+    known: PhantomData<(Brand<'v>, fn() -> X)>,
+}
+
+impl<I, X> Copy for Block<'_, I, X> {}
+
+impl<I, X> Clone for Block<'_, I, X> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-impl<T> View<&mut [Vec<T>], usize> {
-    /// Loads the header of the iteration's row. See [`super::rows`].
+impl<'v, P: Reborrow, I, X> Lent<'v, View<P, I, X>> {
+    /// The part, and the block through which the current iteration indexes it.
     #[inline(always)]
-    pub fn __batch_load_rows(&self) {
-        if let Some(row) = self.part.get(self.window.low.wrapping_sub(self.window.part_start) as usize) {
-            super::rows::load_header(row);
+    pub fn open(&mut self) -> (&mut P::Target, Block<'v, I, X>) {
+        (self.0.part.reborrow(), Block { window: self.0.window, row_len: None, known: PhantomData })
+    }
+}
+
+impl<'v, R: Slice, X> Lent<'v, View<&mut [R], usize, X>> {
+    /// The same, after a look at the row that the access at `Path` starts with. As an inherent method, it is found
+    /// before [`OpenElements`].
+    #[inline(always)]
+    #[track_caller]
+    pub fn __batch_open_rows<Path, const V: usize>(
+        &mut self,
+        point: Point<'v, V>,
+    ) -> (&mut [R], Block<'v, usize, X>)
+    where
+        X: Member<Path>,
+    {
+        let (row_len, (part, mut block)) = (self.row_len, self.open());
+        if let Some(row) = block.proved::<Path, V>(point).and_then(|row| part.get(row)) {
+            load_header(row.slice());
+            // The compiler drops the checks of the row, and no safety rests on this.
+            assert!(row.slice().len() as u64 >= row_len, "batch: a row has shrunk since the loop began");
+            block.row_len = Some(row_len);
         }
+        (part, block)
+    }
+}
+
+/// Opens an array whose elements are no slices.
+pub trait OpenElements<'v, P: Reborrow, I, X> {
+    /// [`Lent::open`].
+    fn __batch_open_rows<Path, const V: usize>(
+        &mut self,
+        point: Point<'v, V>,
+    ) -> (&mut P::Target, Block<'v, I, X>);
+}
+
+impl<'v, P: Reborrow, I, X> OpenElements<'v, P, I, X> for Lent<'v, View<P, I, X>> {
+    #[inline(always)]
+    fn __batch_open_rows<Path, const V: usize>(
+        &mut self,
+        _: Point<'v, V>,
+    ) -> (&mut P::Target, Block<'v, I, X>) {
+        self.open()
+    }
+}
+
+impl<'v, I, X> Block<'v, I, X> {
+    /// The index into the part of the access at `Path`, if it is proved.
+    #[inline(always)]
+    fn proved<Path, const V: usize>(&self, point: Point<'v, V>) -> Option<usize>
+    where
+        X: Member<Path>,
+    {
+        let index = point.proved::<X::Found>().filter(|_| <X::Found as Listed>::Indices::LEN > 0)?;
+        let in_part = index[0].wrapping_sub(self.window.part_start) as usize;
+        // SAFETY: `checks` found this access within the array and the iteration's block, and so within the part.
+        unsafe { assert_unchecked(in_part < self.window.part_len) };
+        Some(in_part)
+    }
+
+    /// The index into the part, for an access that is in no list.
+    #[inline(always)]
+    #[track_caller]
+    pub fn index<K: Key<I>>(&self, key: K) -> K::Shifted {
+        self.window.index(key)
+    }
+
+    /// The index into the part, for the access at `Path`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn listed<Path, K: Key<I>, const V: usize>(&self, key: K, point: Point<'v, V>) -> K::Shifted
+    where
+        X: Member<Path>,
+    {
+        match self.proved::<Path, V>(point) {
+            Some(in_part) if !K::IS_RANGE => K::shifted(in_part, 1),
+            _ => self.window.index(key),
+        }
+    }
+
+    /// The index into the row, for the access at `Path`, if it is proved.
+    #[inline(always)]
+    pub fn in_row<Path, const V: usize>(&self, point: Point<'v, V>) -> Option<i64>
+    where
+        X: Member<Path>,
+    {
+        let (index, row_len) = (point.proved::<X::Found>()?[1], self.row_len.filter(|&len| len > 0)?);
+        if <X::Found as Listed>::Indices::LEN < 2 || !<X::Found as Listed>::IS_SURE {
+            return None;
+        }
+        // SAFETY: a length above zero is beyond the reach of every sure access that `checks` has proved.
+        unsafe { assert_unchecked((index as u64) < row_len) };
+        Some(index)
     }
 }
 
 /// Hoists an array that is written in blocks.
 #[inline(always)]
-pub fn blocks<const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64, C>(
+pub fn blocks<const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64, X, C>(
     name: &'static str,
     cells: C,
     stride: i64,
     offsets: Bounds,
-) -> Blocks<C, GROUP, STRIDE, FIRST, LAST> {
+) -> Blocks<C, X, GROUP, STRIDE, FIRST, LAST> {
     let offsets = if FIRST == DYNAMIC { offsets } else { Bounds::point(FIRST).through(Bounds::point(LAST)) };
-    let stride = literal_or(STRIDE, stride);
-    Blocks { name, cells, stride, offsets, counters: Progression::default(), offset: 0, width: 0 }
+    let (stride, counters, accesses) = (literal_or(STRIDE, stride), Progression::default(), PhantomData);
+    Blocks {
+        name,
+        cells,
+        stride,
+        offsets,
+        counters,
+        offset: 0,
+        width: 0,
+        len_of_row: None,
+        row_len: 0,
+        accesses,
+    }
 }
 
-impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64>
-    Blocks<C, GROUP, STRIDE, FIRST, LAST>
+impl<R: Slice, X, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64>
+    Blocks<Contiguous<'_, R>, X, GROUP, STRIDE, FIRST, LAST>
+{
+    /// Takes in the axis of the elements. As an inherent method, it is found before [`NoRows`].
+    #[inline(always)]
+    #[must_use]
+    pub fn __batch_rows(self) -> Self {
+        fn len_of_row<R: Slice>(cells: &Contiguous<'_, R>, row: i64) -> u64 {
+            // SAFETY: rows are measured only before any part is lent.
+            let rows = unsafe { cells.part(cells.indices()) };
+            rows[row as usize].slice().len() as u64
+        }
+        Self { len_of_row: Some(len_of_row), ..self }
+    }
+}
+
+impl<C, X, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64> NoRows
+    for Blocks<C, X, GROUP, STRIDE, FIRST, LAST>
+{
+}
+
+/// Proves that an access lies in bounds, and in the iteration's block.
+struct Containment<'a, C> {
+    cells: &'a C,
+    /// The slot of the counter, its stride, and the block's offset and width.
+    block: (Option<usize>, i64, i64, i64),
+    len_of_row: Option<fn(&C, i64) -> u64>,
+    row_len: &'a mut u64,
+}
+
+impl<C: Plain> Prover for Containment<'_, C> {
+    #[inline(always)]
+    fn proves<X: Listed>(&mut self, ranges: Ranges<'_>) -> Option<bool> {
+        let ((counter, stride, offset, width), mut offsets) = (self.block, Offsets::new(ranges, 0));
+        offsets.take_off::<X::Indices>(counter, stride)?;
+        let (reach, array) = (accesses::reach::<X::Indices>(ranges)?, self.cells.indices());
+        Values { of_type: reach[0].of_type.hull(C::Index::VALUES?), ..reach[0] }.unwrapped()?;
+        let len_of_row = self.len_of_row.filter(|_| X::Indices::LEN > 1 && X::IS_SURE);
+        let axis_under = |outer: &[i64]| match (outer, len_of_row) {
+            (&[row], Some(len_of_row)) => (0, len_of_row(self.cells, row)),
+            _ => (array.start, array.end.abs_diff(array.start)),
+        };
+        let is_inside =
+            accesses::is_in_bounds(&reach[..1 + usize::from(len_of_row.is_some())], 1, axis_under);
+        if len_of_row.is_some() {
+            *self.row_len = (*self.row_len).max((reach[1].values.high as u64).saturating_add(1));
+        }
+        Some(is_inside && offsets.are_within::<X::Indices>(offset, width)?)
+    }
+}
+
+impl<C: Plain, X, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64>
+    Blocks<C, X, GROUP, STRIDE, FIRST, LAST>
 {
     /// The indices that the iterations at these positions own, whether or not the array has them.
     #[inline(always)]
@@ -83,29 +254,34 @@ impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LA
 }
 
 // SAFETY: blocks are no wider than the distance between them, so the parts of different chunks are disjoint.
-unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64> Arg
-    for Blocks<C, GROUP, STRIDE, FIRST, LAST>
+unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAST: i64>
+    Arg for Blocks<C, X, GROUP, STRIDE, FIRST, LAST>
 {
     type Direct = C::Part;
-    type Side = (Window<C::Index>, i64, i64);
-    type View = View<C::Part, C::Index>;
-    const IS_WIDE: bool = STRIDE == 1 && C::IS_ROOT && super::is_number::<C::Element>();
+    type Side = (Window<C::Index>, i64, i64, u64);
+    type View = View<C::Part, C::Index, X>;
+    const IS_WIDE: bool = STRIDE == 1 && C::IS_ROOT && is_number::<C::Element>();
+    const HAS_DOUBT: bool = X::HAS_DOUBT;
 
     #[inline(always)]
     #[track_caller]
-    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+    fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
         expect_rank(self.name, self.cells.rank(), 1);
         self.counters = progression(space, GROUP);
         let pitch = self.stride.saturating_mul(self.counters.step).saturating_abs();
         (self.offset, self.width) =
             self.offsets.window(if self.counters.count == 1 { i64::MAX } else { pitch });
-        if FIRST != DYNAMIC {
-            let (reach, array) = (self.reach(0, self.counters.count - 1), self.cells.indices());
-            let is_inside = reach.start >= array.start.into() && reach.end <= array.end.into();
-            let is_as_written =
-                self.offset == FIRST && i128::from(self.width) == i128::from(LAST) - i128::from(FIRST) + 1;
-            needs.full_checks |= !(is_inside && is_as_written);
+    }
+
+    #[inline(always)]
+    fn checks<S: Space, N: Variables, const V: usize>(&mut self, nest: &Nest<N, V>) -> Checks {
+        let is_as_written = self.offset == FIRST && LAST.checked_sub(FIRST) == Some(self.width - 1);
+        if FIRST != DYNAMIC && !is_as_written {
+            return Checks::All;
         }
+        let block = (N::slot_of((GROUP, 0)), self.stride, self.offset, self.width);
+        let Self { cells, len_of_row, row_len, .. } = self;
+        nest.checks::<S, X>(&mut Containment { cells, block, len_of_row: *len_of_row, row_len })
     }
 
     #[inline(always)]
@@ -120,16 +296,18 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
         };
         let window = Window { width: self.width as u64, ..Window::new(self.name, array, part.clone()) };
         // SAFETY: the part is within the array, and is disjoint from those of other chunks.
-        (unsafe { self.cells.part(part) }, (window, self.stride, self.offset))
+        (unsafe { self.cells.part(part) }, (window, self.stride, self.offset, self.row_len))
     }
 
     #[inline(always)]
-    fn view(part: C::Part, (window, stride, offset): Self::Side) -> Self::View {
+    fn view(part: C::Part, (window, stride, offset, row_len): Self::Side) -> Self::View {
         View {
             window: Window { part_len: C::part_len(&part), is_clamped: false, ..window },
             part,
             stride,
             offset,
+            row_len,
+            accesses: PhantomData,
         }
     }
 
@@ -146,8 +324,6 @@ unsafe impl<C: Plain, const GROUP: usize, const STRIDE: i64, const FIRST: i64, c
         let base = window.counter.wrapping_mul(literal_or(STRIDE, view.stride));
         if PROVEN && FIRST != DYNAMIC {
             (window.low, window.width) = (base.wrapping_add(FIRST), LAST.wrapping_sub(FIRST) as u64 + 1);
-            // SAFETY: `prepare` found every block within the array, so this one is within the part.
-            unsafe { assume_in_bounds::<FIRST, LAST>(base.wrapping_sub(window.part_start), window.part_len) };
         } else {
             window.low = base.wrapping_add(view.offset);
         }

@@ -1,13 +1,12 @@
 //! The hoisted arguments of a kernel, and the part of each that an iteration is lent.
 
-pub mod affine;
 pub mod blocks;
 mod conflict;
-pub mod lattice;
+pub mod footprints;
+pub mod indexed;
 mod lent;
 pub mod query;
 pub mod read;
-pub mod rows;
 pub mod scatter;
 pub mod segments;
 pub mod state;
@@ -15,6 +14,8 @@ pub mod window;
 
 pub use lent::Lent;
 
+use crate::index::accesses::Checks;
+use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -35,10 +36,18 @@ pub unsafe trait Arg {
     /// Whether 512-bit vectors suit it. With them the compiler gathers and scatters elements that are not adjacent,
     /// which is slower than taking them one by one.
     const IS_WIDE: bool = true;
+    /// Whether `checks` may give [`Checks::Doubtful`], so that a kernel for that is worth compiling.
+    const HAS_DOUBT: bool = false;
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]
     fn prepare<S: Space>(&mut self, _space: &S, _needs: &mut Needs) {}
+
+    /// The checks that it needs in the kernel. It is asked after `prepare`, of the nest over the same space.
+    #[inline(always)]
+    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _nest: &Nest<N, V>) -> Checks {
+        Checks::Unlisted
+    }
 
     /// Looks at the chunks of a wave. It is skipped if the whole loop is one chunk.
     #[inline(always)]
@@ -57,8 +66,8 @@ pub unsafe trait Arg {
     ///
     /// # Safety
     ///
-    /// Positions belong to the view's chunk and come in order. `PROVEN` is false if `prepare` asked for full
-    /// checks. It is called before the kernel gets the view.
+    /// Positions belong to the view's chunk and come in order. `PROVEN` is false if `checks` asked for
+    /// all. It is called before the kernel gets the view.
     #[inline(always)]
     unsafe fn enter<S: Space, const PROVEN: bool>(
         _view: &mut Self::View,
@@ -70,9 +79,13 @@ pub unsafe trait Arg {
     }
 }
 
-/// Whether a type seems to be one number, and not a struct of which a loop may use only some fields.
-pub(crate) const fn is_number<T>() -> bool {
-    size_of::<T>() == align_of::<T>()
+/// Leaves as it is an array whose elements are no slices.
+pub trait NoRows: Sized {
+    /// Passes it on.
+    #[inline(always)]
+    fn __batch_rows(self) -> Self {
+        self
+    }
 }
 
 /// Panics unless an array takes as many indices as the loop gives it.

@@ -11,7 +11,9 @@ use std::panic::Location;
 use super::window::{Reborrow, Window};
 use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::{Key, Plain, out_of_bounds};
+use crate::index::accesses::Checks;
 use crate::index::bounds::attempt;
+use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
 use crate::space::{Counters, Extent, Space, iterations};
@@ -247,10 +249,15 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
         self.descends = !TIGHT && last < first;
         let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len - 1);
-        needs.full_checks |= self.descends || is_short;
+        needs.has_short_rows |= is_short;
         let start = first.min(last).clamp(array.start, array.end);
         self.owned =
             start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
+    }
+
+    #[inline(always)]
+    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+        if self.descends { Checks::All } else { Checks::Unlisted }
     }
 
     fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {

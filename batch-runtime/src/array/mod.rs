@@ -2,6 +2,7 @@
 
 pub mod apart;
 mod key;
+pub mod lengths;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub mod nested;
@@ -92,18 +93,16 @@ pub unsafe trait Cells {
     /// `root` points to the same slice, and the copy is used under the same rules as `self`.
     unsafe fn alias(&self, root: Option<NonNull<u8>>) -> Self;
 
-    /// Loads the header of a row of the outermost slice, so that the compiler need not load it again.
+    /// How many indices lead to an element.
+    fn rank(&self) -> usize;
+    /// How many axes, from the first, have the same bounds under all indices.
+    fn even_axes(&self) -> usize;
+    /// The lowest index and the length of the axis that follows these indices. It panics if one is out of bounds.
     ///
     /// # Safety
     ///
-    /// The root is frozen, and has this row.
-    #[inline(always)]
-    unsafe fn load_row(&self, _row: usize) {}
-
-    /// How many indices lead to an element.
-    fn rank(&self) -> usize;
-    /// The lowest index and the length of an axis below the rank, unless they differ from row to row.
-    fn axis(&self, axis: usize) -> Option<(i64, u64)>;
+    /// There are fewer than `rank` indices, and no reference to anything but whole elements is live.
+    unsafe fn axis_under(&self, name: &'static str, outer: &[i64]) -> (i64, u64);
     /// The element at `rank` indices. It panics if one is out of bounds.
     ///
     /// # Safety
@@ -182,8 +181,13 @@ unsafe impl<T> Cells for Contiguous<'_, T> {
     }
 
     #[inline(always)]
-    fn axis(&self, _: usize) -> Option<(i64, u64)> {
-        Some((0, self.slice.len() as u64))
+    fn even_axes(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    unsafe fn axis_under(&self, _: &'static str, _: &[i64]) -> (i64, u64) {
+        (0, self.slice.len() as u64)
     }
 
     #[inline(always)]
@@ -239,6 +243,11 @@ unsafe impl<'a, T> Plain for Contiguous<'a, T> {
     fn part_len(part: &Self::Part) -> usize {
         part.len()
     }
+}
+
+/// Whether a type seems to be one number, and not a struct of which a loop may use only some fields.
+pub(crate) const fn is_number<T>() -> bool {
+    size_of::<T>() == align_of::<T>()
 }
 
 #[cold]

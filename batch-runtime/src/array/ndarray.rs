@@ -46,6 +46,12 @@ macro_rules! row {
             type Known = ();
 
             #[inline(always)]
+            unsafe fn len_of(row: *mut Self, axis: usize) -> usize {
+                // SAFETY: the row is live, and nobody writes to its header.
+                unsafe { &*row }.shape()[axis]
+            }
+
+            #[inline(always)]
             #[track_caller]
             unsafe fn element(row: *mut Self, name: &'static str, index: &[i64]) -> *mut T {
                 // SAFETY: the row is live, and nobody writes to its header.

@@ -23,13 +23,12 @@ pub unsafe trait Row<const N: usize> {
     type Known;
     /// Whether the elements lie outside the row itself.
     const IS_HEADER: bool = true;
-    /// See [`load_header`].
+    /// The length of one of its axes.
     ///
     /// # Safety
     ///
     /// The row is live and borrowed exclusively by the loop.
-    #[inline(always)]
-    unsafe fn load(_row: *mut Self) {}
+    unsafe fn len_of(row: *mut Self, axis: usize) -> usize;
     /// The element at an index. It panics if that is out of bounds.
     ///
     /// # Safety
@@ -38,15 +37,14 @@ pub unsafe trait Row<const N: usize> {
     unsafe fn element(row: *mut Self, name: &'static str, index: &[i64]) -> *mut Self::Element;
 }
 
-/// Loads a slice's pointer and length, in a way that the compiler keeps and that costs nothing.
+/// Loads a row's pointer and length, in a way that the compiler keeps and that costs nothing.
 ///
-/// # Safety
-///
-/// The slice is live.
+/// In `a[i][j]` the compiler cannot move those loads ahead of a check that may panic, so it repeats them for each `j`
+/// and does not vectorise. Once an earlier load is certain, it reuses that.
 #[inline(always)]
-pub(crate) unsafe fn load_header<T>(row: *const [T]) {
-    // SAFETY: a live slice does not wrap around the address space.
-    unsafe { std::hint::assert_unchecked(row.addr() <= usize::MAX - row.len() * size_of::<T>()) };
+pub(crate) fn load_header<T>(row: &[T]) {
+    // SAFETY: a slice does not wrap around the address space.
+    unsafe { std::hint::assert_unchecked(row.as_ptr().addr() <= usize::MAX - size_of_val(row)) };
 }
 
 /// A row whose elements are adjacent. It cannot be named outside this crate.
@@ -78,11 +76,9 @@ macro_rules! rows {
             $(const IS_HEADER: bool = { let _ = $n; false };)?
 
             #[inline(always)]
-            unsafe fn load(row: *mut Self) {
+            unsafe fn len_of(row: *mut Self, _: usize) -> usize {
                 // SAFETY: the caller's promise.
-                let slice = unsafe { Self::slice(row) };
-                // SAFETY: the slice is live.
-                unsafe { load_header(slice) };
+                unsafe { Self::slice(row) }.len()
             }
 
             #[inline(always)]
@@ -139,21 +135,26 @@ unsafe impl<C: Cells<Element: Row<N>>, const N: usize> Cells for Inside<C, N> {
     }
 
     #[inline(always)]
-    unsafe fn load_row(&self, row: usize) {
-        if C::IS_ROOT {
-            // SAFETY: the caller's promise.
-            unsafe { Row::load(self.root().cast::<C::Element>().wrapping_add(row)) };
-        }
-    }
-
-    #[inline(always)]
     fn rank(&self) -> usize {
         self.0.rank() + N
     }
 
     #[inline(always)]
-    fn axis(&self, axis: usize) -> Option<(i64, u64)> {
-        if axis < self.0.rank() { self.0.axis(axis) } else { None }
+    fn even_axes(&self) -> usize {
+        let is_even = self.0.even_axes() == self.0.rank() && !<C::Element as Row<N>>::IS_HEADER;
+        if is_even { self.rank() } else { self.0.even_axes() }
+    }
+
+    #[inline(always)]
+    unsafe fn axis_under(&self, name: &'static str, outer: &[i64]) -> (i64, u64) {
+        let Some((to_row, within)) = outer.split_at_checked(self.0.rank()) else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.0.axis_under(name, outer) };
+        };
+        // SAFETY: likewise, and these are as many indices as lead to a row.
+        let row = unsafe { self.0.element(name, to_row) };
+        // SAFETY: the row is an element of an array that the loop has borrowed.
+        (0, unsafe { Row::len_of(row, within.len()) } as u64)
     }
 
     #[inline(always)]

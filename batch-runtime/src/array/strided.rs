@@ -70,8 +70,13 @@ unsafe impl<T, I: Int> Cells for Strided<'_, T, I> {
     }
 
     #[inline(always)]
-    fn axis(&self, axis: usize) -> Option<(i64, u64)> {
-        Some((self.axes[axis].first, self.axes[axis].len as u64))
+    fn even_axes(&self) -> usize {
+        self.rank
+    }
+
+    #[inline(always)]
+    unsafe fn axis_under(&self, _: &'static str, outer: &[i64]) -> (i64, u64) {
+        (self.axes[outer.len()].first, self.axes[outer.len()].len as u64)
     }
 
     #[inline(always)]

@@ -142,8 +142,9 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
             (result, operands),
             (),
             #[inline(always)]
-            move |Lent((result, operands)), partial| {
-                *Lent(result).open(&mut ()) = wrap(kernel(Lent(operands), partial))
+            move |views, partial| {
+                let (result, operands) = views.split();
+                *{ result }.open(&mut ()) = wrap(kernel(operands, partial))
             },
         );
         whole.run(site, options);

@@ -13,10 +13,11 @@ use super::partial::{Finish, NotReduced};
 use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::{Arg, Lent};
+use crate::index::accesses::Checks;
+use crate::nest::{Nest, Variables};
 use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};
 use crate::schedule::cuts::Chunk;
-use crate::schedule::plan::Needs;
 use crate::space::Space;
 use crate::space::receiver::Kind;
 
@@ -245,11 +246,11 @@ unsafe impl<'a, T, X: Axes> Arg for Written<'a, T, X> {
     type Direct = &'a mut [T];
     type Side = (*mut T, Option<isize>, usize);
     type View = CurrentMut<'a, T>;
-    const IS_WIDE: bool = crate::arg::is_number::<T>();
+    const IS_WIDE: bool = crate::array::is_number::<T>();
 
     #[inline(always)]
-    fn prepare<S: Space>(&mut self, _: &S, needs: &mut Needs) {
-        needs.full_checks |= self.dense_from.is_none();
+    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+        if self.dense_from.is_some() { Checks::Unlisted } else { Checks::All }
     }
 
     #[inline(always)]

@@ -164,15 +164,16 @@ where
             return reducer.identity();
         }
         let mut unordered = ();
-        let whole = assemble::<NESTED, _, _, _, _, _, _, _, _>(
+        let whole = assemble::<NESTED, 0, _, _, _, _, _, _, _, _, _>(
             walk,
+            crate::nest::variables::nest(()),
             operands,
             || (),
             &mut unordered,
             reducer,
             &Exits::NONE,
             #[inline(always)]
-            move |spot, view, (), (), partial| {
+            move |spot, view, _, (), (), partial| {
                 // SAFETY: the loop gives each chunk's view the spots of that chunk.
                 unsafe { A::seek(view.0, &spot, &mut 0) };
                 kernel(view, partial);

@@ -16,8 +16,9 @@ use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::Arg;
 use crate::arg::read::Read;
+use crate::index::accesses::Checks;
+use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::Chunk;
-use crate::schedule::plan::Needs;
 use crate::space::Space;
 
 /// A place that has yet to be classified.
@@ -217,11 +218,11 @@ unsafe impl<'a, T, X: Axes, P: Path<'a, T>> Arg for ReadEach<'a, T, X, P> {
     type Direct = ();
     type Side = Current<'a, T, P>;
     type View = Current<'a, T, P>;
-    const IS_WIDE: bool = crate::arg::is_number::<T>();
+    const IS_WIDE: bool = crate::array::is_number::<T>();
 
     #[inline(always)]
-    fn prepare<S: Space>(&mut self, _: &S, needs: &mut Needs) {
-        needs.full_checks |= !self.is_dense;
+    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+        if self.is_dense { Checks::Unlisted } else { Checks::All }
     }
 
     #[inline(always)]

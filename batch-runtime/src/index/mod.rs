@@ -2,8 +2,10 @@
 //!
 //! There is no `unsafe` here, but the views rest on these answers: a wrong "in bounds" or "apart" is a data race.
 
+pub mod accesses;
 pub mod apart;
 pub mod bounds;
+pub mod expression;
 pub mod footprint;
 pub mod interval;
 mod sum;

@@ -12,27 +12,37 @@ mod spy {
         pub use crate::__private::*;
         use crate::arg::{Arg, Lent};
         use crate::kernel::Loop;
+        use crate::nest::{Nest, Point, Variables};
         use crate::space::Space;
 
-        pub fn assemble<'r, const NESTED: bool, S, A, L, I, O, G, K, E>(
+        pub fn assemble<'r, const NESTED: bool, const V: usize, S, N, A, L, I, O, G, K, E>(
             space: S,
+            nest: Nest<N, V>,
             args: A,
             make_local: I,
             ordered: &'r mut O,
             grouped: G,
             exits: &Exits<E>,
             kernel: K,
-        ) -> Loop<'r, S, A, I, O, G, K, E, NESTED>
+        ) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
         where
             S: Space,
             A: Arg,
             I: Fn() -> L,
             O: Reducer,
             G: Reducer,
-            K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+            N: Variables,
+            K: for<'v> Fn(
+                S::Item,
+                Lent<'v, A::View>,
+                Point<'v, V>,
+                &mut L,
+                &mut O::Partial,
+                &mut G::Partial,
+            ) -> Flow<E>,
         {
             super::super::CAPTURED_BYTES.set(Some(size_of::<K>()));
-            crate::kernel::assemble(space, args, make_local, ordered, grouped, exits, kernel)
+            crate::kernel::assemble(space, nest, args, make_local, ordered, grouped, exits, kernel)
         }
     }
 }

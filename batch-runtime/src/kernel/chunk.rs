@@ -9,6 +9,8 @@ use super::exit::Flow;
 use super::vector::Body;
 use super::{Loop, Outcome};
 use crate::arg::{Arg, Lent};
+use crate::index::accesses::Checks;
+use crate::nest::{Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cuts::{LANES, Walk};
 use crate::space::{Space, discard};
@@ -78,18 +80,25 @@ impl<S: Space> Drop for Unreached<'_, S> {
     }
 }
 
-impl<'w, S, A, L: 'w, I, O, G, K, E, const NESTED: bool> Body<A::View, Work<'w, L, O::Partial, G::Partial>>
-    for Loop<'_, S, A, I, O, G, K, E, NESTED>
+impl<'w, S, N, A, L: 'w, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Arg,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
 {
     type Output = Outcome<O, G, E>;
-    // An inner loop keeps its bounds checks, so it ends in a scalar stretch as long as one unrolled step. With
-    // 512 bits that costs more than the width gains.
+    // An inner loop ends in a stretch that its vectors do not fill. With 512 bits that costs more than the width gains.
     const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE;
 
     #[inline(always)]
@@ -97,6 +106,7 @@ where
         &self,
         mut view: A::View,
         work: Work<'w, L, O::Partial, G::Partial>,
+        checks: Checks,
     ) -> Self::Output {
         let Work { start, end, mut pace, local, mut ordered, grouped: mut total } = work;
         let (space, reducer) = (&self.space, &self.grouped);
@@ -115,7 +125,8 @@ where
                 }
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
-                flow = (self.kernel)(item, Lent(&mut view), local, &mut ordered, $partial);
+                let point = self.nest.start(space, &cursor, $offset, checks);
+                flow = (self.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, $partial);
                 matches!(flow, Flow::Exit(_))
             }};
         }

@@ -7,12 +7,15 @@ pub mod exit;
 mod results;
 mod slots;
 pub mod vector;
+pub mod version;
 
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
 
 use crate::arg::{Arg, Lent};
+use crate::index::accesses::Checks;
+use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cutoff::{Site, Stopwatch};
 use crate::schedule::cuts::{Chunk, Cuts, Grouping, Walk};
@@ -24,6 +27,7 @@ use chunk::{Pace, Unreached, Work};
 use exit::Flow;
 use results::Results;
 use vector::Spread;
+use version::Version;
 
 /// What a loop leaves: the partials of its ordered and its grouped reductions, and how it ended.
 pub type Outcome<O, G, E> = (<O as Reducer>::Partial, <G as Reducer>::Partial, Flow<E>);
@@ -50,49 +54,78 @@ pub trait Carried: Send {}
 impl<T: Send> Carried for T {}
 
 /// A loop that is ready to run. `NESTED` says that its body has loops of its own.
-pub struct Loop<'r, S, A, I, O, G, K, E, const NESTED: bool> {
+pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize> {
     space: S,
+    nest: Nest<N, V>,
     args: A,
     make_local: I,
     ordered: &'r mut O,
     grouped: G,
     kernel: K,
-    /// What the arguments asked for when they were prepared.
-    full_checks: bool,
+    /// The version of the kernel that the arguments and the CPU allow.
+    version: Version,
     exit: PhantomData<fn() -> E>,
 }
 
-/// Puts a loop together. `kernel` is one iteration: it gets the item, the hoisted arguments, the thread's
-/// `local` values, and the partials of the reductions.
+/// Puts a loop together. `kernel` is one iteration: it gets the item, the hoisted arguments, the point
+/// at which it starts, the thread's `local` values, and the partials of the reductions.
 #[inline(always)]
-pub fn assemble<'r, const NESTED: bool, S, A, L, I, O, G, K, E>(
+pub fn assemble<'r, const NESTED: bool, const V: usize, S, N, A, L, I, O, G, K, E>(
     space: S,
+    nest: Nest<N, V>,
     args: A,
     make_local: I,
     ordered: &'r mut O,
     grouped: G,
     _exit: &exit::Exits<E>,
     kernel: K,
-) -> Loop<'r, S, A, I, O, G, K, E, NESTED>
+) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Arg,
     I: Fn() -> L,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
 {
-    Loop { space, args, make_local, ordered, grouped, kernel, full_checks: true, exit: PhantomData }
+    Loop {
+        space,
+        nest,
+        args,
+        make_local,
+        ordered,
+        grouped,
+        kernel,
+        version: Version::Baseline,
+        exit: PhantomData,
+    }
 }
 
-impl<S, A, L, I, O, G, K, E, const NESTED: bool> Loop<'_, S, A, I, O, G, K, E, NESTED>
+impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Spread,
     I: Fn() -> L,
     O: Reducer,
     G: Reducer,
-    K: Fn(S::Item, Lent<'_, A::View>, &mut L, &mut O::Partial, &mut G::Partial) -> Flow<E>,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
 {
     /// Runs a loop that has at least one iteration.
     #[inline(always)]
@@ -116,7 +149,10 @@ where
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.space, 0..len) };
         self.args.prepare(&self.space, &mut needs);
-        self.full_checks = needs.full_checks;
+        self.nest.measure(&self.space);
+        let checks = self.args.checks::<S, N, V>(&self.nest);
+        self.version =
+            Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
         if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {
             let stopwatch = Stopwatch::start();
             let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
@@ -157,8 +193,8 @@ where
         // SAFETY: the caller's promise.
         let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
         let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
-        // SAFETY: the arguments were lent for these positions, and `full_checks` came from them.
-        unsafe { A::call(self.full_checks, self, work, direct, side) }
+        // SAFETY: the arguments were lent for these positions, and the version came from them.
+        unsafe { A::call(self.version, self, work, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.

@@ -1,9 +1,12 @@
-//! Compiles each kernel for several vector widths, and picks one at run time.
+//! Compiles each kernel in its several [`Version`]s.
 //!
 //! Each hoisted argument is a parameter of its own in the function that holds the loop. That is what tells the
 //! compiler that they do not alias, so that it keeps scalars in registers and vectorises without tests.
 
+use super::version::Version;
 use crate::arg::{Arg, Lent};
+use crate::index::accesses::Checks;
+use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -16,19 +19,20 @@ pub trait Body<V, W> {
     const IS_WIDE: bool;
     /// # Safety
     ///
-    /// The view was lent for the work's positions. `PROVEN` is false if any argument asked for full checks.
-    unsafe fn run<const PROVEN: bool>(&self, view: V, work: W) -> Self::Output;
+    /// The view was lent for the work's positions. `checks` are at least those that the arguments asked for, and
+    /// `PROVEN` is false if they are all.
+    unsafe fn run<const PROVEN: bool>(&self, view: V, work: W, checks: Checks) -> Self::Output;
 }
 
 /// A tuple of arguments.
 pub trait Spread: Arg {
-    /// Runs the widest version of `body` that the CPU and the arguments allow.
+    /// Runs a version of `body`, or a lesser one where that is not compiled.
     ///
     /// # Safety
     ///
-    /// As for [`Body::run`].
+    /// The view was lent for the work's positions, and the version was chosen for the arguments' checks.
     unsafe fn call<B: Body<Self::View, W>, W>(
-        full_checks: bool,
+        version: Version,
         body: &B,
         work: W,
         direct: Self::Direct,
@@ -36,53 +40,8 @@ pub trait Spread: Arg {
     ) -> B::Output;
 }
 
-#[cfg(target_arch = "x86_64")]
-pub use x86::limit_vectors;
-
-/// Keeps kernels to vectors of at most this many bits, so that tests can compare the versions.
-#[cfg(not(target_arch = "x86_64"))]
-pub fn limit_vectors(_bits: u32) {}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-    static BITS: AtomicU32 = AtomicU32::new(0);
-
-    /// The widest vectors that kernels may use.
-    #[inline(always)]
-    pub(super) fn vector_bits() -> u32 {
-        match BITS.load(Relaxed) {
-            0 => store_bits(u32::MAX),
-            bits => bits,
-        }
-    }
-
-    /// Keeps kernels to vectors of at most this many bits, so that tests can compare the versions.
-    pub fn limit_vectors(bits: u32) {
-        store_bits(bits.max(128));
-    }
-
-    #[cold]
-    fn store_bits(limit: u32) -> u32 {
-        macro_rules! has {
-            ($($feature:tt)*) => { true $(&& is_x86_feature_detected!($feature))* };
-        }
-        let bits = match (
-            has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"),
-            has!("avx512f" "avx512vl" "avx512dq" "avx512bw"),
-        ) {
-            (true, true) => 512,
-            (true, false) => 256,
-            (false, _) => 128,
-        };
-        BITS.store(bits.min(limit), Relaxed);
-        bits.min(limit)
-    }
-}
-
 macro_rules! version {
-    ($(#[$attribute:meta])* $name:ident, $proven:literal, $($arg:ident $value:ident $at:tt)*) => {
+    ($(#[$attribute:meta])* $name:ident, $proven:literal, $checks:ident, $($arg:ident $value:ident $at:tt)*) => {
         $(#[$attribute])*
         #[inline(never)]
         #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
@@ -93,7 +52,7 @@ macro_rules! version {
             $($value: $arg::Direct),*
         ) -> B::Output {
             // SAFETY: the promise made to `call`.
-            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work) }
+            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work, Checks::$checks) }
         }
     };
 }
@@ -107,11 +66,17 @@ macro_rules! tuple {
             type Side = ($($arg::Side,)*);
             type View = ($($arg::View,)*);
             const IS_WIDE: bool = true $(&& $arg::IS_WIDE)*;
+            const HAS_DOUBT: bool = false $(|| $arg::HAS_DOUBT)*;
 
             #[inline(always)]
             #[track_caller]
             fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
                 $(self.$at.prepare(space, needs);)*
+            }
+
+            #[inline(always)]
+            fn checks<S: Space, N: Variables, const V: usize>(&mut self, nest: &Nest<N, V>) -> Checks {
+                Checks::Unlisted $(.max(self.$at.checks::<S, N, V>(nest)))*
             }
 
             #[inline(always)]
@@ -149,47 +114,47 @@ macro_rules! tuple {
             #[inline(always)]
             #[allow(clippy::unused_unit)]
             pub fn split(self) -> ($(Lent<'v, $arg>,)*) {
-                ($(Lent(&mut self.0.$at),)*)
+                ($(Lent::new(&mut self.0.$at),)*)
             }
         }
 
         impl<$($arg: Arg),*> Spread for ($($arg,)*) {
             #[inline(always)]
             unsafe fn call<B: Body<Self::View, W>, W>(
-                full_checks: bool,
+                version: Version,
                 body: &B,
                 work: W,
                 ($($value,)*): Self::Direct,
                 side: Self::Side,
             ) -> B::Output {
-                version!(checked, false, $($arg $value $at)*);
+                version!(checked, false, All, $($arg $value $at)*);
+                version!(
+                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                    avx2_partly_checked, true, Doubtful, $($arg $value $at)*
+                );
+                version!(
+                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                    avx2, true, Unlisted, $($arg $value $at)*
+                );
                 #[cfg(target_arch = "x86_64")]
-                if !full_checks {
-                    version!(
-                        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-                        avx2, true, $($arg $value $at)*
-                    );
+                if B::IS_WIDE && version == Version::Widest {
                     version!(
                         #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
-                        avx512, true, $($arg $value $at)*
+                        avx512, true, Unlisted, $($arg $value $at)*
                     );
-                    let bits = x86::vector_bits();
-                    if B::IS_WIDE && bits >= 512 {
-                        // SAFETY: the CPU has these features, and the rest is the caller's promise.
-                        return unsafe { avx512::<B, W, $($arg),*>(body, work, side, $($value),*) };
-                    } else if bits >= 256 {
-                        // SAFETY: likewise.
-                        return unsafe { avx2::<B, W, $($arg),*>(body, work, side, $($value),*) };
-                    }
+                    // SAFETY: the CPU has these features, and the rest is the caller's promise.
+                    return unsafe { avx512::<B, W, $($arg),*>(body, work, side, $($value),*) };
                 }
-                #[cfg(not(target_arch = "x86_64"))]
-                if !full_checks {
-                    version!(proven, true, $($arg $value $at)*);
+                if version >= Version::Proved {
+                    // SAFETY: likewise.
+                    unsafe { avx2::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                } else if Self::HAS_DOUBT && version == Version::PartlyChecked {
+                    // SAFETY: likewise.
+                    unsafe { avx2_partly_checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                } else {
                     // SAFETY: the caller's promise.
-                    return unsafe { proven::<B, W, $($arg),*>(body, work, side, $($value),*) };
+                    unsafe { checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
                 }
-                // SAFETY: the caller's promise.
-                unsafe { checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
             }
         }
     };

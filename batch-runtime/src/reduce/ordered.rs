@@ -57,14 +57,14 @@ pub fn assigned<R>((): (), value: Option<R>) -> R {
 pub fn skippable(_must_not_change_anything: impl Fn()) {}
 
 /// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
-pub struct Contest<T, C, F> {
+pub struct BestBy<T, C, F> {
     incoming: T,
     companions: C,
     beats: F,
 }
 
-/// The state of a [`Contest`] after some iterations.
-pub struct Leader<T, C: Reducer> {
+/// The state of a [`BestBy`] after some iterations.
+pub struct BestSoFar<T, C: Reducer> {
     /// The best value so far.
     pub value: T,
     /// Whether any of these iterations beat the incoming value.
@@ -73,7 +73,7 @@ pub struct Leader<T, C: Reducer> {
     pub companions: C::Partial,
 }
 
-impl<T: Clone, C, F: Fn(T, T) -> bool> Contest<T, C, F> {
+impl<T: Clone, C, F: Fn(T, T) -> bool> BestBy<T, C, F> {
     /// `beats` is the user's comparison, of a candidate with the best so far.
     #[inline(always)]
     pub fn new(incoming: &T, companions: C, beats: F) -> Self {
@@ -81,34 +81,34 @@ impl<T: Clone, C, F: Fn(T, T) -> bool> Contest<T, C, F> {
     }
 }
 
-impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool> Reducer for Contest<T, C, F> {
-    type Partial = Leader<T, C>;
+impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool> Reducer for BestBy<T, C, F> {
+    type Partial = BestSoFar<T, C>;
 
     #[inline(always)]
-    fn identity(&self) -> Leader<T, C> {
-        Leader { value: self.incoming.clone(), is_new: false, companions: self.companions.identity() }
+    fn identity(&self) -> BestSoFar<T, C> {
+        BestSoFar { value: self.incoming.clone(), is_new: false, companions: self.companions.identity() }
     }
 
     #[inline(always)]
-    fn merge(&self, earlier: Leader<T, C>, later: Leader<T, C>) -> Leader<T, C> {
+    fn merge(&self, earlier: BestSoFar<T, C>, later: BestSoFar<T, C>) -> BestSoFar<T, C> {
         if later.is_new && (self.beats)(later.value.clone(), earlier.value.clone()) { later } else { earlier }
     }
 }
 
 /// `m = if m > x { m } else { x }`. Unlike a maximum it takes a NaN, and forgets all that came before.
-pub struct Title<T, F> {
+pub struct Kept<T, F> {
     keeps: F,
     value: PhantomData<fn() -> T>,
 }
 
-/// The state of a [`Title`] after some iterations.
-pub struct Holder<T, F> {
+/// The state of a [`Kept`] after some iterations.
+pub struct KeptSoFar<T, F> {
     keeps: F,
     value: Option<T>,
     has_forgotten: bool,
 }
 
-impl<T, F: Fn(&T, &T) -> bool + Copy> Title<T, F> {
+impl<T, F: Fn(&T, &T) -> bool + Copy> Kept<T, F> {
     /// `keeps` is the user's comparison, of the value so far with a new one. The variable is passed for its type.
     #[inline(always)]
     pub fn new(_variable: &T, keeps: F) -> Self {
@@ -116,10 +116,10 @@ impl<T, F: Fn(&T, &T) -> bool + Copy> Title<T, F> {
     }
 }
 
-impl<T: PartialOrd, F: Fn(&T, &T) -> bool> Holder<T, F> {
+impl<T: PartialOrd, F: Fn(&T, &T) -> bool> KeptSoFar<T, F> {
     /// The user's assignment.
     #[inline(always)]
-    pub fn challenge(&mut self, value: T) {
+    pub fn offer(&mut self, value: T) {
         self.has_forgotten |= value.partial_cmp(&value).is_none();
         if !self.value.as_ref().is_some_and(|held| (self.keeps)(held, &value)) {
             self.value = Some(value);
@@ -135,19 +135,19 @@ impl<T: PartialOrd, F: Fn(&T, &T) -> bool> Holder<T, F> {
     }
 }
 
-impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Title<T, F> {
-    type Partial = Holder<T, F>;
+impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Kept<T, F> {
+    type Partial = KeptSoFar<T, F>;
 
     #[inline(always)]
-    fn identity(&self) -> Holder<T, F> {
-        Holder { keeps: self.keeps, value: None, has_forgotten: false }
+    fn identity(&self) -> KeptSoFar<T, F> {
+        KeptSoFar { keeps: self.keeps, value: None, has_forgotten: false }
     }
 
     #[inline(always)]
-    fn merge(&self, mut earlier: Holder<T, F>, later: Holder<T, F>) -> Holder<T, F> {
+    fn merge(&self, mut earlier: KeptSoFar<T, F>, later: KeptSoFar<T, F>) -> KeptSoFar<T, F> {
         match later.value {
             Some(_) if later.has_forgotten => return later,
-            Some(value) => earlier.challenge(value),
+            Some(value) => earlier.offer(value),
             None => {}
         }
         earlier

@@ -20,12 +20,18 @@ pub struct Options {
     pub(crate) threads: usize,
     pub(crate) schedule: Schedule,
     pub(crate) is_light: bool,
+    pub(crate) makes_calls: bool,
 }
 
 impl Options {
     /// What a loop without options gets.
-    pub const DEFAULT: Self =
-        Self { min_batch: None, threads: usize::MAX, schedule: Schedule::Auto, is_light: false };
+    pub const DEFAULT: Self = Self {
+        min_batch: None,
+        threads: usize::MAX,
+        schedule: Schedule::Auto,
+        is_light: false,
+        makes_calls: false,
+    };
 
     /// Sets `min_batch`.
     #[inline]
@@ -53,6 +59,13 @@ impl Options {
     #[must_use]
     pub fn light(self) -> Self {
         Self { is_light: true, ..self }
+    }
+
+    /// Says that the body may call a function that is not inlined, such as `exp`.
+    #[inline]
+    #[must_use]
+    pub fn calling(self) -> Self {
+        Self { makes_calls: true, ..self }
     }
 
     /// Sets `schedule`.

@@ -21,8 +21,8 @@ const FIRST_WAVE: u64 = 1 << 16;
 /// What a loop's arguments and reductions ask of its schedule.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
-    /// Not every access is known to be in order, so the loop runs the kernel that checks each one in full.
-    pub(crate) full_checks: bool,
+    /// Its inner loops are too short to gain from wide vectors.
+    pub(crate) has_short_rows: bool,
     /// `state`: exactly this many chunks.
     pub(crate) exact_chunks: Option<usize>,
     /// Something is kept for each chunk.

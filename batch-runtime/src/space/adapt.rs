@@ -1,6 +1,8 @@
 //! The iterator adaptors that a header may use, as spaces over spaces.
 
 use super::{Counters, Extent, Space, cursor_is_position, discard, iterations, one_counter};
+use crate::index::interval::Interval;
+use crate::int::Int;
 use crate::int::literal_or;
 
 /// Every `STEP`-th item from `first`: what `rev`, `step_by`, `skip` and `take` become.
@@ -47,6 +49,11 @@ unsafe impl<S: Space, const STEP: i64> Space for Picked<S, STEP> {
     #[inline(always)]
     fn extent(&self, group: usize) -> Option<Extent> {
         self.inner.extent(group)
+    }
+
+    #[inline(always)]
+    fn counter_type(group: usize, axis: usize) -> Option<Interval> {
+        S::counter_type(group, axis)
     }
 }
 
@@ -164,6 +171,15 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     fn extent(&self, group: usize) -> Option<Extent> {
         if group < A::GROUPS { self.0.extent(group) } else { self.1.extent(group - A::GROUPS) }
     }
+
+    #[inline(always)]
+    fn counter_type(group: usize, axis: usize) -> Option<Interval> {
+        if group < A::GROUPS {
+            A::counter_type(group, axis)
+        } else {
+            B::counter_type(group - A::GROUPS, axis)
+        }
+    }
 }
 
 /// The positions themselves, without end.
@@ -195,6 +211,11 @@ unsafe impl Space for Positions {
     #[inline(always)]
     fn extent(&self, _: usize) -> Option<Extent> {
         None
+    }
+
+    #[inline(always)]
+    fn counter_type(_: usize, axis: usize) -> Option<Interval> {
+        if axis == 0 { usize::VALUES } else { None }
     }
 }
 

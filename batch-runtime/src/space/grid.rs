@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::range::Counts;
 use super::{Counters, Extent, IntoSpace, MAX_AXES, Progression, Space};
+use crate::index::interval::Interval;
 use crate::int::Int;
 use crate::one_error::Once;
 
@@ -276,6 +277,11 @@ macro_rules! grids {
                 let mut axes = [Progression::default(); MAX_AXES];
                 $(axes[$at] = self.0.$at.progression();)*
                 Some(Extent { rank: $rank, axes })
+            }
+
+            #[inline(always)]
+            fn counter_type(_: usize, axis: usize) -> Option<Interval> {
+                *[$($axis::Item::VALUES),*].get(axis)?
             }
         }
     };

@@ -12,6 +12,8 @@ pub mod receiver;
 pub mod slice;
 pub mod source;
 
+use crate::index::interval::Interval;
+
 /// The most axes of a grid, or of an array that a loop writes.
 pub const MAX_AXES: usize = 6;
 
@@ -62,6 +64,11 @@ pub unsafe trait Space {
     fn counters(&self, group: usize, cursor: &Self::Cursor, offset: u64) -> Counters;
     /// The values that the counters of a grid's group take.
     fn extent(&self, group: usize) -> Option<Extent>;
+    /// The values of a counter's type, if the pattern binds that very counter, and not an item that it numbers.
+    #[inline(always)]
+    fn counter_type(_group: usize, _axis: usize) -> Option<Interval> {
+        None
+    }
 }
 
 /// A space that is one run, with one counter.
@@ -76,6 +83,8 @@ pub unsafe trait Flat {
     const OWNS_ITEMS: bool = false;
     /// See [`Space::IS_WIDE`].
     const IS_WIDE: bool = false;
+    /// See [`Space::counter_type`].
+    const COUNTER_TYPE: Option<Interval> = None;
 
     /// The number of items.
     fn count(&self) -> u128;
@@ -142,6 +151,11 @@ unsafe impl<F: Flat> Space for F {
     #[inline(always)]
     fn extent(&self, _: usize) -> Option<Extent> {
         None
+    }
+
+    #[inline(always)]
+    fn counter_type(_: usize, axis: usize) -> Option<Interval> {
+        if axis == 0 { F::COUNTER_TYPE } else { None }
     }
 }
 

@@ -14,6 +14,8 @@ use super::range::Counts;
 use super::receiver::{Kind, SpecialReceiver};
 use super::{Counters, Extent, Flat, IntoSpace, MAX_AXES, Progression, Space, one_counter};
 use crate::array::strided::for_each_axis;
+use crate::index::interval::Interval;
+use crate::int::Int;
 
 /// A shared or an exclusive borrow of `T`s.
 ///
@@ -342,6 +344,11 @@ macro_rules! elements {
                     *axis = Progression { first: 0, step: 1, count };
                 }
                 ($indexed && D::NDIM != Some(1)).then_some(Extent { rank: self.rank, axes })
+            }
+
+            #[inline(always)]
+            fn counter_type(_: usize, axis: usize) -> Option<Interval> {
+                if $indexed && axis < D::NDIM? { usize::VALUES } else { None }
             }
         }
     };

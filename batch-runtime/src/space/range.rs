@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds, RangeFrom, RangeInclusive};
 
 use super::{Flat, IntoSpace};
+use crate::index::interval::Interval;
 use crate::int::Int;
 
 /// Consecutive integers. With `WRAPS` they go on past the end of their type, as `0..` does.
@@ -17,6 +18,7 @@ pub struct Integers<T, const WRAPS: bool> {
 unsafe impl<T: Int, const WRAPS: bool> Flat for Integers<T, WRAPS> {
     type Item = T;
     const IS_WIDE: bool = true;
+    const COUNTER_TYPE: Option<Interval> = T::VALUES;
 
     #[inline(always)]
     fn count(&self) -> u128 {

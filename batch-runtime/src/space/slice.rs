@@ -87,7 +87,7 @@ impl<B: Borrowed> Elements<B> {
 // SAFETY: `Borrowed` lets elements go to any thread.
 unsafe impl<B: Borrowed> Flat for Elements<B> {
     type Item = B::One;
-    const IS_WIDE: bool = crate::arg::is_number::<B::Element>();
+    const IS_WIDE: bool = crate::array::is_number::<B::Element>();
 
     #[inline(always)]
     fn count(&self) -> u128 {

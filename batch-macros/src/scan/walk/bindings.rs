@@ -1,13 +1,12 @@
 //! The variables that a body binds, and what each is known to be.
 
 use super::Walker;
-use crate::scan::scope::{bound_by, maybe_bound_by};
+use crate::scan::scope::maybe_bound_by;
 use crate::scan::{Binding, Change, Definition};
-use crate::syntax::bare;
+use crate::syntax::{bare, bound_by};
 use proc_macro2::Ident;
-use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprForLoop, Local, Pat, RangeLimits, parse_quote};
+use syn::{Expr, Local, Pat};
 
 impl Walker<'_> {
     pub(in crate::scan) fn bind(&mut self, name: &Ident, definition: Definition) {
@@ -26,6 +25,8 @@ impl Walker<'_> {
             is_counter_like,
             change: Change::Never,
             increments: Vec::new(),
+            counts: None,
+            scope_end: usize::MAX,
         });
     }
 
@@ -33,7 +34,10 @@ impl Walker<'_> {
         let first = self.body.bindings.len();
         bound_by(pattern).iter().for_each(|name| self.bind(name, definition()));
         self.note_mutability(pattern, first);
-        maybe_bound_by(pattern).iter().for_each(|name| self.scopes.doubt(name));
+        for name in maybe_bound_by(pattern) {
+            self.scopes.doubt(&name);
+            self.context.is_transparent = false;
+        }
     }
 
     fn bind_let(&mut self, pattern: &Pat, init: &Expr) {
@@ -45,8 +49,10 @@ impl Walker<'_> {
             _ => {
                 let is_whole =
                     matches!(untyped, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none());
+                let first = self.body.bindings.len();
                 self.bind_pattern(pattern, || Definition::Let {
-                    pattern: pattern.to_token_stream(),
+                    pattern: pattern.clone().into(),
+                    first,
                     init: init.clone(),
                     is_whole,
                 });
@@ -66,59 +72,6 @@ impl Walker<'_> {
         } else {
             self.bind_let(&local.pat, &init.expr);
             self.note_configuration(local);
-        }
-    }
-
-    pub(in crate::scan) fn inner_loop(&mut self, inner: &mut ExprForLoop) {
-        self.visit_expr_mut(&mut inner.expr);
-        self.scoped(|this| {
-            this.depend_on(&inner.expr);
-            this.bind_pattern(&inner.pat, || Definition::Opaque);
-            this.bind_inner(&inner.pat, &inner.expr, 0);
-            this.enter_loop(inner.label.as_ref());
-            this.visit_block_mut(&mut inner.body);
-        });
-    }
-
-    /// Binds the names that an inner loop takes from a range.
-    pub(super) fn bind_inner(&mut self, pattern: &Pat, source: &Expr, depth: usize) {
-        if depth > crate::scan::LONGEST_CHAIN {
-            return;
-        }
-        match (pattern, self.body.through_lets(source).clone()) {
-            (Pat::Ident(name), Expr::Range(range)) => {
-                if let Some(start) = range.start {
-                    let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-                    self.bind(
-                        &name.ident,
-                        Definition::Inner { start: *start, end: range.end.map(|end| *end), inclusive },
-                    );
-                }
-            }
-            (_, Expr::MethodCall(call)) => {
-                match (call.method.to_string().as_str(), pattern, call.args.first()) {
-                    ("step_by", _, Some(step)) => {
-                        let first = self.body.bindings.len();
-                        self.bind_inner(pattern, &call.receiver, depth + 1);
-                        self.body.bindings[first..]
-                            .iter_mut()
-                            .for_each(|bound| bound.increments.push(step.clone()));
-                    }
-                    ("rev" | "skip" | "take" | "clone" | "filter", ..) => {
-                        self.bind_inner(pattern, &call.receiver, depth + 1)
-                    }
-                    ("enumerate", Pat::Tuple(pair), _) if pair.elems.len() == 2 => {
-                        self.bind_inner(&pair.elems[0], &parse_quote!(0..), depth + 1);
-                        self.bind_inner(&pair.elems[1], &call.receiver, depth + 1);
-                    }
-                    ("zip", Pat::Tuple(pair), Some(other)) if pair.elems.len() == 2 => {
-                        self.bind_inner(&pair.elems[0], &call.receiver, depth + 1);
-                        self.bind_inner(&pair.elems[1], other, depth + 1);
-                    }
-                    _ => {}
-                }
-            }
-            _ => {}
         }
     }
 }

@@ -15,7 +15,7 @@ impl Walker<'_> {
             this.guard_by(&branch.cond);
             let first = this.body.marks.len();
             this.visit_block_mut(&mut branch.then_branch);
-            this.scopes.close(opened);
+            this.close_scope(opened);
             match &mut branch.else_branch {
                 Some((_, otherwise)) => this.visit_expr_mut(otherwise),
                 None => this.note_branch(branch, first),

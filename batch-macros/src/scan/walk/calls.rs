@@ -2,7 +2,7 @@
 
 use super::Walker;
 use crate::scan::scope::Lookup;
-use crate::scan::{Access, Call, Definition, Mark};
+use crate::scan::{Call, Definition, Mark, Mode};
 use crate::syntax::{Name, lone_ident};
 use syn::Expr;
 use syn::visit_mut::VisitMut;
@@ -11,7 +11,7 @@ impl Walker<'_> {
     pub(super) fn method_call(&mut self, expr: &mut Expr, is_statement: bool) {
         let Expr::MethodCall(call) = expr else { return };
         let first = self.body.marks.len();
-        let receiver = self.place(&mut call.receiver, Access::Read);
+        let receiver = self.place(&mut call.receiver, Mode::Read);
         let items = (call.method == "for_each").then_some(&*call.receiver);
         for argument in &mut call.args {
             match argument {
@@ -27,7 +27,7 @@ impl Walker<'_> {
             self.note_call(call, first, is_statement);
         }
         if let Some(receiver) = receiver {
-            self.set_access(receiver, Access::Receiver(self.body.marks.len()));
+            self.set_mode(receiver, Mode::Receiver(self.body.marks.len()));
             *expr = self.mark(Mark::Call(Call { receiver, call: call.clone(), is_statement }));
         }
     }
@@ -46,7 +46,7 @@ impl Walker<'_> {
 
     pub(super) fn argument(&mut self, argument: &mut Expr) {
         match lone_ident(argument) {
-            Some(_) => drop(self.place(argument, Access::Passed)),
+            Some(_) => drop(self.place(argument, Mode::Passed)),
             None => self.visit_expr_mut(argument),
         }
     }
@@ -62,8 +62,8 @@ impl Walker<'_> {
     }
 
     pub(super) fn enter_closure(&mut self, moves: bool, is_async: bool) {
-        // Closures are how iterator chains loop.
-        self.body.has_loops = true;
+        self.open_loop(false);
+        self.context.is_transparent = false;
         self.context.in_closure = true;
         self.context.in_async = is_async;
         self.context.in_move_closure |= moves;

@@ -7,12 +7,6 @@ use proc_macro2::Ident;
 use syn::{Expr, Lifetime};
 
 impl Walker<'_> {
-    pub(super) fn enter_loop(&mut self, label: Option<&syn::Label>) {
-        self.body.has_loops = true;
-        self.context.loops += 1;
-        self.context.labels.extend(label.map(|label| label.name.clone()));
-    }
-
     pub(super) fn exit(&mut self, kind: ExitKind, span: proc_macro2::Span) -> Expr {
         self.after_exit = self.guard();
         self.mark(Mark::Exit(Exit { kind, span, is_in_macro: false }))
@@ -28,9 +22,14 @@ impl Walker<'_> {
         let same =
             |other: &Lifetime| label.is_some_and(|label| Name::of(&label.ident) == Name::of(&other.ident));
         if self.context.in_closure
-            || label.map_or(self.context.loops > 0, |_| self.context.labels.iter().any(same))
+            || label.map_or(self.context.is_in_loop, |_| self.context.labels.iter().any(same))
         {
             self.body.flow.inner_jumps.push((keyword, self.context.condition));
+            let mut skipped = self.context.within;
+            while let Some(id) = skipped {
+                self.body.loops[id].runs_whole = false;
+                skipped = self.body.loops[id].parent.filter(|_| label.is_some());
+            }
             return None;
         }
         let (span, innermost) = (keyword.span(), self.header.labels.len() - 1);

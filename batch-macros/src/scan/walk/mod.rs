@@ -4,6 +4,7 @@ mod bindings;
 mod branches;
 mod calls;
 mod jumps;
+mod loops;
 mod places;
 
 use std::mem;
@@ -12,14 +13,15 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Error, Expr, Lifetime, Pat, Stmt, UnOp};
+use syn::{BinOp, Block, Error, Expr, Item, Lifetime, Pat, Stmt, UnOp};
 
 use super::scope::Scopes;
 use super::{
-    Access, Body, Change, ConditionId, Definition, ExitKind, Guard, KnownLocals, Mark, MutationKind, marks,
+    Body, Change, ConditionId, Definition, ExitKind, Guard, KnownLocals, LoopId, Mark, Mode, MutationKind,
+    marks,
 };
-use crate::header::Header;
-use crate::input::Options;
+use crate::parse::Options;
+use crate::parse::header::Header;
 use crate::syntax::{each_ident, is_compound_assignment, lone_ident};
 use places::one_at_a_time;
 
@@ -27,13 +29,16 @@ use places::one_at_a_time;
 #[derive(Clone, Default)]
 pub(super) struct Context {
     guard: Guard,
-    /// The loops and labelled blocks entered since ours.
-    loops: usize,
+    within: Option<LoopId>,
+    /// Whether a `break` without a label belongs to an inner loop.
+    is_in_loop: bool,
+    /// Of the loops and blocks entered since ours.
     labels: Vec<Lifetime>,
     in_closure: bool,
     in_async: bool,
     in_move_closure: bool,
     pub(super) in_unknown_macro: bool,
+    pub(super) is_transparent: bool,
     pub(super) condition: Option<ConditionId>,
 }
 
@@ -58,10 +63,10 @@ impl<'a> Walker<'a> {
                 bindings: Vec::new(),
                 branches: Vec::new(),
                 flow: Default::default(),
-                has_loops: false,
+                loops: Vec::new(),
             },
             scopes: Scopes::default(),
-            context: Context::default(),
+            context: Context { is_transparent: true, ..Context::default() },
             after_exit: Guard::default(),
             header,
             known,
@@ -71,6 +76,10 @@ impl<'a> Walker<'a> {
         options.states.iter().for_each(|state| walker.bind(&state.name, Definition::Opaque));
         walker.bind_pattern(&header.pattern, || Definition::Item);
         for counter in &header.counters {
+            let item = walker.scopes.variable(&counter.name);
+            if item.is_some_and(|item| walker.body.flow.declared_mut.contains(&item)) {
+                walker.body.flow.declared_mut.insert(walker.body.bindings.len());
+            }
             walker.bind(&counter.name, Definition::Counter { group: counter.group, axis: counter.axis });
         }
         walker
@@ -122,9 +131,15 @@ impl<'a> Walker<'a> {
     pub(super) fn scoped<R>(&mut self, walk: impl FnOnce(&mut Self) -> R) -> R {
         let (opened, context) = (self.scopes.open(), self.context.clone());
         let result = walk(self);
-        self.scopes.close(opened);
+        self.close_scope(opened);
         self.context = context;
         result
+    }
+
+    fn close_scope(&mut self, opened: usize) {
+        for binding in self.scopes.close(opened) {
+            self.body.bindings[binding].scope_end = self.body.marks.len();
+        }
     }
 
     /// Makes the rest of the current scope conditional on a marked expression.
@@ -137,11 +152,11 @@ impl<'a> Walker<'a> {
     /// Walks an expression, and returns the mark that replaces it, if any.
     fn replacement(&mut self, expr: &mut Expr) -> Option<Expr> {
         match expr {
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => drop(self.place(expr, Access::Read)),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => drop(self.place(expr, Access::Read)),
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => drop(self.place(expr, Mode::Read)),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => drop(self.place(expr, Mode::Read)),
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 let first = self.body.marks.len();
-                self.place(&mut reference.expr, Access::Borrowed);
+                self.place(&mut reference.expr, Mode::Borrowed);
                 self.note_mutation(&reference.expr, first, MutationKind::Inside);
                 self.note_change(&reference.expr, Change::Otherwise, None);
             }
@@ -191,17 +206,22 @@ impl<'a> Walker<'a> {
             }
             Expr::ForLoop(inner) => self.inner_loop(inner),
             Expr::While(inner) => self.scoped(|this| {
-                this.enter_loop(inner.label.as_ref());
+                this.enter_loop(inner.label.as_ref(), false);
                 this.visit_expr_mut(&mut inner.cond);
                 this.depend_on(&inner.cond);
                 this.visit_block_mut(&mut inner.body);
             }),
             Expr::Loop(inner) => self.scoped(|this| {
-                this.enter_loop(inner.label.as_ref());
+                this.enter_loop(inner.label.as_ref(), false);
                 this.visit_block_mut(&mut inner.body);
             }),
             Expr::Block(inner) => self.scoped(|this| {
                 this.context.labels.extend(inner.label.as_ref().map(|label| label.name.clone()));
+                this.visit_block_mut(&mut inner.block);
+            }),
+            // What is allowed only here cannot be evaluated before the loop.
+            Expr::Unsafe(inner) => self.scoped(|this| {
+                this.context.is_transparent = false;
                 this.visit_block_mut(&mut inner.block);
             }),
             Expr::Closure(closure) => self.closure(closure, None),
@@ -247,10 +267,13 @@ impl VisitMut for Walker<'_> {
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let opened = self.scopes.open();
+        let (opened, is_transparent) = (self.scopes.open(), self.context.is_transparent);
+        self.note_rebinding(&block.stmts);
         for statement in &block.stmts {
             if let Stmt::Item(item) = statement {
                 self.scopes.declare(item);
+                // Other items may give a new meaning to a path, a type or a method.
+                self.context.is_transparent &= matches!(item, Item::Const(_) | Item::Static(_) | Item::Fn(_));
             }
         }
         for statement in &mut block.stmts {
@@ -266,11 +289,12 @@ impl VisitMut for Walker<'_> {
                         *statement = Stmt::Expr(mark, Some(Default::default()));
                     }
                 }
-                Stmt::Item(syn::Item::Macro(definition)) => self.hidden(&definition.mac.tokens),
+                Stmt::Item(Item::Macro(definition)) => self.hidden(&definition.mac.tokens),
                 Stmt::Item(_) => {}
             }
         }
-        self.scopes.close(opened);
+        self.close_scope(opened);
+        self.context.is_transparent = is_transparent;
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {

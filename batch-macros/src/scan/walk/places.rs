@@ -2,7 +2,8 @@
 
 use super::{Walker, root_of};
 use crate::scan::scope::Lookup;
-use crate::scan::{Access, Assignment, Change, Mark, MarkId, MutationKind, Step, Use};
+use crate::scan::{Assignment, Change, Mark, MarkId, Mode, MutationKind, Step, Use};
+use crate::syntax::path::Path;
 use crate::syntax::{Name, bare, lone_ident, on_behalf_of};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -13,7 +14,7 @@ use syn::{BinOp, Expr};
 
 impl Walker<'_> {
     /// Walks an expression that may be a place. Returns its mark if it is a captured one.
-    pub(in crate::scan) fn place(&mut self, expr: &mut Expr, access: Access) -> Option<MarkId> {
+    pub(in crate::scan) fn place(&mut self, expr: &mut Expr, mode: Mode) -> Option<MarkId> {
         let root = root_of(expr).cloned();
         let name = root.as_ref().map(Name::of);
         let (Some(root), Some(name)) = (root, name) else {
@@ -45,10 +46,12 @@ impl Walker<'_> {
                     root,
                     name,
                     steps,
-                    access,
+                    mode,
                     guard,
                     can_hoist,
                     in_move_closure,
+                    within: self.context.within,
+                    is_transparent: is_certain && self.context.is_transparent,
                 }));
                 Some(self.body.marks.len() - 1)
             }
@@ -91,9 +94,9 @@ impl Walker<'_> {
         !is_capital || self.known.contains(name) || (name.text.chars().count() == 1 && !steps.is_empty())
     }
 
-    pub(super) fn set_access(&mut self, id: MarkId, access: Access) {
+    pub(super) fn set_mode(&mut self, id: MarkId, mode: Mode) {
         if let Mark::Use(place) = &mut self.body.marks[id] {
-            place.access = access;
+            place.mode = mode;
         }
     }
 
@@ -115,7 +118,7 @@ impl Walker<'_> {
     ) -> Option<Expr> {
         let first_mark = self.body.marks.len();
         self.visit_expr_mut(value);
-        let Some(id) = self.place(target, Access::Read) else {
+        let Some(id) = self.place(target, Mode::Read) else {
             let kind = if lone_ident(target).is_some() { MutationKind::Direct } else { MutationKind::Inside };
             self.note_mutation(target, first_mark, kind);
             self.note_change(
@@ -125,7 +128,7 @@ impl Walker<'_> {
             );
             return None;
         };
-        self.set_access(id, Access::Assigned(self.body.marks.len()));
+        self.set_mode(id, Mode::Assigned(self.body.marks.len()));
         let value = mem::replace(value, Expr::PLACEHOLDER);
         Some(self.mark(Mark::Assignment(Assignment {
             target: id,
@@ -139,22 +142,20 @@ impl Walker<'_> {
 
     /// Notes the captured names in tokens that stay as they are.
     pub(in crate::scan) fn hidden(&mut self, tokens: &TokenStream) {
-        let mut names = Vec::new();
-        crate::scan::macros::each_possible_place(tokens.clone(), &mut |root, fields| {
-            names.push((root, fields))
-        });
-        for (root, fields) in names {
-            let name = Name::of(&root);
+        for path in Path::all_in(tokens) {
+            let (root, Path { name, fields, .. }) = (path.root().clone(), path);
             if let Lookup::Captured { .. } = self.scopes.lookup(&name) {
                 let (steps, guard) = (fields.into_iter().map(Step::Field).collect(), self.guard());
                 self.mark(Mark::Use(Use {
                     root,
                     name,
                     steps,
-                    access: Access::Hidden,
+                    mode: Mode::Hidden,
                     guard,
                     can_hoist: false,
                     in_move_closure: false,
+                    within: self.context.within,
+                    is_transparent: false,
                 }));
             }
         }

@@ -1,0 +1,211 @@
+//! Writing out a broadcast.
+//!
+//! ```text
+//! y = a * x + y
+//!
+//! broadcast((destination(&mut y), classify(&a), classify(&x)), (), |(y_, a_, x_), partial| {
+//!     let (y_, a_, x_) = (y_.open(partial), a_.get(), x_.get());
+//!     *y_ = *a_ * *x_ + *y_
+//! }).run(&SITE, options)
+//! ```
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote_spanned};
+use syn::Expr;
+
+use super::escapes::Escape;
+use super::operands::{Operand, Operands, Passing};
+use crate::emit::kernel::{Kernel, dereferenced, placed};
+use crate::emit::{imports, reductions, schedule, weight};
+use crate::nest::update::{Operation, Spelling, Update};
+use crate::parse::{Facade, Options};
+use crate::scan::{Body, Step, Use};
+use crate::syntax::{bare, code, on_behalf_of, parenthesised};
+
+pub fn emit(
+    facade: &Facade,
+    options: &Options,
+    body: &Body,
+    escapes: &[Escape],
+    operands: &Operands,
+) -> TokenStream {
+    let mut writer = Writer { body, kernel: Kernel::default(), kind: code!(__batch::NoArray) };
+    escapes.iter().for_each(|escape| writer.escape(escape));
+    let mut reducer = code!(());
+    for destination in &operands.destinations {
+        writer.destination(destination, operands.reduction.as_ref(), &mut reducer);
+    }
+    operands.reads.iter().for_each(|read| writer.read(read, escapes));
+
+    let Writer { kernel, kind, .. } = writer;
+    let Kernel { before_borrows, borrows, entry, finish, .. } = &kernel;
+    let statement = body.resolve(&body.block.stmts[0], &|id| kernel.rewrites.get(&id).cloned());
+    let (views, arguments) = kernel.arguments();
+    let (count, is_nested) = (operands.destinations.len().max(1) + operands.reads.len(), body.has_loops());
+    let run = match operands.destinations.is_empty() {
+        true => code!(__broadcast.collect(#kind, &__BATCH_SITE, __options)),
+        false => code!(let __partial = __broadcast.run(&__BATCH_SITE, __options); #finish),
+    };
+    let (imports, options) = (imports(facade), schedule(options));
+    let weight = weight(body, operands.reduction.is_some());
+    code!({
+        #imports
+        static __BATCH_SITE: __batch::Site = __batch::Site::new();
+        let __options = #options #weight;
+        #before_borrows
+        #borrows
+        let __broadcast = __batch::broadcast::<#count, #is_nested, _, _, _, _>(
+            #arguments,
+            #reducer,
+            #[inline(always)]
+            // A partial result has `+=` even where the variable has not.
+            #[allow(clippy::assign_op_pattern)]
+            |__views, __partial| {
+                #views
+                #entry
+                #statement
+            },
+        );
+        #run
+    })
+}
+
+struct Writer<'a> {
+    body: &'a Body,
+    kernel: Kernel,
+    /// What kind of new array the operands so far would make.
+    kind: TokenStream,
+}
+
+impl Writer<'_> {
+    fn escape(&mut self, Escape { name, value }: &Escape) {
+        // A variable in braces is lent, not moved.
+        let is_place = matches!(bare(value), Expr::Path(_) | Expr::Field(_));
+        let (result, value) = (self.kernel.name("whole"), bare(value));
+        self.kernel.before_borrows.extend(match is_place {
+            true => code!(let #name = &#value;),
+            false => code!(let #result = #value; let #name = &#result;),
+        });
+    }
+
+    /// The first steps of an operand's place, with its indices evaluated before anything is borrowed.
+    fn place(&mut self, operand: &Operand, steps: usize) -> (TokenStream, Span) {
+        let place = self.body.place(operand.occurrences[0].id);
+        let mut tokens = place.root.to_token_stream();
+        for step in &place.steps[..steps] {
+            tokens = match step {
+                Step::Index(index, span) => {
+                    let (name, index) = (self.kernel.name("index"), self.body.source(bare(index)));
+                    self.kernel.before_borrows.extend(code!(let #name = #index;));
+                    quote_spanned!(*span=> #tokens[#name])
+                }
+                other => Use::extend(tokens, std::slice::from_ref(other)),
+            };
+        }
+        (tokens, place.root.span())
+    }
+
+    fn rewrite(&mut self, operand: &Operand, element: impl Fn(Span) -> TokenStream) {
+        for each in &operand.occurrences {
+            let place = self.body.place(each.id);
+            self.kernel
+                .rewrites
+                .insert(each.id, Use::extend(element(place.root.span()), &place.steps[each.taken..]));
+        }
+    }
+
+    fn destination(&mut self, operand: &Operand, reduction: Option<&Update>, reducer: &mut TokenStream) {
+        let ((place, span), name) = (self.place(operand, operand.occurrences[0].taken), &operand.name);
+        let (element, ours) = (self.kernel.name(name), on_behalf_of(span));
+        self.kernel.borrows.extend(quote_spanned! {ours=>
+            let #element = #place.__batch_mut();
+            let #element = (&&&&&__batch::Kind::of(#element)).__batch_destination(#element);
+        });
+        let argument = match reduction {
+            None => quote_spanned!(ours=> #element.array(#name)),
+            Some(update) => {
+                self.kernel
+                    .borrows
+                    .extend(quote_spanned!(ours=> let (#element, __variable) = #element.split(#name);));
+                *reducer = self.reducer(update, span);
+                element.to_token_stream()
+            }
+        };
+        let view = self.kernel.argument(argument);
+        if let Some(update) =
+            reduction.filter(|update| matches!(update.operation, Operation::Min | Operation::Max))
+        {
+            let best = parenthesised(quote_spanned!(ours=> *#view.open_best(__partial)), span);
+            let picks = reductions::picks(update, &code!(__partial), &best, span);
+            self.kernel.rewrites.insert(update.assignment, picks);
+            return;
+        }
+        self.kernel.entry.extend(code!(let #element = #view.open(__partial);));
+        self.rewrite(operand, |span| dereferenced(&element, span));
+    }
+
+    fn reducer(&mut self, update: &Update, span: Span) -> TokenStream {
+        if !matches!(update.operation, Operation::Min | Operation::Max) {
+            self.kernel.finish.extend(code!(__variable.finish(__partial);));
+            return reductions::fold(
+                code!(__variable.accumulator()),
+                update.operation,
+                update.terms.iter(),
+                span,
+            );
+        }
+        let marker = format_ident!("{}", if update.operation == Operation::Min { "Min" } else { "Max" });
+        let method = Ident::new(&marker.to_string().to_lowercase(), on_behalf_of(span));
+        let (earlier, later) = (code!(__earlier), code!(__later));
+        let is_first = update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
+        let (a, b) = if is_first { (&earlier, &later) } else { (&later, &earlier) };
+        let (make, pick) = match update.function.as_ref().map(|function| self.body.source(function)) {
+            Some(function) => (code!(extreme), code!(#function(#a, #b))),
+            None => (code!(by_method::<__batch::#marker, _>), code!(#a.#method(#b))),
+        };
+        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
+            let __reducer = (&&__variable.accumulator()).__batch_kind().#make(__variable.incoming(), |#earlier, #later| #pick);
+            let __finisher = __batch::Clone::clone(&__reducer);
+        });
+        self.kernel.finish.extend(code!(__variable.replace(__finisher, __partial);));
+        code!(__reducer)
+    }
+
+    fn read(&mut self, operand: &Operand, escapes: &[Escape]) {
+        let (name, first) = (&operand.name, self.body.place(operand.occurrences[0].id));
+        let (span, ours) = (first.root.span(), on_behalf_of(first.root.span()));
+        let (share, element) = (placed(&self.kernel.sharer(name), span), self.kernel.name(name));
+        let argument = match operand.passing {
+            Passing::Whole(number) => {
+                let whole = &escapes[number].name;
+                quote_spanned!(ours=> #share(#whole))
+            }
+            Passing::Path { borrowed } => {
+                let (place, _) = self.place(operand, borrowed);
+                let classify = |place| quote_spanned!(ours=> (&&&&&#place).__batch_classify());
+                let root = classify(quote_spanned!(ours=> __batch::Place(&#place)));
+                let class =
+                    first.steps[borrowed..operand.occurrences[0].taken].iter().fold(root, |class, step| {
+                        let field = Use::extend(code!(__value), std::slice::from_ref(step));
+                        classify(quote_spanned!(ours=> #class.field(|__value| &#field)))
+                    });
+                let kind = self.kernel.name("kind");
+                self.kernel
+                    .borrows
+                    .extend(quote_spanned!(ours=> let (#element, #kind) = #class.finish(#name, #share);));
+                self.kind.extend(code!(.__batch_join(#kind)));
+                element.to_token_stream()
+            }
+        };
+        let view = self.kernel.argument(argument);
+        if first.name.text.starts_with(char::is_uppercase) && operand.occurrences[0].taken == 0 {
+            let constant = &first.root;
+            self.rewrite(operand, |span| {
+                parenthesised(quote_spanned!(on_behalf_of(span)=> *#view.or_constant(&#constant)), span)
+            });
+        } else {
+            self.kernel.entry.extend(code!(let #element = #view.get();));
+            self.rewrite(operand, |span| dereferenced(&element, span));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Operands in braces, which are evaluated once and passed whole.
+//!
+//! ```text
+//! lookup({ &table }, x)      becomes      lookup(__whole0, x)
+//! ```
+
+use proc_macro2::Ident;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Stmt, parse_quote};
+
+use crate::scan::Scopes;
+use crate::syntax::{Name, idents, on_behalf_of};
+
+pub struct Escape {
+    /// What stands in its place.
+    pub name: Ident,
+    pub value: Expr,
+}
+
+const PREFIX: &str = "__whole";
+
+/// The number of the escape that a name stands for.
+pub fn number_of(escapes: &[Escape], name: &Name) -> Option<usize> {
+    let number: usize = name.text.strip_prefix(PREFIX)?.parse().ok()?;
+    escapes.get(number).is_some_and(|escape| Name::of(&escape.name) == *name).then_some(number)
+}
+
+pub fn take(mut expr: Expr) -> (Expr, Vec<Escape>) {
+    let mut braces = Braces::default();
+    braces.visit_expr_mut(&mut expr);
+    (expr, braces.escapes)
+}
+
+#[derive(Default)]
+struct Braces {
+    escapes: Vec<Escape>,
+    /// The names that the expression binds around the current place. Braces that use one are an ordinary block.
+    scopes: Scopes,
+}
+
+impl Braces {
+    /// Visits an expression whose own braces are syntax, and no escape.
+    fn visit_inside(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Block(inner) => self.visit_block_mut(&mut inner.block),
+            other => self.visit_expr_mut(other),
+        }
+    }
+
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.scopes.open();
+        visit(self);
+        self.scopes.close(outer);
+    }
+
+    fn uses_bound_name(&self, expr: &Expr) -> bool {
+        idents(expr).iter().any(|name| self.scopes.variable(name).is_some())
+    }
+}
+
+impl VisitMut for Braces {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let is_escape = matches!(expr, Expr::Block(_)) && !self.uses_bound_name(expr);
+        match expr {
+            Expr::Block(braces) if is_escape => {
+                let name =
+                    Ident::new(&format!("{PREFIX}{}", self.escapes.len()), on_behalf_of(braces.span()));
+                let value = match &braces.block.stmts[..] {
+                    [Stmt::Expr(only, None)] if braces.label.is_none() => only.clone(),
+                    _ => expr.clone(),
+                };
+                *expr = parse_quote!(#name);
+                self.escapes.push(Escape { name, value });
+            }
+            Expr::If(choice) => {
+                self.scoped(|this| {
+                    this.visit_expr_mut(&mut choice.cond);
+                    this.visit_block_mut(&mut choice.then_branch);
+                });
+                choice.else_branch.iter_mut().for_each(|(_, otherwise)| self.visit_inside(otherwise));
+            }
+            Expr::Closure(closure) => self.scoped(|this| {
+                closure.inputs.iter_mut().for_each(|input| this.visit_pat_mut(input));
+                this.visit_inside(&mut closure.body);
+            }),
+            Expr::ForLoop(_) | Expr::While(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
+            Expr::Const(_) => {}
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        self.scoped(|this| {
+            this.visit_pat_mut(&mut arm.pat);
+            this.visit_inside(&mut arm.body);
+        });
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        self.scoped(|this| {
+            for statement in &mut block.stmts {
+                match statement {
+                    Stmt::Expr(expr, _) => this.visit_inside(expr),
+                    Stmt::Local(local) => {
+                        if let Some(init) = &mut local.init {
+                            this.visit_expr_mut(&mut init.expr);
+                            init.diverge.iter_mut().for_each(|(_, otherwise)| this.visit_inside(otherwise));
+                        }
+                        this.visit_pat_mut(&mut local.pat);
+                    }
+                    Stmt::Item(_) | Stmt::Macro(_) => {}
+                }
+            }
+        });
+    }
+
+    fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
+        self.scopes.bind(&pattern.ident, 0);
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+
+    // Braces in these are const arguments.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+}

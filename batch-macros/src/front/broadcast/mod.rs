@@ -1,0 +1,54 @@
+//! `broadcast!`: a front end that finds the operands of one expression.
+//!
+//! `escapes` takes out what stands in braces, the scan of a loop's body marks the rest, `operands` sorts the marks
+//! or refuses the expression, and `emit` writes it out.
+
+mod emit;
+pub mod escapes;
+mod operands;
+
+use proc_macro2::TokenStream;
+use syn::Expr;
+
+use crate::parse::{Arguments, Facade, Options};
+use crate::scan::scan_expression;
+use crate::syntax::{bare, code, refuse};
+
+pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream> {
+    let Some(subject) = arguments.subject.as_ref().map(bare) else {
+        return refuse(code!(broadcast), "`broadcast!` takes an expression, such as `y = a * x + y`");
+    };
+    if let Expr::ForLoop(for_loop) = subject {
+        return refuse(
+            for_loop.for_token,
+            "`broadcast!` takes an expression, such as `y = a * x + y`; a loop goes in `batch!`",
+        );
+    }
+    let options = scheduling_options(&arguments.options)?;
+    let destinations = operands::count_destinations(subject)?;
+    let (statement, escapes) = escapes::take(subject.clone());
+    let body = scan_expression(statement)?;
+    let operands = operands::find(&body, &escapes, destinations)?;
+    let on_cpu = emit::emit(facade, &options, &body, &escapes, &operands);
+    match &options.device {
+        Some(device) => crate::front::device::broadcast(facade, device, subject, on_cpu),
+        None => Ok(on_cpu),
+    }
+}
+
+fn scheduling_options(written: &[Expr]) -> syn::Result<Options> {
+    for option in written {
+        let alone = Options::new(std::slice::from_ref(option))?;
+        if alone.min_batch.is_none()
+            && alone.threads.is_none()
+            && alone.schedule.is_none()
+            && alone.device.is_none()
+        {
+            return refuse(
+                option,
+                "`broadcast!` takes only `min_batch`, `threads`, `schedule` and `device`; for this option, write a `batch!` loop",
+            );
+        }
+    }
+    Options::new(written)
+}

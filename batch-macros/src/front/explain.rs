@@ -1,0 +1,131 @@
+//! The text of `explain!`.
+
+use std::fmt::Write;
+
+use crate::nest::algebra::Atom;
+use crate::nest::polynomial::Polynomial;
+use crate::nest::update::Operation;
+use crate::plan::Plan;
+use crate::plan::arrays::{Array, Ownership};
+use crate::plan::scalars::{Kind, Reduction};
+use crate::scan::{ExitKind, Mark, Mode};
+use crate::syntax::spelling;
+
+pub fn explain(plan: &Plan<'_>) -> String {
+    let (body, options) = (plan.nest.algebra.body, plan.nest.options);
+    let reads = plan.reads.iter().filter(|read| read.same_as.is_none()).map(|read| match read.is_indexed {
+        true => format!("{}: shared, and indexed; a `Vec` or an array is passed as a slice", read.name),
+        false => format!("{}: shared, by reference", read.name),
+    });
+    let arrays =
+        plan.arrays.iter().map(|array| format!("{}: written; {}", array.name, ownership(plan, array)));
+    let locals = options.locals.iter().map(|local| format!("{}: scratch, one for each thread", local.name));
+    let states =
+        options.states.iter().map(|state| format!("{}: state, one element for each fixed share", state.name));
+    let copies =
+        plan.accumulated.iter().map(|array| format!("{}: accumulated, through private copies", array.name));
+
+    let mut seen = std::collections::HashSet::new();
+    let left = body.uses().filter(|(id, place)| {
+        let is_constant = place.name.text.starts_with(char::is_uppercase);
+        !(place.can_hoist
+            || is_constant
+            || place.mode == Mode::Hidden
+            || plan.nest.algebra.written.uses.contains(id))
+    });
+    let left = left.map(|(_, place)| place.name.text.clone()).filter(|name| seen.insert(name.clone()));
+    let exits = body.marks.iter().enumerate().filter_map(|(id, mark)| match mark {
+        Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue) => {
+            Some(format!("`{}`: the lowest index wins", body.spell(id)))
+        }
+        _ => None,
+    });
+
+    let mut text = String::new();
+    section(&mut text, "arguments", reads.chain(arrays).chain(locals).chain(states));
+    section(&mut text, "captured by shared reference, inside a macro", left);
+    section(&mut text, "reductions", plan.reductions.iter().map(reduction).chain(copies));
+    section(&mut text, "exits", exits);
+    if text.is_empty() { "no arguments and no reductions\n".to_owned() } else { text }
+}
+
+fn section(text: &mut String, title: &str, lines: impl Iterator<Item = String>) {
+    for (at, line) in lines.enumerate() {
+        let _ = if at == 0 { writeln!(text, "{title}\n  {line}") } else { writeln!(text, "  {line}") };
+    }
+}
+
+fn ownership(plan: &Plan<'_>, array: &Array) -> String {
+    let body = plan.nest.algebra.body;
+    let accesses = |writes: bool| {
+        let shown = array
+            .accesses
+            .iter()
+            .filter(|site| site.writes == writes)
+            .map(|site| spelling(body.source(body.place(site.occurrence.id).prefix(site.end))));
+        let mut shown: Vec<_> = shown.collect();
+        shown.sort();
+        shown.dedup();
+        shown.join(", ")
+    };
+    let written = accesses(true);
+    match &array.ownership {
+        Ownership::Blocks { offsets, .. } if offsets.literal().is_some_and(|(low, high)| low == high) => {
+            format!("an iteration owns the element {written}")
+        }
+        Ownership::Blocks { stride, .. } => {
+            format!("an iteration owns the block around {written}, with stride {}", formula(plan, stride))
+        }
+        Ownership::Segments(_) => {
+            format!("an iteration owns from the start of {written} to where the next one starts")
+        }
+        Ownership::Footprints { footprints, .. }
+            if footprints.iter().all(|&at| array.accesses[at].writes) =>
+        {
+            format!("an iteration owns every {written}")
+        }
+        Ownership::Footprints { .. } => {
+            format!("an iteration owns every {written}, and reads {} where no other writes", accesses(false))
+        }
+        Ownership::Scatter => "an iteration owns what it uses first, checked at each access".to_owned(),
+    }
+}
+
+fn formula(plan: &Plan<'_>, polynomial: &Polynomial) -> String {
+    let term = |(atoms, coefficient): (&[usize], i64)| {
+        let names = atoms.iter().filter_map(|&atom| match &plan.nest.algebra.atoms[atom] {
+            Atom::Invariant(expr) => Some(spelling(plan.nest.algebra.body.source(expr))),
+            _ => None,
+        });
+        let factor = (coefficient != 1 || atoms.is_empty()).then(|| coefficient.to_string());
+        factor.into_iter().chain(names).collect::<Vec<_>>().join(" * ")
+    };
+    polynomial.terms().map(term).collect::<Vec<_>>().join(" + ")
+}
+
+fn reduction(Reduction { target, kind }: &Reduction<'_>) -> String {
+    let what = match kind {
+        Kind::Fold(operation, _) | Kind::Extreme { operation, .. } | Kind::Kept { operation, .. } => {
+            match operation {
+                Operation::Sum => "sum",
+                Operation::Product => "product",
+                Operation::And => "bitwise and",
+                Operation::Or => "bitwise or",
+                Operation::Xor => "bitwise xor",
+                Operation::Min => "minimum",
+                Operation::Max => "maximum",
+                Operation::All => "logical and",
+                Operation::Any => "logical or",
+            }
+        }
+        Kind::BestBy { companions, .. } => {
+            let names: String =
+                companions.iter().map(|companion| format!(", with {}", companion.name)).collect();
+            return format!("{}: best value{names}", target.name);
+        }
+        Kind::Last => "last value",
+        Kind::Pushes => "pushes, in order",
+        Kind::Custom { .. } => "`reduce`, in order",
+    };
+    format!("{}: {what}", target.name)
+}

@@ -1,0 +1,100 @@
+//! The ways in. Each leads from the tokens of a call to its expansion, or to its one error.
+
+pub mod attribute;
+mod broadcast;
+pub mod device;
+mod explain;
+mod halo;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Expr;
+
+use crate::emit::emit;
+use crate::nest::Nest;
+use crate::parse::header::Header;
+use crate::parse::{Arguments, Call, Facade, check_nesting};
+use crate::plan::Plan;
+use crate::scan::{KnownLocals, scan};
+use crate::syntax::{bare, callee_name};
+
+pub fn batch(input: TokenStream) -> TokenStream {
+    let (facade, input) = Facade::split_off(input);
+    match parse(input) {
+        Ok(arguments) => for_loop(&facade, &arguments, &KnownLocals::new()),
+        Err(error) => error.into_compile_error(),
+    }
+}
+
+pub fn broadcast(input: TokenStream) -> TokenStream {
+    let (facade, input) = Facade::split_off(input);
+    let expansion = parse(input).and_then(|arguments| crate::front::broadcast::expand(&facade, &arguments));
+    expansion.unwrap_or_else(syn::Error::into_compile_error)
+}
+
+pub fn explain(input: TokenStream) -> TokenStream {
+    let text = parse(Facade::split_off(input).1).and_then(|arguments| match halo::is_asked(&arguments) {
+        true => halo::explain(&arguments),
+        false => planned(&arguments, &KnownLocals::new(), crate::front::explain::explain),
+    });
+    text.map_or_else(syn::Error::into_compile_error, ToTokens::into_token_stream)
+}
+
+pub fn parse(input: TokenStream) -> syn::Result<Arguments> {
+    check_nesting(&input)?;
+    syn::parse2(input)
+}
+
+/// A loop's expansion. After an error the plain loop is kept, so that its variables count as used.
+pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> TokenStream {
+    let refused = |error: syn::Error| {
+        let error = error.into_compile_error();
+        let misplaced = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_)));
+        let plain =
+            misplaced.or(arguments.subject.as_ref()).filter(|_| !arguments.options.iter().any(binds_names));
+        quote!({ #error; #plain })
+    };
+    if halo::is_asked(arguments) {
+        return halo::expand(facade, arguments, known)
+            .unwrap_or_else(|error| halo::refused(facade, refused(error)));
+    }
+    if device::is_asked(arguments) {
+        let expansion = Call::new(arguments).and_then(|call| expanded_call(facade, &call, known));
+        return expansion.unwrap_or_else(device::refusal);
+    }
+    planned(arguments, known, |plan| emit(facade, plan)).unwrap_or_else(refused)
+}
+
+/// The expansion of one loop, with or without the option `device`.
+pub fn expanded_call(facade: &Facade, call: &Call, known: &KnownLocals) -> syn::Result<TokenStream> {
+    let on_cpu = planned_call(call, known, |plan| emit(facade, plan));
+    match &call.options.device {
+        Some(value) => device::for_loop(facade, value, call, on_cpu),
+        None => on_cpu,
+    }
+}
+
+/// Whether an option may give the loop names without which it does not compile.
+fn binds_names(option: &Expr) -> bool {
+    let Expr::Call(call) = bare(option) else { return false };
+    callee_name(&call.func).is_some()
+        && call.args.iter().any(|argument| matches!(bare(argument), Expr::Assign(_)))
+}
+
+fn planned<R>(
+    arguments: &Arguments,
+    known: &KnownLocals,
+    finish: impl FnOnce(&Plan<'_>) -> R,
+) -> syn::Result<R> {
+    planned_call(&Call::new(arguments)?, known, finish)
+}
+
+pub fn planned_call<R>(
+    call: &Call,
+    known: &KnownLocals,
+    finish: impl FnOnce(&Plan<'_>) -> R,
+) -> syn::Result<R> {
+    let (header, block) = Header::new(call)?;
+    let body = scan(&header, &call.options, block, known)?;
+    Ok(finish(&Plan::new(Nest::new(&header, &body, &call.options)?)?))
+}

@@ -1,0 +1,47 @@
+//! The one model of a loop nest, on which every later decision is a query.
+//!
+//! The scan gives its loops and the uses of variables. This sorts the uses by the place that they read or write, and
+//! reads their indices: as polynomials, to guess what an iteration owns, and as formulas, to prove accesses in bounds.
+
+pub mod algebra;
+mod arithmetic;
+pub mod early;
+pub mod exact;
+pub mod form;
+pub mod levels;
+pub mod places;
+pub mod polynomial;
+pub mod replay;
+pub mod update;
+
+use proc_macro2::{Ident, TokenStream};
+
+use crate::parse::Options;
+use crate::parse::header::Header;
+use crate::scan::{Body, MarkId};
+use algebra::Algebra;
+use places::{SharedUse, Target};
+
+pub struct Nest<'a> {
+    pub header: &'a Header,
+    pub options: &'a Options,
+    pub body: &'a Body,
+    /// The places that it writes, each with all its uses.
+    pub targets: Vec<Target<'a>>,
+    /// The uses of the other places.
+    pub shared: Vec<SharedUse>,
+    pub preamble: Vec<Preamble>,
+    pub algebra: Algebra<'a>,
+}
+
+/// What is computed before the loop, in order.
+pub enum Preamble {
+    /// A call such as `y.len()` on a written array.
+    Query(MarkId),
+    /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
+    Presumed { array_name: String, index: TokenStream },
+    /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
+    Prefix { name: Ident, place: TokenStream },
+    /// The same, where the loop also reads other elements of the array. It reads them through `others`.
+    Apart { name: Ident, others: Ident, array: TokenStream, array_name: String, index: Box<syn::Expr> },
+}

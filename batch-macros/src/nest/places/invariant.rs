@@ -1,0 +1,179 @@
+//! What is the same in every iteration, and so is taken off a written array before the loop: its size, and
+//! the element that all its uses start with.
+
+use super::{Occurrence, SharedUse, Target, writes};
+use crate::nest::early::Constancy;
+use crate::nest::{Nest, Preamble};
+use crate::scan::{Mark, MarkId, Mode, Step, Use};
+use crate::syntax::{bare, invented};
+use proc_macro2::Ident;
+use quote::{ToTokens, quote};
+use syn::Expr;
+
+impl<'a> Nest<'a> {
+    /// Moves calls such as `y.len()` and `a[0].len()` before the loop.
+    pub(super) fn take_queries(&mut self, target: &mut Target<'_>) {
+        let (algebra, body) = (&self.algebra, self.algebra.body);
+        let indices = |each: &Occurrence| {
+            body.place(each.id).steps[each.taken..]
+                .iter()
+                .take_while(|step| matches!(step, Step::Index(..)))
+                .count()
+        };
+        let may_change = |each: &&Occurrence| match body.place(each.id) {
+            Use { mode: Mode::Receiver(call), .. } if body.call(*call).is_statement => true,
+            place => writes(body, place, each.taken),
+        };
+        let changes = target.occurrences.iter().filter(may_change);
+        let shallowest = if target.is_mutated { 1 } else { changes.map(indices).min().unwrap_or(1).max(1) };
+        let query = |each: &Occurrence| {
+            let place = body.place(each.id);
+            let Mode::Receiver(id) = place.mode else { return None };
+            let (call, depth) = (body.call(id), indices(each));
+            let varying = Use::extend(call.call.args.to_token_stream(), &place.steps[each.taken..]);
+            let is_query = call.asks_shape() && depth < shallowest && each.taken + depth == place.steps.len();
+            (is_query && algebra.constancy(varying) != Constancy::Varies).then_some(id)
+        };
+        let queries: Vec<MarkId> = target.occurrences.iter().filter_map(query).collect();
+        let (asking, others): (Vec<Occurrence>, Vec<_>) =
+            target.occurrences.iter().partition(|each| query(each).is_some());
+        // A method that syntax does not show to change a row must not be able to resize one that was measured.
+        let deepest = asking.iter().map(indices).max().unwrap_or(0);
+        let frozen: Vec<MarkId> =
+            others.iter().filter(|each| indices(each) <= deepest).map(|each| each.id).collect();
+        self.algebra.written.frozen.extend(frozen);
+        target.occurrences = others;
+        for each in asking {
+            for step in &body.place(each.id).steps[each.taken..] {
+                if let Step::Index(index, _) = step {
+                    self.rely_on(index, &target.name);
+                }
+            }
+        }
+        // They are evaluated as written, so before any prefix is borrowed.
+        let at = self.preamble.partition_point(|step| matches!(step, Preamble::Query(_)));
+        self.preamble.splice(at..at, queries.iter().map(|&id| Preamble::Query(id)));
+        self.algebra.written.queries.extend(&queries);
+        self.algebra.refresh(queries);
+    }
+
+    /// Notes that an index is evaluated once, and not in each iteration.
+    fn rely_on(&mut self, index: &Expr, array_name: &str) {
+        if self.algebra.constancy(index) == Constancy::Presumed {
+            let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
+            self.preamble.push(Preamble::Presumed { array_name, index });
+        }
+    }
+
+    /// If every use goes through the same invariant index, as in `a[k][i]` or `levels[l].u[i]`, borrows that
+    /// element once, and returns the written places inside it.
+    pub(super) fn take_prefix(&mut self, target: &Target<'a>) -> syn::Result<Option<Vec<Target<'a>>>> {
+        let body = self.algebra.body;
+        let index_of = |each: &Occurrence| match body.place(each.id).steps.get(each.taken) {
+            Some(Step::Index(index, _)) => Some(index),
+            _ => None,
+        };
+        let Some(first) = target.occurrences.first().filter(|_| !target.is_scalar) else { return Ok(None) };
+        let Some(index) = index_of(first).filter(|index| self.algebra.constancy(index) != Constancy::Varies)
+        else {
+            return Ok(None);
+        };
+        let identity = body.identity(index);
+        let (mut is_guarded, mut has_fields) = (true, false);
+        for each in &target.occurrences {
+            let place = body.place(each.id);
+            let goes_deeper = place.next_index(each.taken + 1) < place.steps.len();
+            let is_same = index_of(each).is_some_and(|index| body.identity(index) == identity);
+            if !is_same || (!goes_deeper && writes(body, place, each.taken)) {
+                return Ok(None);
+            }
+            is_guarded &= place.guard.is_conditional;
+            has_fields |= !matches!(place.steps.get(each.taken + 1), Some(Step::Index(..)));
+        }
+        let is_declared = target.usage.is_some() || target.is_mutated;
+        // A guard may be all that keeps the index in bounds, and a macro may have given a name in it another meaning.
+        // Then it is left to each access, if it can be.
+        let is_doubtful = |id: &MarkId| matches!(&body.marks[*id], Mark::Use(place) if !place.can_hoist && !place.name.text.starts_with(char::is_uppercase));
+        let mut indices = target.occurrences.iter().filter_map(index_of);
+        is_guarded |= indices.any(|index| self.algebra.replay(index).marks.iter().any(is_doubtful));
+        if (is_guarded && !has_fields && !is_declared) || (is_declared && has_fields) {
+            return Ok(None);
+        }
+        self.rely_on(index, &target.name);
+        let name = invented(format!("__prefix{}", self.preamble.len()));
+        let step = &body.place(first.id).steps[first.taken..=first.taken];
+        self.preamble
+            .push(Preamble::Prefix { name: name.clone(), place: Use::extend(target.place.clone(), step) });
+        let inside: Vec<_> =
+            target.occurrences.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
+        if is_declared {
+            let (place, name) = (quote!((*#name)), target.name.clone());
+            return Ok(Some(vec![Target {
+                place,
+                name,
+                variable: target.variable.clone(),
+                occurrences: inside,
+                ..*target
+            }]));
+        }
+        self.sort_inside(inside, &name).map(Some)
+    }
+
+    /// If every write goes into fields of one element, as in `levels[l + 1].r[i] = levels[l].u[2 * i]`, sets that
+    /// element apart from the others, which are only read. Returns the written places inside it.
+    pub(super) fn take_apart(&mut self, target: &Target<'a>) -> syn::Result<Option<Vec<Target<'a>>>> {
+        let body = self.algebra.body;
+        let index_of = |each: &Occurrence| match &body.place(each.id).steps[each.taken..] {
+            [Step::Index(index, _), Step::Field(_), ..] => Some(index),
+            _ => None,
+        };
+        let is_write = |each: &&Occurrence| writes(body, body.place(each.id), each.taken);
+        let Some(index) = target.occurrences.iter().find(is_write).and_then(index_of) else {
+            return Ok(None);
+        };
+        let identity = body.identity(index);
+        let (inside, outside): (Vec<Occurrence>, Vec<Occurrence>) = target
+            .occurrences
+            .iter()
+            .partition(|each| index_of(each).is_some_and(|index| body.identity(index) == identity));
+        let goes_deeper = |each: &Occurrence| {
+            body.place(each.id).next_index(each.taken + 1) < body.place(each.id).steps.len()
+        };
+        let is_plain = !target.is_scalar && target.usage.is_none() && !target.is_mutated;
+        if !(is_plain
+            && self.algebra.constancy(index) != Constancy::Varies
+            && inside.iter().filter(is_write).all(goes_deeper)
+            && outside.iter().all(|each| index_of(each).is_some() && !is_write(&each)))
+        {
+            return Ok(None);
+        }
+        self.rely_on(index, &target.name);
+        let [name, others] =
+            ["prefix", "others"].map(|role| invented(format!("__{role}{}", self.preamble.len())));
+        for occurrence in outside {
+            self.algebra.written.uses.remove(&occurrence.id);
+            self.shared.push(SharedUse { occurrence, base: Some(others.clone()) });
+        }
+        let (array, array_name) = (target.place.clone(), target.name.clone());
+        self.preamble.push(Preamble::Apart {
+            name: name.clone(),
+            others,
+            array,
+            array_name,
+            index: index.clone(),
+        });
+        let inside = inside.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
+        self.sort_inside(inside, &name).map(Some)
+    }
+
+    /// Sorts the uses of an element that is borrowed as `name`.
+    fn sort_inside(&mut self, uses: Vec<Occurrence>, name: &Ident) -> syn::Result<Vec<Target<'a>>> {
+        let shared_before = self.shared.len();
+        let targets = self.sort(uses, Some(name), &[])?;
+        for shared in &self.shared[shared_before..] {
+            self.algebra.written.uses.remove(&shared.occurrence.id);
+        }
+        self.algebra.refresh(self.shared[shared_before..].iter().map(|shared| shared.occurrence.id));
+        Ok(targets)
+    }
+}

@@ -1,0 +1,140 @@
+//! Deciding how each captured place reaches the kernel, or why the loop is refused. All refusing is done here.
+
+pub mod accumulate;
+pub mod arrays;
+mod dependence;
+mod partials;
+pub mod proofs;
+pub mod reads;
+pub mod scalars;
+pub mod segments;
+
+use std::collections::HashSet;
+use std::mem;
+
+use crate::nest::Nest;
+use crate::nest::algebra::Algebra;
+use crate::nest::places::Target;
+use crate::parse::Options;
+use crate::parse::header::{Header, Node};
+use crate::parse::options::Usage;
+use crate::scan::{Body, ExitKind, Mark, MarkId};
+use crate::syntax::methods::Role;
+use crate::syntax::path::Path;
+use crate::syntax::{idents, refuse};
+use accumulate::Accumulated;
+use arrays::Array;
+use proofs::Proofs;
+use reads::Read;
+use scalars::Reduction;
+
+/// An accepted loop.
+pub struct Plan<'a> {
+    /// Its places have moved into the lists below.
+    pub nest: Nest<'a>,
+    pub reads: Vec<Read>,
+    pub arrays: Vec<Array>,
+    pub reductions: Vec<Reduction<'a>>,
+    pub accumulated: Vec<Accumulated>,
+    pub proofs: Proofs,
+    /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
+    pub flattened: Vec<MarkId>,
+    pub has_break: bool,
+    /// The variables and fields that the loop writes.
+    pub changed: Vec<Path>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(mut nest: Nest<'a>) -> syn::Result<Self> {
+        let Nest { header, options, body, .. } = nest;
+        check_collapsed_bounds(header, &nest.targets)?;
+        let changed = nest.targets.iter().map(|target| target.variable.clone()).collect();
+        let (scalars, indexed): (Vec<Target<'a>>, _) =
+            mem::take(&mut nest.targets).into_iter().partition(|target| target.is_scalar);
+        let reductions = scalars::classify(&nest.algebra, scalars)?;
+        partials::check(&nest.algebra, options, &reductions)?;
+        let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
+        for target in indexed {
+            match target.usage {
+                Some(Usage::Accumulate) => accumulated.push(accumulate::classify(body, target)?),
+                _ => arrays.push(arrays::classify(&mut nest.algebra, header, target)?),
+            }
+        }
+        let reads = reads::hoist(body, &mem::take(&mut nest.shared));
+        let has_break = check_exits(body, options, &arrays)?;
+        let (proofs, flattened) = (proofs::choose(&nest, &reads, &arrays), flattened(&nest.algebra, &arrays));
+        Ok(Self { nest, reads, arrays, reductions, accumulated, proofs, flattened, has_break, changed })
+    }
+}
+
+/// The bounds of collapsed loops are evaluated once, so the body must not change them.
+fn check_collapsed_bounds(header: &Header, targets: &[Target<'_>]) -> syn::Result<()> {
+    let Node::Collapsed(axes) = &header.node else { return Ok(()) };
+    for (bounds, target) in
+        axes[1..].iter().flat_map(|bounds| targets.iter().map(move |target| (bounds, target)))
+    {
+        let asks_shape = idents(bounds).iter().any(|word| Role::AsksShape.has(word));
+        if target.variable.is_named_in(bounds) && (target.is_scalar || !asks_shape) {
+            let name = &target.name;
+            return refuse(
+                bounds,
+                format!(
+                    "collapsed loops must form a rectangle, and the body changes `{name}`; leave out `collapse`"
+                ),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether the loop has a `break`.
+fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<bool> {
+    let (mut has_break, scattered) = (false, arrays.iter().find(|array| array.is_scattered()));
+    for (id, mark) in body.marks.iter().enumerate() {
+        let Mark::Exit(exit) = mark else { continue };
+        let keyword = match &exit.kind {
+            ExitKind::Continue => continue,
+            ExitKind::Break => "break".to_owned(),
+            ExitKind::Jump { keyword, label, .. } => format!("{keyword} {label}"),
+            ExitKind::Return(_) => "return".to_owned(),
+            ExitKind::Question(_) => "?".to_owned(),
+        };
+        if let Some(array) = scattered {
+            let message = format!(
+                "`{keyword}` is refused with `scatter({})`, since whether a conflict is seen would depend on timing; \
+                 record the failure in a variable and test it after the loop",
+                array.name
+            );
+            return refuse(body.source_of(id), message);
+        }
+        if matches!(exit.kind, ExitKind::Break | ExitKind::Jump { .. }) {
+            has_break = true;
+            let written = arrays.iter().map(|array| array.name.clone());
+            if let Some(name) =
+                written.chain(options.states.iter().map(|state| state.name.to_string())).next()
+            {
+                let message = format!(
+                    "`{keyword}` is refused in a loop that writes `{name}`, since later iterations may already have \
+                     written it; find the index to stop at first, and loop up to it"
+                );
+                return refuse(body.source_of(id), message);
+            }
+        }
+    }
+    Ok(has_break)
+}
+
+fn flattened(algebra: &Algebra<'_>, arrays: &[Array]) -> Vec<MarkId> {
+    // Inside a row that the outer iteration owns, an inner loop can still be split.
+    let within_rows: HashSet<MarkId> =
+        arrays.iter().flat_map(|array| array.indexing_within_element(algebra.body)).collect();
+    let nested = algebra.body.marks.iter().enumerate().filter_map(|(id, mark)| match mark {
+        Mark::Nested { marks, plain: Some(_), .. } => Some((id, marks.clone())),
+        _ => None,
+    });
+    let updates_outer = |inner: MarkId| {
+        matches!(algebra.body.marks[inner], Mark::Exit(_))
+            || (algebra.written.uses.contains(&inner) && !within_rows.contains(&inner))
+    };
+    nested.filter(|(_, marks)| marks.clone().any(updates_outer)).map(|(id, _)| id).collect()
+}

@@ -1,0 +1,68 @@
+//! Hoisting the places that the loop only reads.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use crate::nest::places::{Occurrence, SharedUse};
+use crate::scan::{Body, Mode, Step, Use};
+use crate::syntax::spelling;
+
+/// One argument that is passed by shared reference.
+pub struct Read {
+    pub place: TokenStream,
+    pub name: String,
+    pub span: Span,
+    /// Whether these uses all index it, so that it can be passed as a slice.
+    pub is_indexed: bool,
+    /// Whether the index is an array, as in `x[[i, j]]`, which no slice takes.
+    pub has_axes: bool,
+    /// An earlier argument that is the same place.
+    pub same_as: Option<usize>,
+    pub occurrences: Vec<Occurrence>,
+}
+
+pub fn hoist(body: &Body, shared: &[SharedUse]) -> Vec<Read> {
+    let (mut reads, mut numbers) = (Vec::<Read>::new(), HashMap::new());
+    // A name that is only ever called or passed on may be a generic function, with another type at each use.
+    let is_value = |each: &&SharedUse| body.place(each.occurrence.id).mode != Mode::Passed;
+    let values: std::collections::HashSet<_> =
+        shared.iter().filter(is_value).map(|each| &body.place(each.occurrence.id).name).collect();
+    let mut firsts = HashMap::new();
+    for SharedUse { occurrence: Occurrence { id, taken }, base } in shared {
+        let place = body.place(*id);
+        if !place.can_hoist && base.is_none() {
+            continue;
+        }
+        let first_index = place.next_index(*taken);
+        let derefs = place.steps[*taken..first_index]
+            .iter()
+            .rev()
+            .take_while(|step| matches!(step, Step::Deref(_)))
+            .count();
+        let end = first_index - derefs;
+        let start = base.as_ref().map_or_else(|| place.root.to_token_stream(), |base| quote!((*#base)));
+        let hoisted = Use::extend(start, &place.steps[*taken..end]);
+        let has_axes =
+            matches!(place.steps.get(end), Some(Step::Index(at, _)) if matches!(**at, syn::Expr::Array(_)));
+        let is_indexed = end < place.steps.len() && derefs == 0;
+        let identity = (place.name.clone(), body.identity(&hoisted));
+        let key = (identity.clone(), is_indexed, has_axes, (!values.contains(&place.name)).then_some(*id));
+        let number = *numbers.entry(key).or_insert_with(|| {
+            reads.push(Read {
+                place: hoisted,
+                name: spelling(body.source(place.prefix(end))),
+                span: place.root.span(),
+                is_indexed,
+                has_axes,
+                same_as: Some(*firsts.entry(identity).or_insert(reads.len()))
+                    .filter(|&first| first < reads.len()),
+                occurrences: Vec::new(),
+            });
+            reads.len() - 1
+        });
+        reads[number].occurrences.push(Occurrence { id: *id, taken: end });
+    }
+    reads
+}

@@ -1,0 +1,101 @@
+//! Telling whether two marked expressions are the same, with the same variables.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::Expr;
+use syn::visit_mut::{self, VisitMut};
+
+use super::{BindingId, Body, Mark, MarkId, Use};
+use crate::syntax::{Name, bare};
+
+/// An expression, with each variable resolved. Those of the same expression are equal.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Identity(Vec<Piece>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Piece {
+    Bound(BindingId),
+    Captured(Name),
+    Word(String),
+    Punct(char),
+    Open(u8),
+    Close,
+}
+
+impl Body {
+    pub fn identity(&self, tokens: impl ToTokens) -> Identity {
+        let mut pieces = Vec::new();
+        self.add_pieces(self.opened(tokens.into_token_stream()), &mut pieces);
+        Identity(pieces)
+    }
+
+    /// The same, apart from parentheses that make no difference.
+    pub fn loose_identity(&self, tokens: impl ToTokens) -> Option<Identity> {
+        struct Unwrap;
+
+        impl VisitMut for Unwrap {
+            fn visit_expr_mut(&mut self, expr: &mut Expr) {
+                *expr = bare(expr).clone();
+                visit_mut::visit_expr_mut(self, expr);
+            }
+        }
+
+        let (mut expr, mut pieces) = (syn::parse2(self.opened(tokens.into_token_stream())).ok()?, Vec::new());
+        Unwrap.visit_expr_mut(&mut expr);
+        // Printing puts back those that precedence needs.
+        self.add_pieces(expr.into_token_stream(), &mut pieces);
+        Some(Identity(pieces))
+    }
+
+    /// The tokens with a mark left only for each variable. That of a use then stands for its root alone.
+    fn opened(&self, tokens: TokenStream) -> TokenStream {
+        let open = |token: TokenTree| match (&token, self.mark_of(&token).map(|id| (id, &self.marks[id]))) {
+            (_, Some((_, Mark::Bound(..)))) => token.into(),
+            (_, Some((_, Mark::Use(place)))) => {
+                let steps = Use::extend(quote!(__root), &place.steps);
+                with_root(self.opened(steps), &token)
+            }
+            (_, Some((id, _))) => self.opened(self.as_written(id)),
+            (TokenTree::Group(group), _) => {
+                proc_macro2::Group::new(group.delimiter(), self.opened(group.stream())).into_token_stream()
+            }
+            _ => token.into(),
+        };
+        tokens.into_iter().map(open).collect()
+    }
+
+    fn mark_of(&self, token: &TokenTree) -> Option<MarkId> {
+        if let TokenTree::Ident(ident) = token { super::marks::id_of(ident, self.marks.len()) } else { None }
+    }
+
+    fn add_pieces(&self, tokens: TokenStream, pieces: &mut Vec<Piece>) {
+        for token in tokens {
+            match (self.mark_of(&token).map(|id| &self.marks[id]), token) {
+                (Some(Mark::Bound(binding, _)), _) => pieces.push(Piece::Bound(*binding)),
+                (Some(Mark::Use(place)), _) => pieces.push(Piece::Captured(place.name.clone())),
+                (_, TokenTree::Group(group)) if group.delimiter() == Delimiter::None => {
+                    self.add_pieces(group.stream(), pieces)
+                }
+                (_, TokenTree::Group(group)) => {
+                    pieces.push(Piece::Open(group.delimiter() as u8));
+                    self.add_pieces(group.stream(), pieces);
+                    pieces.push(Piece::Close);
+                }
+                (_, TokenTree::Punct(punct)) => pieces.push(Piece::Punct(punct.as_char())),
+                (_, word) => pieces.push(Piece::Word(word.to_string())),
+            }
+        }
+    }
+}
+
+/// Puts a token in the place of the `__root` that some steps start from, inside any dereferences.
+fn with_root(steps: TokenStream, root: &TokenTree) -> TokenStream {
+    let place = |token: TokenTree| match token {
+        TokenTree::Ident(ident) if ident == "__root" => root.clone(),
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
+            proc_macro2::Group::new(group.delimiter(), with_root(group.stream(), root)).into()
+        }
+        other => other,
+    };
+    steps.into_iter().map(place).collect()
+}

@@ -1,0 +1,115 @@
+//! The one table of what the name of a method or function suggests.
+//!
+//! A name is only a guess. Whoever acts on one has a type confirm it, or has rustc or the runtime catch a wrong guess.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It takes `&mut self`, in the standard library and ndarray.
+    Mutates,
+    /// It does where its result is thrown away: an integer's `rotate_left` returns one.
+    MutatesAsStatement,
+    /// It may, so that a failure to borrow deserves an explanation.
+    MayMutate,
+    /// It adds to the end of a sequence.
+    Appends,
+    /// It asks for a size, which writing elements does not change.
+    AsksShape,
+    /// It gives the same for the same integers or range, and has no effect.
+    Pure,
+    /// Its result may wrap around.
+    Wraps,
+    /// It takes some nanoseconds at most. This moves the blocks of a float reduction, and so its bits.
+    Light,
+    /// It becomes a few instructions, with no call.
+    Inlined,
+    /// In a header, its iterator is made anew from the receiver, because it cannot be split once it exists.
+    Iterates,
+    /// In a header, it cuts a slice into pieces.
+    Chunks,
+    /// An adaptor whose items cannot be found by position.
+    Sequential,
+    /// An adaptor that gives some of the same items.
+    Selects,
+    /// One of those that a range of a grid, a device or a proof may have.
+    AdaptsRange,
+}
+
+/// A `*` at either end of a name stands for any text.
+const TABLE: &[(Role, &str)] = &[
+    (
+        Role::Mutates,
+        "*_mut *_inplace sort* select_nth* add_assign append assign clear clone_from clone_from_slice copy_from_slice \
+         copy_within dedup div_assign drain entry extend extend_from_slice fill fill_with get_or_insert \
+         get_or_insert_with make_ascii_lowercase make_ascii_uppercase mul_assign pop pop_back pop_front push push_back \
+         push_front push_str reserve resize resize_with retain scaled_add sub_assign swap_remove swap_with_slice truncate",
+    ),
+    (Role::MutatesAsStatement, "insert remove replace reverse rotate_left rotate_right swap take"),
+    (Role::MayMutate, "next* gen* r#gen* random* sample*"),
+    (Role::Appends, "push push_back push_str extend extend_from_slice append"),
+    (Role::AsksShape, "len is_empty nrows ncols ndim dim raw_dim shape len_of width height dimensions"),
+    (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by"),
+    (Role::Wraps, "wrapping_add wrapping_add_signed wrapping_sub wrapping_mul"),
+    (
+        Role::Light,
+        "abs min max clamp sqrt powi mul_add recip signum copysign floor ceil round trunc from into len sin cos exp ln \
+         hypot is_nan is_finite",
+    ),
+    (
+        Role::Inlined,
+        "abs abs_diff min max clamp sqrt powi mul_add recip signum copysign floor ceil round trunc from into len is_nan \
+         is_finite to_bits from_bits wrapping_* saturating_* rotate_*",
+    ),
+    (
+        Role::Iterates,
+        "iter iter_mut indexed_iter indexed_iter_mut axis_iter axis_iter_mut outer_iter outer_iter_mut rows rows_mut \
+         columns columns_mut",
+    ),
+    (
+        Role::Chunks,
+        "chunks chunks_mut chunks_exact chunks_exact_mut rchunks rchunks_mut rchunks_exact rchunks_exact_mut windows",
+    ),
+    (
+        Role::Sequential,
+        "map filter filter_map flat_map flatten chain scan take_while skip_while map_while cycle peekable inspect",
+    ),
+    (Role::Selects, "rev skip take clone filter step_by"),
+    (Role::AdaptsRange, "rev step_by"),
+];
+
+impl Role {
+    pub fn has(self, name: impl ToString) -> bool {
+        let name = name.to_string();
+        let fits = |pattern: &str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+            (Some(end), _) => name.ends_with(end),
+            (_, Some(start)) => name.starts_with(start),
+            _ => name == pattern,
+        };
+        TABLE.iter().any(|(role, names)| *role == self && names.split(' ').any(fits))
+    }
+}
+
+/// What two numbers are joined by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Shl,
+    Shr,
+    Min,
+    Max,
+}
+
+/// The methods that stand for an operator.
+pub fn operator(name: &str) -> Option<Operator> {
+    Some(match name {
+        "wrapping_add" | "wrapping_add_signed" => Operator::Add,
+        "wrapping_sub" => Operator::Sub,
+        "wrapping_mul" => Operator::Mul,
+        "min" => Operator::Min,
+        "max" => Operator::Max,
+        _ => return None,
+    })
+}

@@ -1,0 +1,213 @@
+//! Small questions about syntax trees and tokens, and the names that expansions invent.
+
+pub mod calls;
+pub mod methods;
+pub mod path;
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Error, Expr, ExprParen, Lit, Pat, UnOp, token};
+
+/// A variable's name, with its hygiene: a macro's `t` is not its caller's `t`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub text: String,
+    context: String,
+}
+
+impl Name {
+    pub fn of(ident: &Ident) -> Self {
+        // Stable Rust cannot compare hygiene, but it prints it. At one location, nothing else differs.
+        let context = format!("{:?}", ident.span().located_at(Span::call_site()));
+        Self { text: ident.to_string().trim_start_matches("r#").to_owned(), context }
+    }
+}
+
+/// The span of code that we write on behalf of these tokens: errors point at them, and lints pass it over.
+pub fn on_behalf_of(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// A name that the user's code cannot see.
+pub fn invented(name: impl AsRef<str>) -> Ident {
+    Ident::new(name.as_ref(), Span::mixed_site())
+}
+
+/// `quote!`, for code whose names the user's code cannot see.
+macro_rules! code {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+pub(crate) use code;
+
+/// Tokens in parentheses of ours, which raise no lint.
+pub fn parenthesised(tokens: impl ToTokens, span: Span) -> TokenStream {
+    quote_spanned!(on_behalf_of(span)=> (#tokens))
+}
+
+pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> syn::Result<T> {
+    Err(Error::new_spanned(tokens, message))
+}
+
+/// An expression without the parentheses around it.
+pub fn bare(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match expr {
+            Expr::Paren(inner) => &inner.expr,
+            Expr::Group(inner) => &inner.expr,
+            _ => return expr,
+        };
+    }
+}
+
+/// The identifier that an expression consists of.
+pub fn lone_ident(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The last segment of the path that a call names, as in `std::cmp::max(..)`.
+pub fn callee_name(callee: &Expr) -> Option<String> {
+    match bare(callee) {
+        Expr::Path(path) => path.path.segments.last().map(|segment| segment.ident.to_string()),
+        _ => None,
+    }
+}
+
+pub fn integer_literal(expr: &Expr) -> Option<i64> {
+    match bare(expr) {
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(int) if !int.suffix().starts_with('f') => int.base10_parse().ok(),
+            _ => None,
+        },
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => integer_literal(&unary.expr)?.checked_neg(),
+        _ => None,
+    }
+}
+
+pub fn is_compound_assignment(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        op,
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
+    )
+}
+
+/// Calls `visit` with each identifier in the tokens, at any depth.
+pub fn each_ident(tokens: TokenStream, visit: &mut impl FnMut(&Ident)) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(ident) => visit(&ident),
+            TokenTree::Group(group) => each_ident(group.stream(), visit),
+            _ => {}
+        }
+    }
+}
+
+/// The identifiers in the tokens, at any depth.
+pub fn idents(tokens: impl ToTokens) -> Vec<Ident> {
+    let mut found = Vec::new();
+    each_ident(tokens.into_token_stream(), &mut |word| found.push(word.clone()));
+    found
+}
+
+/// The names that a pattern binds.
+pub fn bound_by(pattern: &Pat) -> Vec<Ident> {
+    struct Names(Vec<Ident>);
+
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+            self.0.push(pattern.ident.clone());
+            visit::visit_pat_ident(self, pattern);
+        }
+
+        fn visit_expr(&mut self, _: &Expr) {}
+    }
+
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0
+}
+
+/// Tokens as a person would write them, for messages.
+pub fn spelling(tokens: impl ToTokens) -> String {
+    fn write(tokens: TokenStream, text: &mut String) {
+        for token in tokens {
+            let last = text.chars().last();
+            let after_operand = last.is_some_and(|last| last.is_alphanumeric() || "_)]\"".contains(last));
+            match token {
+                TokenTree::Group(group) => {
+                    let (open, close) = match group.delimiter() {
+                        Delimiter::Parenthesis => ("(", ")"),
+                        Delimiter::Bracket => ("[", "]"),
+                        Delimiter::Brace => (" { ", " }"),
+                        Delimiter::None => ("", ""),
+                    };
+                    text.push_str(open);
+                    write(group.stream(), text);
+                    text.push_str(close);
+                }
+                TokenTree::Punct(punct) => match punct.as_char() {
+                    ',' | ';' => text.extend([punct.as_char(), ' ']),
+                    '=' if last == Some('.') => text.push('='),
+                    '.' | ':' | '!' | '?' | '\'' => text.push(punct.as_char()),
+                    operator => {
+                        let is_infix =
+                            after_operand || last.is_some_and(|last| "+-*/%<>=!&|^".contains(last));
+                        text.push_str(if after_operand { " " } else { "" });
+                        text.push(operator);
+                        let is_complete = punct.spacing() == proc_macro2::Spacing::Alone;
+                        text.push_str(if is_infix && is_complete { " " } else { "" });
+                    }
+                },
+                word => {
+                    text.push_str(if after_operand { " " } else { "" });
+                    text.push_str(&word.to_string());
+                }
+            }
+        }
+    }
+    let mut text = String::new();
+    write(tokens.into_token_stream(), &mut text);
+    text
+}
+
+/// Replaces the invisible groups around a `macro_rules` argument by parentheses where precedence depends on them,
+/// since rustc ignores them in what a procedural macro returns.
+pub struct ShowGroups;
+
+impl VisitMut for ShowGroups {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        while let Expr::Group(group) = expr {
+            let inner = std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER);
+            *expr = match inner {
+                Expr::Assign(_)
+                | Expr::Binary(_)
+                | Expr::Cast(_)
+                | Expr::Closure(_)
+                | Expr::Range(_)
+                | Expr::Reference(_)
+                | Expr::Unary(_)
+                | Expr::Struct(_) => Expr::Paren(ExprParen {
+                    attrs: Vec::new(),
+                    paren_token: token::Paren(on_behalf_of(group.group_token.span)),
+                    expr: Box::new(inner),
+                }),
+                _ => inner,
+            };
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}

@@ -1,0 +1,277 @@
+//! The accesses to one array that the macro could write out as [`Expression`]s, and what proving them takes.
+
+use std::marker::PhantomData;
+
+use super::expression::{Expression, Range, Ranges, Slots, slope};
+use super::interval::Interval;
+use crate::array::strided::for_each_axis;
+use crate::space::MAX_AXES;
+
+/// Which accesses a kernel still checks, since the proof before the loop did not cover them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Checks {
+    /// Only those that the macro could not write out.
+    #[default]
+    Unlisted,
+    /// Also those that are not [`Listed::IS_SURE`].
+    Doubtful,
+    /// Every one.
+    All,
+}
+
+/// An expression for each of the first axes of an access: `(A, (B, ()))`.
+pub trait Indices {
+    const LEN: usize;
+    const USES: Slots;
+
+    /// Writes the index of each axis at a point.
+    fn values(point: &[i64], out: &mut [i64]);
+    /// Writes the reach of each axis.
+    fn reach(ranges: Ranges<'_>, out: &mut [Range]) -> Option<()>;
+    /// The slope of one axis along a variable.
+    fn slope(axis: usize, ranges: Ranges<'_>, slot: usize) -> Option<i64>;
+    /// The lowest variable of one axis.
+    fn slot(axis: usize) -> usize;
+}
+
+impl Indices for () {
+    const LEN: usize = 0;
+    const USES: Slots = 0;
+
+    #[inline(always)]
+    fn values(_: &[i64], _: &mut [i64]) {}
+
+    #[inline(always)]
+    fn reach(_: Ranges<'_>, _: &mut [Range]) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn slope(_: usize, _: Ranges<'_>, _: usize) -> Option<i64> {
+        None
+    }
+
+    #[inline(always)]
+    fn slot(_: usize) -> usize {
+        usize::MAX
+    }
+}
+
+impl<E: Expression, Rest: Indices> Indices for (E, Rest) {
+    const LEN: usize = Rest::LEN + 1;
+    const USES: Slots = E::USES | Rest::USES;
+
+    #[inline(always)]
+    fn values(point: &[i64], out: &mut [i64]) {
+        out[0] = E::value(point);
+        Rest::values(point, &mut out[1..]);
+    }
+
+    #[inline(always)]
+    fn reach(ranges: Ranges<'_>, out: &mut [Range]) -> Option<()> {
+        out[0] = E::reach(ranges)?;
+        Rest::reach(ranges, &mut out[1..])
+    }
+
+    #[inline(always)]
+    fn slope(axis: usize, ranges: Ranges<'_>, slot: usize) -> Option<i64> {
+        if axis == 0 { slope::<E>(ranges, slot) } else { Rest::slope(axis - 1, ranges, slot) }
+    }
+
+    #[inline(always)]
+    fn slot(axis: usize) -> usize {
+        if axis == 0 { E::USES.trailing_zeros() as usize } else { Rest::slot(axis - 1) }
+    }
+}
+
+/// The index of each axis at a point. Further ones are zero.
+#[inline(always)]
+pub(crate) fn values<X: Indices>(point: &[i64]) -> [i64; MAX_AXES] {
+    let mut values = [0; MAX_AXES];
+    X::values(point, &mut values);
+    values
+}
+
+/// The reach of each axis. Further ones are zero.
+#[inline(always)]
+pub(crate) fn reach<X: Indices>(ranges: Ranges<'_>) -> Option<[Range; MAX_AXES]> {
+    let mut reach = [Range::untyped(Interval::point(0)); MAX_AXES];
+    X::reach(ranges, &mut reach).map(|()| reach)
+}
+
+/// The values of one axis, less some multiples of variables that it must have exactly.
+pub(crate) struct Offsets<'a> {
+    ranges: Ranges<'a>,
+    axis: usize,
+    /// The sum of those multiples, with each variable at its lowest.
+    base: i64,
+}
+
+impl<'a> Offsets<'a> {
+    #[inline(always)]
+    pub(crate) fn new(ranges: Ranges<'a>, axis: usize) -> Self {
+        Self { ranges, axis, base: 0 }
+    }
+
+    /// Takes `stride` times a variable off, unless the index moves with it in another way.
+    #[inline(always)]
+    pub(crate) fn take_off<X: Indices>(&mut self, slot: Option<usize>, stride: i64) -> Option<()> {
+        if stride == 0 {
+            return Some(());
+        }
+        let slot = slot?;
+        let lowest = (*self.ranges.slots.get(slot)?)?.values.low;
+        if self.ranges.pinned >> slot & 1 == 1 || X::slope(self.axis, self.ranges, slot)? != stride {
+            return None;
+        }
+        self.ranges.pinned |= 1 << slot;
+        self.base = self.base.checked_add(lowest.checked_mul(stride)?)?;
+        Some(())
+    }
+
+    /// Whether what is left lies among the `width` values from `low`.
+    #[inline(always)]
+    pub(crate) fn are_within<X: Indices>(self, low: i64, width: i64) -> Option<bool> {
+        let left = reach::<X>(self.ranges)?[self.axis].values.minus(Interval::point(self.base))?;
+        Some(left.is_within(low, width.try_into().ok()?))
+    }
+}
+
+/// Whether every index in a box is in bounds. `axis_under` gives the first index and the length of the axis that
+/// follows some indices, which are in bounds. The first `even_axes` are the same under all.
+#[inline(always)]
+pub(crate) fn is_in_bounds(
+    reach: &[Range],
+    even_axes: usize,
+    axis_under: impl Fn(&[i64]) -> (i64, u64),
+) -> bool {
+    let mut index = [0; MAX_AXES];
+    for_each_axis!(axis < reach.len() => index[axis] = reach[axis].values.low);
+    for_each_axis!(axis < reach.len() => {
+        let has_room = |outer: &[i64]| {
+            let (first, len) = axis_under(outer);
+            reach[axis].values.is_within(first, len)
+        };
+        let is_inside = match axis {
+            _ if axis < even_axes.max(1) => has_room(&index[..axis]),
+            1 => has_room(&index[..1]) && (index[0]..reach[0].values.high).all(|row| has_room(&[row + 1])),
+            _ => holds_everywhere(&reach[..axis], index, has_room),
+        };
+        if !is_inside {
+            return false;
+        }
+    });
+    true
+}
+
+/// Tests each point of a box, from its lowest.
+#[inline]
+fn holds_everywhere(reach: &[Range], mut point: [i64; MAX_AXES], test: impl Fn(&[i64]) -> bool) -> bool {
+    while test(&point[..reach.len()]) {
+        let Some(axis) = (0..reach.len()).rfind(|&axis| point[axis] < reach[axis].values.high) else {
+            return true;
+        };
+        point[axis] += 1;
+        (axis + 1..reach.len()).for_each(|later| point[later] = reach[later].values.low);
+    }
+    false
+}
+
+/// One access.
+pub trait Listed {
+    type Indices: Indices;
+    /// Whether only a loop that panics can fail its proof. Under a guard, for one, a right loop may.
+    const IS_SURE: bool;
+    /// In a written array with footprints: the number of its own, and the variable of each of that one's steps.
+    const FOOTPRINT: usize;
+    type Steps: Indices;
+}
+
+/// The only kind of [`Listed`].
+pub struct Entry<X, const IS_SURE: bool, const FOOTPRINT: usize = 0, Steps = ()>(PhantomData<(X, Steps)>);
+
+impl<X: Indices, const IS_SURE: bool, const FOOTPRINT: usize, Steps: Indices> Listed
+    for Entry<X, IS_SURE, FOOTPRINT, Steps>
+{
+    type Indices = X;
+    const IS_SURE: bool = IS_SURE;
+    const FOOTPRINT: usize = FOOTPRINT;
+    type Steps = Steps;
+}
+
+/// What an array makes of an access.
+pub trait Prover {
+    /// Whether the access needs no check at any point of the ranges.
+    fn proves<L: Listed>(&mut self, ranges: Ranges<'_>) -> Option<bool>;
+}
+
+/// A tree of pairs whose leaves are accesses, or `()`.
+pub trait Accesses {
+    /// Whether one is not sure.
+    const HAS_DOUBT: bool;
+    /// The checks that they still need. An access that uses an `absent` variable never takes the proved way.
+    fn checks(prover: &mut impl Prover, ranges: Ranges<'_>, absent: Slots) -> Checks;
+}
+
+impl Accesses for () {
+    const HAS_DOUBT: bool = false;
+
+    #[inline(always)]
+    fn checks(_: &mut impl Prover, _: Ranges<'_>, _: Slots) -> Checks {
+        Checks::Unlisted
+    }
+}
+
+impl<A: Accesses, B: Accesses> Accesses for (A, B) {
+    const HAS_DOUBT: bool = A::HAS_DOUBT || B::HAS_DOUBT;
+
+    #[inline(always)]
+    fn checks(prover: &mut impl Prover, ranges: Ranges<'_>, absent: Slots) -> Checks {
+        A::checks(prover, ranges, absent).max(B::checks(prover, ranges, absent))
+    }
+}
+
+impl<X: Indices, const IS_SURE: bool, const FOOTPRINT: usize, Steps: Indices> Accesses
+    for Entry<X, IS_SURE, FOOTPRINT, Steps>
+{
+    const HAS_DOUBT: bool = !IS_SURE;
+
+    #[inline(always)]
+    fn checks(prover: &mut impl Prover, ranges: Ranges<'_>, absent: Slots) -> Checks {
+        match (X::USES | Steps::USES) & absent != 0 || prover.proves::<Self>(ranges) == Some(true) {
+            true => Checks::Unlisted,
+            false if IS_SURE => Checks::All,
+            false => Checks::Doubtful,
+        }
+    }
+}
+
+/// A tree that has an access at the end of a path.
+pub trait Member<Path> {
+    type Found: Listed;
+}
+
+/// The path that ends here.
+pub struct Here;
+/// A path into the first half of a pair.
+pub struct First<Path>(Path);
+/// A path into the second half.
+pub struct Second<Path>(Path);
+/// The path of an access that is in no list. It has no indices.
+pub struct Unlisted;
+
+impl<L: Listed> Member<Here> for L {
+    type Found = L;
+}
+
+impl<A: Member<Path>, B, Path> Member<First<Path>> for (A, B) {
+    type Found = A::Found;
+}
+
+impl<A, B: Member<Path>, Path> Member<Second<Path>> for (A, B) {
+    type Found = B::Found;
+}
+
+impl<Tree> Member<Unlisted> for Tree {
+    type Found = Entry<(), false>;
+}

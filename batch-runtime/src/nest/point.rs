@@ -1,0 +1,197 @@
+//! Where the body stands in its nest, and the inner loops that move it. Safety rests on a point staying in range.
+
+use std::iter::{Rev, StepBy};
+use std::marker::PhantomData;
+use std::ops::{self, RangeInclusive};
+
+use super::number::Fixed;
+use crate::index::accesses::{self, Checks, Indices, Listed};
+use crate::index::expression::{Range, Slots};
+use crate::int::Int;
+use crate::space::MAX_AXES;
+
+/// Ties a value to one iteration of one loop. It is invariant, so that no other iteration's can stand in.
+pub(crate) type Brand<'v> = PhantomData<fn(&'v ()) -> &'v ()>;
+
+/// The values of a nest's variables. Each that is `present` is within its range, if it has one, and is not `empty`.
+#[derive(Clone, Copy)]
+pub struct Point<'v, const V: usize> {
+    pub(super) values: [i64; V],
+    pub(super) ranges: &'v [Option<Range>; V],
+    pub(super) empty: &'v Slots,
+    pub(super) present: Slots,
+    /// The variables that an inner loop may move.
+    pub(super) inner: Slots,
+    pub(super) checks: Checks,
+    pub(super) brand: Brand<'v>,
+}
+
+impl<const V: usize> Point<'_, V> {
+    /// The indices of an access, if the proof before the loop covers them.
+    #[inline(always)]
+    pub(crate) fn proved<L: Listed>(&self) -> Option<[i64; MAX_AXES]> {
+        let is_trusted = self.checks == Checks::Unlisted || (self.checks == Checks::Doubtful && L::IS_SURE);
+        let is_present = (L::Indices::USES | L::Steps::USES) & !self.present == 0;
+        if is_trusted && is_present { Some(accesses::values::<L::Indices>(&self.values)) } else { None }
+    }
+
+    /// Shows the compiler the value of a constant.
+    #[inline(always)]
+    #[track_caller]
+    #[must_use]
+    pub fn with<const SLOT: usize>(mut self, constant: impl Fixed) -> Self {
+        if let Some(value) = constant.value().filter(|_| self.checks != Checks::All) {
+            assert!(self.values[SLOT] == value, "batch: a constant has changed since the loop began");
+            self.values[SLOT] = value;
+        }
+        self
+    }
+
+    /// Readies the point for an inner loop over `first..=last`, which is not empty.
+    #[inline(always)]
+    #[track_caller]
+    fn admit<const SLOT: usize>(&self, first: i64, last: i64) {
+        if self.checks != Checks::All && self.inner >> SLOT & 1 == 1 {
+            let is_inside = match &self.ranges[SLOT] {
+                Some(Range { values, .. }) => values.low <= first && first <= last && last <= values.high,
+                None => *self.empty >> SLOT & 1 == 0,
+            };
+            assert!(is_inside, "batch: the range of an inner loop has changed since the loop began");
+        }
+    }
+}
+
+/// The range of an inner loop.
+pub struct Over<R>(pub R);
+
+/// The items of an inner loop, each with its point.
+pub struct Moving<'v, I, K, const SLOT: usize, const V: usize> {
+    items: I,
+    point: Point<'v, V>,
+    kind: PhantomData<K>,
+}
+
+/// How an item moves a point.
+pub trait Kind<T> {
+    fn value(item: &T) -> Option<i64>;
+}
+
+pub struct Integer;
+pub struct Other;
+
+impl<T: Int> Kind<T> for Integer {
+    #[inline(always)]
+    fn value(item: &T) -> Option<i64> {
+        T::VALUES.map(|_| item.to_i64())
+    }
+}
+
+impl<T> Kind<T> for Other {
+    #[inline(always)]
+    fn value(_: &T) -> Option<i64> {
+        None
+    }
+}
+
+macro_rules! ranges {
+    ($($type:ty => |$range:ident| $ends:expr;)*) => {$(
+        impl<T: Int> Over<$type> {
+            /// Gives each item its point. As an inherent method, it is found before [`OverOthers`].
+            #[inline(always)]
+            #[track_caller]
+            pub fn __batch_moves<'v, const SLOT: usize, const V: usize>(
+                self,
+                point: Point<'v, V>,
+            ) -> Moving<'v, $type, Integer, SLOT, V> {
+                let $range = &self.0;
+                if !$range.is_empty() {
+                    let (first, last) = $ends;
+                    point.admit::<SLOT>(first, last);
+                }
+                Moving { items: self.0, point, kind: PhantomData }
+            }
+        }
+    )*};
+}
+
+ranges! {
+    ops::Range<T> => |range| (range.start.to_i64(), range.end.to_i64().wrapping_sub(1));
+    RangeInclusive<T> => |range| (range.start().to_i64(), range.end().to_i64());
+}
+
+/// A range of anything but integers moves no point.
+pub trait OverOthers<R> {
+    /// Gives each item the same point.
+    fn __batch_moves<'v, const SLOT: usize, const V: usize>(
+        self,
+        point: Point<'v, V>,
+    ) -> Moving<'v, R, Other, SLOT, V>;
+}
+
+impl<R> OverOthers<R> for Over<R> {
+    #[inline(always)]
+    fn __batch_moves<'v, const SLOT: usize, const V: usize>(
+        self,
+        point: Point<'v, V>,
+    ) -> Moving<'v, R, Other, SLOT, V> {
+        Moving { items: self.0, point, kind: PhantomData }
+    }
+}
+
+// These adapt the range itself, which the standard library does faster than it does any other iterator.
+impl<'v, I: Iterator, K, const SLOT: usize, const V: usize> Moving<'v, I, K, SLOT, V> {
+    /// `Iterator::rev`.
+    #[inline(always)]
+    pub fn rev(self) -> Moving<'v, Rev<I>, K, SLOT, V>
+    where
+        I: DoubleEndedIterator,
+    {
+        Moving { items: self.items.rev(), point: self.point, kind: PhantomData }
+    }
+
+    /// `Iterator::step_by`.
+    #[inline(always)]
+    pub fn step_by(self, step: usize) -> Moving<'v, StepBy<I>, K, SLOT, V> {
+        Moving { items: self.items.step_by(step), point: self.point, kind: PhantomData }
+    }
+}
+
+impl<'v, I: Iterator, K: Kind<I::Item>, const SLOT: usize, const V: usize> Iterator
+    for Moving<'v, I, K, SLOT, V>
+{
+    type Item = (I::Item, Point<'v, V>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (item, mut point) = (self.items.next()?, self.point);
+        if let Some(value) = K::value(&item).filter(|_| point.inner >> SLOT & 1 == 1) {
+            point.values[SLOT] = value;
+            point.present |= 1 << SLOT;
+        }
+        Some((item, point))
+    }
+}
+
+/// An index as the body has computed it.
+pub struct Given<I>(pub I);
+
+impl<I: Int> Given<I> {
+    /// The proved index, which has the same value, if there is one. As an inherent method, it is found first.
+    #[inline(always)]
+    pub fn __batch_or(self, proved: Option<i64>) -> I {
+        if let Some(index) = proved { I::from_i64(index) } else { self.0 }
+    }
+}
+
+/// An index that is no integer stays as it is.
+pub trait GivenOther<I> {
+    /// Unwraps it.
+    fn __batch_or(self, proved: Option<i64>) -> I;
+}
+
+impl<I> GivenOther<I> for Given<I> {
+    #[inline(always)]
+    fn __batch_or(self, _: Option<i64>) -> I {
+        self.0
+    }
+}
