@@ -2,19 +2,16 @@
 //!
 //! The allocator counts for the whole process, so this is the only test of its binary.
 
-#[path = "common/allocator.rs"]
-mod allocator;
-
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use batch::{batch, broadcast};
+use test_support::{Meeting, Watched};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static LARGEST: AtomicUsize = AtomicUsize::new(0);
 
 #[global_allocator]
-static ALLOCATOR: allocator::Watched = allocator::Watched(|bytes| {
+static ALLOCATOR: Watched = Watched(|bytes| {
     ALLOCATIONS.fetch_add(usize::from(bytes > 0), SeqCst);
     LARGEST.fetch_max(bytes.max(0) as usize, SeqCst);
 });
@@ -25,32 +22,15 @@ fn allocations_in(work: impl FnOnce()) -> usize {
     ALLOCATIONS.load(SeqCst) - before
 }
 
-/// Keeps the caller inside a loop until a worker is in it too.
-struct Company {
-    caller: ThreadId,
-    has_come: AtomicBool,
-}
-
-impl Company {
-    fn wait(&self) {
-        self.has_come.fetch_or(thread::current().id() != self.caller, SeqCst);
-        while !self.has_come.load(SeqCst) {
-            thread::yield_now();
-        }
-    }
-}
-
 /// Checks that a loop can be called many times in a row, with a worker in each call, without allocating.
 ///
 /// Waking a worker may allocate, and one falls asleep whenever the system holds the caller up. So one clean
 /// stretch is enough; an allocation by the loop itself would be in all of them.
 #[track_caller]
-fn check(mut call: impl FnMut(&Company)) {
-    let company = Company { caller: thread::current().id(), has_come: AtomicBool::new(false) };
+fn check(mut call: impl FnMut(&Meeting)) {
     let mut stretch = || {
         for _ in 0..STRETCH {
-            company.has_come.store(false, SeqCst);
-            call(&company);
+            call(&Meeting::of(2));
         }
     };
     assert!((0..2000).any(|_| allocations_in(&mut stretch) == 0));
@@ -90,8 +70,8 @@ macro_rules! broadcasts {
 
             impl Partition {
                 #[$inlining]
-                fn new(thermo: &(f64, &Company), state: f64) -> Self {
-                    thermo.1.wait();
+                fn new(thermo: &(f64, &Meeting), state: f64) -> Self {
+                    thermo.1.arrive();
                     Self { tot: state, liquid: state * thermo.0 }
                 }
             }
@@ -103,13 +83,13 @@ macro_rules! broadcasts {
 
             let (names, rho, states, mut s) =
                 (["ice".to_owned()], vec![2.0; 256], vec![4.0; 256], vec![0.0; 256]);
-            check(|company| {
-                let thermo = (0.5, company);
+            check(|meeting| {
+                let thermo = (0.5, meeting);
                 broadcast!(min_batch = 1, s = rho * rate(&names, Partition::new(&thermo, states)));
             });
             assert_eq!(s, [12.0; 256]);
-            check(|company| {
-                let thermo = (0.5, company);
+            check(|meeting| {
+                let thermo = (0.5, meeting);
                 broadcast!(min_batch = 1, s = rho * Partition::new(&thermo, states).tot);
             });
             assert_eq!(s, [8.0; 256]);
@@ -124,31 +104,31 @@ fn loops_and_scalar_reductions() {
     let (n, x, mut y, mut rows) = (256, vec![1.5; 256], vec![0.0; 256], vec![vec![0.0; 256]; 2]);
     let start = Vec::from_iter((0..=n).step_by(4));
     let (mut sum, mut count, mut best, mut at) = (0.0, 0u64, 0.0, 0);
-    check(|company| {
+    check(|meeting| {
         batch!(
             min_batch = 1,
             for i in 0..n {
-                company.wait();
+                meeting.arrive();
                 y[i] += 2.0 * x[i];
             }
         )
     });
-    check(|company| {
+    check(|meeting| {
         batch!(
             min_batch = 1,
             for v in &x {
-                company.wait();
+                meeting.arrive();
                 sum += v;
                 count += 1;
             }
         )
     });
-    check(|company| {
+    check(|meeting| {
         batch!(
             min_batch = 1,
             schedule = dynamic,
             for i in 0..n {
-                company.wait();
+                meeting.arrive();
                 if y[i] > best {
                     best = y[i];
                     at = i;
@@ -156,20 +136,20 @@ fn loops_and_scalar_reductions() {
             }
         )
     });
-    check(|company| {
+    check(|meeting| {
         batch!(
             min_batch = 1,
             for i in 0..n {
-                company.wait();
+                meeting.arrive();
                 rows[1][i] = rows[0][i] + x[i];
             }
         )
     });
-    check(|company| {
+    check(|meeting| {
         batch!(
             min_batch = 1,
             for row in 0..n / 4 {
-                company.wait();
+                meeting.arrive();
                 y[start[row]..start[row + 1]].fill(1.0);
             }
         )

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use batch::broadcast;
+use test_support::{floats, keys, on_each_pool, panic_message};
 
 use crate::each;
-use crate::support::{floats, keys, on_each_pool, panic_message};
 
 #[test]
 fn every_compound_assignment_works_on_an_array() {

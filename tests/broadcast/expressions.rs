@@ -1,7 +1,7 @@
 use batch::broadcast;
+use test_support::{floats, keys, on_each_pool};
 
 use crate::each;
-use crate::support::{floats, keys, on_each_pool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Wind(f32, f64);

@@ -3,8 +3,7 @@ use ndarray::{
     ArcArray, Array, Array1, Array2, Array3, ArrayD, ArrayRef2, ArrayViewMutD, Axis, IxDyn, ShapeBuilder,
     Slice, s,
 };
-
-use crate::support::{Meeting, floats, keys, on_each_pool, on_pool, panic_message};
+use test_support::{Meeting, floats, keys, on_each_pool, on_pool, panic_message};
 
 fn filled<S: ShapeBuilder>(shape: S) -> Array<f64, S::Dim> {
     let shape = shape.into_shape_with_order();

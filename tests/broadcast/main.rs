@@ -10,11 +10,13 @@ mod operands;
 mod reductions;
 mod threads;
 
-#[allow(dead_code, unused_imports, unused_macros)]
-#[path = "../loops/support/mod.rs"]
-mod support;
-
 /// The elements that a plain loop makes.
 fn each<T>(len: usize, element: impl FnMut(usize) -> T) -> Vec<T> {
     (0..len).map(element).collect()
+}
+
+/// The value, once a second thread is in the broadcast too.
+fn met<T>(value: T) -> T {
+    test_support::meet();
+    value
 }

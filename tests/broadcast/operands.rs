@@ -3,9 +3,9 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use batch::broadcast;
+use test_support::{assert_gives, floats, on_each_pool, panic_message};
 
-use crate::each;
-use crate::support::{floats, on_each_pool, panic_message};
+use crate::{each, met};
 
 #[test]
 fn arrays_are_found_behind_references_and_pointers() {
@@ -122,4 +122,41 @@ fn empty_arrays_work() {
     broadcast!(y = x + 1.0);
     broadcast!(sum += x);
     assert_eq!((y, sum, broadcast!(x.to_string())), (vec![], 4.0, vec![]));
+}
+
+/// Every second element of its data.
+struct Sparse(Vec<usize>);
+
+impl Index<usize> for Sparse {
+    type Output = usize;
+
+    fn index(&self, at: usize) -> &usize {
+        &self.0[2 * at]
+    }
+}
+
+impl batch::Array for Sparse {
+    type Index = usize;
+    type Element = usize;
+
+    fn shape(&self) -> [usize; 1] {
+        [self.0.len() / 2]
+    }
+
+    fn data(&self) -> &[usize] {
+        &self.0
+    }
+
+    fn data_mut(&mut self) -> &mut [usize] {
+        &mut self.0
+    }
+}
+
+#[test]
+fn a_slice_takes_an_operand_with_gaps() {
+    assert_gives((0..50).map(|at| 2 * at + 1).collect(), || {
+        let (x, mut y) = (Sparse((0..100).collect()), vec![1; 50]);
+        broadcast!(min_batch = 1, y += met(x));
+        y
+    });
 }

@@ -1,9 +1,9 @@
 use std::num::Wrapping;
 
 use batch::{batch, broadcast};
+use test_support::{INCOMING, Ranked, assert_gives, floats, keys, on_each_pool, ranks};
 
-use crate::each;
-use crate::support::{floats, keys, on_each_pool};
+use crate::{each, met};
 
 #[test]
 fn a_scalar_destination_is_reduced_into() {
@@ -64,5 +64,14 @@ fn a_float_sum_has_the_bits_of_the_same_loop_on_any_pool() {
         let mut sum = 0.0f32;
         broadcast!(min_batch = 1, sum += x);
         assert_eq!(sum.to_bits(), f32::to_bits(expected));
+    });
+}
+
+#[test]
+fn a_term_that_ties_with_the_incoming_value_wins_a_maximum() {
+    assert_gives(Ranked(9, 5), || {
+        let (x, mut top) = (ranks(), INCOMING);
+        broadcast!(min_batch = 1, top = top.max(met(x)));
+        top
     });
 }

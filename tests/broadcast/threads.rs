@@ -1,6 +1,5 @@
 use batch::broadcast;
-
-use crate::support::{Meeting, floats, on_pool};
+use test_support::{Meeting, floats, on_pool};
 
 fn after(meeting: &Meeting, value: f64) -> f64 {
     meeting.arrive();

@@ -3,8 +3,10 @@
 use std::io::Error;
 use std::time::{Duration, Instant};
 
+use test_support::pool;
+
+use crate::checked::checked_loops;
 use crate::isolation::isolated;
-use crate::witness::{checked_loops, pool};
 
 /// Runs a check in a forked child, and returns its wait status.
 fn status_of_child(check: impl FnOnce() -> bool + std::panic::UnwindSafe) -> i32 {

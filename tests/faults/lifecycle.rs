@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
+use test_support::{pool, wait_until};
+
+use crate::checked::checked_loops;
 use crate::isolation::isolated;
-use crate::witness::{checked_loops, pool, wait_until};
 
 #[test]
 fn a_pool_dropped_just_after_a_loop_ends_all_its_threads() {

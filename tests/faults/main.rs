@@ -1,5 +1,6 @@
 //! Loops in a process where something has gone wrong. Each scenario has a process to itself, and a hang fails it.
 
+mod checked;
 #[cfg(unix)]
 mod fork;
 mod isolation;
@@ -7,4 +8,4 @@ mod lifecycle;
 mod panics;
 mod soak;
 mod spawning;
-mod witness;
+mod tracked;

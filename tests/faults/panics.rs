@@ -2,17 +2,19 @@
 //! twice, and the next loop still spreads.
 
 use batch::batch;
+use test_support::Meeting;
 
+use crate::checked::checked_loops;
 use crate::isolation::isolated;
-use crate::witness::{Meeting, Tracked, caught, checked_loops, throw};
+use crate::tracked::{Tracked, caught, throw};
 
 /// Runs a scenario in which two threads must meet, and checks what it leaves behind.
 fn survives(scenario: impl Fn(&Meeting)) {
     isolated(|| {
         for _ in 0..20 {
-            let meeting = Meeting::default();
+            let meeting = Meeting::of(2);
             scenario(&meeting);
-            assert!(meeting.size() >= 2);
+            assert!(meeting.threads() >= 2);
             assert_eq!(Tracked::live(), 0, "values were leaked or dropped twice");
             assert!(checked_loops(2) >= 2);
         }
@@ -31,7 +33,7 @@ fn an_owned_item_panics_in_drop() {
                 batch!(
                     min_batch = 1,
                     for _item in items(armed) {
-                        meeting.wait_for(2);
+                        meeting.arrive();
                     }
                 );
             });
@@ -48,7 +50,7 @@ fn an_item_that_is_never_reached_panics_in_drop() {
                 batch!(
                     min_batch = 1,
                     for item in items(armed) {
-                        meeting.wait_for(2);
+                        meeting.arrive();
                         if item.number == 5 {
                             return 5;
                         }
@@ -70,7 +72,7 @@ fn an_overwritten_element_panics_in_drop() {
             batch!(
                 min_batch = 1,
                 for i in 0..64 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     cells[i] = Tracked::new(100 + i, false);
                 }
             );
@@ -88,7 +90,7 @@ fn every_threads_local_panics_in_drop() {
                 min_batch = 1,
                 local(scratch = Tracked::new(7, true)),
                 for _ in 0..64 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     assert_eq!(scratch.number, 7);
                 }
             );
@@ -101,7 +103,7 @@ fn every_threads_local_panics_in_drop() {
 fn a_local_panics_as_it_is_made() {
     survives(|meeting| {
         let make = || -> usize {
-            meeting.wait_for(2);
+            meeting.arrive();
             throw(3)
         };
         let ending = caught(|| {
@@ -124,7 +126,7 @@ fn a_later_panics_payload_panics_in_drop() {
             batch!(
                 min_batch = 1,
                 for i in 0..2 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     match i {
                         0 => throw(0),
                         _ => std::panic::resume_unwind(Box::new(Tracked::new(1, true))),
@@ -143,7 +145,7 @@ fn a_later_return_value_panics_in_drop() {
             batch!(
                 min_batch = 1,
                 for i in 0..2 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     if i < 2 {
                         return Some(Tracked::new(i, i == 1));
                     }
@@ -165,7 +167,7 @@ fn a_combine_panics() {
                 min_batch = 1,
                 reduce(total, Tracked::new(0, false), |_a: Tracked, _b: Tracked| throw(9)),
                 for i in 0..64 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     total.number += i;
                 }
             );
@@ -182,7 +184,7 @@ fn partial_results_are_dropped_after_a_panic_in_the_body() {
             batch!(
                 min_batch = 1,
                 for i in 0..64 {
-                    meeting.wait_for(2);
+                    meeting.arrive();
                     found.push(Tracked::new(i, false));
                     if i % 20 == 19 {
                         throw(i);
@@ -204,7 +206,7 @@ fn a_destructor_can_loop_and_catch_a_panic_while_its_thread_unwinds() {
                 batch!(
                     min_batch = 1,
                     for i in 0..64 {
-                        self.0.wait_for(2);
+                        self.0.arrive();
                         if i >= 50 {
                             throw(i);
                         }

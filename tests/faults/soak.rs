@@ -1,16 +1,15 @@
 //! Many short loops from several callers at once, some of which panic. Every result is checked, and so is memory.
 
-#[path = "../common/allocator.rs"]
-mod allocator;
-
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
 use batch::batch;
+use test_support::{Watched, pool};
 
+use crate::checked::checked_loops;
 use crate::isolation::{PATIENCE, isolated_with};
-use crate::witness::{Tracked, caught, checked_loops, pool, throw};
+use crate::tracked::{Tracked, caught, throw};
 
 const CALLERS: usize = 4;
 const ROUNDS: usize = 10;
@@ -21,7 +20,7 @@ const SLACK_BYTES: isize = 24 << 10;
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
 
 #[global_allocator]
-static ALLOCATOR: allocator::Watched = allocator::Watched(|bytes| _ = LIVE_BYTES.fetch_add(bytes, Relaxed));
+static ALLOCATOR: Watched = Watched(|bytes| _ = LIVE_BYTES.fetch_add(bytes, Relaxed));
 
 /// One loop, drawn at random.
 struct Trial {

@@ -3,8 +3,8 @@
 use std::sync::{Barrier, Mutex};
 use std::thread;
 
+use crate::checked::checked_loops;
 use crate::isolation::{PATIENCE, isolated, isolated_with};
-use crate::witness::checked_loops;
 
 /// No system can give a thread this much stack.
 const IMPOSSIBLE_STACK: usize = usize::MAX / 4 + 1;

@@ -7,9 +7,10 @@ use std::{env, fs};
 
 use crate::loops::Loop;
 
-const PROGRAM: [(&str, &str); 3] = [
+const PROGRAM: [(&str, &str); 4] = [
     ("main.rs", include_str!("program/main.rs")),
-    ("meeting.rs", include_str!("program/meeting.rs")),
+    ("meeting.rs", include_str!("../support/src/meeting.rs")),
+    ("trial.rs", include_str!("program/trial.rs")),
     ("world.rs", include_str!("program/world.rs")),
 ];
 
@@ -76,7 +77,7 @@ impl Compiler {
             table += &format!("({number}, plain_{number}, parallel_{number}), ");
         }
         source += &format!(
-            "use crate::{{meeting::meet, world::*}}; pub const LOOPS: &[(usize, Run, Run)] = &[{table}];"
+            "use crate::{{trial::meet, world::*}}; pub const LOOPS: &[(usize, Run, Run)] = &[{table}];"
         );
         fs::write(self.directory.join("loops.rs"), source).unwrap();
         let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))

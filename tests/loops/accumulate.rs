@@ -1,6 +1,6 @@
 //! `accumulate`: updates at any index, through private copies.
 
-use crate::support::{floats, keys, matrix, same};
+use test_support::{floats, keys, matrix, same};
 
 #[test]
 fn a_histogram_keeps_its_earlier_counts() {

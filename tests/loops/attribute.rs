@@ -1,8 +1,7 @@
 //! `#[batch]` on functions and their loops.
 
 use batch::attr::batch;
-
-use crate::support::{Meeting, floats, on_each_pool};
+use test_support::{Meeting, floats, on_each_pool};
 
 #[test]
 fn marked_loops_are_split_and_others_are_not() {

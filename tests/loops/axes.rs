@@ -1,6 +1,6 @@
 //! An iteration writes one position on an axis that is not the first, or inside a fixed prefix.
 
-use crate::support::{floats, matrix, same};
+use test_support::{floats, matrix, same};
 
 #[test]
 fn columns_of_nested_vecs() {

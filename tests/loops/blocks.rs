@@ -1,6 +1,6 @@
 //! An iteration writes an evenly spaced block of a flat array.
 
-use crate::support::{floats, keys, same};
+use test_support::{floats, keys, same};
 
 #[test]
 fn rows_in_each_order_of_terms() {
@@ -372,7 +372,7 @@ fn a_running_index() {
 #[test]
 fn an_inner_loop_over_items() {
     same!({
-        let (rows, mut flat) = (crate::support::matrix(12, 5), vec![0.0; 60]);
+        let (rows, mut flat) = (test_support::matrix(12, 5), vec![0.0; 60]);
         batch!(for (i, row) in rows.iter().enumerate() {
             for (j, v) in row.iter().enumerate() {
                 flat[i * 5 + j] = *v;

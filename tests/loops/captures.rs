@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::support::{floats, keys, same};
+use test_support::{floats, keys, same};
 
 #[test]
 fn a_local_closure_that_captures() {
@@ -95,7 +95,7 @@ fn capital_names() {
             });
         }
         let mut y = [0.0; 12];
-        gemv(&crate::support::matrix(12, 12), &floats(12), &mut y, 12);
+        gemv(&test_support::matrix(12, 12), &floats(12), &mut y, 12);
         y
     });
 }

@@ -4,8 +4,7 @@ use std::panic;
 use std::sync::{Mutex, Once};
 
 use batch::batch;
-
-use crate::support::{floats, keys, matrix, on_each_pool, panic_message};
+use test_support::{floats, keys, matrix, on_each_pool, panic_message};
 
 /// The message and the place of every panic so far, on any thread.
 static PANICS: Mutex<Vec<(String, String, u32)>> = Mutex::new(Vec::new());

@@ -3,8 +3,7 @@
 use std::sync::Mutex;
 
 use batch::batch;
-
-use crate::support::{on_each_pool, panic_message};
+use test_support::{on_each_pool, panic_message};
 
 /// How often each token has been dropped.
 #[derive(Default)]

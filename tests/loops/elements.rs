@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Mutex;
 
-use crate::support::{floats, keys, matrix, same};
+use test_support::{floats, keys, matrix, same};
 
 #[derive(Clone, Debug, Default)]
 struct Particle {

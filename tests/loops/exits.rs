@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use crate::support::{floats, keys, matrix, same};
+use test_support::{floats, keys, matrix, same};
 
 /// Numbers as text, with a different mistake at each of `bad`.
 fn lines(bad: &[usize]) -> Vec<String> {
@@ -257,9 +257,69 @@ fn every_iteration_before_an_exit_has_run() {
         );
         Ok(())
     }
-    crate::support::on_each_pool(|| {
+    test_support::on_each_pool(|| {
         let mut y = [0; 1000];
         assert_eq!(fill(&mut y), Err(700));
         assert!(y[..700].iter().copied().eq(1..=700));
+    });
+}
+
+macro_rules! repeat {
+    ($count:expr, $body:expr) => {
+        for _ in 0..$count {
+            $body;
+        }
+    };
+}
+
+macro_rules! or_else {
+    ($value:expr, $otherwise:expr) => {
+        match $value {
+            Some(value) => value,
+            None => $otherwise,
+        }
+    };
+}
+
+#[test]
+fn jumps_in_a_macros_arguments_stay_with_its_loop() {
+    same!({
+        let mut sum = 0;
+        batch!(for i in 0..20 {
+            repeat!(
+                3,
+                if i % 2 == 0 {
+                    break;
+                } else if i % 5 == 0 {
+                    continue;
+                } else {
+                    sum += 1
+                }
+            );
+            sum += 100;
+        });
+        assert_eq!(sum, 2024);
+        sum
+    });
+}
+
+#[test]
+fn jumps_in_a_macros_arguments_reach_our_loop_if_it_has_none() {
+    same!({
+        let (words, mut kept) = (["1", "x", "3", "4", "y", "-1", "7"].map(String::from), Vec::new());
+        let parse = |word: String| word.parse::<i32>().ok();
+        batch!(for word in words {
+            let number = or_else!(parse(word), continue);
+            kept.push(or_else!(u32::try_from(number).ok(), break));
+        });
+        assert_eq!(kept, [1, 3, 4]);
+        kept
+    });
+    same!({
+        let mut y = [0; 20];
+        batch!(for i in 0..20usize {
+            y[i] = or_else!(i.checked_sub(5), continue) + 1;
+        });
+        y
     });
 }

@@ -7,8 +7,7 @@ use std::thread;
 
 use batch::batch;
 use rayon::prelude::*;
-
-use crate::support::{Meeting, on_each_pool, on_pool, panic_message};
+use test_support::{Meeting, on_each_pool, on_pool, panic_message};
 
 fn sum_below(n: usize) -> usize {
     let mut sum = 0;

@@ -1,6 +1,6 @@
 //! Several loops split as one space, by `collapse` or `batch::grid`.
 
-use crate::support::{floats, matrix, same};
+use test_support::{floats, matrix, same};
 
 #[test]
 fn two_flat_loops() {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::support::{floats, keys, same};
+use test_support::{floats, keys, same};
 
 #[test]
 fn ranges_of_every_integer_type_up_to_their_ends() {

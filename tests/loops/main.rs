@@ -3,8 +3,6 @@
 // Expansions must hold no `unsafe`, and raise no warning in the user's code.
 #![deny(unsafe_code)]
 
-mod support;
-
 mod accumulate;
 mod attribute;
 mod axes;
@@ -16,8 +14,10 @@ mod elements;
 mod exits;
 mod explain;
 mod failures;
+mod fixed_indices;
 mod grids;
 mod headers;
+mod large_bodies;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
 mod options;
@@ -27,6 +27,7 @@ mod reproducible;
 mod scatter;
 mod segments;
 mod spellings;
+mod term_order;
 mod threads;
 mod unowned_reads;
 mod user_types;

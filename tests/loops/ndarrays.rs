@@ -1,8 +1,7 @@
 //! ndarray's arrays and views, as headers and as written arrays.
 
 use ndarray::{Array, Array1, Array2, Array3, ArrayRef2, ArrayViewMut1, Axis, IxDyn, ShapeBuilder, s};
-
-use crate::support::{floats, keys, permutation, same};
+use test_support::{floats, keys, permutation, same};
 
 fn table(rows: usize, columns: usize) -> Array2<f64> {
     Array::from_shape_vec((rows, columns), floats(rows * columns)).unwrap()

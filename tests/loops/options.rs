@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread::{self, ThreadId};
 
-use crate::support::{Meeting, POOL_SIZES, floats, on_each_pool, on_pool, panic_message, same};
+use test_support::{Meeting, POOL_SIZES, floats, on_each_pool, on_pool, panic_message, same};
 
 /// The lengths of the stretches that one thread ran without a break.
 fn stretches(ran_on: &[ThreadId]) -> Vec<usize> {
@@ -164,7 +164,7 @@ fn local_scratch_need_not_be_send() {
 #[test]
 fn local_scratch_sized_by_the_written_array() {
     same!({
-        let mut rows = crate::support::matrix(20, 4);
+        let mut rows = test_support::matrix(20, 4);
         batch!(
             local(old = rows[0].clone()),
             for i in 0..20 {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use crate::support::{floats, keys, matrix, same};
+use test_support::{floats, keys, matrix, same};
 
 #[test]
 fn ties_go_as_the_comparison_says() {

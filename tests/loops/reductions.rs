@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::Wrapping;
 use std::ops::{Add, AddAssign, Mul};
 
-use crate::support::{floats, keys, matrix, same};
+use test_support::{floats, keys, matrix, same};
 
 #[test]
 fn each_operator() {

@@ -4,8 +4,7 @@ use std::ops::AddAssign;
 
 use batch::__private::limit_vectors;
 use batch::batch;
-
-use crate::support::{POOL_SIZES, keys, on_pool};
+use test_support::{POOL_SIZES, keys, on_pool};
 
 /// Numbers of many sizes, so that any change of grouping shows in their sum.
 fn rough(len: usize) -> Vec<f32> {

@@ -1,6 +1,6 @@
 //! `scatter`: writes at any index, checked as they happen.
 
-use crate::support::{floats, keys, matrix, permutation, same};
+use test_support::{floats, keys, matrix, permutation, same};
 
 #[test]
 fn a_permutation() {

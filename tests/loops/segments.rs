@@ -1,6 +1,6 @@
 //! An iteration writes from an index that is not affine up to where the next one starts.
 
-use crate::support::{floats, keys, offsets, same};
+use test_support::{assert_gives, assert_panics, floats, keys, meet, offsets, same};
 
 #[test]
 fn rows_of_a_sparse_matrix() {
@@ -241,6 +241,101 @@ fn a_helper_with_boundaries_left_out() {
                 y[at(i, j)] *= 2.0;
             }
         });
+        y
+    });
+}
+
+/// Rows of two elements, of which row 3 is skipped and has a start that is far too high.
+fn starts_with_a_stray() -> Vec<usize> {
+    (0..=12).map(|row| if row == 3 { 22 } else { 2 * row }).collect()
+}
+
+#[test]
+fn a_start_out_of_order_is_a_conflict_on_every_pool() {
+    assert_panics("conflict on `y`", || {
+        let (start, mut y) = (starts_with_a_stray(), vec![0; 24]);
+        batch::batch!(
+            min_batch = 1,
+            for row in 0..12 {
+                meet();
+                if row != 3 {
+                    y[start[row]..start[row] + 2].fill(row);
+                }
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn so_it_is_where_the_segments_descend() {
+    assert_panics("conflict on `y`", || {
+        let (mut start, mut y) = ((0..12).map(|row| 2 * row).collect::<Vec<_>>(), vec![0; 24]);
+        start[8] = 1;
+        batch::batch!(
+            min_batch = 1,
+            for row in (0..12).rev() {
+                meet();
+                if row != 8 {
+                    y[start[row]..start[row] + 2].fill(row);
+                }
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn an_exit_before_the_disorder_wins() {
+    for stray in [3, 4, 7, 12] {
+        assert_gives(Err(stray - 1), || {
+            let (mut start, mut y) = ((0..=40).map(|row| 2 * row).collect::<Vec<usize>>(), vec![0; 80]);
+            start[stray..].fill(1);
+            batch::batch!(
+                min_batch = 1,
+                schedule = even,
+                for row in 0..40 {
+                    meet();
+                    if start[row + 1] < start[row] {
+                        return Err(row);
+                    }
+                    for at in start[row]..start[row + 1] {
+                        y[at] = row;
+                    }
+                }
+            );
+            Ok(y)
+        });
+    }
+}
+
+#[test]
+fn empty_rows_past_the_end_are_in_order() {
+    same!({
+        let (start, mut y) = ([0, 2, 4, 6, 9, 9, 12], vec![0; 6]);
+        let len = [2, 2, 2, 0, 0, 0, 0];
+        batch!(for row in (0..7).rev() {
+            for at in 0..len[row] {
+                y[start[row] + at] = row + 1;
+            }
+        });
+        y
+    });
+}
+
+#[test]
+fn a_skipped_row_that_runs_backwards_hides_no_overlap() {
+    assert_panics("conflict on `y`", || {
+        let (start, mut y) = (starts_with_a_stray(), vec![0; 24]);
+        batch::batch!(
+            min_batch = 1,
+            for row in 0..12 {
+                meet();
+                if row != 3 {
+                    y[start[row]..start[row + 1]].fill(row);
+                }
+            }
+        );
         y
     });
 }

@@ -1,6 +1,6 @@
 //! Kernels of numerical and image code, as ports from C and Fortran spell them.
 
-use crate::support::{floats, keys, matrix, offsets, same};
+use test_support::{floats, keys, matrix, offsets, same};
 
 #[test]
 fn one_based_planes_with_offsets_and_scratch() {

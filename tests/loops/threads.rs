@@ -6,8 +6,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use batch::batch;
-
-use crate::support::{Meeting, floats, on_each_pool, on_pool, panic_message};
+use test_support::{Meeting, floats, on_each_pool, on_pool, panic_message};
 
 /// Whether a loop that invites other threads ran in order on this one.
 fn runs_serially() -> bool {

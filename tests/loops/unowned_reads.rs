@@ -1,6 +1,6 @@
 //! An iteration reads a part of the written array that no iteration writes.
 
-use crate::support::{floats, matrix, same};
+use test_support::{floats, matrix, same};
 
 #[test]
 fn elimination_below_a_pivot_row() {
@@ -306,8 +306,7 @@ fn ghost_rows_copied_from_the_interior() {
 #[test]
 fn shortest_paths_leave_the_pivot_row_alone() {
     same!({
-        let (n, mut d) =
-            (12, Vec::from_iter(crate::support::keys(144, 40).chunks(12).map(<[usize]>::to_vec)));
+        let (n, mut d) = (12, Vec::from_iter(test_support::keys(144, 40).chunks(12).map(<[usize]>::to_vec)));
         for k in 0..n {
             batch!(for i in 0..n {
                 for j in 0..n {

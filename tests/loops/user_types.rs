@@ -1,8 +1,9 @@
 //! A user's own headers and arrays.
 
+use std::convert::Infallible;
 use std::ops::{Index, IndexMut};
 
-use crate::support::{floats, on_each_pool, panic_message, same};
+use test_support::{assert_panics, floats, on_each_pool, panic_message, same};
 
 struct Squares(usize);
 
@@ -185,4 +186,42 @@ fn an_index_below_the_first_is_out_of_bounds() {
         })
     });
     assert!(message.contains("the indices are 1..5 but the index is 0"), "{message}");
+}
+
+/// Claims to hold values of a type that has none.
+struct Hollow;
+
+impl Index<usize> for Hollow {
+    type Output = Infallible;
+
+    fn index(&self, _: usize) -> &Infallible {
+        unimplemented!()
+    }
+}
+
+impl batch::Array for Hollow {
+    type Index = usize;
+    type Element = Infallible;
+
+    fn shape(&self) -> [usize; 1] {
+        [4]
+    }
+
+    fn data(&self) -> &[Infallible] {
+        &[]
+    }
+
+    fn data_mut(&mut self) -> &mut [Infallible] {
+        &mut []
+    }
+}
+
+#[test]
+fn elements_of_no_size_are_not_conjured() {
+    assert_panics("has elements outside its `data`", || {
+        let mut hollow = Hollow;
+        batch::batch!(for i in 0..4 {
+            std::hint::black_box(&mut hollow[i]);
+        });
+    });
 }

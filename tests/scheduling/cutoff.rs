@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use batch::batch;
-
-use crate::threads::{eventually, in_pool};
+use test_support::{eventually, on_pool};
 
 /// A site counts as serial after this many calls in a row on one thread.
 const CALLS_IN_A_ROW: usize = 2000;
@@ -58,7 +57,7 @@ fn becomes_serial(call: impl Fn() -> bool) {
 }
 
 fn follows_length(site: impl Fn(usize, Duration) -> bool + Send + Sync) {
-    in_pool(2, || {
+    on_pool(2, || {
         for _ in 0..3 {
             becomes_serial(|| site(4, Duration::ZERO));
             becomes_shared(|| site(2_000_000, Duration::ZERO));
@@ -67,7 +66,7 @@ fn follows_length(site: impl Fn(usize, Duration) -> bool + Send + Sync) {
 }
 
 fn follows_cost(site: impl Fn(usize, Duration) -> bool + Send + Sync) {
-    in_pool(2, || {
+    on_pool(2, || {
         for _ in 0..3 {
             becomes_shared(|| site(4, SLOW));
             becomes_serial(|| site(4, Duration::ZERO));
@@ -98,7 +97,7 @@ fn a_kernel_follows_its_cost() {
 #[test]
 fn sites_that_are_called_in_turn_all_notice_that_they_have_become_slow() {
     let sites: [&(dyn Fn(usize, Duration) -> bool + Sync); 2] = [&site!(batch), &site!(batch)];
-    in_pool(2, || {
+    on_pool(2, || {
         becomes_serial(|| sites.iter().any(|site| site(4, Duration::ZERO)));
         becomes_shared(|| sites.map(|site| site(4, SLOW)) == [true; 2]);
     });

@@ -4,4 +4,3 @@ mod cutoff;
 mod memory;
 mod neighbours;
 mod pool_sizes;
-mod threads;

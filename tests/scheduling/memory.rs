@@ -1,14 +1,10 @@
 //! The runtime's memory depends on the threads, and not on the iterations.
 
-#[path = "../common/allocator.rs"]
-mod allocator;
-
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use batch::batch;
-
-use crate::threads::Attendance;
+use test_support::{Meeting, Watched};
 
 thread_local! {
     /// Other tests run in this process, so only the threads of this one's pool are counted.
@@ -24,7 +20,7 @@ fn count(bytes: isize) {
 }
 
 #[global_allocator]
-static ALLOCATOR: allocator::Watched = allocator::Watched(count);
+static ALLOCATOR: Watched = Watched(count);
 
 const BINS: usize = 512;
 
@@ -35,7 +31,7 @@ fn peak_bytes(threads: usize, len: usize) -> usize {
     let pool = pool.build().unwrap();
     pool.broadcast(|_| {});
     pool.install(|| {
-        let (attendance, mut bins, mut sum, mut count) = (Attendance::default(), vec![0u64; BINS], 0.0, 0);
+        let (meeting, mut bins, mut sum, mut count) = (Meeting::of(threads), vec![0u64; BINS], 0.0, 0);
         let before = LIVE_BYTES.load(Relaxed);
         MOST_BYTES.store(before, Relaxed);
         batch!(
@@ -44,7 +40,7 @@ fn peak_bytes(threads: usize, len: usize) -> usize {
             local(scratch = vec![0u64; BINS]),
             for i in 0..len {
                 if scratch[0] == 0 {
-                    attendance.meet(threads);
+                    meeting.arrive();
                     scratch[0] = 1;
                 }
                 bins[i % BINS] += 1;

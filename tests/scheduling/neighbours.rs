@@ -4,20 +4,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use batch::batch;
-
-use crate::threads::{Attendance, eventually, in_pool};
+use test_support::{Meeting, eventually, on_pool};
 
 #[test]
 fn other_jobs_run_while_loops_hold_every_worker() {
     const JOBS: usize = 20;
-    in_pool(2, || {
+    on_pool(2, || {
         let done = Arc::new(AtomicUsize::new(0));
         let loop_on_both_threads = || {
-            let attendance = Attendance::default();
+            let meeting = Meeting::of(2);
             batch!(
                 min_batch = 1,
                 for _ in 0..2 {
-                    attendance.meet(2);
+                    meeting.arrive();
                 }
             );
         };

@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use batch::batch;
-
-use crate::threads::{Attendance, in_pool};
+use test_support::{Meeting, on_pool};
 
 const LARGEST_POOL: usize = 130;
 
@@ -72,7 +71,7 @@ fn first_from(least: usize, len: usize) -> Option<usize> {
 #[test]
 fn pools_of_1_to_130_threads_give_the_plain_results() {
     for threads in 1..=LARGEST_POOL {
-        in_pool(threads, || {
+        on_pool(threads, || {
             for len in lengths(threads) {
                 each_schedule_runs_each_iteration_once(len);
                 reductions_match_the_plain_loop(len);
@@ -86,20 +85,20 @@ fn pools_of_1_to_130_threads_give_the_plain_results() {
 fn every_thread_of_a_pool_takes_part() {
     for threads in [1, 2, 3, 7, 8, 33, 64, 65, 128, LARGEST_POOL] {
         let sum_on = |threads: usize, len: usize| {
-            let (attendance, mut sum) = (Attendance::default(), 0.0);
+            let (meeting, mut sum) = (Meeting::of(threads), 0.0);
             batch!(
                 min_batch = 1,
                 for i in 0..len {
-                    attendance.meet(threads);
+                    meeting.arrive();
                     sum += (i as f64).sin() * 1e3;
                 }
             );
-            assert_eq!(attendance.count(), threads);
+            assert_eq!(meeting.threads(), threads);
             sum.to_bits()
         };
         let len = 1000 * threads;
         assert_eq!(
-            in_pool(threads, || sum_on(threads, len)),
+            on_pool(threads, || sum_on(threads, len)),
             batch::serial(|| sum_on(1, len)),
             "{threads} threads"
         );

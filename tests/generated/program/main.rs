@@ -4,6 +4,7 @@
 
 mod loops;
 mod meeting;
+mod trial;
 mod world;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -27,7 +28,8 @@ const SIZES: [(usize, usize, usize); 10] = [
 const LONG_ENOUGH_TO_SHARE: usize = 8;
 
 fn main() {
-    panic::set_hook(Box::new(|_| meeting::release()));
+    // A thread may panic before it has met the first.
+    panic::set_hook(Box::new(|_| trial::meeting().cancel()));
     let has_threads = std::env::var("RAYON_NUM_THREADS").unwrap() != "1";
     let worlds: Vec<_> = SIZES.iter().enumerate().map(|(trial, &sizes)| World::new(trial, sizes)).collect();
     for &(number, plain, parallel) in loops::LOOPS {
@@ -38,17 +40,17 @@ fn main() {
 }
 
 fn verdict(start: &World, plain: Run, parallel: Run, has_threads: bool) -> String {
-    meeting::begin(false);
+    trial::begin(1);
     let expected = outcome(start, plain);
-    let must_share = has_threads && meeting::arrivals() >= LONG_ENOUGH_TO_SHARE;
-    meeting::begin(must_share);
+    let must_share = has_threads && trial::iterations() >= LONG_ENOUGH_TO_SHARE;
+    trial::begin(if must_share { 2 } else { 1 });
     match (expected, outcome(start, parallel)) {
         (Err(_), Err(_)) => "both panic".to_owned(),
         (Err(message), Ok(_)) => format!("only the plain loop panics: {message:?}"),
         (Ok(_), Err(message)) if message.starts_with("conflict on `") => "conflict".to_owned(),
         (Ok(_), Err(message)) => format!("panics: {message:?}"),
         (Ok(expected), Ok(found)) if expected != found => "another result".to_owned(),
-        _ if must_share && !meeting::was_released() => "stays on one thread".to_owned(),
+        _ if must_share && !trial::meeting().is_over() => "stays on one thread".to_owned(),
         _ => "same".to_owned(),
     }
 }

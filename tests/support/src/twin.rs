@@ -9,62 +9,71 @@ use std::thread::LocalKey;
 
 use batch::__private::{Options, Schedule};
 
-use super::{Meeting, POOL_SIZES, on_pool};
+use crate::{Meeting, POOL_SIZES, on_pool};
 
+/// The block gives one value, whether its `batch!` is the plain loop or the real macro.
+#[macro_export]
 macro_rules! same {
     ($body:block) => {
-        $crate::support::twin::compare(
+        $crate::twin::compare(
             &|| {
                 #[allow(unused_imports)]
-                use $crate::support::twin::{plain as batch, plain_anywhere as anywhere};
+                use $crate::{plain as batch, twin::plain_anywhere as anywhere};
                 format!("{:?}", $body)
             },
             &|| {
                 #[allow(unused_imports)]
-                use $crate::support::twin::{split as batch, split_anywhere as anywhere};
+                use $crate::{split as batch, twin::split_anywhere as anywhere};
                 format!("{:?}", $body)
             },
         )
     };
 }
 
+#[doc(hidden)]
+#[macro_export]
 macro_rules! plain {
     (local($($name:ident = $value:expr),+), $($rest:tt)+) => {{
         $(let mut $name = $value;)+
-        $crate::support::twin::plain!($($rest)+)
+        $crate::plain!($($rest)+)
     }};
     ($for_loop:expr) => { $for_loop };
-    ($option:expr, $($rest:tt)+) => { $crate::support::twin::plain!($($rest)+) };
+    ($option:expr, $($rest:tt)+) => { $crate::plain!($($rest)+) };
 }
 
+#[doc(hidden)]
+#[macro_export]
 macro_rules! split {
     ($($input:tt)+) => {{
         thread_local!(static HAS_MET: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
-        let meeting = $crate::support::twin::meeting_for(&HAS_MET);
+        let meeting = $crate::twin::meeting_for(&HAS_MET);
         // A thread makes its `local` values when it has been given its first iteration.
-        $crate::support::twin::unprobed!(local(_arrival = meeting.arrive()), $($input)+)
+        $crate::unprobed!(local(_arrival = meeting.arrive()), $($input)+)
     }};
 }
 
+#[doc(hidden)]
+#[macro_export]
 macro_rules! unprobed {
     ($($input:tt)+) => {
-        ::batch::__private::batch_loop! { $crate::support::twin; min_batch = 1, $($input)+ }
+        ::batch::__private::batch_loop! { $crate::twin; min_batch = 1, $($input)+ }
     };
 }
 
-pub(crate) use {plain, same, split, unprobed};
-
+#[doc(hidden)]
 pub mod plain_anywhere {
-    pub(crate) use super::plain as batch;
+    pub use crate::plain as batch;
 }
 
+#[doc(hidden)]
 pub mod split_anywhere {
-    pub(crate) use super::unprobed as batch;
+    pub use crate::unprobed as batch;
 }
 
 thread_local!(static FORCED: Cell<Option<Schedule>> = const { Cell::new(None) });
 
 /// The runtime, but for its options, so that one expansion serves every schedule.
+#[doc(hidden)]
 pub mod __private {
     pub use batch::__private::*;
 
@@ -86,6 +95,7 @@ pub fn meeting_for(has_met: &'static LocalKey<Cell<bool>>) -> Meeting {
     Meeting::of(if must_meet { rayon::current_num_threads().min(2) } else { 1 })
 }
 
+/// Runs the two copies of a block.
 #[track_caller]
 pub fn compare(plain: &dyn Fn() -> String, batched: &(dyn Fn() -> String + Sync)) {
     let expected = plain();

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use batch::batch;
-
-use crate::support::{assert_panics, assert_plain_or_conflict, meet, same};
+use test_support::{assert_panics, assert_plain_or_conflict, meet, same};
 
 /// The loop gives the plain result or a conflict. It writes to `$rows`, which are three of ten elements.
 macro_rules! guarded {
@@ -127,12 +126,11 @@ fn a_call_that_does_not_is_accepted() {
     }
     same!({
         let (mut levels, coarser) = (vec![Level { u: vec![0; 10] }; 3], |level: usize| level + 1);
-    } [] {
-        for i in 0..10 {
-            meet();
+        batch!(for i in 0..10 {
             levels[coarser(1)].u[i] = i;
-        }
-    } levels);
+        });
+        levels
+    });
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub fn ranks() -> Vec<Ranked> {
     (0..40).map(|at| Ranked(if at == 2 || at == 5 { 9 } else { at as i32 % 7 }, at)).collect()
 }
 
+/// What a maximum of [`ranks`] starts from.
 pub const INCOMING: Ranked = Ranked(9, usize::MAX);
 
 /// A sequence whose `+` concatenates.
@@ -30,6 +31,7 @@ pub const INCOMING: Ranked = Ranked(9, usize::MAX);
 pub struct Word(u128, u32);
 
 impl Word {
+    /// One of sixteen letters.
     pub fn letter(letter: usize) -> Self {
         Self(letter as u128 % 16, 4)
     }
