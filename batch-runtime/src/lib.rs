@@ -31,6 +31,14 @@ pub use space::owned::items;
 pub use space::source::Source;
 pub use team::pool::{cores, serial};
 
+/// What the crates for halos and devices build on.
+#[doc(hidden)]
+pub mod __internal {
+    pub use crate::index::affine::Affine;
+    pub use crate::index::footprint::Footprint;
+    pub use crate::index::interval::Interval;
+}
+
 /// What expansions use. The traits on which safety rests (`Space`, `Arg`, `Cells`) are not exported, so that
 /// nothing outside this crate can implement them or call their methods.
 #[doc(hidden)]
@@ -56,8 +64,8 @@ pub mod __private {
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
     pub use crate::halo::__private as halo;
+    pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
-    pub use crate::index::footprint::{access, form, step};
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};

@@ -1,12 +1,17 @@
 //! The proof that all the accesses to one array keep iterations apart.
+//!
+//! Memory safety rests on this file: see the [module](super)'s documentation.
 
 use std::ops::Range;
 
-use super::footprint::Access;
+use super::access::Access;
 use crate::int::DYNAMIC;
 use crate::space::Extent;
 
 /// Fits and proves every access. Returns whether all agree with the literals, and need no other check.
+///
+/// Short loops feel this call, so the usual layout is settled inline, where most of its numbers are constants.
+#[inline(always)]
 #[track_caller]
 pub(crate) fn prove<const R: usize, const D: usize, const H: usize>(
     name: &str,
@@ -14,44 +19,86 @@ pub(crate) fn prove<const R: usize, const D: usize, const H: usize>(
     extent: &Extent,
     (forms, step_axes): (&[i64], &[usize]),
 ) -> bool {
+    for at in 0..accesses.len() {
+        for step in 0..H {
+            let axis = step_axes[at * H + step];
+            assert!(accesses[at].steps[step].axis == axis && axis < R);
+        }
+    }
+    if extent.rank == D && prove_nested(accesses, extent) {
+        return are_as_written(accesses, forms);
+    }
+    prove_by_search(name, accesses, extent) && are_as_written(accesses, forms)
+}
+
+/// Succeeds if all accesses have the same nested strides, and numbers of an ordinary size.
+#[inline(always)]
+pub(super) fn prove_nested<const R: usize, const D: usize, const H: usize>(
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+) -> bool {
+    let Some((first, others)) = accesses.split_first_mut() else { return true };
+    if !first.fit_quickly(extent) {
+        return false;
+    }
+    let mut all = first.footprint(extent);
+    for other in others {
+        if !other.fit_quickly(extent) {
+            return false;
+        }
+        all = all.merged(&other.footprint(extent));
+    }
+    let is_nested = all.is_nested_if_small();
+    accesses.iter_mut().for_each(|access| access.is_proven = is_nested);
+    is_nested
+}
+
+/// Returns whether the writes keep apart without being cut off at the ends of rows.
+#[inline(never)]
+#[track_caller]
+pub(super) fn prove_by_search<const R: usize, const D: usize, const H: usize>(
+    name: &str,
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+) -> bool {
     assert!(
         extent.rank == D,
         "batch: `{name}` is indexed by {D} counters of a grid that has {}",
         extent.rank
     );
-    let is_small =
-        extent.axes[..D].iter().all(|values| values.step != 0) && accesses.iter_mut().all(|a| a.fit(extent));
+    let is_small = accesses.iter_mut().all(|access| access.fit(extent));
     assert!(is_small, "batch: the indices of `{name}` reach beyond 2^56; shorten the loop's range");
-    let mut is_plain = true;
+    mark_proven(accesses, extent);
+    if accesses.iter().all(|access| access.is_proven || !access.writes) {
+        return true;
+    }
+    accesses.iter_mut().for_each(|access| access.cut_at_rows(extent));
     for at in 0..accesses.len() {
-        let access = &accesses[at];
-        assert!(
-            access
-                .steps
-                .iter()
-                .zip(&step_axes[at * H..][..H])
-                .all(|(step, &axis)| step.axis == axis && axis < R)
-        );
-        let is_as_written =
-            access.forms.iter().zip(forms[at * R * (D + 2)..][..R * (D + 2)].chunks(D + 2)).all(
-                |(form, known)| {
-                    let numbers = form.strides.iter().chain([&form.low, &form.width]);
-                    numbers.zip(known).all(|(&number, &literal)| literal == DYNAMIC || literal == number)
-                },
-            );
-        is_plain &= is_as_written;
+        let model = accesses[at];
+        accesses.iter_mut().for_each(|access| access.align_row(&model));
     }
     mark_proven(accesses, extent);
-    if accesses.iter().any(|access| access.writes && !access.is_proven) {
-        accesses.iter_mut().for_each(|access| access.cut_at_rows(extent));
-        for at in 0..accesses.len() {
-            let model = accesses[at];
-            accesses.iter_mut().for_each(|access| access.align_row(&model));
+    false
+}
+
+/// Whether the strides and offsets are the literals that the kernel was compiled for.
+#[inline(always)]
+fn are_as_written<const R: usize, const D: usize, const H: usize>(
+    accesses: &[Access<R, D, H>],
+    literals: &[i64],
+) -> bool {
+    let mut agree = true;
+    for at in 0..accesses.len() {
+        for axis in 0..R {
+            let (form, known) = (&accesses[at].forms[axis], &literals[(at * R + axis) * (D + 2)..][..D + 2]);
+            let is = |at: usize, number: i64| known[at] == DYNAMIC || known[at] == number;
+            for counter in 0..D {
+                agree &= is(counter, form.strides[counter]);
+            }
+            agree &= is(D, form.low) && is(D + 1, form.width);
         }
-        mark_proven(accesses, extent);
-        return false;
     }
-    is_plain
+    agree
 }
 
 fn mark_proven<const R: usize, const D: usize, const H: usize>(
@@ -66,7 +113,16 @@ fn mark_proven<const R: usize, const D: usize, const H: usize>(
 
 /// In `if i != k { a[i][j] -= a[k][j] }` one iteration stands in the way of the proof. If so, proves the
 /// accesses on condition that it writes nothing, and returns its counter.
+#[inline(always)]
 pub(crate) fn find_resting<const R: usize, const D: usize, const H: usize>(
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+) -> Option<i64> {
+    if accesses.iter().all(|access| access.is_proven) { None } else { search_for_resting(accesses, extent) }
+}
+
+#[inline(never)]
+fn search_for_resting<const R: usize, const D: usize, const H: usize>(
     accesses: &mut [Access<R, D, H>],
     extent: &Extent,
 ) -> Option<i64> {
@@ -75,7 +131,7 @@ pub(crate) fn find_resting<const R: usize, const D: usize, const H: usize>(
         let writes = || accesses.iter().filter(|access| access.writes);
         unproven().all(|read| writes().all(|write| read.avoids_within(write, extent, positions.clone())))
     };
-    if unproven().next().is_none() || unproven().any(|access| access.writes || !access.is_fixed()) {
+    if unproven().any(|access| access.writes || !access.is_fixed()) {
         return None;
     }
     // The positions before `low` are clear.

@@ -1,6 +1,8 @@
 //! The range of an index expression, worked out before the loop.
 //!
-//! These are guesses, on which safety never rests, so the arithmetic wraps and cannot panic.
+//! The ends are guesses, since each access is checked against the window that is made from them. So their arithmetic
+//! wraps and cannot panic. Memory safety does rest on [`Bounds::window`], whatever the ends are: blocks are disjoint
+//! because no window is wider than was asked, and the proofs do not overflow because none starts far out.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -139,6 +141,8 @@ impl Bounds {
     }
 
     /// The first value and the number of values, cut down to `most` from the end that is known.
+    ///
+    /// The number is in `0..=most`, and the first value is at most `2^60 + most + 1` from zero.
     #[inline(always)]
     pub(crate) fn window(self, most: i64) -> (i64, i64) {
         const LIMIT: i64 = 1 << 60;

@@ -20,6 +20,18 @@ impl Interval {
         Self { low: a.min(b), high: a.max(b) }
     }
 
+    /// The lowest value.
+    #[inline(always)]
+    pub const fn low(self) -> i64 {
+        self.low
+    }
+
+    /// The highest value.
+    #[inline(always)]
+    pub const fn high(self) -> i64 {
+        self.high
+    }
+
     /// A sum.
     #[inline(always)]
     pub fn plus(self, other: Self) -> Option<Self> {
