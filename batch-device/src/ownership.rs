@@ -1,74 +1,60 @@
 //! Decides, before a launch, which axes of the grid can run in parallel.
 //!
-//! An axis can if two iterations that differ on it never touch one element of a written array. An index is a
-//! sum of terms, like the digits of a number. If each term is larger than all the smaller ones can add up to,
-//! equal indices mean equal digits.
+//! An axis can if two iterations that differ on it never touch one element that either writes. The runtime's solver
+//! answers that, as it does for the CPU. That kernels have no data race rests on this file.
 
-use crate::grid::Axis;
+use std::array::from_fn;
+
+use batch_runtime::__internal::{Affine, Footprint, Interval};
+
+use crate::grid::{Axis, MAX_RANK};
 use crate::ir::{Access, Program};
-use crate::ranges::{Form, Interval, Ranges, gcd};
+use crate::ranges::{INNER_TERMS, Ranges};
+
+/// What an access may touch. Axes beyond the array's rank have the index zero.
+struct Touched {
+    footprint: Footprint<MAX_RANK, MAX_RANK, INNER_TERMS>,
+    /// Of each index. A check or a `min` can make it tighter than the footprint.
+    ranges: [Interval; MAX_RANK],
+    writes: bool,
+}
+
+impl Touched {
+    fn by(access: &Access, ranges: &Ranges) -> Self {
+        let known: [_; MAX_RANK] = from_fn(|axis| access.index.get(axis).map(|&id| ranges.known(id)));
+        let zero = Interval::point(0);
+        let axes = known.map(|known| known.map_or(Affine::new(zero, [0; MAX_RANK]), |known| known.affine));
+        Self {
+            footprint: Footprint { axes, counts: ranges.counts() },
+            ranges: known.map(|known| known.map_or(zero, |known| known.range)),
+            writes: access.writes,
+        }
+    }
+
+    fn conflicts_with(&self, other: &Self, axis: usize) -> bool {
+        (self.writes || other.writes)
+            && self.ranges.iter().zip(other.ranges).all(|(ours, theirs)| ours.overlaps(theirs))
+            && self.footprint.meets(&other.footprint, axis)
+    }
+}
 
 /// For each axis of the grid, an array that keeps it from running in parallel.
 pub fn obstacles(program: &Program, axes: &[Axis], ranges: &Ranges) -> Vec<Option<usize>> {
     let mut obstacles = vec![None; axes.len()];
     for binding in program.bindings.iter().filter(|binding| binding.written) {
-        let accesses = contested(program, binding.argument, ranges);
-        let mut separated: Vec<bool> = axes.iter().map(|axis| axis.count <= 1).collect();
-        for dimension in 0..accesses[0].len() {
-            let indices: Vec<Form> = accesses.iter().map(|index| index[dimension]).collect();
-            separate(&indices, axes, &mut separated);
-        }
-        for (obstacle, _) in obstacles.iter_mut().zip(separated).filter(|(_, separated)| !separated) {
-            obstacle.get_or_insert(binding.argument);
+        let accesses = program.accesses.iter().filter(|access| access.array == binding.argument);
+        let touched: Vec<Touched> = accesses.map(|access| Touched::by(access, ranges)).collect();
+        // One question usually settles all the pairs, of which a long body has many.
+        let all = touched[1..].iter().fold(touched[0].footprint, |all, each| all.merged(&each.footprint));
+        for (axis, obstacle) in obstacles.iter_mut().enumerate().filter(|(_, obstacle)| obstacle.is_none()) {
+            let conflicts =
+                |at: usize| touched[at..].iter().any(|other| touched[at].conflicts_with(other, axis));
+            if all.meets(&all, axis) && (0..touched.len()).any(conflicts) {
+                *obstacle = Some(binding.argument);
+            }
         }
     }
     obstacles
-}
-
-/// The indices of the writes to an array, and of the reads that may meet one.
-fn contested(program: &Program, array: usize, ranges: &Ranges) -> Vec<Vec<Form>> {
-    let indices = |writes: bool| -> Vec<Vec<Form>> {
-        let chosen = |access: &&Access| access.array == array && access.writes == writes;
-        let forms = |access: &Access| access.index.iter().map(|&id| ranges.form(id)).collect();
-        program.accesses.iter().filter(chosen).map(forms).collect()
-    };
-    let (mut writes, mut reads) = (indices(true), indices(false));
-    let overlap = |(a, b): (&Form, &Form)| a.range.low <= b.range.high && b.range.low <= a.range.high;
-    reads.retain(|read| writes.iter().any(|write| read.iter().zip(write).all(overlap)));
-    writes.append(&mut reads);
-    writes
-}
-
-/// Marks the axes on which two iterations must agree if any two of these indices are equal.
-fn separate(indices: &[Form], axes: &[Axis], separated: &mut [bool]) {
-    let gentlest = |axis: usize| indices.iter().map(|form| form.slopes[axis]).min_by_key(|slope| slope.abs());
-    let slopes: Vec<i128> = (0..axes.len()).map(|axis| gentlest(axis).unwrap_or(0)).collect();
-
-    // What is left of all the indices, beyond those slopes, makes one more digit.
-    let (mut rest, mut stride) = (indices[0].rest, 0);
-    for form in indices {
-        let mut own = form.rest;
-        stride = gcd(gcd(stride, form.stride), own.low - indices[0].rest.low);
-        for ((axis, slope), common) in axes.iter().zip(form.slopes).zip(&slopes) {
-            own = own.plus(Interval::between(0, (slope - common) * axis.last_position()));
-            stride = gcd(stride, slope - common);
-        }
-        rest = Interval { low: rest.low.min(own.low), high: rest.high.max(own.high) };
-    }
-
-    let digit = |(k, slope): (usize, &i128)| (slope.abs(), slope.abs() * axes[k].last_position(), Some(k));
-    let mut digits: Vec<_> = slopes.iter().enumerate().map(digit).collect();
-    digits.push((stride, rest.width(), None));
-    digits.retain(|&(_, span, _)| span > 0);
-    digits.sort_unstable();
-    while let Some((unit, _, axis)) = digits.pop() {
-        if unit <= digits.iter().map(|&(_, span, _)| span).sum() {
-            return;
-        }
-        if let Some(axis) = axis {
-            separated[axis] = true;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -131,6 +117,7 @@ mod tests {
     #[test]
     fn no_axis_with_a_race_is_called_parallel() {
         let (y, mut seed, mut parallel) = (Device::cpu().zeros::<f32, 1>([1]).unwrap(), 1_u64, 0);
+        let mut missed = 0;
         let mut pick = |choices: &[u64]| {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             choices[(seed >> 33) as usize % choices.len()]
@@ -151,9 +138,13 @@ mod tests {
             let found = obstacles(&program, &axes, &Ranges::new(&program, &axes, &params));
             for (obstacle, races) in found.into_iter().zip(races(case, &axes)) {
                 assert!(obstacle.is_some() || !races, "{case:?} over {axes:?}");
+                missed += usize::from(obstacle.is_some() && !races);
                 parallel += usize::from(obstacle.is_none());
             }
         }
-        assert!(parallel > 500, "only {parallel} axes were parallel");
+        assert!(
+            parallel > 2000 && missed < parallel / 2,
+            "{parallel} axes were parallel, and {missed} more could be"
+        );
     }
 }

@@ -22,6 +22,7 @@ mod launches;
 mod layout;
 mod maths;
 mod mock;
+mod ownership;
 mod random;
 mod reductions;
 mod support;

@@ -163,3 +163,24 @@ fn a_header_may_call_the_domain() {
         assert_eq!(u, [1.0; 6]);
     });
 }
+
+#[test]
+fn strides_that_interleave_without_meeting_are_taken_as_they_are_without_the_option() {
+    let (mut expected, a, b) = ([0; 20], 2, 3);
+    batch!(for (i, j) in batch::grid((1..4, 1..5)) {
+        expected[i * a + j * b] += i * 10 + j;
+    });
+    InProcess::run(2, |transport| {
+        let mut domain = Domain::new(transport, Layout::local([5, 6]).periodic([true; 2])).unwrap();
+        let (mut u, mut packed) = ([0; 30], [0; 20]);
+        batch!(
+            hide_communication(domain, u),
+            for (i, j) in batch::grid((1..4, 1..5)) {
+                u[i * 6 + j] = 1;
+                packed[i * a + j * b] += i * 10 + j;
+            }
+        )
+        .unwrap();
+        assert_eq!((u, packed), ([1; 30], expected));
+    });
+}

@@ -32,6 +32,26 @@ impl Interval {
         self.high
     }
 
+    /// Its value, if it has just one.
+    #[inline(always)]
+    pub fn only_value(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    /// Whether the two share a value.
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.low <= other.high && other.low <= self.high
+    }
+
+    /// The values of an operation that only rises or only falls with each operand, while the other is held.
+    #[inline(always)]
+    #[must_use]
+    pub fn at_corners(self, other: Self, operation: impl Fn(i64, i64) -> i64) -> Self {
+        let with = |value| Self::between(operation(self.low, value), operation(self.high, value));
+        with(other.low).hull(with(other.high))
+    }
+
     /// A sum.
     #[inline(always)]
     pub fn plus(self, other: Self) -> Option<Self> {

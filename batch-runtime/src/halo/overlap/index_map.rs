@@ -2,28 +2,36 @@
 
 use std::array::from_fn;
 
+use crate::__internal::{Affine, Footprint, Interval};
 use crate::halo::partition::Region;
 
-/// At `position`, component `c` of the index is `first[c]` plus each `position[l] * steps[l][c]`.
+/// A footprint of one cell for each iteration, with an axis for each of the index's `K` components. A loop of one
+/// iteration has no slope.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct IndexMap<const D: usize, const K: usize> {
-    /// The iterations of each loop; none is 0.
-    counts: [usize; D],
-    first: [i64; K],
-    /// Zero for a loop of one iteration.
-    steps: [[i64; K]; D],
-}
+pub(super) struct IndexMap<const D: usize, const K: usize>(Footprint<K, D, 0>);
 
 impl<const D: usize, const K: usize> IndexMap<D, K> {
-    /// The map that agrees with `index` at the first iteration, and at the second of each loop.
+    /// The map that agrees with `index` at the first iteration, and at the second of each loop. No count is 0.
     #[inline]
     pub fn sample(counts: [usize; D], index: &impl Fn([usize; D]) -> [i64; K]) -> Self {
         let first = index([0; D]);
-        let steps = from_fn(|moved| {
-            let second = index(from_fn(|level| usize::from(level == moved && counts[level] > 1)));
-            from_fn(|c| second[c].wrapping_sub(first[c]))
+        let seconds: [_; D] =
+            from_fn(|moved| index(from_fn(|level| usize::from(level == moved && counts[level] > 1))));
+        let axes = from_fn(|c| {
+            Affine::new(Interval::point(first[c]), from_fn(|level| seconds[level][c].wrapping_sub(first[c])))
         });
-        Self { counts, first, steps }
+        Self(Footprint { axes, counts: counts.map(|count| count as u64) })
+    }
+
+    #[inline]
+    fn counts(&self) -> [usize; D] {
+        self.0.counts.map(|count| count as usize)
+    }
+
+    /// How one turn of a loop moves each component.
+    #[inline]
+    fn step(&self, level: usize) -> [i64; K] {
+        from_fn(|c| self.0.axes[c].slopes()[level])
     }
 
     /// Whether the map agrees with `index` at every iteration. Where the compiler can see that `index` is
@@ -31,7 +39,8 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
     #[inline]
     pub fn predicts(&self, index: &impl Fn([usize; D]) -> [i64; K]) -> bool {
         let (inner, middle) = (D - 1, D.saturating_sub(2));
-        let rows = if D > 1 { self.counts[middle] } else { 1 };
+        let counts = self.counts();
+        let rows = if D > 1 { counts[middle] } else { 1 };
         let difference =
             |after: [i64; K], before: [i64; K]| -> [i64; K] { from_fn(|c| after[c].wrapping_sub(before[c])) };
         let mut plane = [0; D];
@@ -43,14 +52,14 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
             };
             let mut agrees = at(0, 0) == self.at(plane);
             for row in 1..rows {
-                agrees &= difference(at(row, 0), at(row - 1, 0)) == self.steps[middle];
+                agrees &= difference(at(row, 0), at(row - 1, 0)) == self.step(middle);
             }
             for row in 0..rows {
-                for column in 1..self.counts[inner] {
-                    agrees &= difference(at(row, column), at(row, column - 1)) == self.steps[inner];
+                for column in 1..counts[inner] {
+                    agrees &= difference(at(row, column), at(row, column - 1)) == self.step(inner);
                 }
             }
-            match (0..middle).rfind(|&level| plane[level] + 1 < self.counts[level]) {
+            match (0..middle).rfind(|&level| plane[level] + 1 < counts[level]) {
                 Some(level) if agrees => {
                     plane[level] += 1;
                     plane[level + 1..].fill(0);
@@ -62,36 +71,23 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
 
     #[inline]
     fn at(&self, position: [usize; D]) -> [i64; K] {
-        let moved = |c: usize, level: usize| (position[level] as i64).wrapping_mul(self.steps[level][c]);
-        from_fn(|c| (0..D).map(|level| moved(c, level)).fold(self.first[c], i64::wrapping_add))
+        from_fn(|c| {
+            let axis = &self.0.axes[c];
+            let moved = |level: usize| (position[level] as i64).wrapping_mul(axis.slopes()[level]);
+            (0..D).map(moved).fold(axis.offsets().low(), i64::wrapping_add)
+        })
     }
 
-    /// How far loop `level` moves component `c` in all.
-    fn reach(&self, level: usize, c: usize) -> i128 {
-        i128::from(self.steps[level][c]) * (self.counts[level] - 1) as i128
-    }
-
-    /// True only if no two iterations have the same index: some component must tell each loop's position, as
-    /// the digits of a number do.
+    /// True only if no two iterations have the same index.
     pub fn is_one_to_one(&self) -> bool {
-        let size = |level: usize, c: usize| self.steps[level][c].unsigned_abs();
-        let has_digits = |c: usize| {
-            (0..D).filter(|&level| size(level, c) != 0).all(|level| {
-                let finer = (0..D).filter(|&other| other != level && size(other, c) <= size(level, c));
-                finer.fold(0i128, |sum, other| sum.saturating_add(self.reach(other, c).abs()))
-                    < size(level, c).into()
-            })
-        };
-        (0..D).all(|level| self.counts[level] == 1 || (0..K).any(|c| size(level, c) != 0 && has_digits(c)))
+        !(0..D).any(|level| self.0.meets(&self.0, level))
     }
 
     /// The same map with one component for each axis of an array of this shape, if there is such a map. Only
     /// the first `components` name the cell.
     pub fn on_grid<const N: usize>(&self, shape: [usize; N], components: usize) -> Option<IndexMap<D, N>> {
-        let counts = self.counts;
         if components == N {
-            let steps = self.steps.map(|step| from_fn(|c| step[c]));
-            return Some(IndexMap { counts, first: from_fn(|c| self.first[c]), steps });
+            return Some(IndexMap(Footprint { axes: from_fn(|c| self.0.axes[c]), counts: self.0.counts }));
         }
         if components != 1 || shape.contains(&0) {
             return None;
@@ -104,26 +100,22 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
             }
             cell
         };
-        let map = IndexMap::sample(counts, &cell);
+        let map = IndexMap::sample(self.counts(), &cell);
         // A row that ran over its end would go on in the next, where the new map does not follow it.
-        let stays_in_rows = (1..N).all(|axis| {
-            let end = |pick: fn(i128, i128) -> i128| {
-                let reaches = (0..D).map(|level| pick(map.reach(level, axis), 0));
-                reaches.fold(map.first[axis].into(), i128::saturating_add)
-            };
-            end(i128::min) >= 0 && end(i128::max) < shape[axis] as i128
-        });
-        stays_in_rows.then_some(map)
+        let stays_in_row =
+            |axis| map.0.reach(axis).is_some_and(|reach| reach.is_within(0, shape[axis] as u64));
+        (1..N).all(stays_in_row).then_some(map)
     }
 
     /// The positions whose cell lies in `cells`, a box within `shape`, unless they form no box themselves.
     /// Where `cells` reaches the end of the array, it goes on beyond: a guard may keep such an iteration idle.
     pub fn positions_within(&self, cells: &Region<K>, shape: [usize; K]) -> Option<Region<D>> {
-        let mut positions = self.counts.map(|count| 0..count);
+        let mut positions = self.counts().map(|count| 0..count);
         for (axis, cells) in cells.iter().enumerate() {
-            let mut moving = (0..D).filter(|&level| self.steps[level][axis] != 0);
+            let (first, slopes) = (self.0.axes[axis].offsets().low(), self.0.axes[axis].slopes());
+            let mut moving = (0..D).filter(|&level| slopes[level] != 0);
             let (level, None) = (moving.next(), moving.next()) else { return None };
-            let first = i128::from(self.first[axis]);
+            let first = i128::from(first);
             let low = if cells.start == 0 { -FAR } else { cells.start as i128 - first };
             let high = if cells.end >= shape[axis] { FAR } else { cells.end as i128 - 1 - first };
             let Some(level) = level else {
@@ -132,7 +124,7 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
                 }
                 continue;
             };
-            let step = i128::from(self.steps[level][axis]);
+            let step = i128::from(slopes[level]);
             let (low, high, step) = if step > 0 { (low, high, step) } else { (-high, -low, -step) };
             let clamp =
                 |position: i128| position.clamp(positions[level].start as i128, positions[level].end as i128);
@@ -164,12 +156,8 @@ mod tests {
             let [first, a, b] = [code / 9 % 42, code / 378 % 27, code / 10206].map(|digit| digit as i64);
             let map = flat(counts, first, [a - 13, b - 13]);
             let all: Vec<_> = (0..counts[0] * counts[1]).map(|n| [n / counts[1], n % counts[1]]).collect();
-            if map.is_one_to_one() {
-                assert!(
-                    all.iter().all(|&p| all.iter().all(|&q| p == q || map.at(p) != map.at(q))),
-                    "{map:?}"
-                );
-            }
+            let is_one_to_one = all.iter().all(|&p| all.iter().all(|&q| p == q || map.at(p) != map.at(q)));
+            assert_eq!(map.is_one_to_one(), is_one_to_one, "{map:?}");
             let Some(within) = map.on_grid(shape, 1).and_then(|map| map.positions_within(&unsent, shape))
             else {
                 continue;
