@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+#[doc(inline)]
+pub use batch_halo as halo;
 pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
-pub use batch_runtime::{cores, grid, halo, items, run, serial};
+pub use batch_runtime::{cores, grid, items, run, serial};
 
 /// Runs a `for` loop on every core.
 ///
@@ -149,6 +151,7 @@ mod errors_page {}
 #[doc(hidden)]
 pub mod __private {
     pub use batch_device::private as device;
+    pub use batch_halo::__private as halo;
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }

@@ -1,7 +1,7 @@
 //! Device arrays in a halo exchange. A kernel gathers each box of cells, so that only those cross to the host.
 
-use batch_runtime::halo::__private::{Field, FieldMut, Region};
-use batch_runtime::halo::Element;
+use batch_halo::__private::{Field, FieldMut, Region};
+use batch_halo::Element;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::Array;

@@ -35,6 +35,7 @@ impl Handwritten {
     ///
     /// Both arguments are arrays of this device. The kernel declares exactly these inputs, stays within the
     /// arrays, and has no data race.
+    #[allow(unsafe_code, reason = "nothing has checked this kernel, so its caller must")]
     pub unsafe fn run(
         &self,
         params: [u32; 4],

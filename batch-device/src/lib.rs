@@ -5,6 +5,8 @@
 //! (`ranges`), checks who owns each write (`ownership`) and picks a `variant`, which is printed (`emit`) and
 //! compiled once, then queued (`dispatch`) on a `backend`.
 
+#![deny(unsafe_code)]
+
 mod array;
 #[allow(missing_docs)]
 mod backend;

@@ -54,10 +54,6 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
-    pub(crate) fn shape(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Shape, message)
-    }
-
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind

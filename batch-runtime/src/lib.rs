@@ -12,7 +12,6 @@ mod arg;
 mod array;
 mod broadcast;
 mod error;
-pub mod halo;
 mod index;
 mod int;
 mod kernel;
@@ -37,6 +36,7 @@ pub mod __internal {
     pub use crate::index::affine::Affine;
     pub use crate::index::footprint::Footprint;
     pub use crate::index::interval::Interval;
+    pub use crate::team::pool::size as pool_size;
 }
 
 /// What expansions use. The traits on which safety rests (`Space`, `Arg`, `Cells`) are not exported, so that
@@ -63,7 +63,6 @@ pub mod __private {
     pub use crate::broadcast::broadcast;
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
-    pub use crate::halo::__private as halo;
     pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
     pub use crate::int::{DYNAMIC, Int};

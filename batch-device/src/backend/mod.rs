@@ -1,6 +1,7 @@
 //! What a driver has to offer: buffers, a compiler, and one queue that runs commands in order.
 
 #[cfg(feature = "cuda")]
+#[allow(unsafe_code, reason = "loads the driver, and launches kernels")]
 pub mod cuda;
 #[cfg(feature = "gpu")]
 pub mod wgpu;

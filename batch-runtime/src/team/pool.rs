@@ -55,7 +55,7 @@ pub(crate) fn is_serial() -> bool {
 
 /// The size of the current rayon pool, or one where threads cannot be started.
 #[inline]
-pub(crate) fn size() -> usize {
+pub fn size() -> usize {
     static GLOBAL_SIZE: OnceLock<usize> = OnceLock::new();
     if !HAS_CLOCK {
         return 1;

@@ -3,14 +3,15 @@
 use std::any::type_name;
 use std::array::from_fn;
 
-use super::collective::agree;
-use super::element::Element;
-use super::field::Field;
-use super::flat;
-use super::link::Link;
-use super::message::{Call, signature};
-use super::partition::{Partition, Region, Stagger, volume};
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::collective::agree;
+use crate::element::Element;
+use crate::field::Field;
+use crate::flat;
+use crate::link::Link;
+use crate::message::{Call, signature};
+use crate::partition::{Partition, Region, Stagger, volume};
 
 /// Message buffers last as long as the domain, so whole arrays pass through them in pieces.
 const PIECE_BYTES: usize = 256 * 1024;

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::element::{Element, read_all, write_all};
-use super::field::{Field, FieldMut, Fields, Visit};
-use super::partition::{Region, volume};
-use crate::Error;
+use batch_runtime::{Error, ErrorKind};
+
+use crate::element::{Element, read_all, write_all};
+use crate::field::{Field, FieldMut, Fields, Visit};
+use crate::partition::{Region, volume};
 
 /// Calls `copy` with each line of `cells`: its span in the array, the step between its cells, and its span in
 /// the packed cells.
@@ -78,10 +79,13 @@ fn shape_of_len<const N: usize>(len: usize, local: [usize; N]) -> Result<[usize;
     } else if has_len(local, len) {
         Ok(local)
     } else {
-        Err(Error::shape(format!(
-            "a flat array of {len} cells does not fit the local grid of {local:?}; size it from \
+        Err(Error::new(
+            ErrorKind::Shape,
+            format!(
+                "a flat array of {len} cells does not fit the local grid of {local:?}; size it from \
              `domain.local_shape()`, or, if it is staggered, give its shape with `shaped`"
-        )))
+            ),
+        ))
     }
 }
 
@@ -154,7 +158,10 @@ where
         if has_len(shape, len) {
             return Ok(shape);
         }
-        Err(Error::shape(format!("a flat array of {len} cells cannot have the shape {shape:?}")))
+        Err(Error::new(
+            ErrorKind::Shape,
+            format!("a flat array of {len} cells cannot have the shape {shape:?}"),
+        ))
     }
 
     fn pack(&self, shape: [usize; N], cells: &Region<N>, bytes: &mut [u8]) -> Result<(), Error> {

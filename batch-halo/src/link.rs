@@ -7,10 +7,11 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::collective;
-use super::message::{Call, Header};
-use super::transport::Transport;
-use crate::{Error, ErrorKind};
+use batch_runtime::{Error, ErrorKind};
+
+use crate::collective;
+use crate::message::{Call, Header};
+use crate::transport::Transport;
 
 /// After this long a waiting rank sleeps between polls, as one that far behind may need the core.
 const BUSY_WAIT: Duration = Duration::from_millis(20);

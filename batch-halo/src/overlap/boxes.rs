@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use crate::halo::partition::{Region, volume};
-use crate::team::pool;
+use batch_runtime::__internal::pool_size;
+
+use crate::partition::{Region, volume};
 
 /// While messages are in flight the interior runs in this many slabs, so that they are polled that often.
 const SLABS: usize = 8;
@@ -29,7 +30,7 @@ impl<const D: usize> Part<D> {
 }
 
 /// The iterations of `D` perfectly nested loops, as positions that count from 0 in each.
-pub struct Nest<const D: usize> {
+pub struct Boxes<const D: usize> {
     counts: [usize; D],
     /// What is left of the box that may run after the exchange has started.
     interior: Region<D>,
@@ -41,7 +42,7 @@ pub struct Nest<const D: usize> {
     is_exact: bool,
 }
 
-impl<const D: usize> Nest<D> {
+impl<const D: usize> Boxes<D> {
     /// A nest whose loops have this many iterations, and so far no boundary.
     pub fn new(counts: [usize; D]) -> Self {
         Self {
@@ -49,7 +50,7 @@ impl<const D: usize> Nest<D> {
             interior: counts.map(|count| 0..count),
             faces_done: 0,
             slab: None,
-            threads: pool::size(),
+            threads: pool_size(),
             is_exact: false,
         }
     }
@@ -142,7 +143,7 @@ mod tests {
 
     use super::*;
 
-    fn faces_and_slabs<const D: usize>(mut nest: Nest<D>, interior: &Region<D>) -> [Vec<Region<D>>; 2] {
+    fn faces_and_slabs<const D: usize>(mut nest: Boxes<D>, interior: &Region<D>) -> [Vec<Region<D>>; 2] {
         nest.narrow_interior(interior);
         let faces = from_fn(|| nest.next_face()).map(|face| face.positions).collect();
         let mut slabs: Vec<_> = from_fn(|| nest.next_slab()).take(3).collect();
@@ -163,7 +164,7 @@ mod tests {
             interiors.iter().flat_map(|each| [(1, false), (9, false), (9, true)].map(|how| (each, how)))
         {
             let [faces, slabs] =
-                faces_and_slabs(Nest { threads, is_exact, ..Nest::new([40, 50, 40]) }, interior);
+                faces_and_slabs(Boxes { threads, is_exact, ..Boxes::new([40, 50, 40]) }, interior);
             for position in (0..40 * 50 * 40).map(|flat| [flat / 2000, flat / 40 % 50, flat % 40]) {
                 let has = |region: &&Region<3>| {
                     region[0].contains(&position[0])
@@ -182,10 +183,10 @@ mod tests {
     #[test]
     fn every_box_has_work_for_every_thread() {
         for threads in [2, 12] {
-            let cube = faces_and_slabs(Nest { threads, ..Nest::new([126; 3]) }, &[1..125, 1..125, 0..126]);
+            let cube = faces_and_slabs(Boxes { threads, ..Boxes::new([126; 3]) }, &[1..125, 1..125, 0..126]);
             assert!(cube.iter().flatten().all(|part| part[0].len() >= threads), "{cube:?}");
             let [_, slabs] =
-                faces_and_slabs(Nest { threads, ..Nest::new([16, 100_000]) }, &[0..16, 1..99_999]);
+                faces_and_slabs(Boxes { threads, ..Boxes::new([16, 100_000]) }, &[0..16, 1..99_999]);
             assert!(slabs.len() == 4 && slabs.iter().all(|slab| slab[0].len() == 16), "{slabs:?}");
         }
     }

@@ -2,8 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::element::Element;
-use crate::{Error, ErrorKind};
+use batch_runtime::{Error, ErrorKind};
+
+use crate::element::Element;
 
 /// What a rank is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,9 +70,10 @@ impl Header {
     pub fn conflict(self, rank: usize, peer: usize, message: &[u8]) -> Error {
         let theirs = Self::read(message);
         let reason = || String::from_utf8_lossy(&message[Self::BYTES..]);
-        let disagree = |what| Error::shape(format!("ranks {rank} and {peer} disagree on {what}"));
+        let disagree =
+            |what| Error::new(ErrorKind::Shape, format!("ranks {rank} and {peer} disagree on {what}"));
         match theirs.call {
-            Call::FailShape => Error::shape(reason()),
+            Call::FailShape => Error::new(ErrorKind::Shape, reason()),
             Call::Fail => Error::new(ErrorKind::Communication, reason()),
             Call::Leave => Error::new(
                 ErrorKind::Communication,

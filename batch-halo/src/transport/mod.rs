@@ -4,13 +4,15 @@ mod in_process;
 #[cfg(feature = "mpi")]
 mod mpi;
 #[cfg(feature = "mpi")]
+#[allow(unsafe_code, reason = "calls MPI, with requests that outlive a scope")]
 mod mpi_request;
 
 pub use in_process::InProcess;
 
 #[cfg(feature = "mpi")]
 pub use self::mpi::Mpi;
-use crate::Error;
+
+use batch_runtime::Error;
 
 /// Carries messages between ranks. None of its methods may wait for another rank, and messages from one rank to
 /// another arrive in the order in which they were sent.
@@ -88,5 +90,5 @@ fn check_peer(peer: usize, size: usize) -> Result<(), Error> {
     if peer < size {
         return Ok(());
     }
-    Err(Error::new(crate::ErrorKind::Communication, format!("there is no rank {peer} among {size}")))
+    Err(Error::new(batch_runtime::ErrorKind::Communication, format!("there is no rank {peer} among {size}")))
 }

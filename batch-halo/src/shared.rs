@@ -4,9 +4,10 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::link::Link;
-use super::partition::{Axis, Neighbour, Partition, Region, Side, Stagger, volume};
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::link::Link;
+use crate::partition::{Axis, Neighbour, Partition, Region, Side, Stagger, volume};
 
 pub(super) struct Shared<const N: usize> {
     pub partition: Partition<N>,

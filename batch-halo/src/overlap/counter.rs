@@ -3,7 +3,7 @@
 use std::iter::{Rev, StepBy};
 use std::ops::{Range, RangeInclusive};
 
-use crate::int::Int;
+use batch_runtime::__private::Int;
 
 /// What can stand after `in` under `hide_communication`.
 #[diagnostic::on_unimplemented(

@@ -14,6 +14,8 @@
 //! assert_eq!(parts, [Ok(vec![1, 0, 0, 0, 1]), Ok(vec![0, 1, 1, 1, 0])]);
 //! ```
 
+#![deny(unsafe_code)]
+
 mod collective;
 mod domain;
 mod element;
@@ -45,16 +47,16 @@ pub use transport::{InProcess, Transport};
 /// What expansions and device arrays build on. Not part of the public interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use super::exchange::Exchange;
-    pub use super::field::{AnyField, Field, FieldMut, Fields, Visit};
-    pub use super::overlap::{
-        Counter, Header, Nest, Overlap, Part, Sites, Unordered, Written, counter, require_unordered,
+    pub use crate::exchange::Exchange;
+    pub use crate::field::{AnyField, Field, FieldMut, Fields, Visit};
+    pub use crate::overlap::{
+        Boxes as Nest, Counter, Header, Overlap, Part, Sites, Unordered, Written, counter, require_unordered,
     };
-    pub use super::partition::Region;
-    pub use crate::Grid;
+    pub use crate::partition::Region;
+    pub use batch_runtime::Grid;
 
     /// The traits through which an expansion borrows the domain and the arrays.
     pub mod methods {
-        pub use crate::halo::overlap::Lend as _;
+        pub use crate::overlap::Lend as _;
     }
 }

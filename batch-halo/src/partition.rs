@@ -7,8 +7,9 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::layout::Layout;
-use crate::Error;
+use batch_runtime::{Error, ErrorKind};
+
+use crate::layout::Layout;
 
 /// A box of cells: a range of indices on each axis.
 pub type Region<const N: usize> = [Range<usize>; N];
@@ -146,16 +147,22 @@ impl<const N: usize> Partition<N> {
         for (axis, &Axis { ranks, width, all_inner, .. }) in axes.iter().enumerate() {
             let fewest = all_inner / ranks;
             if fewest < width.max(1) {
-                return Err(Error::shape(format!(
-                    "the halo is wider than the local grid: on axis {axis}, split {ranks} ways, a rank has \
+                return Err(Error::new(
+                    ErrorKind::Shape,
+                    format!(
+                        "the halo is wider than the local grid: on axis {axis}, split {ranks} ways, a rank has \
                      {fewest} cells between halos of width {width}; use a larger grid, fewer ranks or a \
                      narrower halo"
-                )));
+                    ),
+                ));
             }
             cells = cells.saturating_mul(all_inner.saturating_add(width).saturating_add(width));
         }
         if cells >= isize::MAX as usize {
-            return Err(Error::shape(format!("a grid of {:?} has too many cells to index", layout.shape)));
+            return Err(Error::new(
+                ErrorKind::Shape,
+                format!("a grid of {:?} has too many cells to index", layout.shape),
+            ));
         }
         Ok(Self { axes }.of_rank(rank))
     }
@@ -197,10 +204,13 @@ impl<const N: usize> Partition<N> {
     pub fn stagger(&self, shape: [usize; N]) -> Result<Stagger<N>, Error> {
         let local = self.local_shape();
         if (0..N).any(|axis| shape[axis].abs_diff(local[axis]) > 1) {
-            return Err(Error::shape(format!(
-                "an array of shape {shape:?} does not fit the local grid of {local:?}; give it the shape \
+            return Err(Error::new(
+                ErrorKind::Shape,
+                format!(
+                    "an array of shape {shape:?} does not fit the local grid of {local:?}; give it the shape \
                  `domain.local_shape()`, or one cell more or fewer on an axis"
-            )));
+                ),
+            ));
         }
         let stagger: Stagger<N> = from_fn(|axis| shape[axis] as isize - local[axis] as isize);
         for (index, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.periodic || axis.ranks > 1)
@@ -209,17 +219,23 @@ impl<const N: usize> Partition<N> {
             match axis.width.checked_add_signed(stagger[index]) {
                 Some(width) if width <= fewest => {}
                 Some(width) => {
-                    return Err(Error::shape(format!(
-                        "the halo is wider than the local grid: an array that is longer on axis {index} has \
+                    return Err(Error::new(
+                        ErrorKind::Shape,
+                        format!(
+                            "the halo is wider than the local grid: an array that is longer on axis {index} has \
                          a halo of width {width} there, and a rank has {fewest} cells; use a larger grid or \
                          fewer ranks"
-                    )));
+                        ),
+                    ));
                 }
                 None => {
-                    return Err(Error::shape(format!(
-                        "an array that is shorter on axis {index} lacks the cells between ranks, as that \
+                    return Err(Error::new(
+                        ErrorKind::Shape,
+                        format!(
+                            "an array that is shorter on axis {index} lacks the cells between ranks, as that \
                          axis has no halo; give it a width of at least 1"
-                    )));
+                        ),
+                    ));
                 }
             }
         }

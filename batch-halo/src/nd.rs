@@ -1,12 +1,12 @@
 //! ndarray's arrays and views, of any memory layout.
 
+use batch_runtime::{Error, ErrorKind};
 use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, Dimension, Slice};
 
-use super::element::{Element, read_all, write_all};
-use super::field::{Field, FieldMut};
-use super::flat;
-use super::partition::Region;
-use crate::Error;
+use crate::element::{Element, read_all, write_all};
+use crate::field::{Field, FieldMut};
+use crate::flat;
+use crate::partition::Region;
 
 impl<T: Element, D: Dimension, const N: usize> Field<N> for ArrayRef<T, D> {
     type Element = T;
@@ -15,9 +15,12 @@ impl<T: Element, D: Dimension, const N: usize> Field<N> for ArrayRef<T, D> {
     fn shape(&self, local: [usize; N]) -> Result<[usize; N], Error> {
         let shape = (**self).shape();
         shape.try_into().map_err(|_| {
-            Error::shape(format!(
-                "an array of shape {shape:?} does not fit the local grid of {local:?}; give it {N} axes"
-            ))
+            Error::new(
+                ErrorKind::Shape,
+                format!(
+                    "an array of shape {shape:?} does not fit the local grid of {local:?}; give it {N} axes"
+                ),
+            )
         })
     }
 

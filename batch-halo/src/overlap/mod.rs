@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! let mut overlap = Overlap::new(domain, arrays);
-//! let mut nest = Nest::new(counts);
+//! let mut nest = Nest::new(counts);                   // a `Boxes`
 //! overlap.writes(&mut nest, ..);                      // for each array that the nest writes
 //! while overlap.next_stage(arrays) {                  // twice: boundary, then interior
 //!     while let Some(part) = overlap.next_box(&mut nest) { .. }
@@ -12,20 +12,21 @@
 //! overlap.finish(arrays)
 //! ```
 
+mod boxes;
 mod counter;
 mod index_map;
-mod nest;
 mod sites;
 
+pub use boxes::{Boxes, Part};
 pub use counter::{Counter, Header, counter};
 use index_map::IndexMap;
-pub use nest::{Nest, Part};
 pub use sites::Sites;
+
+use batch_runtime::{Error, ErrorKind};
 
 use super::domain::Domain;
 use super::exchange::Exchange;
 use super::field::Fields;
-use crate::Error;
 
 /// What the macro knows about an array that a nest writes.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +66,7 @@ impl<const N: usize> Overlap<N> {
     #[inline]
     pub fn writes<const D: usize, const K: usize>(
         &mut self,
-        nest: &mut Nest<D>,
+        nest: &mut Boxes<D>,
         written: Written,
         index: impl Fn([usize; D]) -> [i64; K],
     ) {
@@ -78,7 +79,7 @@ impl<const N: usize> Overlap<N> {
 
     fn place<const D: usize, const K: usize>(
         &mut self,
-        nest: &mut Nest<D>,
+        nest: &mut Boxes<D>,
         Written { name, exchanged, .. }: Written,
         map: Option<IndexMap<D, K>>,
     ) {
@@ -100,7 +101,7 @@ impl<const N: usize> Overlap<N> {
                 }
             }
         };
-        self.exchange = Err(exchange.fail(&Error::shape(format!(
+        self.exchange = Err(exchange.fail(&Error::new(ErrorKind::Shape, format!(
             "`hide_communication` cannot reorder this nest, as {fault}; write one loop for each axis, over \
              row-major cells, or run the nest without the option and then call `update`"
         ))));
@@ -120,7 +121,7 @@ impl<const N: usize> Overlap<N> {
     }
 
     /// The next box of positions that `nest` runs in this stage. It is never empty.
-    pub fn next_box<const D: usize>(&mut self, nest: &mut Nest<D>) -> Option<Part<D>> {
+    pub fn next_box<const D: usize>(&mut self, nest: &mut Boxes<D>) -> Option<Part<D>> {
         let exchange = self.exchange.as_ref().ok()?;
         if self.stage == Stage::Overlapping && exchange.progress() {
             self.stage = Stage::Interior;

@@ -8,12 +8,11 @@ use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::thread::{self, ThreadId};
 
+use batch_runtime::{Error, ErrorKind};
 use mpi::environment::{is_finalized, threading_support};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator, Equivalence};
 use mpi::{Threading, ffi};
-
-use crate::{Error, ErrorKind};
 
 fn error(message: &str) -> Error {
     Error::new(ErrorKind::Communication, message)

@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use crate::__internal::{Affine, Footprint, Interval};
-use crate::halo::partition::Region;
+use batch_runtime::__internal::{Affine, Footprint, Interval};
+
+use crate::partition::Region;
 
 /// A footprint of one cell for each iteration, with an axis for each of the index's `K` components. A loop of one
 /// iteration has no slope.

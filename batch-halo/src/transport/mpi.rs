@@ -2,12 +2,12 @@
 
 use std::{fmt, mem, thread};
 
+use batch_runtime::Error;
 use mpi::collective::SystemOperation;
 use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence, Source};
 
 use super::mpi_request::{Entered, Guarded, Transfer};
 use super::{Transport, check_peer};
-use crate::Error;
 
 /// The exit code of a job that a panic ends: the one that Rust gives a process.
 const PANIC_EXIT_CODE: i32 = 101;

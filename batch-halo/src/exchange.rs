@@ -6,13 +6,14 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use super::collective::{agree, extend};
-use super::domain::Domain;
-use super::field::{AnyField, Fields};
-use super::message::{Call, signature};
-use super::partition::{Axis, Partition, Region, Side, volume};
-use super::shared::{Member, Shared, State};
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::collective::{agree, extend};
+use crate::domain::Domain;
+use crate::field::{AnyField, Fields};
+use crate::message::{Call, signature};
+use crate::partition::{Axis, Partition, Region, Side, volume};
+use crate::shared::{Member, Shared, State};
 
 /// An exchange under way: [`begin`](Self::begin), [`start`](Self::start), [`progress`](Self::progress) any
 /// number of times, [`finish`](Self::finish), always with the same arrays.

@@ -1,6 +1,6 @@
 //! The user's description of a grid, and the choice of how many ranks go along each axis.
 
-use crate::Error;
+use batch_runtime::{Error, ErrorKind};
 
 /// A grid of one, two or three axes, and how to split it. Every rank passes the same one to
 /// [`Domain::new`](super::Domain::new).
@@ -74,7 +74,7 @@ impl<const N: usize> Layout<N> {
             .filter(|grid| grid.iter().product::<usize>() == size)
             .min_by(|a, b| key(a).0.cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)))
             .ok_or_else(|| {
-                Error::shape(format!(
+                Error::new(ErrorKind::Shape, format!(
                     "{size} ranks cannot be arranged as {:?}; make the counts multiply to {size}, or write 0 \
                      for those that the domain may choose",
                     self.ranks

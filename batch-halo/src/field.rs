@@ -2,9 +2,10 @@
 
 use std::any::type_name;
 
-use super::element::Element;
-use super::partition::Region;
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::element::Element;
+use crate::partition::Region;
 
 /// An array on a grid of `N` axes.
 #[diagnostic::on_unimplemented(

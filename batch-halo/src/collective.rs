@@ -1,8 +1,9 @@
 //! Reduction over all ranks, up a binomial tree and down again.
 
-use super::element::Element;
-use super::link::Link;
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::element::Element;
+use crate::link::Link;
 
 pub(super) fn parent(rank: usize) -> Option<usize> {
     rank.checked_sub(1).map(|below| rank & below)

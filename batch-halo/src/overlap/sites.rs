@@ -1,7 +1,8 @@
 //! The costs that the automatic cut-off remembers for the boxes of one nest.
 
-use super::nest::Part;
-use crate::schedule::cutoff::Site;
+use batch_runtime::__private::Site;
+
+use super::boxes::Part;
 
 const FACES: usize = 6;
 const SIZES: usize = 24;

@@ -5,8 +5,9 @@ use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fmt, thread};
 
+use batch_runtime::Error;
+
 use super::{Transport, check_peer};
-use crate::Error;
 
 /// The transport between ranks that are threads of one process. It needs no MPI.
 ///

@@ -6,18 +6,19 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::collective::{agree, all_reduce};
-use super::element::Element;
-use super::exchange::Exchange;
-use super::field::{Field, Fields};
-use super::gather::gather;
-use super::layout::Layout;
-use super::link::Link;
-use super::message::{Call, signature};
-use super::partition::Partition;
-use super::shared::{Shared, State};
-use super::transport::Transport;
-use crate::Error;
+use batch_runtime::Error;
+
+use crate::collective::{agree, all_reduce};
+use crate::element::Element;
+use crate::exchange::Exchange;
+use crate::field::{Field, Fields};
+use crate::gather::gather;
+use crate::layout::Layout;
+use crate::link::Link;
+use crate::message::{Call, signature};
+use crate::partition::Partition;
+use crate::shared::{Shared, State};
+use crate::transport::Transport;
 
 /// One rank's part of a grid of `N` axes.
 ///
