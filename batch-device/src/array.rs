@@ -4,13 +4,12 @@ use std::fmt;
 
 use batch_runtime::{Error, ErrorKind};
 
-use crate::backend::Handle;
+use crate::backend::{GROUP_SIZE, Handle};
 use crate::device::Device;
 use crate::grid::MAX_RANK;
 use crate::plain::{Plain, zero};
 use crate::transfer;
-use crate::types::Layout;
-use crate::variant::GROUP_SIZE;
+use crate::types::ScalarLayout;
 
 /// Leaves room for the idle threads of a last group, whose positions must not wrap.
 pub(crate) const MAX_GPU_LEN: usize = (u32::MAX - GROUP_SIZE) as usize;
@@ -35,7 +34,7 @@ pub struct Array<T, const N: usize> {
     pub(crate) shape: [usize; N],
     /// Empty on a GPU.
     pub(crate) host: Vec<T>,
-    buffer: Option<(Handle, Layout)>,
+    buffer: Option<(Handle, ScalarLayout)>,
 }
 
 /// An array without its type.
@@ -43,7 +42,7 @@ pub struct Array<T, const N: usize> {
 pub(crate) struct Erased<'a> {
     pub device: &'a Device,
     pub shape: &'a [usize],
-    pub buffer: Option<&'a (Handle, Layout)>,
+    pub buffer: Option<&'a (Handle, ScalarLayout)>,
 }
 
 fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, Error> {
@@ -71,7 +70,7 @@ impl<T: Plain, const N: usize> Array<T, N> {
         }
         let mut array = Self { device: device.clone(), shape, ..Self::empty() };
         let Some(gpu) = &device.gpu else { return Ok(Self { host: filled(array.len(), zero)?, ..array }) };
-        let layout = Layout::of(&T::device_type());
+        let layout = ScalarLayout::of(&T::device_type());
         if layout.has_f64() {
             gpu.require_f64(format_args!("an array of `{}`", std::any::type_name::<T>()))?;
         }

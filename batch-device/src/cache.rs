@@ -2,64 +2,16 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use batch_runtime::Error;
 
-use crate::backend::Handle;
-use crate::emit::{Language, Source, emit};
+use crate::backend::{Handle, Source};
+use crate::emit::emit;
 use crate::ir::Program;
+use crate::kernel::Kernel;
 use crate::variant::Variant;
-
-/// A kernel that a device has compiled, from [`Device::kernels`](crate::Device::kernels).
-///
-/// It prints in both languages, whichever the device itself takes.
-///
-/// ```
-/// use batch::batch;
-/// use batch::device::Device;
-///
-/// let device = Device::new().unwrap_or_else(|_| Device::cpu());
-/// let mut y = device.zeros::<f32, 1>([8])?;
-/// batch!(device = &device, for i in 0..8 { y[i] = (i as f32).sqrt(); })?;
-/// for kernel in device.kernels() {
-///     assert!(kernel.location().contains(".rs:"));
-///     assert!(kernel.wgsl().contains("sqrt("));
-///     assert!(kernel.cuda().contains("sqrtf("));
-/// }
-/// # Ok::<(), batch::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Kernel {
-    location: &'static str,
-    program: Arc<Program>,
-    variant: Variant,
-}
-
-impl Kernel {
-    /// The file and line of its loop.
-    pub fn location(&self) -> &str {
-        self.location
-    }
-
-    /// Its source for wgpu.
-    pub fn wgsl(&self) -> String {
-        emit(&self.program, &self.variant, Language::Wgsl).text
-    }
-
-    /// Its source for NVRTC.
-    pub fn cuda(&self) -> String {
-        emit(&self.program, &self.variant, Language::Cuda).text
-    }
-}
-
-impl fmt::Debug for Kernel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Kernel").field(&self.location).finish()
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
@@ -123,8 +75,9 @@ impl Cache {
     ) -> Result<Arc<Compiled>, Error> {
         get_or_make(&lowered.variants, variant, || {
             let compiled = compile()?;
-            let program = Arc::clone(&lowered.program);
-            lock(&self.kernels).push(Kernel { location, program, variant: variant.clone() });
+            let (program, variant) = (Arc::clone(&lowered.program), variant.clone());
+            let print = Arc::new(move |language| emit(&program, &variant, language).text);
+            lock(&self.kernels).push(Kernel { location, print });
             Ok(compiled)
         })
     }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::array::{Array, Erased};
-use crate::ir::Reduction;
 use crate::plain::{Plain, ScalarType};
+use crate::reduction::Reduction;
 use crate::types::Type;
 
 /// A `Plain` value, a device array, or a pointer to one of those.

@@ -7,7 +7,9 @@ use batch_runtime::{Error, ErrorKind};
 
 use crate::array::Array;
 use crate::backend::{Backend, Handle, candidates};
-use crate::cache::{Cache, Kernel};
+#[cfg(feature = "lowering")]
+use crate::cache::Cache;
+use crate::kernel::Kernel;
 use crate::plain::{Plain, zero};
 
 /// Where a loop with the option `device` runs, and where its [`Array`]s live. Clones are the same device.
@@ -30,12 +32,18 @@ pub struct Device {
 
 pub(crate) struct Gpu {
     pub backend: Box<dyn Backend>,
+    #[cfg(feature = "lowering")]
     pub cache: Cache,
 }
 
 /// A device on a back end of the caller's own. The tests use it to run CUDA source on the host.
 pub fn with_backend(backend: Box<dyn Backend>) -> Device {
-    Device { gpu: Some(Arc::new(Gpu { backend, cache: Cache::default() })) }
+    let gpu = Gpu {
+        backend,
+        #[cfg(feature = "lowering")]
+        cache: Cache::default(),
+    };
+    Device { gpu: Some(Arc::new(gpu)) }
 }
 
 impl Device {
@@ -131,7 +139,11 @@ impl Device {
     /// }
     /// ```
     pub fn kernels(&self) -> Vec<Kernel> {
-        self.gpu.as_ref().map_or_else(Vec::new, |gpu| gpu.cache.kernels())
+        #[cfg(feature = "lowering")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.cache.kernels();
+        }
+        Vec::new()
     }
 
     /// An array in which every number is zero and every `bool` is false.

@@ -8,9 +8,10 @@ use crate::backend::{Dispatch, Handle};
 use crate::cache::Compiled;
 use crate::capture::Totals;
 use crate::emit::{LOOP_CUT_SHORT, TOTAL_OVERFLOWED};
-use crate::ir::{Proof, Reduction, Source};
+use crate::ir::{Origin, Proof};
 use crate::launch::Launch;
-use crate::types::{Layout, Scalar};
+use crate::reduction::Reduction;
+use crate::types::{Scalar, ScalarLayout};
 use crate::variant::Variant;
 
 const STATUS_BYTES: usize = 16;
@@ -42,7 +43,7 @@ impl<'a> Ready<'a> {
             let count =
                 count.ok_or_else(|| Error::new(ErrorKind::Limit, "too many iterations for one reduction"))?;
             results = Some((
-                gpu.allocate(count as usize, Layout::of(&program.totals_type()).size)?,
+                gpu.allocate(count as usize, ScalarLayout::of(&program.totals_type()).size)?,
                 count as usize,
             ));
         }
@@ -68,8 +69,8 @@ impl<'a> Ready<'a> {
         let mut bytes = vec![0; source.param_layout.size];
         for (&param, &(offset, scalar)) in source.params.iter().zip(&source.param_layout.scalars[1..]) {
             let bits = match program.params[param].0 {
-                Source::FirstGroup => first_group.into(),
-                Source::FirstThread(axis) => {
+                Origin::FirstGroup => first_group.into(),
+                Origin::FirstThread(axis) => {
                     let dimension = self.variant.threaded.iter().position(|&threaded| threaded == axis);
                     dimension.map_or(0, |d| first[d] * self.variant.group[d]).into()
                 }
@@ -114,7 +115,7 @@ impl Pending<'_> {
     fn totals(&self) -> Result<Totals, Error> {
         let Some((results, count)) = &self.results else { return Ok(Totals::default()) };
         let program = self.launch.program();
-        let layout = Layout::of(&program.totals_type());
+        let layout = ScalarLayout::of(&program.totals_type());
         let mut bytes = vec![0; count * layout.size];
         self.launch.gpu.backend.read(results, 0, &mut bytes)?;
         let total = |(reduction, &(offset, scalar)): (&Reduction, &(usize, Scalar))| {

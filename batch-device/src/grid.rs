@@ -26,15 +26,15 @@ pub struct Axis {
     message = "a device cannot loop over a `{Self}`",
     note = "loop over a range of indices, with `.rev()` or `.step_by()` if need be"
 )]
-pub trait Progression<T> {
+pub trait EvenlySpaced<T> {
     /// How many values it has, and the first two.
     fn sample(self) -> (usize, [Option<i128>; 2]);
 }
 
-macro_rules! progressions {
+macro_rules! evenly_spaced {
     ($($header:ty $(where $inner:ident)?;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: TryInto<i128> $(, $inner: Progression<T>)?> Progression<T> for $header
+        impl<T: TryInto<i128> $(, $inner: EvenlySpaced<T>)?> EvenlySpaced<T> for $header
         where
             Self: Iterator<Item = T>,
         {
@@ -45,7 +45,7 @@ macro_rules! progressions {
     )*};
 }
 
-progressions!(Range<T>; RangeInclusive<T>; Rev<P> where P; StepBy<P> where P;);
+evenly_spaced!(Range<T>; RangeInclusive<T>; Rev<P> where P; StepBy<P> where P;);
 
 impl Axis {
     pub const EMPTY: Self = Self::indices(0);
@@ -54,7 +54,7 @@ impl Axis {
         Self { start: 0, step: 1, count, constant: false }
     }
 
-    pub fn of<T>(_: Slot<T>, header: impl Progression<T>, constant: bool) -> Self {
+    pub fn of<T>(_: Slot<T>, header: impl EvenlySpaced<T>, constant: bool) -> Self {
         let (count, [first, second]) = header.sample();
         let start = first.unwrap_or(0);
         Self { start, step: second.map_or(1, |second| second - start), count, constant }
@@ -83,7 +83,7 @@ pub struct Operand {
 
 /// The part of an array that an operand stands for. A scalar's has no axes.
 #[derive(Default)]
-pub(crate) struct Window {
+pub(crate) struct OperandPart {
     pub offset: usize,
     pub shape: Vec<usize>,
 }
@@ -97,10 +97,10 @@ impl Operand {
         Self { argument, range: Some((range.start_bound().cloned(), range.end_bound().cloned())), assigned }
     }
 
-    fn window(&self, argument: &Argument, name: &str) -> Result<Window, Error> {
-        let Some(array) = argument.array() else { return Ok(Window::default()) };
+    fn window(&self, argument: &Argument, name: &str) -> Result<OperandPart, Error> {
+        let Some(array) = argument.array() else { return Ok(OperandPart::default()) };
         let Some((start, end)) = self.range else {
-            return Ok(Window { offset: 0, shape: array.shape.to_vec() });
+            return Ok(OperandPart { offset: 0, shape: array.shape.to_vec() });
         };
         let &[len] = array.shape else {
             return Err(Error::new(
@@ -123,7 +123,7 @@ impl Operand {
                 format!("the range {start}..{end} is out of bounds for `{name}`, whose length is {len}");
             return Err(Error::new(ErrorKind::Check, message));
         }
-        Ok(Window { offset: start, shape: vec![end - start] })
+        Ok(OperandPart { offset: start, shape: vec![end - start] })
     }
 }
 
@@ -145,7 +145,7 @@ impl Grid<'_> {
         &self,
         arguments: &[Argument],
         names: &[&str],
-    ) -> Result<(Vec<Axis>, Vec<Window>), Error> {
+    ) -> Result<(Vec<Axis>, Vec<OperandPart>), Error> {
         let operands = match self {
             Self::Nest(axes) => return Ok((axes.to_vec(), Vec::new())),
             Self::Broadcast(operands) => operands,

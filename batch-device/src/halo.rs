@@ -7,8 +7,9 @@ use batch_runtime::{Error, ErrorKind};
 use crate::array::Array;
 use crate::capture::{Argument, Capture};
 use crate::grid::{Axis, Grid};
-use crate::launch::{Site, launch};
+use crate::launch::launch;
 use crate::plain::Plain;
+use crate::site::Site;
 use crate::syntax::{BinaryOp, Body, Expr, Pattern};
 use crate::types::{Scalar, Type};
 

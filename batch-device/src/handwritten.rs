@@ -2,11 +2,10 @@
 
 use batch_runtime::Error;
 
-use crate::backend::{Dispatch, Handle};
+use crate::backend::{Dispatch, Handle, Language, Source};
 use crate::capture::Argument;
 use crate::device::Device;
-use crate::emit::{Language, Source};
-use crate::types::Layout;
+use crate::types::ScalarLayout;
 
 /// A compiled kernel that takes four `u32`s, an array to read and an array to write.
 pub struct Handwritten {
@@ -22,7 +21,7 @@ impl Handwritten {
             text: if backend.properties().language == Language::Wgsl { wgsl } else { cuda }.to_owned(),
             buffers: vec![false, true],
             params: Vec::new(),
-            param_layout: Layout::default(),
+            param_layout: ScalarLayout::default(),
             can_fail: false,
             uses_f64: false,
         };

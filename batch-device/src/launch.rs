@@ -1,6 +1,5 @@
 //! From a described loop and its arguments to a kernel that is checked, compiled and ready to run.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use batch_runtime::{Error, ErrorKind};
@@ -11,57 +10,15 @@ use crate::capture::{Argument, Content, Totals};
 use crate::device::{Device, Gpu};
 use crate::dispatch::{Pending, Ready};
 use crate::emit::emit;
-use crate::grid::{Axis, Grid, MAX_RANK, Window};
-use crate::ir::{Program, Source};
+use crate::grid::{Axis, Grid, MAX_RANK, OperandPart};
+use crate::ir::{Origin, Program};
 use crate::lower::lower;
 use crate::ownership::obstacles;
 use crate::ranges::Ranges;
+use crate::site::{Site, check_owner};
 use crate::syntax::Body;
-use crate::types::{Layout, Scalar};
+use crate::types::{Scalar, ScalarLayout};
 use crate::variant::{Supply, Variant, group_shape};
-
-/// What a macro knows about its own call.
-pub struct Site {
-    pub location: &'static str,
-    /// Of the arguments.
-    pub names: &'static [&'static str],
-    /// The arguments that are named like constants.
-    pub constants: &'static [usize],
-}
-
-impl Site {
-    pub(crate) fn locate(&self, error: Error) -> Error {
-        Error::new(error.kind(), format!("{}: {error}", self.location))
-    }
-}
-
-/// Checks that the argument, if it is an array, belongs to the device.
-fn check_owner(device: &Device, site: &Site, (position, argument): (usize, &Argument)) -> Result<(), Error> {
-    let Some(array) = argument.array() else { return Ok(()) };
-    array
-        .require_device(device, format_args!("`{}`", site.names[position]))
-        .map_err(|error| site.locate(error))
-}
-
-pub fn check_on_cpu(site: &Site, arguments: &[(usize, Argument)]) -> Result<(), Error> {
-    arguments
-        .iter()
-        .try_for_each(|(position, argument)| check_owner(&Device::cpu(), site, (*position, argument)))
-}
-
-/// Runs the ordinary loop, and makes its panic the `Err` that a GPU would give.
-pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
-    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let message = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("the loop panicked");
-        let kinds = [("conflict on ", ErrorKind::Conflict), ("broadcast: ", ErrorKind::Shape)];
-        let kind = kinds
-            .iter()
-            .find(|(start, _)| message.starts_with(start))
-            .map_or(ErrorKind::Check, |(_, kind)| *kind);
-        site.locate(Error::new(kind, message))
-    })
-}
 
 /// Runs a loop on a GPU, and waits for it only if it reduces or may fail.
 pub fn launch<'a, F: FnOnce() -> Body>(
@@ -83,7 +40,7 @@ pub struct Launch<'a> {
     pub(crate) axes: Vec<Axis>,
     /// The scalars of each argument that is a value.
     scalars: Vec<Vec<u64>>,
-    windows: Vec<Window>,
+    windows: Vec<OperandPart>,
 }
 
 impl<'a> Launch<'a> {
@@ -145,7 +102,11 @@ impl<'a> Launch<'a> {
         let address = |argument| buffer(argument).map(std::ptr::from_ref);
         for binding in &program.bindings {
             let size = buffer(binding.argument).map(|(_, layout)| layout.size);
-            assert_eq!(size, Some(Layout::of(&binding.element).size), "an element type changed its layout");
+            assert_eq!(
+                size,
+                Some(ScalarLayout::of(&binding.element).size),
+                "an element type changed its layout"
+            );
             let mut others = program.bindings.iter().filter(|other| other.argument != binding.argument);
             if binding.written && others.any(|other| address(other.argument) == address(binding.argument)) {
                 let name = self.site.names[binding.argument];
@@ -195,7 +156,7 @@ impl<'a> Launch<'a> {
         let compile = || self.compile(&variant);
         let compiled = self.gpu.cache.compiled(self.site.location, &self.lowered, &variant, compile)?;
         for &param in &compiled.source.params {
-            if let ((Source::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
+            if let ((Origin::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
                 && !scalar.fits(bits)
             {
                 return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
@@ -204,21 +165,21 @@ impl<'a> Launch<'a> {
         Ok(Ready { launch: self, compiled, variant, groups, params })
     }
 
-    fn param(&self, source: Source, axes: &[Axis]) -> u64 {
+    fn param(&self, source: Origin, axes: &[Axis]) -> u64 {
         match source {
-            Source::Scalar { argument, position } => self.scalars[argument][position],
-            Source::Rounded { argument, position } => {
+            Origin::Scalar { argument, position } => self.scalars[argument][position],
+            Origin::Rounded { argument, position } => {
                 Scalar::F32.bits(f64::from_bits(self.scalars[argument][position]))
             }
-            Source::Extent { argument, axis } => {
+            Origin::Extent { argument, axis } => {
                 self.arguments[argument].array().map_or(0, |a| a.shape[axis] as u64)
             }
-            Source::Offset { operand } => self.windows[operand].offset as u64,
-            Source::Advance { operand, axis } => (self.windows[operand].shape[axis] != 1).into(),
-            Source::Start(axis) => (axes[axis].start as u32).into(),
-            Source::Step(axis) => (axes[axis].step as u32).into(),
-            Source::Count(axis) => axes[axis].count as u64,
-            Source::FirstThread(_) | Source::FirstGroup => 0,
+            Origin::Offset { operand } => self.windows[operand].offset as u64,
+            Origin::Advance { operand, axis } => (self.windows[operand].shape[axis] != 1).into(),
+            Origin::Start(axis) => (axes[axis].start as u32).into(),
+            Origin::Step(axis) => (axes[axis].step as u32).into(),
+            Origin::Count(axis) => axes[axis].count as u64,
+            Origin::FirstThread(_) | Origin::FirstGroup => 0,
         }
     }
 
@@ -227,19 +188,19 @@ impl<'a> Launch<'a> {
         let (program, bits) = (self.program(), params[param]);
         let (source, scalar) = program.params[param];
         let is_constant = match source {
-            Source::Scalar { argument, .. } => {
+            Origin::Scalar { argument, .. } => {
                 let is_size = scalar == Scalar::Usize && self.scalars[argument].len() == 1;
                 is_size && scalar.fits(bits) && self.site.constants.contains(&argument)
             }
-            Source::Advance { .. } => true,
-            Source::Offset { .. } => bits == 0,
-            Source::Count(axis) => axes[axis].constant,
-            Source::Start(axis) | Source::Step(axis) => axes[axis].constant || bits <= 1,
-            Source::FirstThread(_) | Source::FirstGroup => one_dispatch,
-            Source::Rounded { .. } | Source::Extent { .. } => false,
+            Origin::Advance { .. } => true,
+            Origin::Offset { .. } => bits == 0,
+            Origin::Count(axis) => axes[axis].constant,
+            Origin::Start(axis) | Origin::Step(axis) => axes[axis].constant || bits <= 1,
+            Origin::FirstThread(_) | Origin::FirstGroup => one_dispatch,
+            Origin::Rounded { .. } | Origin::Extent { .. } => false,
         };
         let twin = |&earlier: &usize| match (source, program.params[earlier].0) {
-            (Source::Extent { axis, .. }, Source::Extent { axis: other, .. } | Source::Count(other)) => {
+            (Origin::Extent { axis, .. }, Origin::Extent { axis: other, .. } | Origin::Count(other)) => {
                 axis == other && params[earlier] == bits
             }
             _ => false,

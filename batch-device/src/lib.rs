@@ -4,19 +4,19 @@
 //! is lowered (`lower`) to a small program (`ir`). Each launch works out the ranges of that program's integers
 //! (`ranges`), checks who owns each write (`ownership`) and picks a `variant`, which is printed (`emit`) and
 //! compiled once, then queued (`dispatch`) on a `backend`.
+//!
+//! Those stages need the feature `lowering`, which `gpu` and `cuda` turn on. Without it the only device is the CPU,
+//! which runs the ordinary expansion, and descriptions are type-checked but never read.
 
 #![deny(unsafe_code)]
+#![cfg_attr(not(feature = "lowering"), allow(dead_code, reason = "only lowering reads a description"))]
 
 mod array;
 #[allow(missing_docs)]
 mod backend;
-mod cache;
 #[allow(missing_docs)]
 mod capture;
 mod device;
-mod dispatch;
-#[allow(missing_docs)]
-mod emit;
 #[allow(missing_docs)]
 mod grid;
 mod halo;
@@ -24,24 +24,45 @@ mod handwritten;
 mod host;
 #[allow(missing_docs)]
 mod inference;
-mod ir;
-#[allow(missing_docs)]
-mod launch;
-mod lower;
-mod ownership;
+mod kernel;
 mod plain;
-mod ranges;
 mod real;
+mod reduction;
+#[allow(missing_docs)]
+mod site;
 #[allow(missing_docs)]
 mod syntax;
 mod transfer;
 #[allow(missing_docs)]
 mod types;
+
+#[cfg(feature = "lowering")]
+mod cache;
+#[cfg(feature = "lowering")]
+mod dispatch;
+#[cfg(feature = "lowering")]
+mod emit;
+#[cfg(feature = "lowering")]
+mod ir;
+#[cfg(feature = "lowering")]
+#[allow(missing_docs)]
+mod launch;
+#[cfg(feature = "lowering")]
+mod lower;
+#[cfg(feature = "lowering")]
+mod ownership;
+#[cfg(feature = "lowering")]
+mod ranges;
+#[cfg(feature = "lowering")]
 mod variant;
 
+#[cfg(not(feature = "lowering"))]
+#[path = "no_launch.rs"]
+mod launch;
+
 pub use array::Array;
-pub use cache::Kernel;
 pub use device::Device;
+pub use kernel::Kernel;
 pub use plain::Plain;
 pub use real::Real;
 
@@ -53,15 +74,15 @@ pub mod private {
 
     #[cfg(feature = "cuda")]
     pub use crate::backend::cuda::compile_to_ptx;
-    pub use crate::backend::{Backend, Dispatch, Handle, Properties};
+    pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, Source};
     pub use crate::capture::{Argument, Capture, Destination, Impossible};
     pub use crate::device::with_backend;
-    pub use crate::emit::{Language, Source};
     pub use crate::grid::{Axis, Grid, Operand};
     pub use crate::handwritten::Handwritten;
     pub use crate::inference::*;
-    pub use crate::launch::{Site, check_on_cpu, launch, on_cpu};
+    pub use crate::launch::launch;
     pub use crate::plain::{ScalarType, zero};
+    pub use crate::site::{Site, check_on_cpu, on_cpu};
     pub use crate::syntax::*;
     pub use crate::types::Type;
     pub use crate::{Device, Plain};

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use batch_runtime::__internal::{Affine, Footprint, Interval};
 
 use crate::grid::{Axis, MAX_RANK};
-use crate::ir::{Access, Program};
+use crate::ir::{ElementUse, Program};
 use crate::ranges::{INNER_TERMS, Ranges};
 
 /// What an access may touch. Axes beyond the array's rank have the index zero.
@@ -20,7 +20,7 @@ struct Touched {
 }
 
 impl Touched {
-    fn by(access: &Access, ranges: &Ranges) -> Self {
+    fn by(access: &ElementUse, ranges: &Ranges) -> Self {
         let known: [_; MAX_RANK] = from_fn(|axis| access.index.get(axis).map(|&id| ranges.known(id)));
         let zero = Interval::point(0);
         let axes = known.map(|known| known.map_or(Affine::new(zero, [0; MAX_RANK]), |known| known.affine));

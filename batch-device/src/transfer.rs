@@ -4,19 +4,19 @@ use batch_runtime::Error;
 
 use crate::backend::{Backend, Handle};
 use crate::plain::Plain;
-use crate::types::Layout;
+use crate::types::ScalarLayout;
 
 /// Bounds the memory that a transfer needs on the side.
 const CHUNK_BYTES: usize = 16 << 20;
 
-fn chunk_len(layout: &Layout) -> usize {
+fn chunk_len(layout: &ScalarLayout) -> usize {
     (CHUNK_BYTES / layout.size).max(1)
 }
 
 pub fn upload<T: Plain>(
     backend: &dyn Backend,
     buffer: &Handle,
-    layout: &Layout,
+    layout: &ScalarLayout,
     host: &[T],
 ) -> Result<(), Error> {
     let mut bytes = Vec::new();
@@ -44,7 +44,7 @@ pub fn upload<T: Plain>(
 pub fn download<T: Plain>(
     backend: &dyn Backend,
     buffer: &Handle,
-    layout: &Layout,
+    layout: &ScalarLayout,
     host: &mut [T],
 ) -> Result<(), Error> {
     let mut bytes = Vec::new();

@@ -127,12 +127,12 @@ impl Type {
 /// Where the scalars of a type lie. With no vectors or matrices in it, WGSL's storage layout and C's agree:
 /// fields in order, each at its natural alignment.
 #[derive(Debug, Default)]
-pub(crate) struct Layout {
+pub(crate) struct ScalarLayout {
     pub scalars: Vec<(usize, Scalar)>,
     pub size: usize,
 }
 
-impl Layout {
+impl ScalarLayout {
     pub fn of(ty: &Type) -> Self {
         let mut layout = Self::default();
         layout.append(ty);
@@ -167,7 +167,7 @@ mod tests {
     fn a_nested_struct_is_padded_as_in_c() {
         let [flag, single, double] = [Scalar::Bool, Scalar::F32, Scalar::F64].map(Type::Scalar);
         let inner = Type::tuple([double, single.clone()]);
-        let layout = Layout::of(&Type::tuple([flag, Type::Array(Box::new(inner), 2), single]));
+        let layout = ScalarLayout::of(&Type::tuple([flag, Type::Array(Box::new(inner), 2), single]));
         let offsets: Vec<usize> = layout.scalars.iter().map(|&(offset, _)| offset).collect();
         assert_eq!((offsets, layout.size), (vec![0, 8, 16, 24, 32, 40], 48));
     }

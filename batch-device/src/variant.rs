@@ -1,9 +1,7 @@
 //! The choices that a launch makes about how a program is compiled.
 
+use crate::backend::GROUP_SIZE;
 use crate::grid::Axis;
-
-/// The threads in a group. Every device allows this many.
-pub const GROUP_SIZE: u32 = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {

@@ -1,10 +1,9 @@
 //! Device arrays in a domain, against `Vec`s in the same domain.
 
 use batch::device::{Array, Device};
-use batch::halo::{Domain, InProcess, Layout, Transport, shaped};
-use batch::{Error, ErrorKind, batch};
+use batch::halo::{Domain, InProcess, Layout, shaped};
+use batch::{ErrorKind, batch};
 
-use crate::mock::{Log, mock};
 use crate::support::{Outcome, assert_fails, on_each_device, quarters};
 
 /// Different on each rank, so that a stale halo shows.
@@ -68,7 +67,12 @@ fn a_block_of_nests_over_flat_and_staggered_arrays_with_a_count() {
     });
 }
 
-fn shift(device: &Device, domain: &mut Domain<1>, next: &mut Array<f32, 1>, u: &Array<f32, 1>) -> Outcome {
+pub fn shift(
+    device: &Device,
+    domain: &mut Domain<1>,
+    next: &mut Array<f32, 1>,
+    u: &Array<f32, 1>,
+) -> Outcome {
     batch! { device = device, hide_communication(domain, next), for i in 1..next.len() - 1 { next[i] = u[i + 1]; } }
 }
 
@@ -89,46 +93,4 @@ fn an_array_with_other_axes_than_the_grid() -> Outcome {
     let mut cube = Device::cpu().zeros::<f32, 3>([4, 4, 1])?;
     assert_fails(domain.update(&mut cube), ErrorKind::Shape, "give it 2 axes");
     Ok(())
-}
-
-/// Logs each message that is sent.
-struct Logged(InProcess, Log);
-
-impl Transport for Logged {
-    fn rank(&self) -> usize {
-        self.0.rank()
-    }
-
-    fn size(&self) -> usize {
-        self.0.size()
-    }
-
-    fn send(&mut self, to: usize, message: &[u8]) -> Outcome {
-        self.1.push("send").and_then(|()| self.0.send(to, message))
-    }
-
-    fn receive(&mut self, from: usize, message: &mut Vec<u8>) -> Result<bool, Error> {
-        self.0.receive(from, message)
-    }
-
-    fn progress(&mut self) -> Result<bool, Error> {
-        self.0.progress()
-    }
-}
-
-#[test]
-fn the_interior_is_queued_after_the_send_and_never_waited_for() -> Outcome {
-    let steps = InProcess::run(2, |transport| {
-        let (device, log) = mock();
-        let mut domain = Domain::new(Logged(transport, log.clone()), Layout::local([2000]))?;
-        let (mut next, u) = (device.zeros([2000])?, device.zeros([2000])?);
-        shift(&device, &mut domain, &mut next, &u)?;
-        log.take();
-        shift(&device, &mut domain, &mut next, &u)?;
-        let (one_cell, interior) = ("[1, 1, 1] of [256, 1, 1]", "[8, 1, 1] of [256, 1, 1]");
-        let [boundary, pack, unpack] = [one_cell; 3];
-        assert_eq!(log.take(), [boundary, pack, "wait", "send", interior, "write", unpack]);
-        Ok(())
-    });
-    steps.into_iter().collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! Every test runs on the CPU device. With the feature `gpu` it also runs on each wgpu adapter, and fails if there
 //! is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
+//! Tests that lower a loop for a mock device need one of the two features.
 
 #![deny(warnings)]
 // These spellings are what is being tested.
@@ -9,6 +10,8 @@
 
 mod arithmetic;
 mod broadcasts;
+#[cfg(any(feature = "gpu", feature = "cuda"))]
+mod commands;
 mod control;
 mod corners;
 mod dependents;
@@ -25,4 +28,6 @@ mod mock;
 mod ownership;
 mod random;
 mod reductions;
+#[cfg(any(feature = "gpu", feature = "cuda"))]
+mod refusals;
 mod support;

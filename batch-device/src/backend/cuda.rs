@@ -9,8 +9,7 @@ use cudarc::driver::{
 };
 use cudarc::nvrtc::{CompileError, CompileOptions, Ptx, compile_ptx_with_opts};
 
-use super::{Backend, Candidate, Dispatch, Handle, Properties, own};
-use crate::emit::{Language, Source};
+use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, Source, own};
 
 /// A kernel's arguments may take 4,096 bytes. These two share them.
 const MAX_BUFFERS: usize = 64;

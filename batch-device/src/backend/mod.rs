@@ -10,7 +10,29 @@ use std::any::Any;
 
 use batch_runtime::Error;
 
-use crate::emit::{Language, Source};
+use crate::types::ScalarLayout;
+
+/// The threads in a group. Every device allows this many.
+pub const GROUP_SIZE: u32 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Wgsl,
+    Cuda,
+}
+
+/// A kernel's text and interface. Its entry point is `run`.
+pub struct Source {
+    pub text: String,
+    /// Whether each buffer is written: the arrays, then the status, then the groups' totals.
+    pub buffers: Vec<bool>,
+    /// The program's parameters that the kernel receives, after one word of zero.
+    pub(crate) params: Vec<usize>,
+    pub(crate) param_layout: ScalarLayout,
+    /// It has a status buffer: a flag, a fault's number, and two values to report.
+    pub(crate) can_fail: bool,
+    pub(crate) uses_f64: bool,
+}
 
 /// A buffer or a compiled kernel, of a type that only its back end knows.
 pub type Handle = Box<dyn Any + Send + Sync>;

@@ -6,8 +6,7 @@ use batch_runtime::{Error, ErrorKind};
 use pollster::block_on;
 use wgpu::{Buffer, BufferUsages, DeviceType, ErrorFilter};
 
-use super::{Backend, Candidate, Dispatch, Handle, Properties, own};
-use crate::emit::{Language, Source};
+use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, Source, own};
 
 struct Wgpu {
     properties: Properties,

@@ -1,10 +1,11 @@
 //! What surrounds the body: its function, the entry point that maps threads to iterations, and the buffers.
 
 use super::{LOOP_CUT_SHORT, Printer, TOTAL_OVERFLOWED, library};
-use crate::ir::Source;
+use crate::backend::GROUP_SIZE;
+use crate::ir::Origin;
 use crate::syntax::BinaryOp;
 use crate::types::Scalar;
-use crate::variant::{GROUP_SIZE, Supply};
+use crate::variant::Supply;
 
 const DIMENSIONS: [&str; 3] = ["x", "y", "z"];
 
@@ -22,7 +23,7 @@ impl Printer<'_> {
         self.type_name(&self.program.totals_type())
     }
 
-    fn grid_param(&mut self, source: Source) -> String {
+    fn grid_param(&mut self, source: Origin) -> String {
         let param = self.program.params.iter().position(|&(known, _)| known == source);
         self.param(param.expect("lowering adds the grid's parameters"))
     }
@@ -130,18 +131,18 @@ impl Printer<'_> {
     fn iterations_of_a_thread(&mut self) {
         let (rank, mut inside) = (self.program.counters.len(), Vec::new());
         for (&axis, dimension) in self.variant.threaded.iter().zip(DIMENSIONS) {
-            let first = self.grid_param(Source::FirstThread(axis));
+            let first = self.grid_param(Origin::FirstThread(axis));
             self.define(&format!("k{axis}"), "u32", &format!("{first} + id.{dimension}"));
-            inside.push(format!("(k{axis} < {})", self.grid_param(Source::Count(axis))));
+            inside.push(format!("(k{axis} < {})", self.grid_param(Origin::Count(axis))));
         }
         self.line(format!("if ({}) {{", inside.join(" & ")));
         for axis in (0..rank).filter(|axis| !self.variant.threaded.contains(axis)) {
             let (counter, count) =
-                (self.mutable(&format!("k{axis}"), "u32"), self.grid_param(Source::Count(axis)));
+                (self.mutable(&format!("k{axis}"), "u32"), self.grid_param(Origin::Count(axis)));
             self.line(format!("for ({counter} = 0u; k{axis} < {count}; k{axis}++) {{"));
         }
         for axis in 0..rank {
-            let (start, step) = (self.grid_param(Source::Start(axis)), self.grid_param(Source::Step(axis)));
+            let (start, step) = (self.grid_param(Origin::Start(axis)), self.grid_param(Origin::Step(axis)));
             self.define(&format!("i{axis}"), "u32", &format!("{start} + k{axis} * {step}"));
         }
         let names = self.iteration_params().into_iter().map(|(name, _)| name);
@@ -182,7 +183,7 @@ impl Printer<'_> {
             }
             self.line("}");
         }
-        let first = self.grid_param(Source::FirstGroup);
+        let first = self.grid_param(Origin::FirstGroup);
         self.line("if (lane == 0u) {");
         self.line(format!(
             "results[{first} + group.x + groups.x * (group.y + groups.y * group.z)] = lanes[0];"

@@ -1,6 +1,6 @@
 //! The functions that kernels call. WGSL gets only those that it uses, since `f64` may not be mentioned on Metal.
 
-use super::Language;
+use crate::backend::Language;
 
 /// Paragraphs of one function each, named `name_f32`, `name_f64`, or `name_Real` for both.
 const WGSL: &str = include_str!("library.wgsl");

@@ -1,6 +1,6 @@
 //! Finds the values that a variant uses, so that an unused `f64` field or a proved check costs nothing.
 
-use crate::ir::{Id, Op, Place, Program, Proof, Root, Source, Statement, Step};
+use crate::ir::{Id, Op, Origin, Place, Program, Projection, Proof, Root, Statement};
 use crate::variant::{Supply, Variant};
 
 pub struct Live {
@@ -10,8 +10,8 @@ pub struct Live {
 
 impl Live {
     pub fn of(program: &Program, variant: &Variant) -> Self {
-        let for_the_grid = |(source, _): &(Source, _)| {
-            use Source::{Count, FirstGroup, FirstThread, Start, Step};
+        let for_the_grid = |(source, _): &(Origin, _)| {
+            use Origin::{Count, FirstGroup, FirstThread, Start, Step};
             matches!(source, Start(_) | Step(_) | Count(_) | FirstThread(_) | FirstGroup)
         };
         let params = program.params.iter().map(for_the_grid).collect();
@@ -65,8 +65,8 @@ impl Live {
         place.steps.iter().for_each(|&step| self.step(step));
     }
 
-    fn step(&mut self, step: Step) {
-        if let Step::Index(index) = step {
+    fn step(&mut self, step: Projection) {
+        if let Projection::Index(index) = step {
             self.mark(&[index]);
         }
     }

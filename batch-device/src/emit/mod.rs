@@ -8,28 +8,10 @@ mod live;
 mod operations;
 
 use self::live::Live;
+use crate::backend::{Language, Source};
 use crate::ir::{Id, Program, Proof, Statement};
-use crate::types::{Layout, Scalar, Type};
+use crate::types::{Scalar, ScalarLayout, Type};
 use crate::variant::Variant;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Wgsl,
-    Cuda,
-}
-
-/// A kernel's text and interface. Its entry point is `run`.
-pub struct Source {
-    pub text: String,
-    /// Whether each buffer is written: the arrays, then the status, then the groups' totals.
-    pub buffers: Vec<bool>,
-    /// The program's parameters that the kernel receives, after one word of zero.
-    pub(crate) params: Vec<usize>,
-    pub(crate) param_layout: Layout,
-    /// It has a status buffer: a flag, a fault's number, and two values to report.
-    pub(crate) can_fail: bool,
-    pub(crate) uses_f64: bool,
-}
 
 /// The numbers of the faults that belong to no check.
 pub const LOOP_CUT_SHORT: u32 = u32::MAX;
@@ -71,7 +53,7 @@ pub fn emit(program: &Program, variant: &Variant, language: Language) -> Source 
     let arrays = program.bindings.iter().map(|binding| binding.written);
     let results = [can_fail, !program.reductions.is_empty()].into_iter().filter(|&present| present);
     let scalars = [Scalar::U32].into_iter().chain(params.iter().map(|&param| program.params[param].1));
-    let param_layout = Layout::of(&Type::tuple(scalars.map(Type::Scalar)));
+    let param_layout = ScalarLayout::of(&Type::tuple(scalars.map(Type::Scalar)));
     Source { text, buffers: arrays.chain(results).collect(), params, param_layout, can_fail, uses_f64 }
 }
 

@@ -1,7 +1,7 @@
 //! The expression that computes one value.
 
 use super::{Printer, library, name};
-use crate::ir::{Id, Op, Place, Root, Step};
+use crate::ir::{Id, Op, Place, Projection, Root};
 use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
 use crate::variant::Supply;
@@ -15,10 +15,10 @@ pub fn place(place: &Place) -> String {
     place.steps.iter().fold(root, |base, &step| project(&base, step))
 }
 
-fn project(base: &str, step: Step) -> String {
+fn project(base: &str, step: Projection) -> String {
     match step {
-        Step::Member(member) => format!("{base}.m{member}"),
-        Step::Index(index) => format!("{base}[v{index}]"),
+        Projection::Member(member) => format!("{base}.m{member}"),
+        Projection::Index(index) => format!("{base}[v{index}]"),
     }
 }
 

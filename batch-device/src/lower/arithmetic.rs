@@ -5,7 +5,7 @@
 use BinaryOp::{Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
 
 use super::{Lowering, Result, unsupported};
-use crate::ir::{Id, Op, Proof, Source};
+use crate::ir::{Id, Op, Origin, Proof};
 use crate::syntax::BinaryOp;
 use crate::types::Scalar;
 
@@ -180,9 +180,9 @@ impl Lowering<'_> {
         }
         // The host rounds a captured `f64`, which a device without that type could not.
         if let (&Op::Param(param), Scalar::F64, Scalar::F32) = (&self.program.values[operand].op, from, to)
-            && let Source::Scalar { argument, position } = self.program.params[param].0
+            && let Origin::Scalar { argument, position } = self.program.params[param].0
         {
-            return Ok(self.param(Source::Rounded { argument, position }, to));
+            return Ok(self.param(Origin::Rounded { argument, position }, to));
         }
         let result = self.scalar_op(Op::Cast(operand), to);
         if to.is_narrowed() && from.is_float() {

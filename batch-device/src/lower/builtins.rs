@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use BinaryOp::{Add, BitOr, Div, Eq, Gt, Le, Lt, Max, Min, Mul, Rem, Shl, Shr, Sub};
 
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{Id, Op, Proof, Source};
+use crate::ir::{Id, Op, Origin, Proof};
 use crate::syntax::{BinaryOp, Expr};
 use crate::types::{Scalar, Type};
 
@@ -54,7 +54,7 @@ impl Lowering<'_> {
             return Ok(self.number(len as f64, Scalar::Usize));
         };
         let extents: Vec<Id> = (0..self.rank(argument))
-            .map(|axis| self.param(Source::Extent { argument, axis }, Scalar::Usize))
+            .map(|axis| self.param(Origin::Extent { argument, axis }, Scalar::Usize))
             .collect();
         if name == "shape" {
             return self.array(extents);

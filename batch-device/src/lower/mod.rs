@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::capture::Argument;
-use crate::ir::{Binding, Check, Id, Op, Place, Program, Proof, Source, Statement, Step, Value};
+use crate::ir::{Binding, Check, Id, Op, Origin, Place, Program, Projection, Proof, Statement, Value};
 use crate::syntax::{Body, Callee, Expr, Function, Receiver};
 use crate::types::{Scalar, Type};
 
@@ -86,10 +86,10 @@ impl Lowering<'_> {
             None => body.counters.iter().map(|&(_, scalar)| scalar).collect(),
         };
         for axis in 0..self.program.counters.len() {
-            let sources = [Source::Start, Source::Step, Source::Count, Source::FirstThread];
+            let sources = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
             self.program.params.extend(sources.map(|source| (source(axis), Scalar::U32)));
         }
-        self.program.params.push((Source::FirstGroup, Scalar::U32));
+        self.program.params.push((Origin::FirstGroup, Scalar::U32));
         for (axis, (pattern, scalar)) in body.counters.iter().enumerate() {
             let counter = self.scalar_op(Op::Counter(axis), *scalar);
             self.bind(pattern, Term::Value(counter))?;
@@ -103,7 +103,7 @@ impl Lowering<'_> {
             let mut positions = 0..;
             let mut next = |this: &mut Self, scalar| {
                 let position = positions.next().unwrap_or_default();
-                this.param(Source::Scalar { argument, position }, scalar)
+                this.param(Origin::Scalar { argument, position }, scalar)
             };
             let term = match capture.array() {
                 Some(_) => Term::Array(argument),
@@ -148,7 +148,7 @@ impl Lowering<'_> {
         self.scalar_op(Op::Constant(scalar.bits(value)), scalar)
     }
 
-    fn param(&mut self, source: Source, scalar: Scalar) -> Id {
+    fn param(&mut self, source: Origin, scalar: Scalar) -> Id {
         let params = &mut self.program.params;
         let position = params.iter().position(|&(known, _)| known == source).unwrap_or_else(|| {
             params.push((source, scalar));
@@ -268,7 +268,7 @@ impl Lowering<'_> {
         for (member, (name, ty)) in fields.iter().enumerate() {
             members.push(match (values.get(name.as_str()), rest) {
                 (Some(&value), _) => value,
-                (None, Some(rest)) => self.extract(rest, Step::Member(member), ty),
+                (None, Some(rest)) => self.extract(rest, Projection::Member(member), ty),
                 (None, None) => return Err(unsupported(format!("the field `{name}` has no value"))),
             });
         }

@@ -1,7 +1,7 @@
 //! Variables, fields, elements, patterns and assignment.
 
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{Access, Id, Op, Place, Proof, Root, Source, Statement, Step};
+use crate::ir::{ElementUse, Id, Op, Origin, Place, Projection, Proof, Root, Statement};
 use crate::syntax::{BinaryOp, Expr, Pattern};
 use crate::types::{Scalar, Type};
 
@@ -33,8 +33,8 @@ impl Lowering<'_> {
             Root::Element { array, .. } => (self.arguments[array].ty)(),
         };
         place.steps.iter().try_fold(root, |ty, step| match (ty, step) {
-            (Type::Struct(mut fields), Step::Member(member)) => Some(fields.swap_remove(*member).1),
-            (Type::Array(item, _), Step::Index(_)) => Some(*item),
+            (Type::Struct(mut fields), Projection::Member(member)) => Some(fields.swap_remove(*member).1),
+            (Type::Array(item, _), Projection::Index(_)) => Some(*item),
             _ => None,
         })
     }
@@ -49,7 +49,7 @@ impl Lowering<'_> {
 
     fn note_access(&mut self, place: &Place, writes: bool) {
         if let Root::Element { array, index, .. } = &place.root {
-            self.program.accesses.push(Access { array: *array, index: index.clone(), writes });
+            self.program.accesses.push(ElementUse { array: *array, index: index.clone(), writes });
         }
     }
 
@@ -133,10 +133,10 @@ impl Lowering<'_> {
     }
 
     /// Looks through an aggregate that was just built, which keeps indices visible to the analysis.
-    pub(super) fn extract(&mut self, base: Id, step: Step, ty: &Type) -> Id {
+    pub(super) fn extract(&mut self, base: Id, step: Projection, ty: &Type) -> Id {
         let position = match step {
-            Step::Member(member) => Some(member),
-            Step::Index(index) => self.constant_bits(index).map(|bits| bits as usize),
+            Projection::Member(member) => Some(member),
+            Projection::Index(index) => self.constant_bits(index).map(|bits| bits as usize),
         };
         match (&self.program.values[base].op, position) {
             (Op::Compose(parts), Some(position)) if position < parts.len() => parts[position],
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn project(&mut self, base: Term, step: Step, ty: &Type) -> Term {
+    fn project(&mut self, base: Term, step: Projection, ty: &Type) -> Term {
         match base {
             Term::Value(id) => Term::Value(self.extract(id, step, ty)),
             Term::Place(mut place) | Term::Borrowed(mut place) => {
@@ -159,7 +159,7 @@ impl Lowering<'_> {
         if let Some(Type::Struct(fields)) = self.type_of(&base)
             && let Some(member) = fields.iter().position(|(field, _)| field == name)
         {
-            return Ok(self.project(base, Step::Member(member), &fields[member].1));
+            return Ok(self.project(base, Projection::Member(member), &fields[member].1));
         }
         Err(behind_deref(name))
     }
@@ -180,7 +180,7 @@ impl Lowering<'_> {
             Type::Array(item, rank) => (0..rank)
                 .map(|axis| {
                     let axis = self.number(axis as f64, Scalar::Usize);
-                    self.extract(index, Step::Index(axis), &item)
+                    self.extract(index, Projection::Index(axis), &item)
                 })
                 .collect(),
             _ => vec![index],
@@ -199,7 +199,7 @@ impl Lowering<'_> {
         // WGSL refuses a constant index beyond the end, even where it is never reached.
         let is_inside = self.constant_bits(index).is_some_and(|index| index < len as u64);
         let index = if is_inside { index } else { self.raw_with(BinaryOp::Min, index, len as f64 - 1.0) };
-        Ok(self.project(base, Step::Index(index), &item))
+        Ok(self.project(base, Projection::Index(index), &item))
     }
 
     fn check_bounds(&mut self, index: Id, len: Id, text: &str) -> Result<()> {
@@ -221,7 +221,7 @@ impl Lowering<'_> {
         }
         let mut extents = Vec::new();
         for (axis, &position) in index.iter().enumerate() {
-            extents.push(self.param(Source::Extent { argument: array, axis }, Scalar::Usize));
+            extents.push(self.param(Origin::Extent { argument: array, axis }, Scalar::Usize));
             self.check_bounds(position, extents[axis], text)?;
         }
         let offset = self.flatten(&index, &extents);
@@ -257,11 +257,11 @@ impl Lowering<'_> {
         let mut index = Vec::new();
         for axis in 0..self.rank(array) {
             let counter = self.scalar_op(Op::Counter(missing_axes + axis), Scalar::Usize);
-            let advance = self.param(Source::Advance { operand, axis }, Scalar::Usize);
+            let advance = self.param(Origin::Advance { operand, axis }, Scalar::Usize);
             index.push(self.binary(BinaryOp::Mul, counter, advance)?);
         }
         if let [position] = &mut index[..] {
-            let offset = self.param(Source::Offset { operand }, Scalar::Usize);
+            let offset = self.param(Origin::Offset { operand }, Scalar::Usize);
             *position = self.binary(BinaryOp::Add, *position, offset)?;
         }
         self.element(array, index, self.names[array])

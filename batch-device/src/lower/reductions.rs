@@ -4,7 +4,8 @@ use BinaryOp::{Add, BitAnd, BitOr, BitXor, Max, Min, Mul, Sub};
 
 use super::arithmetic::OVERFLOW;
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{Place, Proof, Reduction, Root};
+use crate::ir::{Place, Proof, Root};
+use crate::reduction::Reduction;
 use crate::syntax::{BinaryOp, Callee, Expr};
 use crate::types::{Scalar, Type};
 

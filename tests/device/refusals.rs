@@ -1,0 +1,162 @@
+//! What a GPU refuses once it has lowered a loop.
+
+use batch::ErrorKind::{Conflict, Limit, OutOfMemory, Unsupported};
+use batch::batch;
+use batch::device::{Plain, Real, function};
+
+use crate::mock::mock;
+use crate::support::{Outcome, assert_fails};
+
+#[test]
+fn a_conflict_is_refused_before_the_launch() -> Outcome {
+    let (device, log) = mock();
+    let (mut y, mut grid, w) = (device.zeros::<i32, 1>([99])?, device.zeros::<i32, 2>([9, 9])?, 3);
+    let words = "one element of `y`";
+    assert_fails(batch! { device = &device, for i in w..9 { y[i] = y[i - w]; } }, Conflict, words);
+    assert_fails(batch! { device = &device, for i in 0..9 { y[i] = y[4]; } }, Conflict, words);
+    assert_fails(
+        batch! { device = &device, for i in 0..9 { for j in 0..4 { y[i * w + j] = 1; } } },
+        Conflict,
+        words,
+    );
+    assert_fails(batch! { device = &device, for i in 0..9 { y[i * (w - 3)] = 1; } }, Conflict, words);
+    let transpose =
+        batch! { device = &device, for i in 0..9 { for j in 0..9 { grid[[i, j]] = grid[[j, i]]; } } };
+    assert_fails(transpose, Conflict, "one element of `grid`");
+    assert!(log.take().is_empty());
+    Ok(())
+}
+
+#[test]
+fn the_limits_of_a_device() -> Outcome {
+    let (device, _) = mock();
+    assert_fails(device.zeros::<f32, 1>([1 << 23]), Limit, "over the limit of 16777216 on the mock");
+    assert_fails(device.zeros::<f32, 1>([1 << 22]), OutOfMemory, "full");
+    let ([a, b, c, d, mut y], table) = ([(); 5].map(|()| device.zeros::<f32, 1>([4]).unwrap()), [1.0; 100]);
+    assert_fails(
+        batch! { device = &device, for i in 0..4 { y[i] = a[i] + b[i] + c[i] + d[i]; } },
+        Limit,
+        "5 buffers",
+    );
+    assert_fails(batch! { device = &device, for i in 0..4 { y[i] = table[i]; } }, Limit, "upload the tables");
+    Ok(())
+}
+
+#[test]
+fn f64_is_refused_only_where_it_would_reach_a_device_without_it() -> Outcome {
+    #[derive(Clone, Copy, Plain)]
+    struct Params {
+        dt: f64,
+    }
+    let ((device, _), params) = (mock(), Params { dt: 0.1 });
+    let mut y = device.zeros::<f32, 1>([4])?;
+    assert_fails(device.upload(&[params]), Unsupported, "uses `f64`, which the mock does not have");
+    assert_fails(
+        batch! { device = &device, for i in 0..4 { y[i] = (params.dt * 2.0) as f32; } },
+        Unsupported,
+        "`f64`",
+    );
+    batch!(
+        device = &device,
+        for i in 0..4 {
+            y[i] = (params.dt as f32).powf(f32::from_f64(1.0 / 3.0));
+        }
+    )?;
+    assert!(!device.kernels()[0].wgsl().contains("f64"));
+    Ok(())
+}
+
+#[test]
+fn what_only_types_or_callees_reveal() -> Outcome {
+    #[function]
+    fn factorial(n: u32) -> u32 {
+        if n == 0 { 1 } else { n * factorial(n - 1) }
+    }
+    let (device, _) = mock();
+    let (mut y, mut first) = (device.zeros::<u32, 1>([4])?, usize::MAX);
+    assert_fails(
+        batch!(
+            device = &device,
+            for i in 0..4 {
+                y[i] = factorial(3);
+            }
+        ),
+        Unsupported,
+        "recursive",
+    );
+    assert_fails(
+        batch! { device = &device, for i in 0..4 { y[i] = ([i] == [1]) as u32; } },
+        Unsupported,
+        "primitives",
+    );
+    assert_fails(batch! { device = &device, for i in 0..4 { first &= i; } }, Unsupported, "`first`");
+    let chosen = batch!(
+        device = &device,
+        for i in 0..4 {
+            let (mut a, mut b) = (0, 0);
+            *(if i > 1 { &mut a } else { &mut b }) = 1;
+            y[i] = a - b;
+        }
+    );
+    assert_fails(chosen, Unsupported, "`&mut`");
+    {
+        fn factorial(n: u32) -> u32 {
+            n
+        }
+        assert_fails(
+            batch! { device = &device, for i in 0..4 { y[i] = factorial(3); } },
+            Unsupported,
+            "not marked",
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_change_to_a_value_on_the_host_is_refused_not_lost() {
+    let ((device, _), mut table) = (mock(), [0.0_f32; 4]);
+    let changed = batch!(
+        device = &device,
+        for i in 0..4 {
+            let cell = &mut table[i];
+            *cell = 1.0;
+        }
+    );
+    assert_fails(changed, Unsupported, "cannot change `table`");
+}
+
+#[test]
+fn a_field_is_not_mistaken_for_its_namesake_behind_a_deref() -> Outcome {
+    #[derive(Clone, Copy, Plain)]
+    struct Dry {
+        heat: f32,
+    }
+    #[derive(Clone, Copy, Plain)]
+    struct Moist {
+        heat: f32,
+        dry: Dry,
+    }
+    impl std::ops::Deref for Moist {
+        type Target = Dry;
+        fn deref(&self) -> &Dry {
+            &self.dry
+        }
+    }
+    #[function]
+    fn heat(air: &Dry) -> f32 {
+        air.heat
+    }
+    let ((device, _), air) = (mock(), Moist { heat: 1.0, dry: Dry { heat: 2.0 } });
+    let mut y = device.zeros::<f32, 1>([1])?;
+    assert_fails(
+        batch!(
+            device = &device,
+            for i in 0..1 {
+                y[i] = heat(&air);
+            }
+        ),
+        Unsupported,
+        "`Deref`",
+    );
+    Ok(())
+}
