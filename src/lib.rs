@@ -1,8 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-#[doc(inline)]
-pub use batch_halo as halo;
 pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
 pub use batch_runtime::{cores, grid, items, run, serial};
 
@@ -132,6 +130,27 @@ pub mod attr {
         #[doc(hidden)]
         pub use batch_macros::{ignored as do_not_recommend, ignored as on_unimplemented};
     }
+}
+
+// A module, since rustc would name a re-exported crate `batch::batch_halo` in errors.
+pub mod halo {
+    //! Grids that are split over ranks, and the exchange of their halos.
+    //!
+    //! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
+    //!
+    //! ```
+    //! use batch::halo::{Domain, InProcess, Layout};
+    //!
+    //! let parts = InProcess::run(2, |transport| {
+    //!     let mut domain = Domain::new(transport, Layout::global([6]).periodic([true]))?;
+    //!     let mut u = vec![domain.rank(); domain.local_shape()[0]];
+    //!     domain.update(&mut u)?;
+    //!     Ok::<_, batch::Error>(u)
+    //! });
+    //! assert_eq!(parts, [Ok(vec![1, 0, 0, 0, 1]), Ok(vec![0, 1, 1, 1, 0])]);
+    //! ```
+
+    pub use batch_halo::*;
 }
 
 #[doc = include_str!("../docs/devices.md")]

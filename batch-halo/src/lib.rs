@@ -1,18 +1,6 @@
-//! Grids that are split over ranks, and the exchange of their halos.
+//! The halo exchange of `batch-loops`. Use it through that crate, as `batch::halo`.
 //!
 //! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
-//!
-//! ```
-//! use batch::halo::{Domain, InProcess, Layout};
-//!
-//! let parts = InProcess::run(2, |transport| {
-//!     let mut domain = Domain::new(transport, Layout::global([6]).periodic([true]))?;
-//!     let mut u = vec![domain.rank(); domain.local_shape()[0]];
-//!     domain.update(&mut u)?;
-//!     Ok::<_, batch::Error>(u)
-//! });
-//! assert_eq!(parts, [Ok(vec![1, 0, 0, 0, 1]), Ok(vec![0, 1, 1, 1, 0])]);
-//! ```
 
 #![deny(unsafe_code)]
 
