@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub use batch_runtime::{Array, Coordinates, Error, ErrorKind, Grid, IntoShares, Source};
-pub use batch_runtime::{cores, grid, halo, items, run, serial};
+pub use batch_runtime::{cores, grid, items, run, serial};
 
 /// Runs a `for` loop on every core.
 ///
@@ -132,6 +132,27 @@ pub mod attr {
     }
 }
 
+// A module, since rustc would name a re-exported crate `batch::batch_halo` in errors.
+pub mod halo {
+    //! Grids that are split over ranks, and the exchange of their halos.
+    //!
+    //! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
+    //!
+    //! ```
+    //! use batch::halo::{Domain, InProcess, Layout};
+    //!
+    //! let parts = InProcess::run(2, |transport| {
+    //!     let mut domain = Domain::new(transport, Layout::global([6]).periodic([true]))?;
+    //!     let mut u = vec![domain.rank(); domain.local_shape()[0]];
+    //!     domain.update(&mut u)?;
+    //!     Ok::<_, batch::Error>(u)
+    //! });
+    //! assert_eq!(parts, [Ok(vec![1, 0, 0, 0, 1]), Ok(vec![0, 1, 1, 1, 0])]);
+    //! ```
+
+    pub use batch_halo::*;
+}
+
 #[doc = include_str!("../docs/devices.md")]
 pub mod device {
     pub use batch_device::{Array, Device, Kernel, Plain, Real};
@@ -149,6 +170,7 @@ mod errors_page {}
 #[doc(hidden)]
 pub mod __private {
     pub use batch_device::private as device;
+    pub use batch_halo::__private as halo;
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }

@@ -1,14 +1,15 @@
 //! Device arrays in a halo exchange. A kernel gathers each box of cells, so that only those cross to the host.
 
-use batch_runtime::halo::__private::{Field, FieldMut, Region};
-use batch_runtime::halo::Element;
+use batch_halo::__private::{Field, FieldMut, Region};
+use batch_halo::Element;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::Array;
 use crate::capture::{Argument, Capture};
 use crate::grid::{Axis, Grid};
-use crate::launch::{Site, launch};
+use crate::launch::launch;
 use crate::plain::Plain;
+use crate::site::Site;
 use crate::syntax::{BinaryOp, Body, Expr, Pattern};
 use crate::types::{Scalar, Type};
 

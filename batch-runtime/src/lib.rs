@@ -12,7 +12,6 @@ mod arg;
 mod array;
 mod broadcast;
 mod error;
-pub mod halo;
 mod index;
 mod int;
 mod kernel;
@@ -31,6 +30,15 @@ pub use space::grid::{Grid, grid};
 pub use space::owned::items;
 pub use space::source::Source;
 pub use team::pool::{cores, serial};
+
+/// What the crates for halos and devices build on.
+#[doc(hidden)]
+pub mod __internal {
+    pub use crate::index::affine::Affine;
+    pub use crate::index::footprint::Footprint;
+    pub use crate::index::interval::Interval;
+    pub use crate::team::pool::size as pool_size;
+}
 
 /// What expansions use. The traits on which safety rests (`Space`, `Arg`, `Cells`) are not exported, so that
 /// nothing outside this crate can implement them or call their methods.
@@ -56,11 +64,10 @@ pub mod __private {
     pub use crate::broadcast::broadcast;
     pub use crate::broadcast::collect::NoArray;
     pub use crate::broadcast::operand::Place;
-    pub use crate::halo::__private as halo;
-    pub use crate::index::accesses::{Entry, First, Here, Second, Unlisted};
+    pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
     pub use crate::index::expression::{Add, Cast, Div, Greatest, Least, Lit, Mul, Rem, Shl, Shr, Sub, Var};
-    pub use crate::index::footprint::{access, form, step};
+    pub use crate::index::listed::{Entry, First, Here, Second, Unlisted};
     pub use crate::int::{DYNAMIC, Int};
     pub use crate::kernel::assemble;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};

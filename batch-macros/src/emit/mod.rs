@@ -34,6 +34,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::Expr;
 
+use crate::nest::Preamble;
 use crate::parse::{Facade, Options};
 use crate::plan::Plan;
 use crate::scan::{Body, Definition, Mark};
@@ -74,6 +75,12 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(&body.block, &rewrite));
+    // A `let` that only a fixed index uses has no use left in the kernel.
+    let has_lets = |index: &TokenStream| !plan.nest.algebra.replay(index).bindings.is_empty();
+    let block = match plan.nest.preamble.iter().map(Preamble::evaluated).any(|index| has_lets(&index)) {
+        true => code!({ #[allow(unused_variables)] let () = #block; }),
+        false => block,
+    };
     let bind = code!(let #pattern = __item;);
     let (bind, block) = match after_macro_jumps {
         Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),

@@ -15,6 +15,7 @@ pub mod replay;
 pub mod update;
 
 use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 
 use crate::parse::Options;
 use crate::parse::header::Header;
@@ -44,4 +45,15 @@ pub enum Preamble {
     Prefix { name: Ident, place: TokenStream },
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.
     Apart { name: Ident, others: Ident, array: TokenStream, array_name: String, index: Box<syn::Expr> },
+}
+
+impl Preamble {
+    /// What it takes out of the body.
+    pub fn evaluated(&self) -> TokenStream {
+        match self {
+            Self::Query(id) => Body::token(*id).into_token_stream(),
+            Self::Presumed { index: tokens, .. } | Self::Prefix { place: tokens, .. } => tokens.clone(),
+            Self::Apart { index, .. } => index.to_token_stream(),
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Telling whether two marked expressions are the same, with the same variables.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
@@ -22,15 +22,17 @@ enum Piece {
     Close,
 }
 
+type Rewrite<'r> = dyn Fn(MarkId) -> Option<TokenStream> + 'r;
+
 impl Body {
     pub fn identity(&self, tokens: impl ToTokens) -> Identity {
         let mut pieces = Vec::new();
-        self.add_pieces(self.opened(tokens.into_token_stream()), &mut pieces);
+        self.add_pieces(self.opened(tokens.into_token_stream(), &|_| None), &mut pieces);
         Identity(pieces)
     }
 
-    /// The same, apart from parentheses that make no difference.
-    pub fn loose_identity(&self, tokens: impl ToTokens) -> Option<Identity> {
+    /// The same with some marks replaced, and apart from parentheses that make no difference.
+    pub fn loose_identity(&self, tokens: impl ToTokens, rewrite: &Rewrite<'_>) -> Option<Identity> {
         struct Unwrap;
 
         impl VisitMut for Unwrap {
@@ -40,7 +42,8 @@ impl Body {
             }
         }
 
-        let (mut expr, mut pieces) = (syn::parse2(self.opened(tokens.into_token_stream())).ok()?, Vec::new());
+        let (mut expr, mut pieces) =
+            (syn::parse2(self.opened(tokens.into_token_stream(), rewrite)).ok()?, Vec::new());
         Unwrap.visit_expr_mut(&mut expr);
         // Printing puts back those that precedence needs.
         self.add_pieces(expr.into_token_stream(), &mut pieces);
@@ -48,16 +51,18 @@ impl Body {
     }
 
     /// The tokens with a mark left only for each variable. That of a use then stands for its root alone.
-    fn opened(&self, tokens: TokenStream) -> TokenStream {
-        let open = |token: TokenTree| match (&token, self.mark_of(&token).map(|id| (id, &self.marks[id]))) {
-            (_, Some((_, Mark::Bound(..)))) => token.into(),
-            (_, Some((_, Mark::Use(place)))) => {
-                let steps = Use::extend(quote!(__root), &place.steps);
-                with_root(self.opened(steps), &token)
-            }
-            (_, Some((id, _))) => self.opened(self.as_written(id)),
+    fn opened(&self, tokens: TokenStream, rewrite: &Rewrite<'_>) -> TokenStream {
+        let open = |token: TokenTree| match (&token, self.mark_of(&token)) {
+            (_, Some(id)) => match (rewrite(id), &self.marks[id]) {
+                (Some(other), _) => self.opened(other, rewrite),
+                (_, Mark::Bound(..)) => token.into(),
+                (_, Mark::Use(place)) => Use::extend_with(token.into(), &place.steps, |index| {
+                    self.opened(index.to_token_stream(), rewrite)
+                }),
+                _ => self.opened(self.as_written(id), rewrite),
+            },
             (TokenTree::Group(group), _) => {
-                proc_macro2::Group::new(group.delimiter(), self.opened(group.stream())).into_token_stream()
+                Group::new(group.delimiter(), self.opened(group.stream(), rewrite)).into_token_stream()
             }
             _ => token.into(),
         };
@@ -86,16 +91,4 @@ impl Body {
             }
         }
     }
-}
-
-/// Puts a token in the place of the `__root` that some steps start from, inside any dereferences.
-fn with_root(steps: TokenStream, root: &TokenTree) -> TokenStream {
-    let place = |token: TokenTree| match token {
-        TokenTree::Ident(ident) if ident == "__root" => root.clone(),
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
-            proc_macro2::Group::new(group.delimiter(), with_root(group.stream(), root)).into()
-        }
-        other => other,
-    };
-    steps.into_iter().map(place).collect()
 }

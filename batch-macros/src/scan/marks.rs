@@ -28,12 +28,23 @@ pub(super) fn is_reserved(ident: &Ident) -> bool {
 
 impl Use {
     /// `base` followed by these steps.
-    pub fn extend(mut base: TokenStream, steps: &[Step]) -> TokenStream {
+    pub fn extend(base: TokenStream, steps: &[Step]) -> TokenStream {
+        Self::extend_with(base, steps, ToTokens::to_token_stream)
+    }
+
+    pub(super) fn extend_with(
+        mut base: TokenStream,
+        steps: &[Step],
+        write: impl Fn(&Expr) -> TokenStream,
+    ) -> TokenStream {
         for step in steps {
             base = match step {
                 Step::Field(member) => quote!(#base.#member),
                 Step::Deref(span) => parenthesised(quote_spanned!(*span=> *#base), *span),
-                Step::Index(index, span) => quote_spanned!(*span=> #base[#index]),
+                Step::Index(index, span) => {
+                    let index = write(index);
+                    quote_spanned!(*span=> #base[#index])
+                }
             };
         }
         base

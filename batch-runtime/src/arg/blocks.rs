@@ -11,9 +11,9 @@ use super::{Arg, Lent, NoRows, expect_rank};
 use crate::array::lengths::Slice;
 use crate::array::nested::load_header;
 use crate::array::{Contiguous, Key, Plain, is_number};
-use crate::index::accesses::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::index::bounds::Bounds;
 use crate::index::expression::{Range as Values, Ranges};
+use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::int::{DYNAMIC, Int, literal_or};
 use crate::nest::point::Brand;
 use crate::nest::{Nest, Point, Variables};
@@ -223,15 +223,14 @@ impl<C: Plain> Prover for Containment<'_, C> {
     fn proves<X: Listed>(&mut self, ranges: Ranges<'_>) -> Option<bool> {
         let ((counter, stride, offset, width), mut offsets) = (self.block, Offsets::new(ranges, 0));
         offsets.take_off::<X::Indices>(counter, stride)?;
-        let (reach, array) = (accesses::reach::<X::Indices>(ranges)?, self.cells.indices());
+        let (reach, array) = (listed::reach::<X::Indices>(ranges)?, self.cells.indices());
         Values { of_type: reach[0].of_type.hull(C::Index::VALUES?), ..reach[0] }.unwrapped()?;
         let len_of_row = self.len_of_row.filter(|_| X::Indices::LEN > 1 && X::IS_SURE);
         let axis_under = |outer: &[i64]| match (outer, len_of_row) {
             (&[row], Some(len_of_row)) => (0, len_of_row(self.cells, row)),
             _ => (array.start, array.end.abs_diff(array.start)),
         };
-        let is_inside =
-            accesses::is_in_bounds(&reach[..1 + usize::from(len_of_row.is_some())], 1, axis_under);
+        let is_inside = listed::is_in_bounds(&reach[..1 + usize::from(len_of_row.is_some())], 1, axis_under);
         if len_of_row.is_some() {
             *self.row_len = (*self.row_len).max((reach[1].values.high as u64).saturating_add(1));
         }

@@ -12,11 +12,11 @@ use std::ptr::NonNull;
 use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::strided::for_each_axis;
 use crate::array::{Cells, Key, Selects, select};
-use crate::index::accesses::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
+use crate::index::access::Access;
 use crate::index::apart::{find_resting, prove};
 use crate::index::expression::{Range, Ranges};
 use crate::index::fits;
-use crate::index::footprint::Access;
+use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::int::{Int, literal_or};
 use crate::nest::{Nest, Point, Variables};
 use crate::schedule::cuts::Chunk;
@@ -31,7 +31,7 @@ pub trait Literals {
     const WRITES: usize;
     /// Whether every write is under a condition, so that an iteration may well write nothing.
     const MAY_REST: bool;
-    /// For each access and axis: the `D` strides, the lowest offset and the width, or [`DYNAMIC`].
+    /// For each access and axis: the `D` strides, the lowest offset and the width, or `DYNAMIC`.
     const FORMS: &'static [i64];
     /// For each access and step: the axis that it moves along.
     const STEP_AXES: &'static [usize];
@@ -286,7 +286,7 @@ struct Containment<'a, C, const R: usize, const D: usize, const H: usize> {
 impl<C: Cells, const R: usize, const D: usize, const H: usize> Prover for Containment<'_, C, R, D, H> {
     #[inline(always)]
     fn proves<X: Listed>(&mut self, ranges: Ranges<'_>) -> Option<bool> {
-        let (footprint, reach) = (&self.footprints[X::FOOTPRINT], accesses::reach::<X::Indices>(ranges)?);
+        let (footprint, reach) = (&self.footprints[X::FOOTPRINT], listed::reach::<X::Indices>(ranges)?);
         for_each_axis!(axis < R => {
             Range { of_type: reach[axis].of_type.hull(C::Index::VALUES?), ..reach[axis] }.unwrapped()?;
             let (form, mut offsets) = (&footprint.forms[axis], Offsets::new(ranges, axis));
@@ -301,7 +301,7 @@ impl<C: Cells, const R: usize, const D: usize, const H: usize> Prover for Contai
         });
         // SAFETY: `prepare` checked the rank, and nothing is borrowed yet.
         let axis_under = |outer: &[i64]| unsafe { self.cells.axis_under(self.name, outer) };
-        Some(accesses::is_in_bounds(&reach[..R], self.cells.even_axes(), axis_under))
+        Some(listed::is_in_bounds(&reach[..R], self.cells.even_axes(), axis_under))
     }
 }
 

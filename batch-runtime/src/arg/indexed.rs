@@ -12,8 +12,8 @@ use super::read::Read;
 use super::{Arg, Lent};
 use crate::array::lengths::{Deeper, Lengths, Opaque, Outermost, Slice};
 use crate::array::nested::load_header;
-use crate::index::accesses::{self, Accesses, Checks, Indices, Listed, Member, Prover};
 use crate::index::expression::Ranges;
+use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Prover};
 use crate::nest::{Nest, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::space::Space;
@@ -107,8 +107,8 @@ impl<A: ?Sized, L: Lengths<A>, X> Prover for Indexed<'_, A, L, X> {
         if L::RANK == 0 {
             return Some(true);
         }
-        let reach = &accesses::reach::<Access::Indices>(ranges)?[..L::RANK.min(Access::Indices::LEN)];
-        Some(accesses::is_in_bounds(reach, L::EVEN_AXES, |outer| (0, L::len_under(self.array, outer))))
+        let reach = &listed::reach::<Access::Indices>(ranges)?[..L::RANK.min(Access::Indices::LEN)];
+        Some(listed::is_in_bounds(reach, L::EVEN_AXES, |outer| (0, L::len_under(self.array, outer))))
     }
 }
 

@@ -14,7 +14,7 @@ pub mod window;
 
 pub use lent::Lent;
 
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;

@@ -13,7 +13,7 @@ use super::partial::{Finish, NotReduced};
 use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::{Arg, Lent};
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Nest, Variables};
 use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};

@@ -16,7 +16,7 @@ use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::Arg;
 use crate::arg::read::Read;
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::space::Space;

@@ -9,7 +9,7 @@ use super::exit::Flow;
 use super::vector::Body;
 use super::{Loop, Outcome};
 use crate::arg::{Arg, Lent};
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cuts::{LANES, Walk};

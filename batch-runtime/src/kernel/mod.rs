@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::ptr;
 
 use crate::arg::{Arg, Lent};
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cutoff::{Site, Stopwatch};

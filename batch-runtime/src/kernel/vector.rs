@@ -5,7 +5,7 @@
 
 use super::version::Version;
 use crate::arg::{Arg, Lent};
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 use crate::nest::{Nest, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;

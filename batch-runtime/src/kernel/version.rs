@@ -1,6 +1,6 @@
 //! Which of a kernel's compiled versions runs. Safety rests on the CPU having the features of the one chosen.
 
-use crate::index::accesses::Checks;
+use crate::index::listed::Checks;
 
 /// A way to compile a kernel. On x86-64 all but the first are for AVX2, and elsewhere all are for the baseline.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use std::ops::{self, RangeInclusive};
 
 use super::number::Fixed;
-use crate::index::accesses::{self, Checks, Indices, Listed};
 use crate::index::expression::{Range, Slots};
+use crate::index::listed::{self, Checks, Indices, Listed};
 use crate::int::Int;
 use crate::space::MAX_AXES;
 
@@ -32,7 +32,7 @@ impl<const V: usize> Point<'_, V> {
     pub(crate) fn proved<L: Listed>(&self) -> Option<[i64; MAX_AXES]> {
         let is_trusted = self.checks == Checks::Unlisted || (self.checks == Checks::Doubtful && L::IS_SURE);
         let is_present = (L::Indices::USES | L::Steps::USES) & !self.present == 0;
-        if is_trusted && is_present { Some(accesses::values::<L::Indices>(&self.values)) } else { None }
+        if is_trusted && is_present { Some(listed::values::<L::Indices>(&self.values)) } else { None }
     }
 
     /// Shows the compiler the value of a constant.

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 
 use super::Point;
-use crate::index::accesses::{Accesses, Checks, Prover};
 use crate::index::expression::{Expression, Range, Ranges, Slots, exact};
 use crate::index::interval::Interval;
+use crate::index::listed::{Accesses, Checks, Prover};
 use crate::space::{Extent, Space};
 
 /// One variable. It is not exported, so nothing else can implement it.

@@ -1,8 +1,5 @@
 //! Once its buffers have grown, a step allocates nothing.
 
-#[path = "../../common/allocator.rs"]
-mod allocator;
-
 use std::cell::Cell;
 
 use batch::batch;
@@ -14,8 +11,8 @@ thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
 /// Counts for each thread, so that other tests can run meanwhile.
 #[global_allocator]
-static ALLOCATOR: allocator::Watched =
-    allocator::Watched(|bytes| ALLOCATIONS.set(ALLOCATIONS.get() + usize::from(bytes > 0)));
+static ALLOCATOR: test_support::Watched =
+    test_support::Watched(|bytes| ALLOCATIONS.set(ALLOCATIONS.get() + usize::from(bytes > 0)));
 
 pub fn a_step_allocates_nothing(world: &World<'_>) {
     world.with_domain(Layout::global([12, 11, 10]).periodic([true; 3]), |domain| {

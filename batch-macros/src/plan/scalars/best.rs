@@ -157,11 +157,13 @@ impl<'a> Scalars<'_, 'a> {
         };
         let matches = spellings(candidate)
             .into_iter()
-            .map(|candidate| body.resolve_some(bare(old), &key_of(candidate)))
-            .chain([body.resolve_some(bare(old), &member_key)])
-            .filter_map(|expected| body.loose_identity(expected))
+            .map(|candidate| body.loose_identity(bare(old), &key_of(candidate)))
+            .chain([body.loose_identity(bare(old), &member_key)])
+            .flatten()
             .any(|expected| {
-                spellings(new).iter().any(|new| body.loose_identity(new).as_ref() == Some(&expected))
+                spellings(new)
+                    .iter()
+                    .any(|new| body.loose_identity(new, &|_| None).as_ref() == Some(&expected))
             });
         let key = |name| body.resolve_some(old, &key_of(invented(name).into_token_stream()));
         let is_repeatable = !body.flow.mutates_any(&body.marks_within(candidate));

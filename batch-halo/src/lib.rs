@@ -1,0 +1,50 @@
+//! The halo exchange of `batch-loops`. Use it through that crate, as `batch::halo`.
+//!
+//! A [`Layout`] describes the grid, a [`Transport`] connects the ranks, and a [`Domain`] is one rank's part.
+
+#![deny(unsafe_code)]
+
+mod collective;
+mod domain;
+mod element;
+mod exchange;
+mod field;
+mod flat;
+mod gather;
+mod layout;
+mod link;
+mod message;
+#[cfg(feature = "ndarray")]
+mod nd;
+mod overlap;
+mod partition;
+mod shared;
+mod transport;
+
+/// The version of the `mpi` crate that [`Mpi`] takes its communicator from.
+#[cfg(feature = "mpi")]
+pub use ::mpi;
+pub use domain::Domain;
+pub use element::Element;
+pub use flat::{Shaped, shaped};
+pub use layout::Layout;
+#[cfg(feature = "mpi")]
+pub use transport::Mpi;
+pub use transport::{InProcess, Transport};
+
+/// What expansions and device arrays build on. Not part of the public interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::exchange::Exchange;
+    pub use crate::field::{AnyField, Field, FieldMut, Fields, Visit};
+    pub use crate::overlap::{
+        Boxes as Nest, Counter, Header, Overlap, Part, Sites, Unordered, Written, counter, require_unordered,
+    };
+    pub use crate::partition::Region;
+    pub use batch_runtime::Grid;
+
+    /// The traits through which an expansion borrows the domain and the arrays.
+    pub mod methods {
+        pub use crate::overlap::Lend as _;
+    }
+}
