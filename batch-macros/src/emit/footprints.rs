@@ -80,6 +80,11 @@ impl Emitter<'_> {
         };
         for (number, site) in models.iter().enumerate() {
             written.add(site);
+            let is_checked =
+                |(site, &of): (&Access, &usize)| of == number && list.find(site.occurrence.id).is_none();
+            if !array.accesses.iter().zip(numbers).any(is_checked) {
+                continue;
+            }
             let strides = site.forms.iter().flat_map(|form| written.strides(form));
             let steps = site.forms.iter().flat_map(|form| &form.steps).map(|step| step.stride.clone());
             self.confirm_strides(&view, number, strides.collect(), steps.collect());

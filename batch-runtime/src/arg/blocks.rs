@@ -13,10 +13,10 @@ use crate::array::nested::load_header;
 use crate::array::{Contiguous, Key, Plain, is_number};
 use crate::index::bounds::Bounds;
 use crate::index::expression::{Range as Values, Ranges};
-use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
+use crate::index::listed::{self, Accesses, Axes, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::int::{DYNAMIC, Int, literal_or};
 use crate::nest::point::Brand;
-use crate::nest::{Nest, Point, Variables};
+use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::space::{Progression, Space, progression};
@@ -223,18 +223,31 @@ impl<C: Plain> Prover for Containment<'_, C> {
     fn proves<X: Listed>(&mut self, ranges: Ranges<'_>) -> Option<bool> {
         let ((counter, stride, offset, width), mut offsets) = (self.block, Offsets::new(ranges, 0));
         offsets.take_off::<X::Indices>(counter, stride)?;
-        let (reach, array) = (listed::reach::<X::Indices>(ranges)?, self.cells.indices());
+        let reach = listed::reach::<X::Indices>(ranges)?;
         Values { of_type: reach[0].of_type.hull(C::Index::VALUES?), ..reach[0] }.unwrapped()?;
-        let len_of_row = self.len_of_row.filter(|_| X::Indices::LEN > 1 && X::IS_SURE);
-        let axis_under = |outer: &[i64]| match (outer, len_of_row) {
-            (&[row], Some(len_of_row)) => (0, len_of_row(self.cells, row)),
-            _ => (array.start, array.end.abs_diff(array.start)),
-        };
-        let is_inside = listed::is_in_bounds(&reach[..1 + usize::from(len_of_row.is_some())], 1, axis_under);
-        if len_of_row.is_some() {
+        let enters_row = X::Indices::LEN > 1 && X::IS_SURE && self.len_of_row.is_some();
+        if enters_row {
             *self.row_len = (*self.row_len).max((reach[1].values.high as u64).saturating_add(1));
         }
-        Some(is_inside && offsets.are_within::<X::Indices>(offset, width)?)
+        Some(
+            listed::is_in_bounds(self, reach, 1 + usize::from(enters_row))
+                && offsets.are_within::<X::Indices>(offset, width)?,
+        )
+    }
+}
+
+impl<C: Plain> Axes for Containment<'_, C> {
+    #[inline(always)]
+    fn even(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn under(&self, outer: &[i64]) -> (i64, u64) {
+        match (outer, self.len_of_row, self.cells.indices()) {
+            (&[row], Some(len_of_row), _) => (0, len_of_row(self.cells, row)),
+            (_, _, array) => (array.start, array.end.abs_diff(array.start)),
+        }
     }
 }
 
@@ -273,14 +286,14 @@ unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const 
     }
 
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, nest: &Nest<N, V>) -> Checks {
+    fn checks<N: Variables, const V: usize>(&mut self, nest: &Measured<N, V>) -> Checks {
         let is_as_written = self.offset == FIRST && LAST.checked_sub(FIRST) == Some(self.width - 1);
         if FIRST != DYNAMIC && !is_as_written {
             return Checks::All;
         }
         let block = (N::slot_of((GROUP, 0)), self.stride, self.offset, self.width);
         let Self { cells, len_of_row, row_len, .. } = self;
-        nest.checks::<S, X>(&mut Containment { cells, block, len_of_row: *len_of_row, row_len })
+        nest.checks::<X>(&mut Containment { cells, block, len_of_row: *len_of_row, row_len })
     }
 
     #[inline(always)]

@@ -16,12 +16,12 @@ use crate::index::access::Access;
 use crate::index::apart::{find_resting, prove};
 use crate::index::expression::{Range, Ranges};
 use crate::index::fits;
-use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Offsets, Prover};
+use crate::index::listed::{self, Accesses, Axes, Checks, Indices, Listed, Member, Offsets, Prover};
 use crate::int::{Int, literal_or};
-use crate::nest::{Nest, Point, Variables};
+use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
-use crate::space::{Extent, Space};
+use crate::space::{Extent, Progression, Space};
 
 /// What the macro saw as literals, so that the compiler can fold the checks.
 pub trait Literals {
@@ -53,7 +53,7 @@ pub struct Footprints<
 > {
     cells: C,
     accesses: [Access<R, D, H>; N],
-    extent: Extent,
+    counters: [Progression; D],
     /// The counter of an iteration that must not write, because all read its part.
     resting: Option<i64>,
     /// Whether every footprint is proved, and is as the literals say.
@@ -78,7 +78,7 @@ pub fn footprints<
     Footprints {
         cells,
         accesses,
-        extent: Extent::default(),
+        counters: [Progression::default(); D],
         resting: None,
         is_proven: false,
         literals: PhantomData,
@@ -262,10 +262,11 @@ impl<
     #[inline(never)]
     #[track_caller]
     fn check_each(&self, mut index: [i64; R], len: u64, counters: [i64; D], is_stray_write: bool) {
+        let mut extent = Extent { rank: D, ..Extent::default() };
+        extent.axes[..D].copy_from_slice(&self.counters);
         for _ in 0..len {
             let mut writes = self.accesses.iter().filter(|access| access.writes);
-            if is_stray_write
-                || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &self.extent))
+            if is_stray_write || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &extent))
             {
                 refuse(L::NAME, index, counters);
             }
@@ -299,9 +300,21 @@ impl<C: Cells, const R: usize, const D: usize, const H: usize> Prover for Contai
             });
             offsets.are_within::<X::Indices>(form.low, form.width)?.then_some(())?;
         });
+        Some(listed::is_in_bounds(self, reach, R))
+    }
+}
+
+impl<C: Cells, const R: usize, const D: usize, const H: usize> Axes for Containment<'_, C, R, D, H> {
+    #[inline(always)]
+    fn even(&self) -> usize {
+        self.cells.even_axes()
+    }
+
+    #[inline(always)]
+    fn under(&self, outer: &[i64]) -> (i64, u64) {
+        assert!(outer.len() < R);
         // SAFETY: `prepare` checked the rank, and nothing is borrowed yet.
-        let axis_under = |outer: &[i64]| unsafe { self.cells.axis_under(self.name, outer) };
-        Some(listed::is_in_bounds(&reach[..R], self.cells.even_axes(), axis_under))
+        unsafe { self.cells.axis_under(self.name, outer) }
     }
 }
 
@@ -328,15 +341,16 @@ where
     const IS_WIDE: bool = false;
     const HAS_DOUBT: bool = L::Accesses::HAS_DOUBT;
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
         expect_rank(L::NAME, self.cells.rank(), R);
-        self.extent = Extent::of(space, GROUP);
+        let extent = Extent::of(space, GROUP);
+        for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
         assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
-        let is_plain = prove(L::NAME, &mut self.accesses, &self.extent, (L::FORMS, L::STEP_AXES));
+        let is_plain = prove(L::NAME, &mut self.accesses, &extent, (L::FORMS, L::STEP_AXES));
         if L::MAY_REST {
-            self.resting = find_resting(&mut self.accesses, &self.extent);
+            self.resting = find_resting(&mut self.accesses, &extent);
         }
         let is_as_said =
             |access: &Access<R, D, H>| (0..R).all(|axis| !L::FREE_AXES[axis] || access.is_free(axis));
@@ -345,14 +359,15 @@ where
     }
 
     #[inline(always)]
-    fn checks<S: Space, X: Variables, const V: usize>(&mut self, nest: &Nest<X, V>) -> Checks {
+    fn checks<X: Variables, const V: usize>(&mut self, nest: &Measured<X, V>) -> Checks {
         if !self.is_proven {
             return Checks::All;
         }
-        let counters = std::array::from_fn(|axis| X::slot_of((GROUP, axis)));
+        let mut counters = [None; D];
+        for_each_axis!(at < D => counters[at] = X::slot_of((GROUP, at)));
         let mut prover =
             Containment { name: L::NAME, cells: &self.cells, footprints: &self.accesses, counters };
-        nest.checks::<S, L::Accesses>(&mut prover)
+        nest.checks::<L::Accesses>(&mut prover)
     }
 
     #[inline(always)]

@@ -13,8 +13,8 @@ use super::{Arg, Lent};
 use crate::array::lengths::{Deeper, Lengths, Opaque, Outermost, Slice};
 use crate::array::nested::load_header;
 use crate::index::expression::Ranges;
-use crate::index::listed::{self, Accesses, Checks, Indices, Listed, Member, Prover};
-use crate::nest::{Nest, Point, Variables};
+use crate::index::listed::{self, Accesses, Axes, Checks, Indices, Listed, Member, Prover};
+use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::space::Space;
 
@@ -107,8 +107,20 @@ impl<A: ?Sized, L: Lengths<A>, X> Prover for Indexed<'_, A, L, X> {
         if L::RANK == 0 {
             return Some(true);
         }
-        let reach = &listed::reach::<Access::Indices>(ranges)?[..L::RANK.min(Access::Indices::LEN)];
-        Some(listed::is_in_bounds(reach, L::EVEN_AXES, |outer| (0, L::len_under(self.array, outer))))
+        let reach = listed::reach::<Access::Indices>(ranges)?;
+        Some(listed::is_in_bounds(self, reach, L::RANK.min(Access::Indices::LEN)))
+    }
+}
+
+impl<A: ?Sized, L: Lengths<A>, X> Axes for Indexed<'_, A, L, X> {
+    #[inline(always)]
+    fn even(&self) -> usize {
+        L::EVEN_AXES
+    }
+
+    #[inline(always)]
+    fn under(&self, outer: &[i64]) -> (i64, u64) {
+        (0, L::len_under(self.array, outer))
     }
 }
 
@@ -121,8 +133,8 @@ unsafe impl<'a, A: ?Sized, L: Lengths<A>, X: Accesses> Arg for Indexed<'a, A, L,
     const HAS_DOUBT: bool = X::HAS_DOUBT && L::RANK != 0;
 
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, nest: &Nest<N, V>) -> Checks {
-        nest.checks::<S, X>(self)
+    fn checks<N: Variables, const V: usize>(&mut self, nest: &Measured<N, V>) -> Checks {
+        nest.checks::<X>(self)
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ pub mod window;
 pub use lent::Lent;
 
 use crate::index::listed::Checks;
-use crate::nest::{Nest, Variables};
+use crate::nest::{Measured, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -45,7 +45,7 @@ pub unsafe trait Arg {
 
     /// The checks that it needs in the kernel. It is asked after `prepare`, of the nest over the same space.
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _nest: &Nest<N, V>) -> Checks {
+    fn checks<N: Variables, const V: usize>(&mut self, _nest: &Measured<N, V>) -> Checks {
         Checks::Unlisted
     }
 

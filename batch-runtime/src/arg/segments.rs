@@ -13,7 +13,7 @@ use super::{Arg, Lent, conflict, expect_rank};
 use crate::array::{Key, Plain, out_of_bounds};
 use crate::index::bounds::attempt;
 use crate::index::listed::Checks;
-use crate::nest::{Nest, Variables};
+use crate::nest::{Measured, Variables};
 use crate::schedule::cuts::{Chunk, Cuts, MAX_PARTS};
 use crate::schedule::plan::Needs;
 use crate::space::{Counters, Extent, Space, iterations};
@@ -256,7 +256,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
     }
 
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+    fn checks<N: Variables, const V: usize>(&mut self, _: &Measured<N, V>) -> Checks {
         if self.descends { Checks::All } else { Checks::Unlisted }
     }
 

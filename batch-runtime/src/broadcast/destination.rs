@@ -14,7 +14,7 @@ use super::shape::Layout;
 use super::walk::Spot;
 use crate::arg::{Arg, Lent};
 use crate::index::listed::Checks;
-use crate::nest::{Nest, Variables};
+use crate::nest::{Measured, Variables};
 use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};
 use crate::schedule::cuts::Chunk;
@@ -249,7 +249,7 @@ unsafe impl<'a, T, X: Axes> Arg for Written<'a, T, X> {
     const IS_WIDE: bool = crate::array::is_number::<T>();
 
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+    fn checks<N: Variables, const V: usize>(&mut self, _: &Measured<N, V>) -> Checks {
         if self.dense_from.is_some() { Checks::Unlisted } else { Checks::All }
     }
 

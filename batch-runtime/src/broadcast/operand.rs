@@ -17,7 +17,7 @@ use super::walk::Spot;
 use crate::arg::Arg;
 use crate::arg::read::Read;
 use crate::index::listed::Checks;
-use crate::nest::{Nest, Variables};
+use crate::nest::{Measured, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::space::Space;
 
@@ -221,7 +221,7 @@ unsafe impl<'a, T, X: Axes, P: Path<'a, T>> Arg for ReadEach<'a, T, X, P> {
     const IS_WIDE: bool = crate::array::is_number::<T>();
 
     #[inline(always)]
-    fn checks<S: Space, N: Variables, const V: usize>(&mut self, _: &Nest<N, V>) -> Checks {
+    fn checks<N: Variables, const V: usize>(&mut self, _: &Measured<N, V>) -> Checks {
         if self.is_dense { Checks::Unlisted } else { Checks::All }
     }
 

@@ -117,10 +117,20 @@ impl<const D: usize, const H: usize> Affine<D, H> {
         }
     }
 
+    /// The same values, with offsets that start at `low`, if they are a row or two away from there.
+    #[inline(always)]
+    fn with_offsets_near(mut self, low: i64) -> Option<Self> {
+        let gap = self.offsets.low.checked_sub(low)?;
+        let term = self.inner.iter_mut().find(|term| rows(gap, term.stride) != 0)?;
+        term.values = term.values.plus(Interval::point(rows(gap, term.stride)))?;
+        self.offsets = self.offsets.minus(Interval::point(gap))?;
+        Some(self)
+    }
+
     /// An index with the values of both, if they differ only in their ranges.
     #[inline(always)]
     pub(super) fn hull(mut self, other: &Self) -> Option<Self> {
-        let mut is_alike = true;
+        let (other, mut is_alike) = (other.with_offsets_near(self.offsets.low).unwrap_or(*other), true);
         for at in 0..D {
             is_alike &= self.slopes[at] == other.slopes[at];
         }
@@ -193,4 +203,10 @@ impl<const D: usize, const H: usize> Affine<D, H> {
         }
         sum.may_be_zero()
     }
+}
+
+/// How many strides a gap is, if that is at most two either way, and otherwise zero. It takes no division.
+#[inline(always)]
+fn rows(gap: i64, stride: i64) -> i64 {
+    [0, -1, 1, -2, 2].into_iter().find(|&rows| stride.checked_mul(rows) == Some(gap)).unwrap_or(0)
 }

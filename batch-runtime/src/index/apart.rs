@@ -28,7 +28,8 @@ pub(crate) fn prove<const R: usize, const D: usize, const H: usize>(
     if extent.rank == D && prove_nested(accesses, extent) {
         return are_as_written(accesses, forms);
     }
-    prove_by_search(name, accesses, extent) && are_as_written(accesses, forms)
+    // A copy, so that the usual way keeps the extent in registers.
+    prove_by_search(name, accesses, &{ *extent }) && are_as_written(accesses, forms)
 }
 
 /// Succeeds if all accesses have the same nested strides, and numbers of an ordinary size.
@@ -118,7 +119,11 @@ pub(crate) fn find_resting<const R: usize, const D: usize, const H: usize>(
     accesses: &mut [Access<R, D, H>],
     extent: &Extent,
 ) -> Option<i64> {
-    if accesses.iter().all(|access| access.is_proven) { None } else { search_for_resting(accesses, extent) }
+    if accesses.iter().all(|access| access.is_proven) {
+        None
+    } else {
+        search_for_resting(accesses, &{ *extent })
+    }
 }
 
 #[inline(never)]

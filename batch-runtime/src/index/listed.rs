@@ -137,44 +137,50 @@ impl<'a> Offsets<'a> {
     }
 }
 
-/// Whether every index in a box is in bounds. `axis_under` gives the first index and the length of the axis that
-/// follows some indices, which are in bounds. The first `even_axes` are the same under all.
+/// The bounds of an array's axes.
+pub(crate) trait Axes {
+    /// How many axes, from the first, have the same bounds under all indices.
+    fn even(&self) -> usize;
+    /// The first index and the length of the axis that follows some indices, which are in bounds.
+    fn under(&self, outer: &[i64]) -> (i64, u64);
+}
+
+/// Whether every index in a box of `rank` axes is in bounds.
 #[inline(always)]
-pub(crate) fn is_in_bounds(
-    reach: &[Range],
-    even_axes: usize,
-    axis_under: impl Fn(&[i64]) -> (i64, u64),
-) -> bool {
-    let mut index = [0; MAX_AXES];
-    for_each_axis!(axis < reach.len() => index[axis] = reach[axis].values.low);
-    for_each_axis!(axis < reach.len() => {
+pub(crate) fn is_in_bounds(array: &impl Axes, reach: [Range; MAX_AXES], rank: usize) -> bool {
+    let mut lowest = [0; MAX_AXES];
+    for_each_axis!(axis < rank => lowest[axis] = reach[axis].values.low);
+    for_each_axis!(axis < rank => {
+        let ((first, len), values) = (array.under(&lowest[..axis]), reach[axis].values);
+        if !values.is_within(first, len) {
+            return false;
+        }
         let has_room = |outer: &[i64]| {
-            let (first, len) = axis_under(outer);
-            reach[axis].values.is_within(first, len)
+            let (first, len) = array.under(outer);
+            values.is_within(first, len)
         };
-        let is_inside = match axis {
-            _ if axis < even_axes.max(1) => has_room(&index[..axis]),
-            1 => has_room(&index[..1]) && (index[0]..reach[0].values.high).all(|row| has_room(&[row + 1])),
-            _ => holds_everywhere(&reach[..axis], index, has_room),
-        };
-        if !is_inside {
+        if axis >= array.even().max(1) && !holds_everywhere(reach, axis, has_room) {
             return false;
         }
     });
     true
 }
 
-/// Tests each point of a box, from its lowest.
-#[inline]
-fn holds_everywhere(reach: &[Range], mut point: [i64; MAX_AXES], test: impl Fn(&[i64]) -> bool) -> bool {
-    while test(&point[..reach.len()]) {
-        let Some(axis) = (0..reach.len()).rfind(|&axis| point[axis] < reach[axis].values.high) else {
-            return true;
-        };
+/// Tests each point of the first axes of a box, of which there is at least one.
+#[inline(always)]
+fn holds_everywhere(reach: [Range; MAX_AXES], rank: usize, test: impl Fn(&[i64]) -> bool) -> bool {
+    let (mut point, last) = (reach.map(|range| range.values.low), rank - 1);
+    loop {
+        for index in reach[last].values.low..=reach[last].values.high {
+            point[last] = index;
+            if !test(&point[..rank]) {
+                return false;
+            }
+        }
+        let Some(axis) = (0..last).rfind(|&axis| point[axis] < reach[axis].values.high) else { return true };
         point[axis] += 1;
-        (axis + 1..reach.len()).for_each(|later| point[later] = reach[later].values.low);
+        (axis + 1..last).for_each(|later| point[later] = reach[later].values.low);
     }
-    false
 }
 
 /// One access.

@@ -149,8 +149,7 @@ where
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.space, 0..len) };
         self.args.prepare(&self.space, &mut needs);
-        self.nest.measure(&self.space);
-        let checks = self.args.checks::<S, N, V>(&self.nest);
+        let checks = self.args.checks(&self.nest.measure(&self.space));
         self.version =
             Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
         if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {

@@ -6,7 +6,7 @@
 use super::version::Version;
 use crate::arg::{Arg, Lent};
 use crate::index::listed::Checks;
-use crate::nest::{Nest, Variables};
+use crate::nest::{Measured, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::space::Space;
@@ -75,8 +75,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn checks<S: Space, N: Variables, const V: usize>(&mut self, nest: &Nest<N, V>) -> Checks {
-                Checks::Unlisted $(.max(self.$at.checks::<S, N, V>(nest)))*
+            fn checks<N: Variables, const V: usize>(&mut self, nest: &Measured<N, V>) -> Checks {
+                Checks::Unlisted $(.max(self.$at.checks::<N, V>(nest)))*
             }
 
             #[inline(always)]

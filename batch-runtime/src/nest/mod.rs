@@ -8,4 +8,4 @@ pub mod point;
 pub mod variables;
 
 pub use point::Point;
-pub use variables::{Nest, Variables};
+pub use variables::{Measured, Nest, Variables};

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::ops::{self, RangeInclusive};
 
 use super::number::Fixed;
-use crate::index::expression::{Range, Slots};
+use crate::index::expression::Slots;
+use crate::index::interval::Interval;
 use crate::index::listed::{self, Checks, Indices, Listed};
 use crate::int::Int;
 use crate::space::MAX_AXES;
@@ -13,12 +14,18 @@ use crate::space::MAX_AXES;
 /// Ties a value to one iteration of one loop. It is invariant, so that no other iteration's can stand in.
 pub(crate) type Brand<'v> = PhantomData<fn(&'v ()) -> &'v ()>;
 
-/// The values of a nest's variables. Each that is `present` is within its range, if it has one, and is not `empty`.
+/// The values of the fixed numbers and the inner counters. Those of a loop that never runs end below their start.
+pub struct Limits<const V: usize> {
+    pub(super) values: [Interval; V],
+    /// The inner counters without a range, which no proved access uses.
+    pub(super) unbounded: Slots,
+}
+
+/// The values of a nest's variables. Each that is `present` is within its range, if it has one.
 #[derive(Clone, Copy)]
 pub struct Point<'v, const V: usize> {
     pub(super) values: [i64; V],
-    pub(super) ranges: &'v [Option<Range>; V],
-    pub(super) empty: &'v Slots,
+    pub(super) limits: &'v Limits<V>,
     pub(super) present: Slots,
     /// The variables that an inner loop may move.
     pub(super) inner: Slots,
@@ -52,10 +59,9 @@ impl<const V: usize> Point<'_, V> {
     #[track_caller]
     fn admit<const SLOT: usize>(&self, first: i64, last: i64) {
         if self.checks != Checks::All && self.inner >> SLOT & 1 == 1 {
-            let is_inside = match &self.ranges[SLOT] {
-                Some(Range { values, .. }) => values.low <= first && first <= last && last <= values.high,
-                None => *self.empty >> SLOT & 1 == 0,
-            };
+            let (Interval { low, high }, is_unbounded) =
+                (self.limits.values[SLOT], self.limits.unbounded >> SLOT & 1 == 1);
+            let is_inside = (low <= first) & (first <= last) & (last <= high) | is_unbounded;
             assert!(is_inside, "batch: the range of an inner loop has changed since the loop began");
         }
     }

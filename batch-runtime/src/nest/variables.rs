@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::Point;
+use super::point::{Limits, Point};
 use crate::index::expression::{Expression, Range, Ranges, Slots, exact};
 use crate::index::interval::Interval;
 use crate::index::listed::{Accesses, Checks, Prover};
@@ -72,11 +72,17 @@ pub trait Variables {
     /// Adds those that are not known, from this slot on.
     fn unknown<S: Space>(slot: usize, earlier: Slots) -> Slots;
     /// Writes their ranges, from this slot on. Returns the inner loops that never run.
-    fn measure<S: Space>(&self, slot: usize, space: &S, ranges: &mut [Option<Range>]) -> Slots;
+    fn measure<S: Space, const N: usize>(
+        &self,
+        slot: usize,
+        space: &S,
+        ranges: &mut [Option<Range>],
+        limits: &mut Limits<N>,
+    ) -> Slots;
     /// The slot of a counter of the parallel loop.
     fn slot_of(counter: (usize, usize)) -> Option<usize>;
     /// Writes the values that they have at the start of an iteration.
-    fn values(ranges: &[Option<Range>], counter: impl Fn((usize, usize)) -> i64, out: &mut [i64]);
+    fn values<S: Space>(limits: &[Interval], space: &S, at: (&S::Cursor, u64), out: &mut [i64]);
 }
 
 impl Variables for () {
@@ -88,7 +94,13 @@ impl Variables for () {
     }
 
     #[inline(always)]
-    fn measure<S: Space>(&self, _: usize, _: &S, _: &mut [Option<Range>]) -> Slots {
+    fn measure<S: Space, const N: usize>(
+        &self,
+        _: usize,
+        _: &S,
+        _: &mut [Option<Range>],
+        _: &mut Limits<N>,
+    ) -> Slots {
         0
     }
 
@@ -98,7 +110,7 @@ impl Variables for () {
     }
 
     #[inline(always)]
-    fn values(_: &[Option<Range>], _: impl Fn((usize, usize)) -> i64, _: &mut [i64]) {}
+    fn values<S: Space>(_: &[Interval], _: &S, _: (&S::Cursor, u64), _: &mut [i64]) {}
 }
 
 impl<V: Variable, Rest: Variables> Variables for (V, Rest) {
@@ -110,55 +122,70 @@ impl<V: Variable, Rest: Variables> Variables for (V, Rest) {
     }
 
     #[inline(always)]
-    fn measure<S: Space>(&self, slot: usize, space: &S, ranges: &mut [Option<Range>]) -> Slots {
+    fn measure<S: Space, const N: usize>(
+        &self,
+        slot: usize,
+        space: &S,
+        ranges: &mut [Option<Range>],
+        limits: &mut Limits<N>,
+    ) -> Slots {
         let range = self.0.range(space, Ranges { slots: ranges, pinned: 0 });
         let is_empty = V::IS_INNER && range.is_some_and(|range| range.values.high < range.values.low);
         ranges[slot] = if is_empty { None } else { range };
-        Slots::from(is_empty) << slot | self.1.measure(slot + 1, space, ranges)
+        if V::COUNTER.is_none() {
+            limits.values[slot] = range.map_or(Interval::point(0), |range| range.values);
+            limits.unbounded |= Slots::from(V::IS_INNER && range.is_none()) << slot;
+        }
+        Slots::from(is_empty) << slot | self.1.measure(slot + 1, space, ranges, limits)
     }
 
     #[inline(always)]
     fn slot_of(counter: (usize, usize)) -> Option<usize> {
-        if V::COUNTER == Some(counter) { Some(0) } else { Some(Rest::slot_of(counter)? + 1) }
+        if matches!(V::COUNTER, Some((group, axis)) if group == counter.0 && axis == counter.1) {
+            Some(0)
+        } else {
+            Some(Rest::slot_of(counter)? + 1)
+        }
     }
 
     #[inline(always)]
-    fn values(ranges: &[Option<Range>], counter: impl Fn((usize, usize)) -> i64, out: &mut [i64]) {
-        out[0] = match (V::COUNTER, &ranges[0]) {
-            (Some(which), _) => counter(which),
-            (None, Some(range)) => range.values.low,
-            (None, None) => 0,
+    fn values<S: Space>(limits: &[Interval], space: &S, at: (&S::Cursor, u64), out: &mut [i64]) {
+        out[0] = match V::COUNTER {
+            Some((group, axis)) => space.counters(group, at.0, at.1)[axis],
+            None => limits[0].low,
         };
-        Rest::values(&ranges[1..], counter, &mut out[1..]);
+        Rest::values(&limits[1..], space, at, &mut out[1..]);
     }
 }
 
-/// The ranges of the `V` variables `N` in one call of a loop.
+/// The `V` variables `N` of one call of a loop, and what its kernel needs of their ranges.
 pub struct Nest<N, const V: usize> {
-    pub(super) ranges: [Option<Range>; V],
-    /// The inner loops that never run.
-    pub(super) empty: Slots,
+    limits: Limits<V>,
     variables: N,
+}
+
+/// The ranges of a nest's variables, while its accesses are proved.
+pub struct Measured<N, const V: usize> {
+    ranges: [Option<Range>; V],
+    /// The variables that no point has: those that are not known, and the inner loops that never run.
+    absent: Slots,
+    variables: PhantomData<N>,
 }
 
 /// A nest whose ranges are yet to be measured.
 #[inline(always)]
 pub fn nest<const V: usize, N: Variables>(variables: N) -> Nest<N, V> {
     const { assert!(V < Slots::BITS as usize) };
-    Nest { ranges: [None; V], empty: 0, variables }
+    Nest { limits: Limits { values: [Interval::point(0); V], unbounded: 0 }, variables }
 }
 
 impl<N: Variables, const V: usize> Nest<N, V> {
     /// Measures the ranges, over a space that is not empty.
     #[inline(always)]
-    pub(crate) fn measure<S: Space>(&mut self, space: &S) {
-        self.empty = self.variables.measure(0, space, &mut self.ranges);
-    }
-
-    /// The checks that some accesses still need, once the ranges are measured.
-    #[inline(always)]
-    pub(crate) fn checks<S: Space, L: Accesses>(&self, prover: &mut impl Prover) -> Checks {
-        L::checks(prover, Ranges { slots: &self.ranges, pinned: 0 }, N::unknown::<S>(0, 0) | self.empty)
+    pub(crate) fn measure<S: Space>(&mut self, space: &S) -> Measured<N, V> {
+        let mut ranges = [None; V];
+        let empty = self.variables.measure(0, space, &mut ranges, &mut self.limits);
+        Measured { ranges, absent: N::unknown::<S>(0, 0) | empty, variables: PhantomData }
     }
 
     /// Where an iteration of the measured space starts.
@@ -170,10 +197,23 @@ impl<N: Variables, const V: usize> Nest<N, V> {
         offset: u64,
         checks: Checks,
     ) -> Point<'_, V> {
-        let (mut values, unknown) = ([0; V], N::unknown::<S>(0, 0));
-        let counter = |(group, axis): (usize, usize)| space.counters(group, cursor, offset)[axis];
-        N::values(&self.ranges, counter, &mut values);
-        let (ranges, empty, inner) = (&self.ranges, &self.empty, N::INNER & !unknown);
-        Point { values, ranges, empty, present: !(unknown | N::INNER), inner, checks, brand: PhantomData }
+        let (mut values, unknown, limits) = ([0; V], N::unknown::<S>(0, 0), &self.limits);
+        N::values(&limits.values, space, (cursor, offset), &mut values);
+        Point {
+            values,
+            limits,
+            present: !(unknown | N::INNER),
+            inner: N::INNER & !unknown,
+            checks,
+            brand: PhantomData,
+        }
+    }
+}
+
+impl<N, const V: usize> Measured<N, V> {
+    /// The checks that some accesses still need.
+    #[inline(always)]
+    pub(crate) fn checks<L: Accesses>(&self, prover: &mut impl Prover) -> Checks {
+        L::checks(prover, Ranges { slots: &self.ranges, pinned: 0 }, self.absent)
     }
 }

@@ -261,7 +261,7 @@ pub struct Extent {
 
 impl Extent {
     /// The extent of any group of a space that is not empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of<S: Space>(space: &S, group: usize) -> Self {
         space.extent(group).unwrap_or_else(|| {
             let mut axes = [Progression::default(); MAX_AXES];
