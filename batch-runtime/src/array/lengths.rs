@@ -74,17 +74,17 @@ pub trait Outermost {
 }
 
 /// The only axis of a slice.
-pub struct Flat;
+pub struct OneAxis;
 
 impl<T> Outermost for [T] {
-    type Lengths = Flat;
+    type Lengths = OneAxis;
 }
 
 impl<T, const N: usize> Outermost for [T; N] {
-    type Lengths = Flat;
+    type Lengths = OneAxis;
 }
 
-impl<A: Slice + ?Sized> Lengths<A> for Flat {
+impl<A: Slice + ?Sized> Lengths<A> for OneAxis {
     type Element = A::Element;
     const RANK: usize = 1;
     const IS_WIDE: bool = super::is_number::<A::Element>();
@@ -122,35 +122,4 @@ impl<A: ?Sized, L: Lengths<A, Element: Slice>> Lengths<A> for Deeper<L> {
     fn look_at(array: &A, index: &[i64], look: impl FnOnce(&Self::Element) -> u64) -> u64 {
         L::look_at(array, index, |row| look(&row.slice()[index[L::RANK] as usize]))
     }
-}
-
-#[cfg(feature = "ndarray")]
-mod of_ndarray {
-    use ndarray::{ArrayBase, ArrayRef, Dim, Dimension, RawData};
-
-    use super::{Lengths, Outermost};
-
-    /// The axes of one of ndarray's arrays.
-    pub struct Dimensions;
-
-    macro_rules! dimensions {
-        ($([$($generics:tt)*] $type:ty;)*) => {$(
-            impl<$($generics)*, const N: usize> Outermost for $type where Dim<[usize; N]>: Dimension {
-                type Lengths = Dimensions;
-            }
-
-            impl<$($generics)*, const N: usize> Lengths<$type> for Dimensions where Dim<[usize; N]>: Dimension {
-                type Element = ();
-                const RANK: usize = N;
-                const IS_WIDE: bool = false;
-
-                #[inline(always)]
-                fn len_under(array: &$type, outer: &[i64]) -> u64 {
-                    array.shape()[outer.len()] as u64
-                }
-            }
-        )*};
-    }
-
-    dimensions!([S: RawData] ArrayBase<S, Dim<[usize; N]>>; [T] ArrayRef<T, Dim<[usize; N]>>;);
 }

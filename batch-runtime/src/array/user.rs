@@ -2,10 +2,8 @@
 
 use std::ops::Index;
 
-use super::Storage;
-use super::strided::{Stride, Strided};
-use crate::int::Int;
-use crate::space::MAX_AXES;
+use crate::index::extent::MAX_AXES;
+use crate::index::int::Int;
 
 /// An array type of your own, which `batch!` may write and `broadcast!` may take as an operand.
 ///
@@ -129,109 +127,3 @@ macro_rules! tuples {
 }
 
 tuples!(2 (I, I); 3 (I, I, I); 4 (I, I, I, I); 5 (I, I, I, I, I); 6 (I, I, I, I, I, I););
-
-/// Where the elements of an [`Array`] lie in its data.
-pub(crate) struct Layout {
-    /// The offset of the element at the lowest indices.
-    pub(crate) origin: usize,
-    rank: usize,
-    axes: [Stride; MAX_AXES],
-    /// The least length of a slice that holds every element.
-    end: usize,
-}
-
-impl Layout {
-    #[inline]
-    #[track_caller]
-    pub(crate) fn of<A: Array + ?Sized>(array: &A) -> Self {
-        let data = array.data().as_ptr().addr();
-        let offset = |index| {
-            let element = std::ptr::from_ref(&array[Coordinates::from_axes(index)]).addr();
-            (element.wrapping_sub(data) as isize / size_of::<A::Element>().max(1) as isize) as i128
-        };
-        let is_zero_sized = size_of::<A::Element>() == 0;
-        Self::measure(array.shape().as_ref(), array.first_index().to_axes(), is_zero_sized, &offset)
-            .unwrap_or_else(|fault| panic!("batch: `{}` {fault}", std::any::type_name::<A>()))
-    }
-
-    fn measure(
-        shape: &[usize],
-        first: [i64; MAX_AXES],
-        is_zero_sized: bool,
-        offset: &impl Fn([i64; MAX_AXES]) -> i128,
-    ) -> Result<Self, &'static str> {
-        let (rank, mut axes) = (shape.len(), [Stride::default(); MAX_AXES]);
-        if rank > MAX_AXES
-            || shape.iter().zip(first).any(|(&len, first)| (len as u64 | first.unsigned_abs()) >> 56 != 0)
-        {
-            return Err("has too many axes, or an axis that is too long");
-        }
-        for (axis, &len) in shape.iter().enumerate() {
-            axes[axis] = Stride { first: first[axis], len, step: 0 };
-        }
-        if shape.contains(&0) {
-            return Ok(Self { origin: 0, rank, axes, end: 0 });
-        } else if is_zero_sized {
-            // Their addresses say nothing, but each must exist: a type may have few values, or none.
-            let count = shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len));
-            return Ok(Self { origin: 0, rank, axes, end: count.ok_or(Self::OUTSIDE)? });
-        }
-        let origin = offset(first);
-        let from_origin = |along: &dyn Fn(usize) -> usize| {
-            offset(std::array::from_fn(|axis| first[axis] + if axis < rank { along(axis) as i64 } else { 0 }))
-                - origin
-        };
-        for axis in (0..rank).filter(|&axis| shape[axis] > 1) {
-            axes[axis].step = from_origin(&|other| usize::from(other == axis)) as isize;
-        }
-        let is_even = |along: &dyn Fn(usize) -> usize| {
-            from_origin(along) == (0..rank).map(|axis| along(axis) as i128 * axes[axis].step as i128).sum()
-        };
-        if !(is_even(&|axis| shape[axis] - 1)
-            && is_even(&|axis| shape[axis] / 2)
-            && (0..rank).all(|end| is_even(&|axis| if axis == end { shape[axis] - 1 } else { 0 })))
-        {
-            return Err("does not space its elements evenly along each axis, as `batch::Array` requires");
-        }
-        let mut sorted = axes;
-        sorted[..rank].sort_unstable_by_key(|axis| axis.step.unsigned_abs());
-        let (mut low, mut high) = (origin, origin);
-        for axis in sorted[..rank].iter().filter(|axis| axis.len > 1) {
-            if axis.step.unsigned_abs() as i128 <= high - low {
-                return Err("maps two indices to one element; check its `shape` against its `Index`");
-            }
-            let reach = axis.step as i128 * (axis.len as i128 - 1);
-            (low, high) = (low + reach.min(0), high + reach.max(0));
-        }
-        match usize::try_from(high + 1) {
-            Ok(end) if low >= 0 => Ok(Self { origin: origin as usize, rank, axes, end }),
-            _ => Err(Self::OUTSIDE),
-        }
-    }
-
-    const OUTSIDE: &str = "has elements outside its `data`";
-
-    /// The axes, once the slice that they are used on is known to be long enough.
-    #[inline]
-    #[track_caller]
-    pub(crate) fn axes_within<A: ?Sized>(&self, len: usize) -> &[Stride] {
-        assert!(self.end <= len, "batch: `{}` {}", std::any::type_name::<A>(), Self::OUTSIDE);
-        &self.axes[..self.rank]
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<'a, A: Array<Element: Send + 'a>> Storage<'a> for A {
-    type Key = A::Index;
-    type Cells = Strided<'a, A::Element, <A::Index as Coordinates>::Int>;
-
-    #[inline]
-    #[track_caller]
-    fn cells(&'a mut self) -> Self::Cells {
-        let layout = Layout::of(self);
-        let data = self.data_mut();
-        let axes = layout.axes_within::<A>(data.len());
-        // SAFETY: the layout was checked to lead to different elements, all within `data`.
-        unsafe { Strided::new(data.as_mut_ptr().wrapping_add(layout.origin), axes.iter().copied()) }
-    }
-}

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use super::affine::{Affine, Pairs};
 use super::bounds::Bounds;
+use super::extent::{Extent, MAX_AXES};
 use super::footprint::Footprint;
 use super::interval::Interval;
 use super::sum::{MAX_TERMS, Multiple};
-use crate::space::{Extent, MAX_AXES};
 
 /// The most inner loops on one access that stride over other iterations' elements.
 pub const MAX_STEPS: usize = (MAX_TERMS - 2 * MAX_AXES) / 2;
@@ -49,7 +49,7 @@ pub struct Access<const R: usize, const D: usize, const H: usize> {
     pub(crate) steps: [Step; H],
     /// Whether its footprint is clear of all that other iterations write.
     pub(crate) is_proven: bool,
-    pub(crate) row: Option<Row<D, H>>,
+    pub(crate) row: Option<RowSpan<D, H>>,
 }
 
 /// Cuts the tiles of a flat matrix off at the end of their row, where the last would reach into the next row.
@@ -57,14 +57,14 @@ pub struct Access<const R: usize, const D: usize, const H: usize> {
 /// On the last axis, an index is a multiple of `len`, made of the terms whose strides are listed here, plus a
 /// column in `first..first + len`.
 #[derive(Clone, Copy)]
-pub(crate) struct Row<const D: usize, const H: usize> {
+pub(crate) struct RowSpan<const D: usize, const H: usize> {
     len: i64,
     first: i64,
     counter_strides: [i64; D],
     step_strides: [i64; H],
 }
 
-impl<const D: usize, const H: usize> Row<D, H> {
+impl<const D: usize, const H: usize> RowSpan<D, H> {
     /// Whether `len` elements from an index that is otherwise in the footprint lie within the row.
     #[inline(always)]
     pub(crate) fn holds(&self, index: i64, len: u64, counters: &[i64; D], steps: &[i64; H]) -> bool {
@@ -265,7 +265,7 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
                     })
                     .sum::<i64>();
             let is_tiled = form.strides.iter().any(|&stride| stride != of_rows(stride));
-            self.row = Some(Row {
+            self.row = Some(RowSpan {
                 len,
                 first,
                 counter_strides: form.strides.map(of_rows),

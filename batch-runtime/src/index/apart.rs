@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::access::Access;
-use crate::int::DYNAMIC;
-use crate::space::Extent;
+use super::extent::Extent;
+use super::int::DYNAMIC;
 
 /// Fits and proves every access. Returns whether all agree with the literals, and need no other check.
 ///

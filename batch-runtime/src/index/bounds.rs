@@ -6,8 +6,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::int::Int;
-use crate::space::{Extent, Space};
+use super::extent::Counted;
+use super::int::Int;
 
 /// The lowest and highest value of an expression, where they are known.
 #[derive(Clone, Copy, Debug)]
@@ -84,8 +84,8 @@ impl Bounds {
 
     /// The values of one of the loop's counters.
     #[inline]
-    pub fn counter<S: Space>(space: &S, group: usize, axis: usize) -> Self {
-        let (low, high) = Extent::of(space, group).axes[axis].ends();
+    pub fn counter<S: Counted>(space: &S, group: usize, axis: usize) -> Self {
+        let (low, high) = space.extent_of(group).axes[axis].ends();
         Self { low: low.try_into().ok(), high: high.try_into().ok() }
     }
 

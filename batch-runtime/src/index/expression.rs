@@ -5,21 +5,21 @@
 
 use std::marker::PhantomData;
 
+use super::int::Int;
 use super::interval::Interval;
-use crate::int::Int;
 
 /// A set of variables, with a bit for each slot.
 pub type Slots = u64;
 
 /// What is known of an integer before the loop.
 #[derive(Clone, Copy)]
-pub struct Range {
+pub struct Reach {
     pub(crate) values: Interval,
     /// Values that its type certainly has. Beyond them the user's arithmetic may have wrapped, where ours has not.
     pub(crate) of_type: Interval,
 }
 
-impl Range {
+impl Reach {
     /// Values whose type is not known, but is wide enough for them.
     #[inline(always)]
     pub(crate) fn untyped(values: Interval) -> Self {
@@ -38,7 +38,7 @@ impl Range {
 /// The range of each variable of a nest, where it is known.
 #[derive(Clone, Copy)]
 pub struct Ranges<'a> {
-    pub(crate) slots: &'a [Option<Range>],
+    pub(crate) slots: &'a [Option<Reach>],
     /// The variables that are held at their lowest value.
     pub(crate) pinned: Slots,
 }
@@ -51,7 +51,7 @@ pub trait Expression {
     /// Its value at a point.
     fn value(point: &[i64]) -> i64;
     /// Its values over the ranges. The user's own value is the same modulo the size of its type.
-    fn reach(ranges: Ranges<'_>) -> Option<Range>;
+    fn reach(ranges: Ranges<'_>) -> Option<Reach>;
     /// What one more of a variable that it uses adds to it, if that is the same everywhere.
     #[inline(always)]
     fn step(_ranges: Ranges<'_>, _slot: usize) -> Option<i64> {
@@ -67,7 +67,7 @@ pub(crate) fn slope<E: Expression>(ranges: Ranges<'_>, slot: usize) -> Option<i6
 
 /// The values of an operand that must not have wrapped.
 #[inline(always)]
-pub(crate) fn exact<E: Expression>(ranges: Ranges<'_>) -> Option<Range> {
+pub(crate) fn exact<E: Expression>(ranges: Ranges<'_>) -> Option<Reach> {
     E::reach(ranges)?.unwrapped()
 }
 
@@ -90,8 +90,8 @@ impl<const VALUE: i64> Expression for Lit<VALUE> {
     }
 
     #[inline(always)]
-    fn reach(_: Ranges<'_>) -> Option<Range> {
-        Some(Range::untyped(Interval::point(VALUE)))
+    fn reach(_: Ranges<'_>) -> Option<Reach> {
+        Some(Reach::untyped(Interval::point(VALUE)))
     }
 }
 
@@ -107,10 +107,10 @@ impl<const SLOT: usize> Expression for Var<SLOT> {
     }
 
     #[inline(always)]
-    fn reach(ranges: Ranges<'_>) -> Option<Range> {
+    fn reach(ranges: Ranges<'_>) -> Option<Reach> {
         let range = ranges.slots[SLOT]?;
         let is_pinned = ranges.pinned & Self::USES != 0;
-        Some(if is_pinned { Range { values: Interval::point(range.values.low), ..range } } else { range })
+        Some(if is_pinned { Reach { values: Interval::point(range.values.low), ..range } } else { range })
     }
 
     #[inline(always)]
@@ -131,8 +131,8 @@ impl<A: Expression, T: Int> Expression for Cast<A, T> {
     }
 
     #[inline(always)]
-    fn reach(ranges: Ranges<'_>) -> Option<Range> {
-        Some(Range { values: exact::<A>(ranges)?.values, of_type: T::VALUES? })
+    fn reach(ranges: Ranges<'_>) -> Option<Reach> {
+        Some(Reach { values: exact::<A>(ranges)?.values, of_type: T::VALUES? })
     }
 
     #[inline(always)]
@@ -153,9 +153,9 @@ impl<A: Expression, const BITS: u32> Expression for Shl<A, BITS> {
     }
 
     #[inline(always)]
-    fn reach(ranges: Ranges<'_>) -> Option<Range> {
+    fn reach(ranges: Ranges<'_>) -> Option<Reach> {
         let a = A::reach(ranges)?;
-        Some(Range { values: a.values.scaled(power_of_two(a, BITS)?)?, ..a })
+        Some(Reach { values: a.values.scaled(power_of_two(a, BITS)?)?, ..a })
     }
 
     #[inline(always)]
@@ -176,16 +176,16 @@ impl<A: Expression, const BITS: u32> Expression for Shr<A, BITS> {
     }
 
     #[inline(always)]
-    fn reach(ranges: Ranges<'_>) -> Option<Range> {
+    fn reach(ranges: Ranges<'_>) -> Option<Reach> {
         let a = exact::<A>(ranges)?;
         power_of_two(a, BITS)?;
-        Some(Range { values: Interval { low: a.values.low >> BITS, high: a.values.high >> BITS }, ..a })
+        Some(Reach { values: Interval { low: a.values.low >> BITS, high: a.values.high >> BITS }, ..a })
     }
 }
 
 /// What a shift multiplies by, unless it is too long for the operand's type.
 #[inline(always)]
-fn power_of_two(operand: Range, bits: u32) -> Option<i64> {
+fn power_of_two(operand: Reach, bits: u32) -> Option<i64> {
     2i64.checked_pow(bits).filter(|&power| power - 1 <= operand.of_type.high)
 }
 
@@ -206,12 +206,12 @@ macro_rules! binary {
             }
 
             #[inline(always)]
-            fn reach(ranges: Ranges<'_>) -> Option<Range> {
+            fn reach(ranges: Ranges<'_>) -> Option<Reach> {
                 use $operand as operand;
                 let (a, b) = (operand::<A>(ranges)?, operand::<B>(ranges)?);
                 // The operands have one type.
                 let (of_type, $a, $b) = (a.of_type.hull(b.of_type), a.values, b.values);
-                Some(Range { values: $reach?, of_type })
+                Some(Reach { values: $reach?, of_type })
             }
 
             $(#[inline(always)]
@@ -224,7 +224,7 @@ macro_rules! binary {
 
 /// The values of an operand that may have wrapped, since the result then wraps alike.
 #[inline(always)]
-fn modular<E: Expression>(ranges: Ranges<'_>) -> Option<Range> {
+fn modular<E: Expression>(ranges: Ranges<'_>) -> Option<Reach> {
     E::reach(ranges)
 }
 
@@ -296,7 +296,7 @@ mod tests {
             .into_iter()
             .flat_map(|low| [0, 1, 5].map(|more| Interval { low, high: (low + more).min(127) }));
         let (intervals, mut found): (Vec<_>, _) = (intervals.collect(), (0, 0));
-        let typed = |values| Some(Range { values, of_type: i8::VALUES.unwrap() });
+        let typed = |values| Some(Reach { values, of_type: i8::VALUES.unwrap() });
         for (&i, &j, w) in
             intervals.iter().flat_map(|i| intervals.iter().flat_map(move |j| ends.map(|w| (i, j, w))))
         {

@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use super::expression::{Expression, Range, Ranges, Slots, slope};
+use super::expression::{Expression, Ranges, Reach, Slots, slope};
+use super::extent::MAX_AXES;
+use super::extent::for_each_axis;
 use super::interval::Interval;
-use crate::array::strided::for_each_axis;
-use crate::space::MAX_AXES;
 
 /// Which accesses a kernel still checks, since the proof before the loop did not cover them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,7 @@ pub trait Indices {
     /// Writes the index of each axis at a point.
     fn values(point: &[i64], out: &mut [i64]);
     /// Writes the reach of each axis.
-    fn reach(ranges: Ranges<'_>, out: &mut [Range]) -> Option<()>;
+    fn reach(ranges: Ranges<'_>, out: &mut [Reach]) -> Option<()>;
     /// The slope of one axis along a variable.
     fn slope(axis: usize, ranges: Ranges<'_>, slot: usize) -> Option<i64>;
     /// The lowest variable of one axis.
@@ -42,7 +42,7 @@ impl Indices for () {
     fn values(_: &[i64], _: &mut [i64]) {}
 
     #[inline(always)]
-    fn reach(_: Ranges<'_>, _: &mut [Range]) -> Option<()> {
+    fn reach(_: Ranges<'_>, _: &mut [Reach]) -> Option<()> {
         Some(())
     }
 
@@ -68,7 +68,7 @@ impl<E: Expression, Rest: Indices> Indices for (E, Rest) {
     }
 
     #[inline(always)]
-    fn reach(ranges: Ranges<'_>, out: &mut [Range]) -> Option<()> {
+    fn reach(ranges: Ranges<'_>, out: &mut [Reach]) -> Option<()> {
         out[0] = E::reach(ranges)?;
         Rest::reach(ranges, &mut out[1..])
     }
@@ -94,8 +94,8 @@ pub(crate) fn values<X: Indices>(point: &[i64]) -> [i64; MAX_AXES] {
 
 /// The reach of each axis. Further ones are zero.
 #[inline(always)]
-pub(crate) fn reach<X: Indices>(ranges: Ranges<'_>) -> Option<[Range; MAX_AXES]> {
-    let mut reach = [Range::untyped(Interval::point(0)); MAX_AXES];
+pub(crate) fn reach<X: Indices>(ranges: Ranges<'_>) -> Option<[Reach; MAX_AXES]> {
+    let mut reach = [Reach::untyped(Interval::point(0)); MAX_AXES];
     X::reach(ranges, &mut reach).map(|()| reach)
 }
 
@@ -138,7 +138,7 @@ impl<'a> Offsets<'a> {
 }
 
 /// The bounds of an array's axes.
-pub(crate) trait Axes {
+pub(crate) trait AxisBounds {
     /// How many axes, from the first, have the same bounds under all indices.
     fn even(&self) -> usize;
     /// The first index and the length of the axis that follows some indices, which are in bounds.
@@ -147,7 +147,7 @@ pub(crate) trait Axes {
 
 /// Whether every index in a box of `rank` axes is in bounds.
 #[inline(always)]
-pub(crate) fn is_in_bounds(array: &impl Axes, reach: [Range; MAX_AXES], rank: usize) -> bool {
+pub(crate) fn is_in_bounds(array: &impl AxisBounds, reach: [Reach; MAX_AXES], rank: usize) -> bool {
     let mut lowest = [0; MAX_AXES];
     for_each_axis!(axis < rank => lowest[axis] = reach[axis].values.low);
     for_each_axis!(axis < rank => {
@@ -168,7 +168,7 @@ pub(crate) fn is_in_bounds(array: &impl Axes, reach: [Range; MAX_AXES], rank: us
 
 /// Tests each point of the first axes of a box, of which there is at least one.
 #[inline(always)]
-fn holds_everywhere(reach: [Range; MAX_AXES], rank: usize, test: impl Fn(&[i64]) -> bool) -> bool {
+fn holds_everywhere(reach: [Reach; MAX_AXES], rank: usize, test: impl Fn(&[i64]) -> bool) -> bool {
     let (mut point, last) = (reach.map(|range| range.values.low), rank - 1);
     loop {
         for index in reach[last].values.low..=reach[last].values.high {

@@ -9,12 +9,15 @@ pub mod affine;
 pub mod apart;
 pub mod bounds;
 pub mod expression;
+pub mod extent;
 pub mod footprint;
+pub mod int;
 pub mod interval;
 pub mod listed;
 mod sum;
 #[cfg(test)]
 mod tests;
+pub mod ticks;
 
 /// Whether `len` elements from `start` are within `0..room`.
 #[inline(always)]

@@ -18,7 +18,7 @@ pub enum Version {
 impl Version {
     /// The best one that makes these checks.
     #[inline(always)]
-    pub(super) fn choose(checks: Checks, makes_calls: bool) -> Self {
+    pub(crate) fn choose(checks: Checks, makes_calls: bool) -> Self {
         let allowed = match checks {
             Checks::Unlisted => Self::Widest,
             Checks::Doubtful => Self::PartlyChecked,

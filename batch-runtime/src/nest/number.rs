@@ -4,10 +4,10 @@
 //! array; whatever else it finds is [`Unknown`], and is not evaluated.
 
 use super::variables::Variable;
-use crate::index::expression::{Range, Ranges, Slots};
+use crate::index::expression::{Ranges, Reach, Slots};
+use crate::index::extent::Counted;
+use crate::index::int::Int;
 use crate::index::interval::Interval;
-use crate::int::Int;
-use crate::space::Space;
 
 /// A [`Number`], or [`Unknown`].
 pub trait Fixed: Variable {
@@ -34,13 +34,13 @@ impl<T: Int> Fixed for Number<T> {
 
 impl<T: Int> Variable for Number<T> {
     #[inline(always)]
-    fn is_known<S: Space>(_: Slots) -> bool {
+    fn is_known<S: Counted>(_: Slots) -> bool {
         T::VALUES.is_some()
     }
 
     #[inline(always)]
-    fn range<S: Space>(&self, _: &S, _: Ranges<'_>) -> Option<Range> {
-        Some(Range { values: Interval::point(self.value()?), of_type: T::VALUES? })
+    fn range<S: Counted>(&self, _: &S, _: Ranges<'_>) -> Option<Reach> {
+        Some(Reach { values: Interval::point(self.value()?), of_type: T::VALUES? })
     }
 }
 
@@ -55,12 +55,12 @@ impl Fixed for Unknown {
 
 impl Variable for Unknown {
     #[inline(always)]
-    fn is_known<S: Space>(_: Slots) -> bool {
+    fn is_known<S: Counted>(_: Slots) -> bool {
         false
     }
 
     #[inline(always)]
-    fn range<S: Space>(&self, _: &S, _: Ranges<'_>) -> Option<Range> {
+    fn range<S: Counted>(&self, _: &S, _: Ranges<'_>) -> Option<Reach> {
         None
     }
 }
@@ -92,12 +92,12 @@ impl<T: Int> ProbeReference<T> for Probe<'_, &T> {
 /// An array of the standard library or of ndarray, whose sizes can be asked with no panic and no effect.
 pub trait Measurable {
     /// Whether it answers a question itself, with no method of the user's.
-    fn answers(&self, question: Question) -> bool;
+    fn answers(&self, question: Query) -> bool;
 }
 
 /// What the body asks of an array.
 #[derive(Clone, Copy)]
-pub enum Question {
+pub enum Query {
     /// `len`.
     Length,
     /// `nrows`, `ncols` or `dim`.
@@ -110,7 +110,7 @@ macro_rules! measurable {
     ($([$($generics:tt)*] $type:ty => |$array:pat_param, $question:ident| $answers:expr;)*) => {$(
         impl<$($generics)*> Measurable for $type {
             #[inline(always)]
-            fn answers(&self, $question: Question) -> bool {
+            fn answers(&self, $question: Query) -> bool {
                 let $array = self;
                 $answers
             }
@@ -120,9 +120,9 @@ macro_rules! measurable {
 
 measurable! {
     [T] [T] => |slice, question| match question {
-        Question::Length => true,
-        Question::Shape => false,
-        Question::Element(index) => index < slice.len(),
+        Query::Length => true,
+        Query::Shape => false,
+        Query::Element(index) => index < slice.len(),
     };
     [T] Vec<T> => |vector, question| vector[..].answers(question);
     [T, const N: usize] [T; N] => |array, question| array[..].answers(question);
@@ -131,16 +131,10 @@ measurable! {
     [A: Measurable + ?Sized] Box<A> => |array, question| A::answers(array, question);
 }
 
-#[cfg(feature = "ndarray")]
-measurable! {
-    [S: ndarray::RawData, D] ndarray::ArrayBase<S, D> => |_, question| !matches!(question, Question::Element(_));
-    [T, D] ndarray::ArrayRef<T, D> => |_, question| !matches!(question, Question::Element(_));
-}
-
 impl<A: Measurable + ?Sized> Probe<'_, A> {
     /// Calls `ask`, which puts this question, if the array answers it.
     #[inline(always)]
-    pub fn __batch_ask<F: Fixed>(self, question: Question, ask: impl FnOnce() -> F) -> F {
+    pub fn __batch_ask<F: Fixed>(self, question: Query, ask: impl FnOnce() -> F) -> F {
         if self.0.answers(question) { ask() } else { F::MISSING }
     }
 }
@@ -155,7 +149,7 @@ pub trait ProbeOther {
 
     /// Asks nothing.
     #[inline(always)]
-    fn __batch_ask<F>(&self, _question: Question, _ask: impl FnOnce() -> F) -> Unknown {
+    fn __batch_ask<F>(&self, _question: Query, _ask: impl FnOnce() -> F) -> Unknown {
         Unknown
     }
 }

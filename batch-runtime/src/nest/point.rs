@@ -6,10 +6,10 @@ use std::ops::{self, RangeInclusive};
 
 use super::number::Fixed;
 use crate::index::expression::Slots;
+use crate::index::extent::MAX_AXES;
+use crate::index::int::Int;
 use crate::index::interval::Interval;
 use crate::index::listed::{self, Checks, Indices, Listed};
-use crate::int::Int;
-use crate::space::MAX_AXES;
 
 /// Ties a value to one iteration of one loop. It is invariant, so that no other iteration's can stand in.
 pub(crate) type Brand<'v> = PhantomData<fn(&'v ()) -> &'v ()>;
@@ -78,21 +78,21 @@ pub struct Moving<'v, I, K, const SLOT: usize, const V: usize> {
 }
 
 /// How an item moves a point.
-pub trait Kind<T> {
+pub trait ItemKind<T> {
     fn value(item: &T) -> Option<i64>;
 }
 
 pub struct Integer;
 pub struct Other;
 
-impl<T: Int> Kind<T> for Integer {
+impl<T: Int> ItemKind<T> for Integer {
     #[inline(always)]
     fn value(item: &T) -> Option<i64> {
         T::VALUES.map(|_| item.to_i64())
     }
 }
 
-impl<T> Kind<T> for Other {
+impl<T> ItemKind<T> for Other {
     #[inline(always)]
     fn value(_: &T) -> Option<i64> {
         None
@@ -162,7 +162,7 @@ impl<'v, I: Iterator, K, const SLOT: usize, const V: usize> Moving<'v, I, K, SLO
     }
 }
 
-impl<'v, I: Iterator, K: Kind<I::Item>, const SLOT: usize, const V: usize> Iterator
+impl<'v, I: Iterator, K: ItemKind<I::Item>, const SLOT: usize, const V: usize> Iterator
     for Moving<'v, I, K, SLOT, V>
 {
     type Item = (I::Item, Point<'v, V>);

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::point::{Limits, Point};
-use crate::index::expression::{Expression, Range, Ranges, Slots, exact};
+use crate::index::expression::{Expression, Ranges, Reach, Slots, exact};
+use crate::index::extent::Counted;
 use crate::index::interval::Interval;
 use crate::index::listed::{Accesses, Checks, Prover};
-use crate::space::{Extent, Space};
 
 /// One variable. It is not exported, so nothing else can implement it.
 pub trait Variable {
@@ -16,9 +16,9 @@ pub trait Variable {
     const IS_INNER: bool = false;
 
     /// Whether the types show that it is an integer that we can follow, given the earlier ones that are not.
-    fn is_known<S: Space>(unknown: Slots) -> bool;
+    fn is_known<S: Counted>(unknown: Slots) -> bool;
     /// Its range, given those of the earlier ones. An inner loop that never runs has its end below its start.
-    fn range<S: Space>(&self, space: &S, earlier: Ranges<'_>) -> Option<Range>;
+    fn range<S: Counted>(&self, space: &S, earlier: Ranges<'_>) -> Option<Reach>;
 }
 
 /// A counter of the parallel loop.
@@ -28,16 +28,16 @@ impl<const GROUP: usize, const AXIS: usize> Variable for Counter<GROUP, AXIS> {
     const COUNTER: Option<(usize, usize)> = Some((GROUP, AXIS));
 
     #[inline(always)]
-    fn is_known<S: Space>(_: Slots) -> bool {
-        S::counter_type(GROUP, AXIS).is_some()
+    fn is_known<S: Counted>(_: Slots) -> bool {
+        S::type_of_counter(GROUP, AXIS).is_some()
     }
 
     #[inline(always)]
-    fn range<S: Space>(&self, space: &S, _: Ranges<'_>) -> Option<Range> {
-        let (of_type, extent) = (S::counter_type(GROUP, AXIS)?, Extent::of(space, GROUP));
+    fn range<S: Counted>(&self, space: &S, _: Ranges<'_>) -> Option<Reach> {
+        let (of_type, extent) = (S::type_of_counter(GROUP, AXIS)?, space.extent_of(GROUP));
         let counter = extent.axes[..extent.rank].get(AXIS)?;
         let length = i64::try_from(counter.count.checked_sub(1)?).ok()?.checked_mul(counter.step)?;
-        Range { values: Interval::between(counter.first, counter.first.checked_add(length)?), of_type }
+        Reach { values: Interval::between(counter.first, counter.first.checked_add(length)?), of_type }
             .unwrapped()
     }
 }
@@ -49,15 +49,15 @@ impl<Start: Expression, End: Expression, const INCLUSIVE: bool> Variable for Inn
     const IS_INNER: bool = true;
 
     #[inline(always)]
-    fn is_known<S: Space>(unknown: Slots) -> bool {
+    fn is_known<S: Counted>(unknown: Slots) -> bool {
         (Start::USES | End::USES) & unknown == 0
     }
 
     #[inline(always)]
-    fn range<S: Space>(&self, _: &S, earlier: Ranges<'_>) -> Option<Range> {
+    fn range<S: Counted>(&self, _: &S, earlier: Ranges<'_>) -> Option<Reach> {
         let (start, end) = (exact::<Start>(earlier)?, exact::<End>(earlier)?);
         let high = end.values.high.checked_sub((!INCLUSIVE).into())?;
-        Some(Range {
+        Some(Reach {
             values: Interval { low: start.values.low, high },
             of_type: start.of_type.hull(end.of_type),
         })
@@ -70,35 +70,35 @@ pub trait Variables {
     const INNER: Slots;
 
     /// Adds those that are not known, from this slot on.
-    fn unknown<S: Space>(slot: usize, earlier: Slots) -> Slots;
+    fn unknown<S: Counted>(slot: usize, earlier: Slots) -> Slots;
     /// Writes their ranges, from this slot on. Returns the inner loops that never run.
-    fn measure<S: Space, const N: usize>(
+    fn measure<S: Counted, const N: usize>(
         &self,
         slot: usize,
         space: &S,
-        ranges: &mut [Option<Range>],
+        ranges: &mut [Option<Reach>],
         limits: &mut Limits<N>,
     ) -> Slots;
     /// The slot of a counter of the parallel loop.
     fn slot_of(counter: (usize, usize)) -> Option<usize>;
     /// Writes the values that they have at the start of an iteration.
-    fn values<S: Space>(limits: &[Interval], space: &S, at: (&S::Cursor, u64), out: &mut [i64]);
+    fn values<S: Counted>(limits: &[Interval], space: &S, at: (&S::Place, u64), out: &mut [i64]);
 }
 
 impl Variables for () {
     const INNER: Slots = 0;
 
     #[inline(always)]
-    fn unknown<S: Space>(_: usize, earlier: Slots) -> Slots {
+    fn unknown<S: Counted>(_: usize, earlier: Slots) -> Slots {
         earlier
     }
 
     #[inline(always)]
-    fn measure<S: Space, const N: usize>(
+    fn measure<S: Counted, const N: usize>(
         &self,
         _: usize,
         _: &S,
-        _: &mut [Option<Range>],
+        _: &mut [Option<Reach>],
         _: &mut Limits<N>,
     ) -> Slots {
         0
@@ -110,23 +110,23 @@ impl Variables for () {
     }
 
     #[inline(always)]
-    fn values<S: Space>(_: &[Interval], _: &S, _: (&S::Cursor, u64), _: &mut [i64]) {}
+    fn values<S: Counted>(_: &[Interval], _: &S, _: (&S::Place, u64), _: &mut [i64]) {}
 }
 
 impl<V: Variable, Rest: Variables> Variables for (V, Rest) {
     const INNER: Slots = Rest::INNER << 1 | V::IS_INNER as Slots;
 
     #[inline(always)]
-    fn unknown<S: Space>(slot: usize, earlier: Slots) -> Slots {
+    fn unknown<S: Counted>(slot: usize, earlier: Slots) -> Slots {
         Rest::unknown::<S>(slot + 1, earlier | Slots::from(!V::is_known::<S>(earlier)) << slot)
     }
 
     #[inline(always)]
-    fn measure<S: Space, const N: usize>(
+    fn measure<S: Counted, const N: usize>(
         &self,
         slot: usize,
         space: &S,
-        ranges: &mut [Option<Range>],
+        ranges: &mut [Option<Reach>],
         limits: &mut Limits<N>,
     ) -> Slots {
         let range = self.0.range(space, Ranges { slots: ranges, pinned: 0 });
@@ -149,9 +149,9 @@ impl<V: Variable, Rest: Variables> Variables for (V, Rest) {
     }
 
     #[inline(always)]
-    fn values<S: Space>(limits: &[Interval], space: &S, at: (&S::Cursor, u64), out: &mut [i64]) {
+    fn values<S: Counted>(limits: &[Interval], space: &S, at: (&S::Place, u64), out: &mut [i64]) {
         out[0] = match V::COUNTER {
-            Some((group, axis)) => space.counters(group, at.0, at.1)[axis],
+            Some((group, axis)) => space.counters_at(group, at.0, at.1)[axis],
             None => limits[0].low,
         };
         Rest::values(&limits[1..], space, at, &mut out[1..]);
@@ -166,7 +166,7 @@ pub struct Nest<N, const V: usize> {
 
 /// The ranges of a nest's variables, while its accesses are proved.
 pub struct Measured<N, const V: usize> {
-    ranges: [Option<Range>; V],
+    ranges: [Option<Reach>; V],
     /// The variables that no point has: those that are not known, and the inner loops that never run.
     absent: Slots,
     variables: PhantomData<N>,
@@ -182,7 +182,7 @@ pub fn nest<const V: usize, N: Variables>(variables: N) -> Nest<N, V> {
 impl<N: Variables, const V: usize> Nest<N, V> {
     /// Measures the ranges, over a space that is not empty.
     #[inline(always)]
-    pub(crate) fn measure<S: Space>(&mut self, space: &S) -> Measured<N, V> {
+    pub(crate) fn measure<S: Counted>(&mut self, space: &S) -> Measured<N, V> {
         let mut ranges = [None; V];
         let empty = self.variables.measure(0, space, &mut ranges, &mut self.limits);
         Measured { ranges, absent: N::unknown::<S>(0, 0) | empty, variables: PhantomData }
@@ -190,10 +190,10 @@ impl<N: Variables, const V: usize> Nest<N, V> {
 
     /// Where an iteration of the measured space starts.
     #[inline(always)]
-    pub(crate) fn start<S: Space>(
+    pub(crate) fn start<S: Counted>(
         &self,
         space: &S,
-        cursor: &S::Cursor,
+        cursor: &S::Place,
         offset: u64,
         checks: Checks,
     ) -> Point<'_, V> {

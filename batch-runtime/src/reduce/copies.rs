@@ -66,32 +66,6 @@ macro_rules! array_levels {
 
 array_levels!([T; N] Box<[T; N]>);
 
-#[cfg(feature = "ndarray")]
-mod ndarray_levels {
-    use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
-
-    macro_rules! level {
-        ($type:ty $(, $data:ident)?) => {
-            #[diagnostic::do_not_recommend]
-            impl<T, D: Dimension $(, $data: DataMut<Elem = T>)?> super::Level for $type {
-                type Element = T;
-                type Like<U> = Array<U, D>;
-
-                fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, D> {
-                    self.map(make)
-                }
-
-                fn absorb<U>(&mut self, mirror: Array<U, D>, mut visit: impl FnMut(&mut T, U)) {
-                    self.iter_mut().zip(mirror).for_each(|(element, partial)| visit(element, partial));
-                }
-            }
-        };
-    }
-
-    level!(ArrayBase<S, D>, S);
-    level!(ArrayRef<T, D>);
-}
-
 /// Where one chunk's updates go.
 pub enum Tally<'a, A: ?Sized, R, P> {
     /// Into the user's array, each as a reduction of one term.

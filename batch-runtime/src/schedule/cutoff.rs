@@ -38,13 +38,13 @@ pub struct Site {
 #[derive(Clone, Copy)]
 pub(crate) struct Timing {
     /// From the first post to the last join.
-    pub(super) wall_nanos: u64,
+    pub(crate) wall_nanos: u64,
     /// The time that all threads were busy.
-    pub(super) busy_nanos: u64,
+    pub(crate) busy_nanos: u64,
     /// The time of the busiest.
-    pub(super) longest_nanos: u64,
+    pub(crate) longest_nanos: u64,
     /// How many threads took part.
-    pub(super) threads: usize,
+    pub(crate) threads: usize,
 }
 
 impl Site {
@@ -103,7 +103,7 @@ impl Site {
 
     /// Learns from a call of `len` iterations that was offered to `offered` threads.
     #[cold]
-    pub(super) fn record(&self, len: u64, offered: usize, timing: Timing) {
+    pub(crate) fn record(&self, len: u64, offered: usize, timing: Timing) {
         let per_iteration =
             |nanos: u64| (nanos.saturating_mul(1 << FRACTION_BITS) / len).clamp(1, UNKNOWN - 1);
         // A worker's time includes fetching the loop's description from the caller's cache. Less than the clock

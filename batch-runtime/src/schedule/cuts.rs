@@ -36,11 +36,11 @@ impl Grouping {
 
     /// How a chunk steps through these blocks. `is_whole` says that it has them all.
     #[inline(always)]
-    pub(crate) fn walk(&self, is_whole: bool) -> Walk {
+    pub(crate) fn walk(&self, is_whole: bool) -> Pieces {
         match self.size {
             // Blocks of one iteration fold in the order of the plain loop, so together they are one piece.
-            1 => Walk { least_for_lanes: u64::MAX, ..Walk::by(if is_whole { u64::MAX } else { 1 }) },
-            size => Walk { middle: self.start + self.len / 2, odd: self.len % 2, ..Walk::by(size) },
+            1 => Pieces { least_for_lanes: u64::MAX, ..Pieces::by(if is_whole { u64::MAX } else { 1 }) },
+            size => Pieces { middle: self.start + self.len / 2, odd: self.len % 2, ..Pieces::by(size) },
         }
     }
 
@@ -73,7 +73,7 @@ impl Grouping {
 
 /// How a chunk is taken in pieces. These are all numbers, since the compiler would copy the loop for each flag.
 #[derive(Clone, Copy)]
-pub(crate) struct Walk {
+pub(crate) struct Pieces {
     pub(crate) piece: u64,
     /// No piece crosses this position.
     middle: u64,
@@ -83,7 +83,7 @@ pub(crate) struct Walk {
     pub(crate) least_for_lanes: u64,
 }
 
-impl Walk {
+impl Pieces {
     #[inline(always)]
     pub(crate) fn by(piece: u64) -> Self {
         Self { piece, middle: u64::MAX, odd: 0, least_for_lanes: LANES as u64 }
@@ -99,7 +99,7 @@ impl Walk {
 
 /// `a / b`. The divisors on the way to a loop's start are mostly powers of two, and a division is slow.
 #[inline(always)]
-pub(super) fn divide(a: u64, b: u64) -> u64 {
+pub(crate) fn divide(a: u64, b: u64) -> u64 {
     if b.is_power_of_two() { a >> b.trailing_zeros() } else { a / b }
 }
 

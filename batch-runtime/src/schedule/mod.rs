@@ -1,9 +1,9 @@
-//! Deciding how a loop is cut, how many threads it gets, and who runs which chunk.
+//! Deciding how a loop is cut and how many threads it gets. `raw::job` carries the plan out.
 
 mod audit;
 pub mod cutoff;
 pub mod cuts;
-pub mod job;
+pub mod earliest;
 pub mod options;
 pub mod plan;
-mod workers;
+pub mod workers;

@@ -34,7 +34,7 @@ thread_local! {
 }
 
 /// Whether to wake sleeping workers: for one long loop, or for a stream of short ones that will keep them awake.
-pub(super) fn repays_waking(nanos: u64) -> bool {
+pub(crate) fn repays_waking(nanos: u64) -> bool {
     let least = WAKE_NANOS.get();
     if nanos >= least {
         return true;
@@ -49,14 +49,14 @@ pub(super) fn repays_waking(nanos: u64) -> bool {
 }
 
 /// Notes how long the caller took to call a worker.
-pub(super) fn note_wake(took: Duration) {
+pub(crate) fn note_wake(took: Duration) {
     let least = (took.as_nanos() as u64).saturating_mul(WORK_FOR_WAKE_TIME).max(WAKE_NANOS.get() / 2);
     WAKE_NANOS.set(least.clamp(CHEAP_WAKE_NANOS, DEAR_WAKE_NANOS));
 }
 
 /// Notes how long the caller waited for its workers. A wait longer than the whole loop means that a worker
 /// lost its core, and on a busy machine that will happen again.
-pub(super) fn note_wait(waited: Duration, estimate: u64) {
+pub(crate) fn note_wait(waited: Duration, estimate: u64) {
     let nanos = waited.as_nanos() as u64;
     if nanos > STALL_NANOS.max(estimate) {
         note_stall(nanos);
@@ -65,7 +65,7 @@ pub(super) fn note_wait(waited: Duration, estimate: u64) {
 
 /// Notes a measured loop. If a worker held its seat and did not come, it is running other jobs of the pool or
 /// waits for a core. Either way, holding it between loops takes a core from someone who needs it.
-pub(super) fn note_attendance(nanos: u64, was_absent: bool) {
+pub(crate) fn note_attendance(nanos: u64, was_absent: bool) {
     let stands_for = if nanos < LONG_NANOS { nanos * u64::from(CALLS_A_MEASUREMENT) } else { nanos };
     let is_missed = was_absent && nanos < STALL_NANOS;
     let unhelped = if is_missed { UNHELPED_NANOS.get() + stands_for.min(STALL_NANOS / 2) } else { 0 };
@@ -93,7 +93,7 @@ impl Stall {
 
 /// Whether a stall like the recent ones would cost more than this loop could gain.
 #[inline]
-pub(super) fn is_crowded(nanos: u64) -> bool {
+pub(crate) fn is_crowded(nanos: u64) -> bool {
     let Some(stall) = STALL.get() else { return false };
     let now = Instant::now();
     if !stall.is_recent(now) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::sync::Ordering::Relaxed;
 use super::sync::{IS_MODEL, Instant, rayon_core, spin_loop};
-use super::{Mailbox, Roster};
+use super::{Mailbox, Roster, Runner};
 
 /// How long a worker watches its mailbox after a share. Waking a sleeper takes about a third of this.
 pub(crate) const LINGER: Duration = Duration::from_micros(150);
@@ -19,20 +19,20 @@ const LONGEST_LEASE: Duration = Duration::from_millis(50);
 const SPINS_BETWEEN_CLOCK_READS: u32 = if IS_MODEL { 1 } else { 64 };
 
 /// Fills `wanted` seats. Each recruit calls two more, so the caller pays for one wake-up however many it needs.
-pub(super) fn recruit(roster: &Arc<Roster>, wanted: usize) {
+pub(super) fn recruit<R: Runner>(roster: &Arc<Roster>, wanted: usize) {
     if wanted == 0 {
         return;
     }
     let roster = Arc::clone(roster);
     rayon_core::spawn(move || {
         let others = wanted - 1;
-        recruit(&roster, others / 2);
-        recruit(&roster, others - others / 2);
-        lease(&roster);
+        recruit::<R>(&roster, others / 2);
+        recruit::<R>(&roster, others - others / 2);
+        lease::<R>(&roster);
     });
 }
 
-fn lease(roster: &Arc<Roster>) {
+fn lease<R: Runner>(roster: &Arc<Roster>) {
     // Each thread looks first at a seat of its own, so that a share comes back to the cache that holds its data.
     let seats = roster.mailboxes.len();
     let preferred = rayon_core::current_thread_index().unwrap_or(0) % seats;
@@ -48,10 +48,11 @@ fn lease(roster: &Arc<Roster>) {
         if last_loop.is_some_and(|last| last.load(Relaxed) == loop_number) {
             return mailbox.decline();
         }
-        mailbox.serve(index, |number| last_loop.into_iter().for_each(|last| last.store(number, Relaxed)));
+        mailbox
+            .serve::<R>(index, |number| last_loop.into_iter().for_each(|last| last.store(number, Relaxed)));
     }
     if mailbox.leave() {
-        recruit(roster, 1);
+        recruit::<R>(roster, 1);
     }
 }
 

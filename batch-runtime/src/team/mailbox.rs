@@ -18,7 +18,6 @@
 use std::ops::Range;
 use std::ptr;
 
-use super::prefetch::prefetch;
 use super::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use super::sync::{AtomicPtr, AtomicU8, AtomicU64, Padded, fence};
 
@@ -30,11 +29,24 @@ const VACANT: u8 = 0;
 const WANTED: u8 = 1;
 const TAKEN: u8 = 2;
 
-/// The head of a loop's description on the caller's stack.
-pub(crate) struct Share {
+/// What a worker does with the addresses in its mailbox. Here they are only passed on.
+pub(crate) trait Runner: 'static {
+    /// Starts to load the few cache lines from `address` on, which need not be valid.
+    fn prefetch(address: *const ());
     /// Runs the share of the mailbox with this index, and returns the nanoseconds that it took, if they are
-    /// wanted. It gets the pointer that was posted, and never unwinds.
-    pub(crate) run: unsafe fn(*const Share, usize) -> u64,
+    /// wanted. It never unwinds.
+    fn run(share: Started, index: usize) -> u64;
+}
+
+/// A share that this thread has taken from `POSTED` to `RUNNING`. Only [`Mailbox::serve`] makes one.
+pub(crate) struct Started(*const ());
+
+impl Started {
+    /// The address that was posted.
+    #[inline(always)]
+    pub(crate) fn address(self) -> *const () {
+        self.0
+    }
 }
 
 pub(crate) struct Mailbox {
@@ -46,7 +58,7 @@ pub(crate) struct Mailbox {
 struct Letter {
     state: AtomicU8,
     /// The caller writes these two while the state is `EMPTY`.
-    share: AtomicPtr<Share>,
+    share: AtomicPtr<()>,
     loop_number: AtomicU64,
     /// Something else on the caller's stack that the share will read. It is only ever prefetched.
     hint: AtomicPtr<()>,
@@ -79,11 +91,10 @@ impl Mailbox {
 
     /// Offers a share. These are plain stores, so that the posts to many mailboxes overlap.
     ///
-    /// # Safety
-    ///
-    /// The mailbox is empty, and `share.run` may be called with `share` on any thread until it is empty again.
+    /// Safety rests on `raw::job` being the only caller: the mailbox must be empty, and `share` a job that lives
+    /// until it is empty again.
     #[inline]
-    pub(crate) unsafe fn post(&self, share: *const Share, loop_number: u64) {
+    pub(crate) fn post(&self, share: *const (), loop_number: u64) {
         let letter = &self.letter.0;
         letter.share.store(share.cast_mut(), Relaxed);
         letter.loop_number.store(loop_number, Relaxed);
@@ -157,19 +168,15 @@ impl Mailbox {
     }
 
     /// Runs the posted share, unless the caller takes it back first. `starting` gets the loop's number.
-    pub(super) fn serve(&self, index: usize, starting: impl FnOnce(u64)) {
+    pub(super) fn serve<R: Runner>(&self, index: usize, starting: impl FnOnce(u64)) {
         let letter = &self.letter.0;
-        prefetch(letter.share.load(Relaxed).cast());
-        prefetch(letter.hint.load(Relaxed).cast());
+        R::prefetch(letter.share.load(Relaxed));
+        R::prefetch(letter.hint.load(Relaxed));
         if letter.state.compare_exchange(POSTED, RUNNING, Acquire, Relaxed).is_err() {
             return;
         }
         starting(letter.loop_number.load(Relaxed));
-        let share = letter.share.load(Relaxed).cast_const();
-        // SAFETY: `post` promises that the share is valid until the mailbox is empty, which only we can make it.
-        let run = unsafe { (*share).run };
-        // SAFETY: likewise.
-        let busy_nanos = unsafe { run(share, index) };
+        let busy_nanos = R::run(Started(letter.share.load(Relaxed)), index);
         letter.busy_nanos.store(busy_nanos, Relaxed);
         // From here on the caller may return, so its stack is not touched again.
         letter.state.store(EMPTY, Release);

@@ -3,13 +3,14 @@
 //! The caller posts a share to each mailbox, does its own, and takes back what nobody has started. It waits
 //! only for a worker that is running one of its shares, and runs nothing else meanwhile. So a loop finishes
 //! whatever the pool is doing, and even when the pool's threads are gone.
+//!
+//! There is no `unsafe` here, but workers read the caller's stack: safety rests on `mailbox` and on [`Team::join`].
 
 mod lease;
 mod mailbox;
 #[cfg(all(test, loom))]
 mod models;
 pub mod pool;
-mod prefetch;
 mod sync;
 
 use std::cell::RefCell;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use lease::LINGER;
-pub(crate) use mailbox::{Mailbox, Share};
+pub(crate) use mailbox::{Mailbox, Runner, Started};
 use sync::{AtomicU64, Instant, Ordering::Relaxed, Padded, rayon_core, spin_loop};
 
 /// What a caller shares with its workers. Mailbox 0 is the caller's own, and no worker serves it.
@@ -90,11 +91,11 @@ impl Team {
     /// Leases a worker for each of the first `threads` mailboxes that has none. Call it after posting.
     /// Returns how long that took, if any was missing.
     #[inline]
-    pub(crate) fn recruit(&self, threads: usize) -> Option<Duration> {
+    pub(crate) fn recruit<R: Runner>(&self, threads: usize) -> Option<Duration> {
         let wanted = Mailbox::advertise(&self.mailboxes()[1..threads]);
         (wanted > 0 && !pool::is_inherited()).then(|| {
             let started = Instant::now();
-            lease::recruit(&self.roster, wanted);
+            lease::recruit::<R>(&self.roster, wanted);
             started.elapsed()
         })
     }

@@ -7,8 +7,8 @@ use super::{Random, combinations, dot};
 use crate::index::access::{Access, access, form, step};
 use crate::index::apart::{find_resting, prove, prove_by_search, prove_nested};
 use crate::index::bounds::Bounds;
-use crate::int::DYNAMIC;
-use crate::space::{Extent, Progression};
+use crate::index::extent::{Extent, Progression};
+use crate::index::int::DYNAMIC;
 
 const CASES: usize = if cfg!(miri) { 5 } else { 1500 };
 

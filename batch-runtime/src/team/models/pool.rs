@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use loom::thread::JoinHandle;
 
-type Job = Box<dyn FnOnce()>;
+type Spawned = Box<dyn FnOnce()>;
 
 /// Where a spawned job runs.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ thread_local! {
 
 loom::thread_local! {
     static INDEX: Cell<Option<usize>> = Cell::new(None);
-    static OWN_JOBS: RefCell<Vec<Job>> = RefCell::new(Vec::new());
+    static OWN_JOBS: RefCell<Vec<Spawned>> = RefCell::new(Vec::new());
 }
 
 impl Pool {

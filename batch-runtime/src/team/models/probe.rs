@@ -1,12 +1,14 @@
 //! A loop whose memory loom watches, run by the real scheduler.
 
+#![allow(unsafe_code, reason = "it stands in for a kernel")]
+
 use std::cell::RefCell;
 
 use loom::cell::UnsafeCell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::pool;
-use crate::schedule::job::{Feed, Functions, Job};
+use crate::raw::job::{Feed, Functions, Job};
 use crate::schedule::options::Schedule;
 use crate::schedule::{cutoff::Site, cuts::Cuts, plan::Plan};
 use crate::team::Team;
@@ -35,7 +37,7 @@ impl Trace {
     }
 }
 
-struct Probe<'a> {
+struct Watched<'a> {
     /// Stands for the caller's stack: written before the loop and after it, and read by every share.
     stack: UnsafeCell<()>,
     ran: Vec<UnsafeCell<Option<Thread>>>,
@@ -48,7 +50,7 @@ struct Probe<'a> {
 
 /// Runs `len` iterations, each a chunk, on this thread's team.
 pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize)) -> Trace {
-    let probe = Probe {
+    let probe = Watched {
         stack: UnsafeCell::new(()),
         ran: (0..len).map(|_| UnsafeCell::new(None)).collect(),
         joined: RefCell::default(),
@@ -80,7 +82,7 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
 
 unsafe fn work(probe: *const (), _: *const (), feed: &mut Feed<'_>) {
     // SAFETY: this is the pointer that `run` made.
-    let probe = unsafe { &*probe.cast::<Probe<'_>>() };
+    let probe = unsafe { &*probe.cast::<Watched<'_>>() };
     let thread = pool::current_thread_index();
     probe.stack.with(|_| ());
     probe.joined.borrow_mut().push(thread);

@@ -1,0 +1,62 @@
+//! What a broadcast without a destination makes: a `Vec`, or an ndarray array if an operand is one.
+
+/// The kind of operands among which there is no array.
+#[derive(Clone, Copy, Default)]
+pub struct NoArray;
+
+/// The kind of operands whose arrays are slices, or a user's own.
+#[derive(Clone, Copy, Default)]
+pub struct VecKind;
+
+/// The kind of two groups of operands together.
+pub trait Join<K>: Sized {
+    /// That kind.
+    type Joined: Default;
+
+    /// Makes it.
+    #[inline(always)]
+    fn __batch_join(self, _: K) -> Self::Joined {
+        Self::Joined::default()
+    }
+}
+
+impl<K: Default> Join<K> for NoArray {
+    type Joined = K;
+}
+
+impl Join<NoArray> for VecKind {
+    type Joined = Self;
+}
+
+impl Join<Self> for VecKind {
+    type Joined = Self;
+}
+
+/// A kind that says what the new array is.
+#[diagnostic::on_unimplemented(
+    message = "no operand of this `broadcast!` is an array, so its result has no shape",
+    note = "use a slice, a `Vec`, an ndarray array or a `batch::Array`; for the elements of a `[T; N]`, write `a[..]`"
+)]
+pub trait Collects {
+    /// The new array.
+    type Array<T>;
+    /// Whether it may be column-major.
+    const HAS_LAYOUT: bool = false;
+    /// Gives the elements their shape.
+    fn shaped<T>(elements: Vec<T>, shape: &[usize], is_column_major: bool) -> Self::Array<T>;
+}
+
+#[diagnostic::do_not_recommend]
+impl Collects for VecKind {
+    type Array<T> = Vec<T>;
+
+    #[inline(always)]
+    fn shaped<T>(elements: Vec<T>, _: &[usize], _: bool) -> Vec<T> {
+        elements
+    }
+}
+
+/// The kind of operands among which are ndarray's arrays, of at most this dimension.
+#[cfg(feature = "ndarray")]
+#[derive(Default)]
+pub struct Dimensioned<D>(std::marker::PhantomData<D>);

@@ -1,0 +1,381 @@
+//! A loop's kernel: the way from a call of it to its result, and the loop over one chunk, which runs hot.
+//!
+//! Contract: each position is run or discarded once, with arguments that were prepared, cut and lent for it.
+
+use std::hint::black_box;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arg::Arg;
+use super::job::{Feed, Functions, Task};
+use super::results::{Pace, Results, execute};
+use super::space::{Space, discard, iterations};
+use super::vector::{Body, Spread};
+use crate::index::listed::Checks;
+use crate::kernel::exit::{Exits, Flow};
+use crate::kernel::lanes::{fold_lanes, identities};
+use crate::kernel::version::Version;
+use crate::kernel::{Carried, Outcome, Shared};
+use crate::nest::{Nest, Point, Variables};
+use crate::reduce::Reducer;
+use crate::schedule::cutoff::{Site, Stopwatch};
+use crate::schedule::cuts::{Chunk, Cuts, Grouping, LANES, Pieces};
+use crate::schedule::options::Options;
+use crate::schedule::plan::Needs;
+use crate::view::lent::Lent;
+
+/// A loop that is ready to run. `NESTED` says that its body has loops of its own.
+pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize> {
+    space: S,
+    nest: Nest<N, V>,
+    args: A,
+    make_local: I,
+    ordered: &'r mut O,
+    grouped: G,
+    kernel: K,
+    /// The version of the kernel that the arguments and the CPU allow.
+    version: Version,
+    exit: PhantomData<fn() -> E>,
+}
+
+/// Puts a loop together. `kernel` is one iteration: it gets the item, the hoisted arguments, the point
+/// at which it starts, the thread's `local` values, and the partials of the reductions.
+#[inline(always)]
+#[allow(clippy::too_many_arguments, reason = "only expansions call it")]
+pub fn assemble<'r, const NESTED: bool, const V: usize, S, N, A, L, I, O, G, K, E>(
+    space: S,
+    nest: Nest<N, V>,
+    args: A,
+    make_local: I,
+    ordered: &'r mut O,
+    grouped: G,
+    _exit: &Exits<E>,
+    kernel: K,
+) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
+where
+    S: Space,
+    A: Arg,
+    I: Fn() -> L,
+    O: Reducer,
+    G: Reducer,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
+{
+    Loop {
+        space,
+        nest,
+        args,
+        make_local,
+        ordered,
+        grouped,
+        kernel,
+        version: Version::Baseline,
+        exit: PhantomData,
+    }
+}
+
+impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+where
+    S: Space,
+    A: Spread,
+    I: Fn() -> L,
+    O: Reducer,
+    G: Reducer,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
+{
+    /// Runs a loop that has at least one iteration.
+    #[inline(always)]
+    #[track_caller]
+    pub fn run(mut self, site: &Site, options: Options) -> Outcome<O, G, E>
+    where
+        (I, K, O, G): Shared,
+        (O::Partial, G::Partial, E): Carried,
+    {
+        let len = iterations(&self.space);
+        assert!(len != 0, "batch: an empty loop is not run");
+        let mut needs = Needs {
+            bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
+            few_chunks: O::COPIES,
+            repeatable_chunks: !O::EXACT,
+            blocks: !G::EXACT,
+            one_wave: size_of::<L>() != 0,
+            may_exit: size_of::<Flow<E>>() != 0,
+            ..Needs::default()
+        };
+        // SAFETY: a panic ends the loop before it has begun.
+        let unreached = unsafe { Unreached::new(&self.space, 0..len) };
+        self.args.prepare(&self.space, &mut needs);
+        let checks = self.args.checks(&self.nest.measure(&self.space));
+        self.version =
+            Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
+        if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {
+            let stopwatch = Stopwatch::start();
+            let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
+            let pace = Pace::alone(if G::EXACT {
+                Pieces::by(u64::MAX)
+            } else {
+                Grouping::new(0, len, options.is_light).walk(true)
+            });
+            let partials = (self.ordered.first(false), self.grouped.identity());
+            let mut local = (self.make_local)();
+            unreached.hand_on();
+            // SAFETY: this is the only chunk.
+            let outcome = unsafe { self.run_chunk(chunk, pace, &mut local, partials) };
+            stopwatch.stop(site, len);
+            return outcome;
+        }
+        unreached.hand_on();
+        let functions = &const {
+            Functions { work: Self::work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
+        };
+        let task = Task { site, options, needs, len, kernel: (&raw mut self).cast(), functions };
+        // SAFETY: the functions are those of this type, and `self` outlives the call. Threads may share it:
+        // `Space` and `Arg` promise so, and the bounds above cover the rest.
+        unsafe { execute::<O, G, E>(&task, Self::cut) }
+    }
+
+    /// # Safety
+    ///
+    /// The arguments are prepared and cut, and the chunk's positions are run or discarded nowhere else.
+    #[inline(always)]
+    unsafe fn run_chunk(
+        &self,
+        chunk: Chunk,
+        pace: Pace<'_, G::Partial>,
+        local: &mut L,
+        (ordered, grouped): (O::Partial, G::Partial),
+    ) -> Outcome<O, G, E> {
+        // SAFETY: the caller's promise.
+        let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
+        let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
+        // SAFETY: the arguments were lent for these positions, and the version came from them.
+        unsafe { A::call(self.version, self, work, direct, side) }
+    }
+
+    /// Readies the arguments for a wave, and lends out the reducers.
+    ///
+    /// # Safety
+    ///
+    /// `shared` is the pointer that `run` made, and no thread is using it.
+    unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
+        // SAFETY: the caller's promise.
+        let this = unsafe { &mut *shared.cast::<Self>() };
+        // SAFETY: a panic ends the loop before this wave and the later ones.
+        let unreached = unsafe { Unreached::new(&this.space, cuts.chunk(0).start..iterations(&this.space)) };
+        this.args.cut(&this.space, cuts);
+        let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
+        unreached.hand_on();
+        (ptr::from_ref(this.ordered), &raw const this.grouped, first)
+    }
+
+    /// The trampoline: one thread's part of the loop. See `Functions::work`.
+    unsafe fn work(shared: *const (), results: *const (), feed: &mut Feed<'_>) {
+        // SAFETY: `execute` passes the pointer that `run` made.
+        let this = unsafe { &*shared.cast::<Self>() };
+        // SAFETY: and one to its results.
+        let results = unsafe { &*results.cast::<Results<'_, O, G, E>>() };
+        let mut local = None;
+        while let Some(chunk) = feed.next() {
+            // SAFETY: the feed has given this chunk to this thread alone.
+            let unreached = unsafe { Unreached::new(&this.space, chunk.start..chunk.end) };
+            let local = local.get_or_insert_with(&this.make_local);
+            // SAFETY: likewise.
+            let (pace, partials) = unsafe { results.begin(&chunk, feed) };
+            unreached.hand_on();
+            // SAFETY: likewise, and `execute` has called `cut`.
+            let outcome = unsafe { this.run_chunk(chunk, pace, local, partials) };
+            // SAFETY: likewise.
+            unsafe { results.end(&chunk, feed, outcome) };
+        }
+    }
+
+    /// See `Functions::discard`.
+    unsafe fn discard(shared: *const (), positions: Range<u64>) {
+        // SAFETY: `execute` passes the pointer that `run` made.
+        let this = unsafe { &*shared.cast::<Self>() };
+        // SAFETY: the feed has claimed these positions, and will not run them.
+        unsafe { discard(&this.space, positions) };
+    }
+}
+
+/// With a float reduction, lanes are folded and `stop` is read after this many iterations at most.
+const LONGEST_RUN: u64 = 4096;
+/// Otherwise `stop` is read at doubling intervals, up to this.
+const LONGEST_PIECE: u64 = 1 << 16;
+
+/// One chunk, and what it works on.
+pub struct Work<'a, L, O, G> {
+    start: u64,
+    end: u64,
+    pace: Pace<'a, G>,
+    local: &'a mut L,
+    ordered: O,
+    grouped: G,
+}
+
+/// Drops the items that a chunk does not reach, also when it unwinds.
+struct Unreached<'a, S: Space> {
+    space: &'a S,
+    next: u64,
+    end: u64,
+}
+
+impl<'a, S: Space> Unreached<'a, S> {
+    /// Guards positions while user code readies something for them.
+    ///
+    /// # Safety
+    ///
+    /// The positions are within the space, and none runs unless [`Self::hand_on`] is called first.
+    #[inline(always)]
+    unsafe fn new(space: &'a S, positions: Range<u64>) -> Self {
+        Self { space, next: positions.start, end: positions.end }
+    }
+
+    #[inline(always)]
+    fn hand_on(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl<S: Space> Drop for Unreached<'_, S> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the chunk owns these positions, and `next` is past every item that it has taken.
+        unsafe { discard(self.space, self.next..self.end) };
+    }
+}
+
+impl<'w, S, N, A, L: 'w, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+where
+    S: Space,
+    A: Arg,
+    O: Reducer,
+    G: Reducer,
+    N: Variables,
+    K: for<'v> Fn(
+        S::Item,
+        Lent<'v, A::View>,
+        Point<'v, V>,
+        &mut L,
+        &mut O::Partial,
+        &mut G::Partial,
+    ) -> Flow<E>,
+{
+    type Output = Outcome<O, G, E>;
+    // An inner loop ends in a stretch that its vectors do not fill. With 512 bits that costs more than the width gains.
+    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE;
+
+    #[inline(always)]
+    unsafe fn run<const PROVEN: bool>(
+        &self,
+        mut view: A::View,
+        work: Work<'w, L, O::Partial, G::Partial>,
+        checks: Checks,
+    ) -> Self::Output {
+        let Work { start, end, mut pace, local, mut ordered, grouped: mut total } = work;
+        let (space, reducer) = (&self.space, &self.grouped);
+        let mut unreached = Unreached { space, next: start, end };
+        let mut cursor = space.seek(start);
+        let mut position = start;
+        let mut flow = Flow::Next;
+        let is_stopped = || pace.stop.load(Relaxed) < start;
+
+        macro_rules! iteration {
+            ($offset:expr, $partial:expr) => {{
+                // SAFETY: the offset is within the run and the chunk, for which the view was lent.
+                unsafe { A::enter::<S, PROVEN>(&mut view, space, &cursor, position + $offset, $offset) };
+                if S::OWNS_ITEMS {
+                    unreached.next += 1;
+                }
+                // SAFETY: likewise, and each position comes by once.
+                let item = unsafe { space.item(&cursor, $offset) };
+                let point = self.nest.start(space, &cursor, $offset, checks);
+                flow = (self.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, $partial);
+                matches!(flow, Flow::Exit(_))
+            }};
+        }
+
+        loop {
+            let piece_end = if G::EXACT {
+                end.min(position.saturating_add(pace.walk.piece))
+            } else {
+                pace.walk.block_end(position, end)
+            };
+            let mut partial = reducer.identity();
+            'piece: while position < piece_end {
+                let mut run = space.run(&cursor).min(piece_end - position);
+                let mut offset = 0;
+                if !G::EXACT {
+                    run = run.min(LONGEST_RUN);
+                }
+                if !G::EXACT && G::LANES && !NESTED && run >= pace.walk.least_for_lanes {
+                    let mut lanes: [G::Partial; LANES] = identities(reducer);
+                    'lanes: while run - offset >= LANES as u64 {
+                        let mut lane = 0;
+                        while lane < LANES {
+                            if iteration!(offset + lane as u64, &mut lanes[lane]) {
+                                break 'lanes;
+                            }
+                            lane += 1;
+                        }
+                        offset += LANES as u64;
+                    }
+                    // The compiler takes its vector width from where the lanes end up: a fold suggests 128 bits.
+                    partial = reducer.merge(partial, fold_lanes(reducer, black_box(lanes)));
+                    if matches!(flow, Flow::Exit(_)) {
+                        break;
+                    }
+                }
+                while offset < run {
+                    // Each iteration's terms are summed apart, as they are when it is a block of its own.
+                    let mut own = reducer.identity();
+                    let has_left = iteration!(offset, if G::EXACT { &mut partial } else { &mut own });
+                    if !G::EXACT {
+                        partial = reducer.merge(partial, own);
+                    }
+                    if has_left {
+                        break 'piece;
+                    }
+                    offset += 1;
+                }
+                space.advance(&mut cursor, run);
+                position += run;
+                if !G::EXACT && run == LONGEST_RUN && is_stopped() {
+                    break;
+                }
+            }
+            if G::EXACT || pace.slots.is_null() {
+                total = reducer.merge(total, partial);
+            } else {
+                // SAFETY: the chunk owns a slot for each of its blocks, and they are visited in order.
+                unsafe { *pace.slots = Some(partial) };
+                pace.slots = pace.slots.wrapping_add(1);
+            }
+            if position == end || matches!(flow, Flow::Exit(_)) || is_stopped() {
+                return (ordered, total, flow);
+            }
+            if G::EXACT && pace.walk.piece < LONGEST_PIECE {
+                pace.walk.piece *= 2;
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! All the `unsafe` of the runtime. Each file opens with the contract that it keeps.
+//!
+//! | files | job |
+//! |---|---|
+//! | `space`, `computed`, `items` | Give each item of a header to one thread. |
+//! | `cells`, `rows` | Turn indices into pointers. |
+//! | `arg`, `blocks`, `segments`, `footprints`, `scatter` | Lend each iteration what it owns. |
+//! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
+//! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
+//! | `ndarray` | Keep those contracts for ndarray's arrays. |
+//!
+//! The traits that carry the contracts are not exported, so nothing outside this crate can implement or call them.
+
+pub mod arg;
+pub mod blocks;
+pub mod broadcast;
+pub mod cells;
+pub mod computed;
+pub mod footprints;
+pub mod items;
+pub mod job;
+pub mod kernel;
+#[cfg(feature = "ndarray")]
+pub mod ndarray;
+pub mod operands;
+pub mod results;
+pub mod rows;
+pub mod scatter;
+pub mod segments;
+pub mod shares;
+pub mod space;
+pub mod vector;

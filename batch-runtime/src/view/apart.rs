@@ -1,0 +1,52 @@
+//! One element of an array that a loop writes into, and the others, which it reads.
+
+use std::ops::Index;
+
+use crate::array::out_of_bounds;
+
+/// Every element of an array but one.
+pub struct Others<'a, T> {
+    name: &'static str,
+    before: &'a [T],
+    after: &'a [T],
+}
+
+/// Borrows the element at `index` for writing, and the others for reading.
+#[inline]
+#[track_caller]
+pub fn apart<'a, T>(name: &'static str, index: usize, array: &'a mut [T]) -> (&'a mut T, Others<'a, T>) {
+    let len = array.len();
+    let Some((before, [element, after @ ..])) = array.split_at_mut_checked(index) else {
+        out_of_bounds(name, 0..len as i64, index as i64)
+    };
+    (element, Others { name, before, after })
+}
+
+/// Checks an index that calls something, and that was evaluated before the loop to find an element.
+#[inline(always)]
+#[track_caller]
+pub fn same_index<I: PartialEq>(name: &'static str, first: &I, now: I) {
+    assert!(
+        *first == now,
+        "conflict on `{name}`: an index that no counter enters has changed since the loop began. \
+         Put it in a variable before the loop, or, if it is meant to change, compute it from the counter"
+    );
+}
+
+impl<T> Index<usize> for Others<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &T {
+        let Self { name, before, after } = *self;
+        assert!(
+            index != before.len(),
+            "conflict on `{name}`: the loop writes into index {index}, and also reads it by another expression. \
+             Borrow that element before the loop, or spell its index the same way in each access"
+        );
+        match before.get(index).or_else(|| after.get(index - before.len() - 1)) {
+            Some(element) => element,
+            None => out_of_bounds(name, 0..(before.len() + 1 + after.len()) as i64, index as i64),
+        }
+    }
+}

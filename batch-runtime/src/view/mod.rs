@@ -1,0 +1,18 @@
+//! What a kernel sees of its hoisted arguments, as far as that takes no `unsafe`. `raw` lends the views.
+
+pub mod apart;
+pub mod boundary;
+pub mod conflict;
+pub mod indexed;
+pub mod lent;
+pub mod query;
+pub mod read;
+
+/// Leaves as it is an array whose elements are no slices.
+pub trait NoRows: Sized {
+    /// Passes it on.
+    #[inline(always)]
+    fn __batch_rows(self) -> Self {
+        self
+    }
+}
