@@ -1,4 +1,4 @@
-//! Compiling loops with `rustc`, against the library that cargo has just built for this test.
+//! Compiling loops with `rustc`, against the library that cargo has just built for this test, or another.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,13 @@ use std::{env, fs};
 
 use crate::loops::Loop;
 
-const PROGRAM: [(&str, &str); 4] = [
+const PROGRAM: [(&str, &str); 8] = [
+    ("extent.rs", include_str!("program/extent.rs")),
+    ("foreign.rs", include_str!("program/foreign.rs")),
+    ("impostors.rs", include_str!("program/impostors.rs")),
     ("main.rs", include_str!("program/main.rs")),
     ("meeting.rs", include_str!("../support/src/meeting.rs")),
+    ("probes.rs", include_str!("program/probes.rs")),
     ("trial.rs", include_str!("program/trial.rs")),
     ("world.rs", include_str!("program/world.rs")),
 ];
@@ -20,9 +24,9 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// Of the builds of the library beside this test, the newest has the current source. One that another version
+    /// Of the builds of the library in `builds`, the newest has the current source. One that another version
     /// of `rustc` left there is passed over.
-    pub fn find(seed: u64) -> Self {
+    pub fn find(seed: u64, builds: &Path) -> Self {
         let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("generated-{seed}"));
         fs::create_dir_all(&directory).unwrap();
         PROGRAM.iter().for_each(|(name, text)| fs::write(directory.join(name), text).unwrap());
@@ -30,8 +34,8 @@ impl Compiler {
             let name = path.file_name().unwrap().to_string_lossy();
             name.starts_with("libbatch-") && name.ends_with(".rlib")
         };
-        let beside = fs::read_dir(env::current_exe().unwrap().parent().unwrap()).unwrap();
-        let mut libraries: Vec<_> = beside.map(|entry| entry.unwrap().path()).filter(is_library).collect();
+        let files = fs::read_dir(builds).unwrap_or_else(|error| panic!("{}: {error}", builds.display()));
+        let mut libraries: Vec<_> = files.map(|entry| entry.unwrap().path()).filter(is_library).collect();
         libraries.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
         let mut errors = String::from("there is none");
         for library in libraries.into_iter().rev() {
@@ -74,11 +78,11 @@ impl Compiler {
             }
             source += &format!("{}\n", function("plain", number, &each.plain()));
             source += &format!("{}\n", function("parallel", number, &each.parallel()));
-            table += &format!("({number}, plain_{number}, parallel_{number}), ");
+            table +=
+                &format!("({number}, plain_{number}, parallel_{number}, {}), ", each.leeway.may_stay_serial);
         }
-        source += &format!(
-            "use crate::{{trial::meet, world::*}}; pub const LOOPS: &[(usize, Run, Run)] = &[{table}];"
-        );
+        source += "use crate::{extent::Extent, impostors, probes::*, trial::meet, world::*};";
+        source += &format!("pub const LOOPS: &[(usize, Run, Run, bool)] = &[{table}];");
         fs::write(self.directory.join("loops.rs"), source).unwrap();
         let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
             .arg(self.directory.join("main.rs"))

@@ -35,6 +35,11 @@ fn axis(random: &mut Random, end: &str) -> String {
 }
 
 impl Header {
+    /// One in which no two iterations have the same `i`.
+    pub fn of_one_axis(random: &mut Random) -> Self {
+        std::iter::repeat_with(|| Self::random(random)).find(|header| !header.has_columns).unwrap()
+    }
+
     pub fn random(random: &mut Random) -> Self {
         let (before, after) = (adaptors(random), adaptors(random));
         let opening = match random.below(20) {

@@ -3,8 +3,13 @@
 pub struct Random(u64);
 
 impl Random {
-    pub fn new(seed: u64) -> Self {
-        Self(seed.wrapping_mul(0x2545_f491_4f6c_dd1d) ^ 0x5851_f42d)
+    /// Near seeds, and one seed under two names, give unrelated streams.
+    pub fn new(seed: u64, name: &str) -> Self {
+        let stir = |state: u64, byte: u8| {
+            let product = (state ^ u64::from(byte)).wrapping_mul(0x2545_f491_4f6c_dd1d);
+            product ^ product >> 29
+        };
+        Self(name.bytes().fold(seed, stir))
     }
 
     pub fn below(&mut self, end: usize) -> usize {

@@ -6,6 +6,7 @@ pub type Run = fn(&mut World) -> Result<(), usize>;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct World {
+    pub trial: usize,
     pub sizes: (usize, usize, usize),
     /// Small numbers with many ties.
     pub x: Vec<i64>,
@@ -33,6 +34,8 @@ pub struct World {
     pub top: Ranked,
     pub word: Word,
     pub joined: Word,
+    /// The results of a loop that has variables of its own.
+    pub shown: String,
 }
 
 impl World {
@@ -50,6 +53,7 @@ impl World {
         let mut x: Vec<_> = (0..len).map(small).collect();
         x[n / 4] = rank;
         Self {
+            trial,
             sizes,
             gaps: x.iter().map(|&x| if x % 3 == 0 { f64::NAN } else { x as f64 }).collect(),
             x,
@@ -69,6 +73,15 @@ impl World {
             joined: Word::of(7),
             ..Self::default()
         }
+    }
+
+    pub fn show(&mut self, results: impl std::fmt::Debug) {
+        self.shown = format!("{results:?}");
+    }
+
+    /// Where rows of these `lengths` start, in order in every trial, and where the last of `rows` ends.
+    pub fn offsets(&self, rows: usize) -> Vec<usize> {
+        (0..=rows).map(|row| self.lengths[..row].iter().sum()).collect()
     }
 
     /// Forgets what the promise leaves open, and the NaNs, which equal nothing.
