@@ -27,6 +27,7 @@ mod space;
 mod team;
 #[cfg(test)]
 mod tests;
+mod types;
 mod view;
 
 pub use array::user::{Array, Coordinates};
@@ -50,13 +51,14 @@ pub mod __internal {
 #[doc(hidden)]
 pub mod __private {
     pub use std::clone::Clone;
+    pub use std::cmp::PartialOrd;
     pub use std::iter::{DoubleEndedIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{bool, i64, str, usize};
     pub use std::result::Result::{Err, Ok};
 
-    pub use crate::array::collect::NoArray;
+    pub use crate::array::collect::{NoArray, passed_whole};
     pub use crate::array::{cells, whole};
     pub use crate::broadcast::operand::Place;
     pub use crate::index::access::{access, form, step};
@@ -83,12 +85,12 @@ pub mod __private {
     pub use crate::raw::space::iterations;
     pub use crate::raw::space::{cloned, rev, skip, step_by, take, zip};
     pub use crate::reduce::Reducer;
-    pub use crate::reduce::arithmetic::{
-        Accumulator, After, Before, Compound, Difference, PrimitiveOnly, Unused,
-    };
+    pub use crate::reduce::arithmetic::{After, Before, Compound, Difference, PrimitiveOnly, Unused};
+    pub use crate::reduce::best::{BestBy, Kept};
     pub use crate::reduce::copies::{Copies, Level, Tally};
     pub use crate::reduce::extreme::Admits;
-    pub use crate::reduce::ordered::{BestBy, BestSoFar, Custom, Kept, Last, Pushes, assigned, skippable};
+    pub use crate::reduce::kind::Accumulator;
+    pub use crate::reduce::ordered::{Custom, Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
@@ -96,9 +98,11 @@ pub mod __private {
     pub use crate::space::grid::collapse;
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};
+    pub use crate::types::{Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
-    pub use crate::view::query::Answer;
+    pub use crate::view::deferred::Forced;
+    pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
 
     /// The traits through which method lookup picks by type.
@@ -110,13 +114,15 @@ pub mod __private {
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;
-        pub use crate::reduce::arithmetic::{OtherKind as _, PrimitiveKind as _};
+        pub use crate::reduce::kind::{OtherKind as _, PrimitiveKind as _, SaturatingKind as _};
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,
         };
+        pub use crate::types::{AnyType as _, OwnPointer as _, TotallyOrdered as _};
         pub use crate::view::NoRows as _;
+        pub use crate::view::deferred::AlreadyForced as _;
         pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
-        pub use crate::view::query::OtherAnswer as _;
+        pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
     }
 }

@@ -34,7 +34,10 @@ impl Emitter<'_> {
             });
             let terms = leaf.updates.iter().flat_map(|(_, update)| &update.terms);
             let accumulator = code!(__batch::Accumulator::within(#held, |__array| &#path));
-            reducers.push((tally.clone(), fold(accumulator, leaf.operation, terms, *span)));
+            reducers.push((
+                tally.clone(),
+                self.outside.invariant(fold(accumulator, leaf.operation, terms, *span)),
+            ));
             for (each, update) in &leaf.updates {
                 let rewritten = self.update(&tally, tree, number, steps_of(each), update);
                 self.kernel.rewrites.insert(update.assignment, rewritten);

@@ -38,6 +38,8 @@ pub struct Kernel {
     /// Statements after the loop. They see each partial under its name in the kernel.
     pub finish: TokenStream,
     pub rewrites: HashMap<MarkId, TokenStream>,
+    /// Conditions, of which any makes the loop run in order.
+    pub in_order: Vec<TokenStream>,
     /// The `Site` to use in place of the loop's own.
     pub site: Option<TokenStream>,
     names: HashMap<String, usize>,
@@ -108,7 +110,8 @@ impl Kernel {
         let (grouped, grouped_reducers) = lists(&self.grouped);
         let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
-        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options));
+        let in_order = &self.in_order;
+        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options #(.in_order(#in_order))*));
         let mut iteration = Group::new(
             Delimiter::Brace,
             code! {

@@ -18,11 +18,13 @@
 
 mod accumulate;
 mod arrays;
+mod best;
 mod bounds;
 mod exits;
 mod footprints;
 mod header;
 pub mod kernel;
+mod order;
 mod outside;
 mod proofs;
 mod reads;
@@ -58,10 +60,11 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     emitter.kernel.site.clone_from(&plan.nest.options.site);
     emitter.preamble();
     emitter.scratch();
+    emitter.exposures();
     emitter.variables();
     emitter.reads();
     plan.arrays.iter().zip(&plan.proofs.of_arrays).for_each(|(array, list)| emitter.array(array, list));
-    plan.reductions.iter().for_each(|reduction| emitter.reduction(reduction));
+    plan.reductions.iter().enumerate().for_each(|(number, reduction)| emitter.reduction(number, reduction));
     plan.accumulated.iter().for_each(|array| emitter.accumulated(array));
     emitter.exits();
     let after_macro_jumps = emitter.after_macro_jumps();

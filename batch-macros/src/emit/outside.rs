@@ -10,7 +10,7 @@ use super::Emitter;
 use super::header::counter_type;
 use crate::nest::Preamble;
 use crate::plan::Plan;
-use crate::scan::{Binding, Definition, Identity, MarkId, Use};
+use crate::scan::{Binding, Call, Definition, Identity, MarkId, Use};
 use crate::syntax::{bare, code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
@@ -129,6 +129,11 @@ fn subtracts(tokens: TokenStream, name: &Ident) -> bool {
     })
 }
 
+/// The value of a call that asks for a size, without any borrow of the array.
+fn detached(value: &TokenStream, call: &Call) -> TokenStream {
+    if call.name() == "shape" { code!(__batch::Answer(#value).__batch_detach()) } else { code!((#value)) }
+}
+
 fn query(id: MarkId) -> Ident {
     invented(format!("__query{id}"))
 }
@@ -143,10 +148,14 @@ impl Emitter<'_> {
                     let (name, call) = (query(*id), self.body.call(*id));
                     let (first, in_body) = known.entry(self.body.identity(&call.call)).or_insert_with(|| {
                         let value = self.outside.invariant(&call.call);
-                        self.kernel.before_borrows.extend(match call.name() == "shape" {
-                            true => code!(let #name = __batch::Answer(#value).__batch_detach();),
-                            false => code!(let #name = #value;),
-                        });
+                        let answer = detached(&value, call);
+                        self.kernel.before_borrows.extend(code!(let #name = #answer;));
+                        if self.body.place(call.receiver).next_index(0) == self.body.place(call.receiver).steps.len() {
+                            // The method may be the user's own, and look at the elements.
+                            let (text, again) = (self.body.spell(*id), detached(&value, call));
+                            let span = on_behalf_of(call.call.method.span());
+                            self.kernel.finish.extend(quote_spanned!(span=> __batch::Answers(&#name, &#again).__batch_confirm(#text);));
+                        }
                         let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
                         (name.clone(), code!((*#view.get())))
                     });

@@ -7,6 +7,7 @@ use quote::{format_ident, quote_spanned};
 
 use super::Emitter;
 use super::kernel::{Kernel, placed, shown_at};
+use super::order::typed_only;
 use super::proofs::{path_to, through_proof};
 use crate::nest::levels::levels;
 use crate::nest::places::Occurrence;
@@ -77,7 +78,10 @@ impl Emitter<'_> {
                 let place = self.body.place(each.id);
                 let (span, mut taken) = (place.root.span(), each.taken);
                 let name = shown_at(&name, span);
-                let value = quote_spanned!(on_behalf_of(span)=> *#name);
+                let value = match read.pointers.is_empty() {
+                    true => quote_spanned!(on_behalf_of(span)=> *#name),
+                    false => quote_spanned!(on_behalf_of(span)=> *__batch::Forced(#name).__batch_force()),
+                };
                 // An index that starts with the user's parenthesis panics at the user's line, and not at the macro's.
                 let mut value = if read.is_indexed {
                     quote_spanned!(span=> (#value))
@@ -104,7 +108,15 @@ impl Emitter<'_> {
 
     fn share(&mut self, read: &Read) -> TokenStream {
         let (function, place) = (placed(&self.kernel.sharer(&read.name), read.span), &read.place);
-        let reference = quote_spanned!(read.span=> &#place);
+        let mut reference = quote_spanned!(read.span=> &#place);
+        if !read.pointers.is_empty() {
+            let (kind, held, pointers) =
+                (self.kernel.name("pointers"), self.kernel.name("reference"), &read.pointers);
+            let of_each = code!(__batch::No #(.or(__batch::TypeOf::of(&#pointers).__batch_peel().__batch_peel().__batch_is_lazy()))*);
+            let (probe, span) = (typed_only(code!(#kind.is(#of_each);)), on_behalf_of(read.span));
+            self.kernel.borrows.extend(quote_spanned!(span=> let #kind = __batch::Inferred::OPEN; #probe let #held = #kind.defer(|| #reference);));
+            reference = quote_spanned!(span=> #held.place());
+        }
         quote_spanned!(on_behalf_of(read.span)=> #function(#reference))
     }
 

@@ -5,10 +5,10 @@ use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
 
 use super::Emitter;
-use super::kernel::{Kernel, dereferenced, lists, member_of_list, placed, shown_at};
+use super::kernel::{Kernel, dereferenced, member_of_list, placed, shown_at};
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::nest::update::{Operation, Spelling, Term, Update};
-use crate::plan::scalars::{EARLIER, Kind, LATER, Reduction};
+use crate::plan::scalars::{Kind, Reduction};
 use crate::scan::{MarkId, Mode, Use};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
@@ -20,14 +20,26 @@ pub fn fold<'t>(
     span: Span,
 ) -> TokenStream {
     let primitive = format_ident!("{operation:?}");
+    if let (Operation::Min | Operation::Max, Some(first)) = (operation, terms.clone().next()) {
+        let (span, method) =
+            (on_behalf_of(span), Ident::new(&primitive.to_string().to_lowercase(), on_behalf_of(span)));
+        let pick = match &first.function {
+            None => code!(picks_by_method::<__batch::#primitive, _>(|__a, __b| __a.#method(__b))),
+            Some(function) if first.is_standard() => {
+                code!(picks_by_function::<__batch::#primitive, _>(|__a, __b| #function(__a, __b)))
+            }
+            Some(function) => {
+                return quote_spanned!(span=> #accumulator.picks(|__a, __b| #function(__a, __b)));
+            }
+        };
+        return quote_spanned!(span=> (&&#accumulator).__batch_kind().#pick);
+    }
     // A type that is not primitive is combined by the operator that the user wrote, from the same side.
-    let operator = |operand: &Ident, term: &Term| match (operation, term.spelling) {
-        (Operation::Min | Operation::Max, _) if term.is_leading => code!(__batch::After<__batch::#operand>),
-        (Operation::Min | Operation::Max, _) => code!(__batch::Before<__batch::#operand>),
-        (_, Spelling::Compound) => code!(__batch::Compound<__batch::#operand>),
-        (_, Spelling::TargetFirst) => code!(__batch::Before<__batch::#operand>),
-        (_, Spelling::TargetLast) => code!(__batch::After<__batch::#operand>),
-        (_, Spelling::Wrapping) => code!(__batch::PrimitiveOnly),
+    let operator = |operand: &Ident, term: &Term| match term.spelling {
+        Spelling::Compound => code!(__batch::Compound<__batch::#operand>),
+        Spelling::TargetFirst => code!(__batch::Before<__batch::#operand>),
+        Spelling::TargetLast => code!(__batch::After<__batch::#operand>),
+        Spelling::Wrapping => code!(__batch::PrimitiveOnly),
     };
     let apply = match terms.clone().min_by_key(|term| (term.is_subtracted, term.is_leading)) {
         Some(term) if terms.clone().all(|term| term.spelling != Spelling::Wrapping) => {
@@ -73,31 +85,31 @@ fn with_terms(update: &Update, each: impl Fn(&Term, TokenStream) -> TokenStream)
     code!(match (#(#values,)*) { (#(#names,)*) => { #(#statements)* } })
 }
 
-/// `m = m.max(x)` or one of its kin, where `best` is the place of the partial's value.
+/// `m = m.max(x)` or one of its kin in a broadcast, where `best` is the place of the partial's value.
 pub fn picks(update: &Update, partial: &TokenStream, best: &TokenStream, span: Span) -> TokenStream {
     let span = on_behalf_of(span);
     let method = Ident::new(if update.operation == Operation::Min { "min" } else { "max" }, span);
     with_terms(update, |term, value| {
         let offered = code!(__offered);
         let (a, b) = if term.is_leading { (&offered, best) } else { (best, &offered) };
-        let pick = match &update.function {
+        let pick = match &term.function {
             Some(function) => quote_spanned!(span=> #function(#a, #b)),
             None => quote_spanned!(span=> #a.#method(#b)),
         };
-        quote_spanned!(span=> match __batch::Admits::admit(#partial, #value) { #offered => #best = #pick, };)
+        quote_spanned!(span=> if let __batch::Some(#offered) = __batch::Admits::admit(#partial, #value) { #best = #pick; })
     })
 }
 
 impl Kernel {
     /// Borrows a variable for the whole loop, so that a use which is hidden in a macro does not compile.
-    fn hold(&mut self, name: &str, place: &TokenStream, span: Span) -> Ident {
+    pub(super) fn hold(&mut self, name: &str, place: &TokenStream, span: Span) -> Ident {
         let held = self.name(&format!("{name} held"));
         self.borrows.extend(quote_spanned!(on_behalf_of(span)=> let #held = &mut #place;));
         held
     }
 
     /// Declares the slot of a variable that is assigned, perhaps for the first time.
-    fn slot(&mut self, target: &Target<'_>) -> Ident {
+    pub(super) fn slot(&mut self, target: &Target<'_>) -> Ident {
         let (slot, place) = (self.name(&format!("{} slot", target.name)), &target.place);
         self.borrows.extend(code!(let #slot = __batch::Last::new();));
         self.ties.extend(code!(if false { #place = #slot.conjure(); let _ = &#place; }));
@@ -106,7 +118,7 @@ impl Kernel {
 }
 
 impl Emitter<'_> {
-    pub(super) fn reduction(&mut self, Reduction { target, kind }: &Reduction<'_>) {
+    pub(super) fn reduction(&mut self, number: usize, Reduction { target, kind }: &Reduction<'_>) {
         let span = target
             .occurrences
             .first()
@@ -114,23 +126,40 @@ impl Emitter<'_> {
         let partial = self.kernel.name(&target.name);
         match kind {
             Kind::Fold(operation, updates) => self.fold(target, &partial, *operation, updates, span),
-            Kind::Extreme { operation, pick, is_method, updates, skippable } => {
-                self.extreme(target, &partial, *operation, (pick, *is_method), span);
-                self.offers(target, &partial, updates);
+            Kind::Flag { operation, skippable } => {
+                self.flag(target, &partial, *operation, span);
                 skippable.iter().for_each(|(id, operand)| self.forbid_changes(*id, operand));
             }
-            Kind::BestBy { beats, companions, skippable } => {
-                self.best_by(target, &partial, beats, companions, span);
+            Kind::BestBy { beats, companions, tests, skippable } => {
+                match beats.is_direct && companions.is_empty() {
+                    true => self.extreme(
+                        target,
+                        &partial,
+                        beats,
+                        self.plan.order.reductions.contains(&number),
+                        span,
+                    ),
+                    false => self.best_by(target, &partial, beats, companions, span),
+                }
+                tests.iter().for_each(|test| self.best_test(&partial, beats, test));
                 skippable.iter().for_each(|(id, call)| self.forbid_changes(*id, call));
             }
+            Kind::InOrder(updates) => self.in_order(target, &partial, updates, span),
             Kind::Kept { keeps, offers, .. } => self.kept(target, &partial, keeps, offers, span),
             Kind::Last => self.last(target, &partial, span),
             Kind::Pushes => {
                 let (held, place) = (self.kernel.name(&format!("{} held", target.name)), &target.place);
+                let methods =
+                    target.occurrences.iter().filter_map(|each| match self.body.place(each.id).mode {
+                        Mode::Receiver(call) => Some(self.body.call(call).name()),
+                        _ => None,
+                    });
+                let methods = methods.collect::<std::collections::BTreeSet<_>>();
                 self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
                     let #held = #place.__batch_mut();
-                    let (#partial, #held) = __batch::Pushes::to(#held);
+                    let (#partial, #held) = __batch::Pushes::to(#held, &[#(#methods),*]);
                 });
+                self.kernel.in_order.push(code!(#held.is_in_order()));
                 self.kernel.ordered.push((partial.clone(), code!(#partial)));
                 self.rename(target, |span| dereferenced(&partial, span));
                 self.kernel.finish.extend(code!(#held.finish(#partial);));
@@ -142,7 +171,7 @@ impl Emitter<'_> {
     }
 
     /// Rewrites every use of a target to start from another place.
-    fn rename(&mut self, target: &Target<'_>, base: impl Fn(Span) -> TokenStream) {
+    pub(super) fn rename(&mut self, target: &Target<'_>, base: impl Fn(Span) -> TokenStream) {
         for each in &target.occurrences {
             let place = self.body.place(each.id);
             self.kernel
@@ -152,7 +181,7 @@ impl Emitter<'_> {
     }
 
     /// The plain assignment of which an occurrence is the whole target, and its value.
-    fn assignment_to(&self, each: &Occurrence) -> Option<(MarkId, &Expr)> {
+    pub(super) fn assignment_to(&self, each: &Occurrence) -> Option<(MarkId, &Expr)> {
         let place = self.body.place(each.id);
         let Mode::Assigned(id) = place.mode else { return None };
         let assignment = self.body.assignment(id);
@@ -169,9 +198,9 @@ impl Emitter<'_> {
     ) {
         let held = self.kernel.hold(&target.name, &target.place, span);
         let terms = updates.iter().flat_map(|update| &update.terms);
-        self.kernel
-            .grouped
-            .push((partial.clone(), fold(code!(__batch::Accumulator::of(#held)), operation, terms, span)));
+        let reducer =
+            self.outside.invariant(fold(code!(__batch::Accumulator::of(#held)), operation, terms, span));
+        self.kernel.grouped.push((partial.clone(), reducer));
         for update in updates {
             let span = self.body.assignment(update.assignment).span;
             let statements = with_terms(update, |term, value| include(&code!(#partial), term, value, span));
@@ -180,56 +209,24 @@ impl Emitter<'_> {
         self.kernel.finish.extend(code!(#partial.finish(#held);));
     }
 
-    fn extreme(
-        &mut self,
-        target: &Target<'_>,
-        partial: &Ident,
-        operation: Operation,
-        (pick, is_method): (&TokenStream, bool),
-        span: Span,
-    ) {
+    /// `&&` and `||` skip their right side once the result is known, so a partial lasts through a chunk.
+    fn flag(&mut self, target: &Target<'_>, partial: &Ident, operation: Operation, span: Span) {
         let held = self.kernel.hold(&target.name, &target.place, span);
-        let (earlier, later, pick) = (invented(EARLIER), invented(LATER), self.outside.invariant(pick));
-        let marker = format_ident!("{operation:?}");
-        let method = if is_method { code!(by_method::<__batch::#marker, _>) } else { code!(extreme) };
-        let reducer = quote_spanned! {on_behalf_of(span)=>
-            (&&__batch::Accumulator::of(#held)).__batch_kind().#method(#held, |#earlier, #later| #pick)
-        };
-        // `&&` and `||` skip their right side once the result is known, which a partial for each iteration would undo.
-        let is_lazy = matches!(operation, Operation::All | Operation::Any);
-        let (ours, finisher) = (self.kernel.name("reducer"), self.kernel.name("finisher"));
+        let is_any = operation == Operation::Any;
         self.kernel
-            .borrows
-            .extend(code!(let #ours = #reducer; let #finisher = __batch::Clone::clone(&#ours);));
-        if is_lazy { &mut self.kernel.ordered } else { &mut self.kernel.grouped }
-            .push((partial.clone(), code!(#ours)));
-        self.rename(target, |span| {
-            let partial = placed(partial, span);
-            quote_spanned!(on_behalf_of(span)=> #partial.value)
-        });
-        self.kernel.finish.extend(code!(*#held = #finisher.finish(#partial);));
+            .ordered
+            .push((partial.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Flag::<#is_any>(*#held))));
+        self.rename(target, |span| dereferenced(partial, span));
+        self.kernel.finish.extend(code!(*#held = #partial;));
     }
 
-    /// Tells the partial of an extreme of each value that it is given. Without `updates`, they stand under an `if`.
-    fn offers(&mut self, target: &Target<'_>, partial: &Ident, updates: &[Update]) {
-        let (lent, best) = (code!(&mut *#partial), code!(#partial.value));
-        let assign = |value: &dyn ToTokens| code!(#best = __batch::Admits::admit(#lent, #value));
-        let assignments = target.occurrences.iter().filter_map(|each| self.assignment_to(each));
-        let rewrites: Vec<_> = assignments
-            .filter_map(|(id, value)| {
-                let rewritten = match (updates.iter().find(|update| update.assignment == id), value) {
-                    (None, _) => assign(value),
-                    (Some(Update { operation: Operation::All | Operation::Any, .. }), _) => return None,
-                    (Some(_), Expr::If(syn::ExprIf { cond, then_branch, .. })) => {
-                        let assignment = assign(then_branch.stmts.first()?);
-                        code!(if #cond { #assignment; })
-                    }
-                    (Some(update), _) => picks(update, &lent, &best, self.body.assignment(id).span),
-                };
-                Some((id, rewritten))
-            })
-            .collect();
-        self.kernel.rewrites.extend(rewrites);
+    fn in_order(&mut self, target: &Target<'_>, partial: &Ident, updates: &[Update], span: Span) {
+        let held = self.kernel.hold(&target.name, &target.place, span);
+        self.kernel.ordered.push((partial.clone(), code!(__batch::InPlace::new(#held))));
+        self.rename(target, |span| parenthesised(code!(*#partial.get()), span));
+        for own_use in updates.iter().filter_map(|update| update.own_use) {
+            self.kernel.rewrites.insert(own_use, code!(__batch::Clone::clone(&*#partial.get())));
+        }
     }
 
     /// Has rustc prove, in dead code before an assignment, that one of its operands changes nothing.
@@ -240,67 +237,6 @@ impl Emitter<'_> {
         let closure = quote_spanned!(span=> || { #statement });
         let proof = quote_spanned!(on_behalf_of(span)=> __batch::skippable(#closure););
         self.kernel.rewrites.insert(id, code!({ #proof #assignment }));
-    }
-
-    fn kept(
-        &mut self,
-        target: &Target<'_>,
-        kept: &Ident,
-        keeps: &TokenStream,
-        offers: &[(MarkId, Expr)],
-        span: Span,
-    ) {
-        let held = self.kernel.hold(&target.name, &target.place, span);
-        let (earlier, later) = (invented(EARLIER), invented(LATER));
-        let keeps = code!(|#earlier, #later| #keeps);
-        self.kernel
-            .ordered
-            .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps))));
-        for (id, value) in offers {
-            let value = bare(value);
-            self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));
-        }
-        self.kernel.finish.extend(code!(#kept.finish(#held);));
-    }
-
-    fn best_by(
-        &mut self,
-        target: &Target<'_>,
-        best: &Ident,
-        beats: &TokenStream,
-        companions: &[Target<'_>],
-        span: Span,
-    ) {
-        let held = self.kernel.hold(&target.name, &target.place, span);
-        let slots: Vec<_> = companions
-            .iter()
-            .map(|companion| self.kernel.slot(companion))
-            .map(|slot| (slot.clone(), code!(#slot)))
-            .collect();
-        let (earlier, later, beats, (_, slots)) =
-            (invented(EARLIER), invented(LATER), self.outside.invariant(beats), lists(&slots));
-        let reducer = quote_spanned!(on_behalf_of(span)=> __batch::BestBy::new(#held, #slots, |#later, #earlier| #beats));
-        self.kernel.ordered.push((best.clone(), reducer));
-        self.rename(target, |span| {
-            let best = placed(best, span);
-            quote_spanned!(on_behalf_of(span)=> #best.value)
-        });
-        let mut rewrites = Vec::new();
-        for (id, value) in target.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
-            rewrites.push((id, code!({ #best.value = #value; #best.is_new = true; })));
-        }
-        let mut results = code!(*#held = #best.value;);
-        for (at, companion) in companions.iter().enumerate() {
-            let (member, place) = (member_of_list(at), &companion.place);
-            for (id, value) in companion.occurrences.iter().filter_map(|each| self.assignment_to(each)) {
-                rewrites.push((id, code!(#best.companions #member = __batch::Some(#value))));
-            }
-            results.extend(
-                code!(if let __batch::Some(__value) = #best.companions #member { #place = __value; }),
-            );
-        }
-        self.kernel.rewrites.extend(rewrites);
-        self.kernel.finish.extend(code!(if #best.is_new { #results }));
     }
 
     fn last(&mut self, target: &Target<'_>, partial: &Ident, span: Span) {
@@ -353,10 +289,10 @@ impl Emitter<'_> {
     ) {
         let (identity, held) =
             (self.repeatable(identity), self.kernel.hold(&target.name, &target.place, span));
-        let reducer = member_of_list(self.kernel.ordered.len());
+        let (reducer, in_order) = (member_of_list(self.kernel.ordered.len()), self.starts_in_order());
         self.kernel.ordered.push((
             partial.clone(),
-            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#held, || #identity, #combine)),
+            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#held, || #identity, #combine, #in_order)),
         ));
         let value = self.kernel.name(&target.name);
         if is_moved {

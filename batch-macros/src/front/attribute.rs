@@ -10,7 +10,7 @@ use syn::{Attribute, Error, Expr, Item, ItemFn, Meta, Pat};
 use super::halo;
 use crate::parse::{Facade, check_nesting};
 use crate::scan::KnownLocals;
-use crate::syntax::{Name, bound_by};
+use crate::syntax::{Name, ShowGroups, bound_by};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&options).and_then(|()| check_nesting(&item)) {
@@ -31,6 +31,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         let message = "`#[batch]` goes on a function with a body, and again on each loop in it that is to run in parallel";
         return with_error(Error::new(proc_macro2::Span::call_site(), message), item);
     };
+    ShowGroups.visit_item_fn_mut(&mut function);
     Locals(&mut loops.known).visit_item_fn(&function);
     halo::propagate_errors(&mut function.block);
     loops.visit_block_mut(&mut function.block);

@@ -46,6 +46,25 @@ pub fn explain(plan: &Plan<'_>) -> String {
     section(&mut text, "captured by shared reference, inside a macro", left);
     section(&mut text, "reductions", plan.reductions.iter().map(reduction).chain(copies));
     section(&mut text, "exits", exits);
+    let exposures =
+        plan.order.exposures.iter().map(|exposure| match (&exposure.through, exposure.is_of_items) {
+            (Some((_, value)), _) => format!(
+                "if `{}` can be written through, since a call with it depends on a reduction",
+                spelling(body.source(value))
+            ),
+            (None, true) => {
+                "if the items can be written through, since a call with them depends on a reduction"
+                    .to_owned()
+            }
+            (None, false) => {
+                "always, since a call that depends on a reduction could change anything".to_owned()
+            }
+        });
+    section(
+        &mut text,
+        "runs in order, on one thread",
+        exposures.collect::<std::collections::BTreeSet<_>>().into_iter(),
+    );
     if text.is_empty() { "no arguments and no reductions\n".to_owned() } else { text }
 }
 
@@ -105,19 +124,13 @@ fn formula(plan: &Plan<'_>, polynomial: &Polynomial) -> String {
 
 fn reduction(Reduction { target, kind }: &Reduction<'_>) -> String {
     let what = match kind {
-        Kind::Fold(operation, _) | Kind::Extreme { operation, .. } | Kind::Kept { operation, .. } => {
-            match operation {
-                Operation::Sum => "sum",
-                Operation::Product => "product",
-                Operation::And => "bitwise and",
-                Operation::Or => "bitwise or",
-                Operation::Xor => "bitwise xor",
-                Operation::Min => "minimum",
-                Operation::Max => "maximum",
-                Operation::All => "logical and",
-                Operation::Any => "logical or",
-            }
+        Kind::Fold(operation, _) | Kind::Flag { operation, .. } | Kind::Kept { operation, .. } => {
+            name_of(*operation)
         }
+        Kind::BestBy { beats, companions, .. } if beats.is_direct && companions.is_empty() => {
+            name_of(beats.operation)
+        }
+        Kind::InOrder(_) => "updated by a function of your own",
         Kind::BestBy { companions, .. } => {
             let names: String =
                 companions.iter().map(|companion| format!(", with {}", companion.name)).collect();
@@ -128,4 +141,18 @@ fn reduction(Reduction { target, kind }: &Reduction<'_>) -> String {
         Kind::Custom { .. } => "`reduce`, in order",
     };
     format!("{}: {what}", target.name)
+}
+
+fn name_of(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Sum => "sum",
+        Operation::Product => "product",
+        Operation::And => "bitwise and",
+        Operation::Or => "bitwise or",
+        Operation::Xor => "bitwise xor",
+        Operation::Min => "minimum",
+        Operation::Max => "maximum",
+        Operation::All => "logical and",
+        Operation::Any => "logical or",
+    }
 }

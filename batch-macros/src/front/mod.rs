@@ -12,6 +12,7 @@ use syn::Expr;
 
 use crate::emit::emit;
 use crate::nest::Nest;
+use crate::parse::configured::decided;
 use crate::parse::header::Header;
 use crate::parse::{Arguments, Call, Facade, check_nesting};
 use crate::plan::Plan;
@@ -28,14 +29,25 @@ pub fn batch(input: TokenStream) -> TokenStream {
 
 pub fn broadcast(input: TokenStream) -> TokenStream {
     let (facade, input) = Facade::split_off(input);
-    let expansion = parse(input).and_then(|arguments| crate::front::broadcast::expand(&facade, &arguments));
+    let expansion =
+        parse(input).and_then(|arguments| match decided(&facade, "broadcast_expression", &arguments) {
+            Some(again) => Ok(again),
+            None => broadcast::expand(&facade, &arguments),
+        });
     expansion.unwrap_or_else(syn::Error::into_compile_error)
 }
 
 pub fn explain(input: TokenStream) -> TokenStream {
-    let text = parse(Facade::split_off(input).1).and_then(|arguments| match halo::is_asked(&arguments) {
+    let (facade, input) = Facade::split_off(input);
+    let arguments = parse(input);
+    if let Some(again) =
+        arguments.as_ref().ok().and_then(|arguments| decided(&facade, "explain_loop", arguments))
+    {
+        return again;
+    }
+    let text = arguments.and_then(|arguments| match halo::is_asked(&arguments) {
         true => halo::explain(&arguments),
-        false => planned(&arguments, &KnownLocals::new(), crate::front::explain::explain),
+        false => planned(&arguments, &KnownLocals::new(), explain::explain),
     });
     text.map_or_else(syn::Error::into_compile_error, ToTokens::into_token_stream)
 }
@@ -47,6 +59,9 @@ pub fn parse(input: TokenStream) -> syn::Result<Arguments> {
 
 /// A loop's expansion. After an error the plain loop is kept, so that its variables count as used.
 pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> TokenStream {
+    if let Some(again) = decided(facade, "batch_loop", arguments) {
+        return again;
+    }
     let refused = |error: syn::Error| {
         let error = error.into_compile_error();
         let misplaced = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_)));

@@ -7,7 +7,7 @@ use crate::scan::{Body, Mark};
 use crate::syntax::methods::{self, Operator};
 use crate::syntax::{bare, integer_literal};
 
-const INTEGERS: &[&str] =
+pub const INTEGERS: &[&str] =
     &["usize", "isize", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128"];
 
 pub enum Arithmetic<'e> {

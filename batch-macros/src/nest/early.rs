@@ -189,7 +189,7 @@ impl Algebra<'_> {
     /// A place that the loop borrows anyway, with literal indices, and perhaps a last question and its text.
     fn shared_number(&self, id: MarkId, place: &Use, last: Option<(TokenStream, Question)>) -> Option<Fixed> {
         let first = place.next_index(0);
-        if !place.can_hoist || self.written.borrowed.contains(&id) {
+        if !place.can_hoist || self.written.out_of_reach.contains(&id) {
             return None;
         }
         let derefs =

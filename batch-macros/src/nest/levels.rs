@@ -125,9 +125,23 @@ fn is_settled(body: &Body, index: &Expr) -> bool {
     }
 }
 
+fn grouped(expr: &Expr) -> Expr {
+    Expr::Paren(syn::ExprParen {
+        attrs: Vec::new(),
+        paren_token: Default::default(),
+        expr: expr.clone().into(),
+    })
+}
+
+fn sum(a: &Expr, b: &Expr) -> Expr {
+    let (left, right) = (grouped(a).into(), grouped(b).into());
+    Expr::Binary(syn::ExprBinary { attrs: Vec::new(), left, op: syn::BinOp::Add(Default::default()), right })
+}
+
 fn field(tuple: &Expr, at: usize) -> Expr {
-    let at = syn::Index::from(at);
-    parse_quote!((#tuple).#at)
+    let mut field: syn::ExprField = parse_quote!(tuple.0);
+    (field.base, field.member) = (grouped(tuple).into(), at.into());
+    Expr::Field(field)
 }
 
 /// The axes of `[i, j]` or `(i, j)`. Behind a name, their values come from `part`.
@@ -165,8 +179,8 @@ fn range_in_two_steps(first: &Expr, second: &Step) -> Option<Axis> {
     let (base, end, limits) = (outer.start.as_ref()?, inner.end.as_ref()?, inner.limits);
     let start = inner.start.as_deref().cloned().unwrap_or_else(|| parse_quote!(0));
     let shape = Shape::Range {
-        start: Some(parse_quote!((#base) + (#start))),
-        end: parse_quote!((#base) + (#end)),
+        start: Some(sum(base, &start)),
+        end: sum(base, end),
         inclusive: matches!(limits, RangeLimits::Closed(_)),
     };
     let value = code!(match (#base, #start, #end) {

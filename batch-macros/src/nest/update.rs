@@ -2,6 +2,7 @@
 
 use syn::{BinOp, Expr};
 
+use super::arithmetic::INTEGERS;
 use crate::scan::{Assignment, Body, Mark, MarkId};
 use crate::syntax::methods::{self, Operator, Role};
 use crate::syntax::{bare, callee_name};
@@ -40,6 +41,8 @@ pub struct Term {
     /// Whether it is written to the left of the target.
     pub is_leading: bool,
     pub spelling: Spelling,
+    /// The function that is called, in `m = f64::max(m, x)`.
+    pub function: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -49,8 +52,23 @@ pub struct Update {
     pub terms: Vec<Term>,
     /// The use of the target on the right, if it is spelt out.
     pub own_use: Option<MarkId>,
-    /// The function that is called, in `m = f64::max(m, x)`.
-    pub function: Option<Expr>,
+}
+
+impl Term {
+    /// Whether it is joined by what the standard library does, if the operands are primitive. A function of the user's
+    /// may do anything.
+    pub fn is_standard(&self) -> bool {
+        self.function.as_ref().is_none_or(|function| {
+            let Expr::Path(path) = bare(function) else { return false };
+            let owners: Vec<String> =
+                path.path.segments.iter().rev().skip(1).map(|owner| owner.ident.to_string()).collect();
+            match &owners.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                ["f32" | "f64" | "Ord"] | ["cmp", "std" | "core"] => true,
+                [owner] => INTEGERS.contains(owner),
+                _ => false,
+            }
+        })
+    }
 }
 
 /// Two operands, what joins them, and whether the second is subtracted.
@@ -108,6 +126,17 @@ fn joined(body: &Body, expr: &Expr) -> Option<Joined> {
 }
 
 impl Update {
+    /// Whether one operation can join the partial results of these updates: every term is joined by a standard one, or
+    /// all by the same `min` or `max` of the user's, which is trusted to be associative.
+    pub fn are_joined_alike<'u>(body: &Body, updates: impl IntoIterator<Item = &'u Self>) -> bool {
+        let terms: Vec<&Term> = updates.into_iter().flat_map(|update| &update.terms).collect();
+        let is_as_first = |term: &&Term| {
+            term.spelling != Spelling::Wrapping
+                && body.identity(&term.function) == body.identity(&terms[0].function)
+        };
+        terms.iter().all(|term| term.is_standard()) || terms.iter().all(is_as_first)
+    }
+
     /// The numbers of the terms, from left to right. The list itself goes outwards from the target.
     pub fn order_of_evaluation(&self) -> Vec<usize> {
         let (leading, trailing): (Vec<usize>, _) =
@@ -126,8 +155,9 @@ impl Update {
                 is_subtracted,
                 is_leading: false,
                 spelling: Spelling::Compound,
+                function: None,
             }];
-            return Some(Self { assignment: id, operation, terms, own_use: None, function: None });
+            return Some(Self { assignment: id, operation, terms, own_use: None });
         }
         let [own_use] = own_uses[..] else { return None };
         let has_side_effect = body.flow.mutates_any(&body.marks_within(Body::token(*target)));
@@ -135,10 +165,10 @@ impl Update {
             return None;
         }
         let first = joined(body, value)?;
-        let (operation, function) = (first.operation, first.function.clone());
+        let operation = first.operation;
         let (mut terms, mut next) = (Vec::new(), first);
         loop {
-            let Joined { operands: [left, right], subtracts, is_wrapping, .. } = next;
+            let Joined { operands: [left, right], subtracts, is_wrapping, function, .. } = next;
             // Marks are numbered from left to right, so the last mark of the left operand tells the side.
             let is_left = last_mark(body, &left).is_some_and(|last| own_use <= last);
             if next.operation != operation || (subtracts && !is_left) {
@@ -150,10 +180,10 @@ impl Update {
                 (false, true) => Spelling::TargetFirst,
                 (false, false) => Spelling::TargetLast,
             };
-            terms.push(Term { value, is_subtracted: subtracts, is_leading: !is_left, spelling });
+            terms.push(Term { value, is_subtracted: subtracts, is_leading: !is_left, spelling, function });
             if body.mark_in(&inner) == Some(own_use) {
                 terms.reverse();
-                return Some(Self { assignment: id, operation, terms, own_use: Some(own_use), function });
+                return Some(Self { assignment: id, operation, terms, own_use: Some(own_use) });
             }
             next = joined(body, &inner)?;
         }

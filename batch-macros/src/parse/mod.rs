@@ -1,5 +1,6 @@
 //! Parsing a call: its options, then its loop.
 
+pub mod configured;
 pub mod header;
 mod limits;
 pub mod options;

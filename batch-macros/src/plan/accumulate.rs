@@ -44,15 +44,18 @@ pub fn classify(body: &Body, target: Target<'_>) -> syn::Result<Accumulated> {
         let steps = &body.place(each.id).steps[each.taken..];
         let update = Update::recognise(body, assignment, |id| own.contains(&id))
             .filter(|update| !matches!(update.operation, Operation::All | Operation::Any))
+            .filter(|update| Update::are_joined_alike(body, [update]))
             .filter(|_| matches!(steps.first(), Some(Step::Index(..))));
         let Some(update) = update else { continue };
         let number = tree.leaf(steps, leaves.len());
         if number == Some(leaves.len()) {
             leaves.push(Leaf { operation: update.operation, updates: Vec::new() });
         }
-        let Some(leaf) =
-            number.map(|number| &mut leaves[number]).filter(|leaf| leaf.operation == update.operation)
-        else {
+        let is_alike = |leaf: &&mut Leaf| {
+            let first = leaf.updates.iter().take(1).map(|(_, first)| first);
+            leaf.operation == update.operation && Update::are_joined_alike(body, first.chain([&update]))
+        };
+        let Some(leaf) = number.map(|number| &mut leaves[number]).filter(is_alike) else {
             let message = format!(
                 "`{name}` is updated in two different ways, so the order of iterations matters; use an array for each"
             );

@@ -3,6 +3,7 @@
 pub mod accumulate;
 pub mod arrays;
 mod dependence;
+pub mod order;
 mod partials;
 pub mod proofs;
 pub mod reads;
@@ -24,6 +25,7 @@ use crate::syntax::path::Path;
 use crate::syntax::{idents, refuse};
 use accumulate::Accumulated;
 use arrays::Array;
+use order::Order;
 use proofs::Proofs;
 use reads::Read;
 use scalars::Reduction;
@@ -37,6 +39,7 @@ pub struct Plan<'a> {
     pub reductions: Vec<Reduction<'a>>,
     pub accumulated: Vec<Accumulated>,
     pub proofs: Proofs,
+    pub order: Order,
     /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
     pub flattened: Vec<MarkId>,
     pub has_break: bool,
@@ -48,11 +51,11 @@ impl<'a> Plan<'a> {
     pub fn new(mut nest: Nest<'a>) -> syn::Result<Self> {
         let Nest { header, options, body, .. } = nest;
         check_collapsed_bounds(header, &nest.targets)?;
-        let changed = nest.targets.iter().map(|target| target.variable.clone()).collect();
+        let changed: Vec<Path> = nest.targets.iter().map(|target| target.variable.clone()).collect();
         let (scalars, indexed): (Vec<Target<'a>>, _) =
             mem::take(&mut nest.targets).into_iter().partition(|target| target.is_scalar);
         let reductions = scalars::classify(&nest.algebra, scalars)?;
-        partials::check(&nest.algebra, options, &reductions)?;
+        let order = partials::check(&nest, &reductions)?;
         let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
         for target in indexed {
             match target.usage {
@@ -60,10 +63,24 @@ impl<'a> Plan<'a> {
                 _ => arrays.push(arrays::classify(&mut nest.algebra, header, target)?),
             }
         }
-        let reads = reads::hoist(body, &mem::take(&mut nest.shared));
+        let reads = reads::hoist(body, &mem::take(&mut nest.shared), &changed);
+        let deferred =
+            reads.iter().filter(|read| !read.pointers.is_empty()).flat_map(|read| &read.occurrences);
+        nest.algebra.written.out_of_reach.extend(deferred.map(|each| each.id));
         let has_break = check_exits(body, options, &arrays)?;
         let (proofs, flattened) = (proofs::choose(&nest, &reads, &arrays), flattened(&nest.algebra, &arrays));
-        Ok(Self { nest, reads, arrays, reductions, accumulated, proofs, flattened, has_break, changed })
+        Ok(Self {
+            nest,
+            reads,
+            arrays,
+            reductions,
+            accumulated,
+            proofs,
+            order,
+            flattened,
+            has_break,
+            changed,
+        })
     }
 }
 

@@ -3,25 +3,33 @@
 //! A share's partial is not what the plain loop's variable holds at that point. So no other write, no exit and no
 //! draw from a `state` may depend on it: directly, through the body's own variables, or by standing under a test of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{BitOr, Range};
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
+use super::order::{Exposure, Order, Reach, reaches};
 use super::scalars::{Kind, Reduction};
+use crate::nest::Nest;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::writes;
-use crate::parse::Options;
+use crate::parse::header::Header;
 use crate::scan::{
-    BindingId, Body, ConditionId, Definition, ExitKind, Mark, MarkId, Mode, Mutation, MutationKind,
+    BindingId, Body, ConditionId, Definition, ExitKind, Loan, Mark, MarkId, Mode, Mutation, MutationKind,
 };
 use crate::syntax::refuse;
 
-pub fn check(algebra: &Algebra<'_>, options: &Options, reductions: &[Reduction<'_>]) -> syn::Result<()> {
-    let (body, mut owners) = (algebra.body, HashMap::new());
+/// Returns where only types can tell whether one does.
+pub fn check(nest: &Nest<'_>, reductions: &[Reduction<'_>]) -> syn::Result<Order> {
+    let (Nest { body, options, algebra, .. }, mut owners) = (nest, HashMap::new());
+    let mut order = Order::default();
     for (number, Reduction { target, kind }) in reductions.iter().enumerate() {
         let companions = match kind {
+            Kind::InOrder(_) => {
+                order.exposures.push(Exposure::CERTAIN);
+                continue;
+            }
             Kind::Fold(..) | Kind::Last | Kind::Pushes => continue,
             Kind::BestBy { companions, .. } => &companions[..],
             _ => &[],
@@ -30,7 +38,7 @@ pub fn check(algebra: &Algebra<'_>, options: &Options, reductions: &[Reduction<'
         owners.extend(uses.map(|each| (each.id, number)));
     }
     if owners.is_empty() {
-        return Ok(());
+        return Ok(order);
     }
     let mut trace = Trace {
         algebra,
@@ -41,9 +49,13 @@ pub fn check(algebra: &Algebra<'_>, options: &Options, reductions: &[Reduction<'
         variables: vec![Partials::NONE; body.bindings.len()],
         conditions: vec![Partials::NONE; body.flow.conditions.len()],
         marks: vec![Partials::NONE; body.marks.len()],
+        loans: Vec::new(),
     };
     while trace.spread() {}
-    let Some((effect, number)) = trace.effect() else { return Ok(()) };
+    let Some((effect, number)) = trace.effect() else {
+        trace.add_exposures(nest.header, &mut order);
+        return Ok(order);
+    };
     let name = &reductions[number].target.name;
     let message = match trace.is_custom(number) {
         true => format!(
@@ -88,6 +100,8 @@ struct Trace<'t> {
     variables: Vec<Partials>,
     conditions: Vec<Partials>,
     marks: Vec<Partials>,
+    /// The loans that are taken to change their variables.
+    loans: Vec<&'t Loan>,
 }
 
 impl Trace<'_> {
@@ -153,7 +167,61 @@ impl Trace<'_> {
                     self.variables[mutation.binding] | self.of_mutation(mutation);
             }
         }
+        for loan in &self.loans {
+            let is_own = body.flow.declared_mut.contains(&loan.binding)
+                || matches!(body.bindings[loan.binding].definition, Definition::Scratch);
+            if is_own {
+                self.variables[loan.binding] = self.variables[loan.binding] | self.of_loan(loan);
+            }
+        }
         before != self.variables
+    }
+
+    /// What a call depends on, besides the variable that it is lent.
+    fn of_loan(&self, loan: &Loan) -> Partials {
+        self.marks[loan.mark] | self.of_marks(loan.marks.clone().filter(|&id| id != loan.mark))
+    }
+
+    /// Takes each call that depends on a partial to change all that it could, unless rustc is to prove otherwise.
+    fn add_exposures(&mut self, header: &Header, order: &mut Order) {
+        let body = self.body;
+        let skippable = self.reductions.iter().flat_map(|reduction| match &reduction.kind {
+            Kind::Flag { skippable, .. } | Kind::BestBy { skippable, .. } => &skippable[..],
+            _ => &[],
+        });
+        let proved: HashSet<MarkId> = skippable.flat_map(|(_, operand)| body.marks_within(operand)).collect();
+        self.loans = body.flow.loans.iter().filter(|loan| !proved.contains(&loan.mark)).collect();
+        while self.spread() {}
+        let scalars: HashSet<MarkId> =
+            self.reductions.iter().flat_map(|each| &each.target.occurrences).map(|each| each.id).collect();
+        let reaches = reaches(self.algebra, header, self.states.clone(), &|id| self.owners.contains_key(&id));
+        let mut expose = |partials: Partials, exposure: Exposure| {
+            if partials != Partials::NONE {
+                order.reductions.extend(partials.0.into_iter().flatten());
+                order.exposures.push(exposure);
+            }
+        };
+        for loan in self.loans.iter().filter(|loan| reaches[loan.binding] != Reach::Nothing) {
+            let through = loan.statement.map(|statement| (statement, loan.value.clone()));
+            expose(
+                self.of_loan(loan),
+                Exposure { through, is_of_items: reaches[loan.binding] == Reach::Items },
+            );
+        }
+        for (id, place) in
+            body.uses().filter(|(id, _)| self.algebra.written.uses.contains(id) && !proved.contains(id))
+        {
+            if let Mode::Receiver(call) = place.mode
+                && !self.owners.contains_key(&id)
+                && !self.algebra.written.queries.contains(&call)
+                && (!scalars.contains(&id) || body.call(call).may_mutate())
+            {
+                expose(self.marks[id] | self.of_value(&body.call(call).call.args), Exposure::CERTAIN);
+            }
+        }
+        if let Some((_, number)) = self.effect() {
+            expose(Partials([Some(number), None]), Exposure::CERTAIN);
+        }
     }
 
     /// The first effect that depends on a partial, and that reduction.

@@ -7,6 +7,7 @@ use quote::{ToTokens, quote};
 
 use crate::nest::places::{Occurrence, SharedUse};
 use crate::scan::{Body, Mode, Step, Use};
+use crate::syntax::path::Path;
 use crate::syntax::spelling;
 
 /// One argument that is passed by shared reference.
@@ -21,15 +22,20 @@ pub struct Read {
     /// An earlier argument that is the same place.
     pub same_as: Option<usize>,
     pub occurrences: Vec<Occurrence>,
+    /// If all its uses are under conditions, the places on the way to it. One may be a pointer whose `deref` has effects.
+    pub pointers: Vec<TokenStream>,
 }
 
-pub fn hoist(body: &Body, shared: &[SharedUse]) -> Vec<Read> {
+pub fn hoist(body: &Body, shared: &[SharedUse], changed: &[Path]) -> Vec<Read> {
     let (mut reads, mut numbers) = (Vec::<Read>::new(), HashMap::new());
     // A name that is only ever called or passed on may be a generic function, with another type at each use.
     let is_value = |each: &&SharedUse| body.place(each.occurrence.id).mode != Mode::Passed;
     let values: std::collections::HashSet<_> =
         shared.iter().filter(is_value).map(|each| &body.place(each.occurrence.id).name).collect();
     let mut firsts = HashMap::new();
+    let places = shared.iter().map(|each| body.place(each.occurrence.id));
+    let reached: std::collections::HashSet<Path> =
+        places.filter(|place| !place.guard.is_conditional).map(|place| place.path(..)).collect();
     for SharedUse { occurrence: Occurrence { id, taken }, base } in shared {
         let place = body.place(*id);
         if !place.can_hoist && base.is_none() {
@@ -49,6 +55,9 @@ pub fn hoist(body: &Body, shared: &[SharedUse]) -> Vec<Read> {
         let is_indexed = end < place.steps.len() && derefs == 0;
         let identity = (place.name.clone(), body.identity(&hoisted));
         let key = (identity.clone(), is_indexed, has_axes, (!values.contains(&place.name)).then_some(*id));
+        let is_deferrable = base.is_none()
+            && !reached.contains(&place.path(..))
+            && !changed.iter().any(|path| path.name == place.name);
         let number = *numbers.entry(key).or_insert_with(|| {
             reads.push(Read {
                 place: hoisted,
@@ -59,6 +68,7 @@ pub fn hoist(body: &Body, shared: &[SharedUse]) -> Vec<Read> {
                 same_as: Some(*firsts.entry(identity).or_insert(reads.len()))
                     .filter(|&first| first < reads.len()),
                 occurrences: Vec::new(),
+                pointers: (0..end).filter(|_| is_deferrable).map(|steps| place.prefix(steps)).collect(),
             });
             reads.len() - 1
         });

@@ -5,13 +5,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall, Item, Local, Pat, Stmt};
+use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 
 use super::walk::{Walker, root_of};
-use super::{BindingId, Call, Mark, MarkId};
-use crate::syntax::{Name, bound_by, idents};
+use super::{BindingId, Body, Call, Mark, MarkId};
+use crate::syntax::{Name, bare, idents};
 
 pub type ConditionId = usize;
 
@@ -22,11 +23,12 @@ pub struct Flow {
     pub around_marks: Vec<Option<ConditionId>>,
     pub around_bindings: Vec<Option<ConditionId>>,
     pub mutations: Vec<Mutation>,
+    pub loans: Vec<Loan>,
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
     pub declared_mut: HashSet<BindingId>,
-    /// The bindings that are mutated, and those under `#[cfg]`, which may not exist.
+    /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,
     /// The names of items that the body declares and uses.
     pub items: HashSet<String>,
@@ -37,7 +39,6 @@ pub struct Flow {
 #[derive(Clone, Copy)]
 pub enum Rebinding {
     Macro,
-    Configured,
     Item,
 }
 
@@ -54,6 +55,18 @@ pub struct Mutation {
     pub kind: MutationKind,
     /// The marks of the whole expression.
     pub marks: Range<MarkId>,
+}
+
+/// A variable of the body in a place where it could be changed: in a receiver, an argument or a mutation.
+pub struct Loan {
+    pub mark: MarkId,
+    pub binding: BindingId,
+    /// The marks of the whole call.
+    pub marks: Range<MarkId>,
+    /// What has the type that says whether it can be written through: the variable, or the part that is passed.
+    pub value: TokenStream,
+    /// The mark of the statement around it, unless the variable is bound inside that.
+    pub statement: Option<MarkId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +107,44 @@ impl Walker<'_> {
             self.body.flow.unsettled.insert(binding);
             self.body.flow.mutating_marks.insert(mark);
             self.body.flow.mutations.push(Mutation { mark, binding, kind, marks: first..marks.len() });
+            if kind == MutationKind::Inside {
+                self.note_loan(place, first, false);
+            }
         }
+    }
+
+    /// Notes a marked place that a call gets: by value, or else as its receiver or under `&mut`. The call's marks start
+    /// at `first`.
+    pub(super) fn note_loan(&mut self, place: &Expr, first: MarkId, is_by_value: bool) {
+        let (place, is_by_value) = match bare(place) {
+            Expr::Reference(lent) if lent.mutability.is_some() => (&*lent.expr, false),
+            other => (other, is_by_value),
+        };
+        let marks = &self.body.marks;
+        if let Some(mark) = root_of(place).and_then(|root| super::marks::id_of(root, marks.len()))
+            && let Mark::Bound(binding, _) = marks[mark]
+        {
+            let value =
+                if is_by_value { place.to_token_stream() } else { Body::token(mark).into_token_stream() };
+            self.body.flow.loans.push(Loan {
+                mark,
+                binding,
+                marks: first..marks.len(),
+                value,
+                statement: None,
+            });
+        }
+    }
+
+    /// Gives the loans from `first` on a mark to stand before their statement, if their variables are among the `bound`
+    /// ones before it.
+    pub(super) fn mark_before_loans(&mut self, first: usize, bound: BindingId) -> Option<MarkId> {
+        let (id, loans) = (self.body.marks.len(), &mut self.body.flow.loans[first..]);
+        let open = loans.iter_mut().filter(|loan| loan.statement.is_none() && loan.binding < bound);
+        (open.map(|loan| loan.statement = Some(id)).count() > 0).then(|| {
+            self.mark(Mark::Piece(TokenStream::new()));
+            id
+        })
     }
 
     /// Notes a method call on something that is not captured, if it may change it.
@@ -133,9 +183,6 @@ impl Walker<'_> {
                 {
                     (idents(&call.mac.tokens), Rebinding::Macro)
                 }
-                Stmt::Local(local) if local.attrs.iter().any(|each| each.path().is_ident("cfg")) => {
-                    (bound_by(&local.pat), Rebinding::Configured)
-                }
                 Stmt::Item(Item::Const(item)) => (vec![item.ident.clone()], Rebinding::Item),
                 Stmt::Item(Item::Static(item)) => (vec![item.ident.clone()], Rebinding::Item),
                 Stmt::Item(Item::Fn(item)) => (vec![item.sig.ident.clone()], Rebinding::Item),
@@ -150,14 +197,6 @@ impl Walker<'_> {
                 let order = rebound.len();
                 rebound.entry(name.clone()).or_insert((order, name, cause));
             }
-        }
-    }
-
-    /// Call it after the `let` has been walked.
-    pub(super) fn note_configuration(&mut self, local: &Local) {
-        if local.attrs.iter().any(|each| each.path().is_ident("cfg") || each.path().is_ident("cfg_attr")) {
-            let end = self.body.bindings.len();
-            self.body.flow.unsettled.extend(end.saturating_sub(bound_by(&local.pat).len())..end);
         }
     }
 }

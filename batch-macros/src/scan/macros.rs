@@ -4,13 +4,14 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Lit, Macro, Token, parse_quote};
+use syn::{Expr, Lit, Macro, Pat, Token, parse_quote};
 
 use super::scope::Lookup;
 use super::walk::Walker;
 use super::{Definition, Mark, Mode};
 use crate::parse::{Arguments, Call};
-use crate::syntax::path::captured_by_format;
+use crate::syntax::methods::Role;
+use crate::syntax::path::{Path, captured_by_format};
 use crate::syntax::{Name, ShowGroups, bare, each_ident, lone_ident, spelling};
 
 enum Kind {
@@ -47,6 +48,10 @@ fn name_of(mac: &Macro) -> String {
     mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
+fn is_key(left: &Expr) -> bool {
+    Path::through(left, &|_| None).is_some()
+}
+
 /// Expressions, each with the comma or semicolon after it.
 fn parse_list(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Option<TokenTree>)>> {
     let mut list = Vec::new();
@@ -59,6 +64,42 @@ fn parse_list(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Option<TokenTree
         list.push((expr, input.parse()?));
     }
     Ok(list)
+}
+
+/// The arguments of a macro, as far as they are expressions.
+pub enum MacroArguments {
+    List(Vec<(Expr, Option<TokenTree>)>),
+    /// A value, a pattern and its guard.
+    Matches(Box<Expr>, Box<Pat>, Option<Box<Expr>>),
+}
+
+/// Those of a macro that evaluates them, if they parse.
+pub fn evaluated_arguments(mac: &Macro) -> Option<MacroArguments> {
+    let matches = |input: ParseStream<'_>| {
+        let (mut value, _): (Box<Expr>, Token![,]) = (input.parse()?, input.parse()?);
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let mut guard =
+            input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Box<Expr>>()).transpose()?;
+        [&mut value].into_iter().chain(&mut guard).for_each(|expr| ShowGroups.visit_expr_mut(expr));
+        input.parse::<Option<Token![,]>>().map(|_| MacroArguments::Matches(value, pattern.into(), guard))
+    };
+    match kind_of(&name_of(mac)) {
+        Kind::Matches => mac.parse_body_with(matches).ok(),
+        Kind::Standard(_) | Kind::Unknown => mac.parse_body_with(parse_list).ok().map(MacroArguments::List),
+        Kind::Quoting | Kind::Batch => None,
+    }
+}
+
+impl ToTokens for MacroArguments {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Self::List(list) => {
+                tokens.extend(list.iter().map(|(argument, separator)| quote!(#argument #separator)))
+            }
+            Self::Matches(value, pattern, None) => tokens.extend(quote!(#value, #pattern)),
+            Self::Matches(value, pattern, Some(guard)) => tokens.extend(quote!(#value, #pattern if #guard)),
+        }
+    }
 }
 
 impl Walker<'_> {
@@ -142,27 +183,42 @@ impl Walker<'_> {
     }
 
     fn matches(&mut self, mac: &Macro) -> Option<TokenStream> {
-        let split = |input: ParseStream<'_>| Ok((input.parse::<Expr>()?, input.parse::<TokenStream>()?));
-        let (mut value, pattern) = split.parse2(mac.tokens.clone()).ok()?;
-        ShowGroups.visit_expr_mut(&mut value);
+        let MacroArguments::Matches(mut value, pattern, mut guard) = evaluated_arguments(mac)? else {
+            return None;
+        };
         self.visit_expr_mut(&mut value);
-        self.hidden(&pattern);
-        Some(quote!(#value #pattern))
+        self.scoped(|this| {
+            this.guard_by(&value);
+            this.bind_pattern(&pattern, || Definition::Opaque);
+            guard.iter_mut().for_each(|guard| this.visit_expr_mut(guard));
+        });
+        Some(MacroArguments::Matches(value, pattern, guard).into_token_stream())
     }
 
     fn unknown(&mut self, mac: &Macro) -> Option<TokenStream> {
         let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
         let first = self.body.marks.len();
+        let is_text = |(argument, _): &(Expr, _)| {
+            matches!(bare(argument), Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }))
+        };
+        let has_keys = list.iter().any(is_text) || Role::TakesKeys.has(name_of(mac));
         self.scoped(|this| {
             this.context.in_unknown_macro = true;
             for (argument, _) in &mut list {
                 if let Expr::Lit(_) = argument {
                     this.hidden(&argument.to_token_stream());
                 }
-                this.place(argument, Mode::MacroArgument);
+                let value = match argument {
+                    // `row = i` names a field of a log's record, or an argument of a format string.
+                    Expr::Assign(named) if has_keys && is_key(&named.left) => &mut *named.right,
+                    other => other,
+                };
+                let first = this.body.marks.len();
+                this.place(value, Mode::MacroArgument);
+                this.note_loan(value, first, true);
             }
         });
-        let marked = list.iter().map(|(argument, separator)| quote!(#argument #separator)).collect();
+        let marked = MacroArguments::List(list).into_token_stream();
         Some(if self.body.marks.len() == first { mac.tokens.clone() } else { marked })
     }
 

@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprPath};
+use syn::{Expr, ExprPath, Item, Stmt};
 
 use super::{Assignment, Body, Call, Definition, ExitKind, Loop, LoopId, Mark, MarkId, Step, Use};
 use crate::syntax::methods::Role;
@@ -17,6 +17,11 @@ pub(super) fn expr(id: MarkId) -> Expr {
     Expr::Path(ExprPath { attrs: Vec::new(), qself: None, path: Body::token(id).into() })
 }
 
+/// A mark that stands for no tokens, before a statement.
+pub(super) fn statement(id: MarkId) -> Stmt {
+    Stmt::Item(Item::Verbatim(Body::token(id).into_token_stream()))
+}
+
 /// The mark that an identifier stands for, in a table of `len` marks.
 pub(super) fn id_of(ident: &Ident, len: usize) -> Option<MarkId> {
     ident.to_string().strip_prefix(PREFIX)?.parse().ok().filter(|&id| id < len)
@@ -24,6 +29,14 @@ pub(super) fn id_of(ident: &Ident, len: usize) -> Option<MarkId> {
 
 pub(super) fn is_reserved(ident: &Ident) -> bool {
     ident.to_string().starts_with(PREFIX)
+}
+
+/// The only expression of a marked block.
+pub fn only_expression(block: &syn::Block) -> Option<&Expr> {
+    match &block.stmts[..] {
+        [Stmt::Expr(only, None)] | [Stmt::Item(Item::Verbatim(_)), Stmt::Expr(only, None)] => Some(only),
+        _ => None,
+    }
 }
 
 impl Use {

@@ -22,8 +22,10 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member, Pat};
 use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::syntax::Name;
-pub use flow::{ConditionId, Flow, Mutation, MutationKind, Rebinding};
+pub use flow::{ConditionId, Flow, Loan, Mutation, MutationKind, Rebinding};
 pub use identity::Identity;
+pub use macros::{MacroArguments, evaluated_arguments};
+pub use marks::only_expression;
 pub use scope::Scopes;
 
 /// How many `let`s deep an index is followed. The bound keeps the work linear in the size of the body.
@@ -85,7 +87,7 @@ pub enum Mark {
     /// A method call on a captured place.
     Call(Call),
     Exit(Exit),
-    /// A part of an inner loop's header.
+    /// Tokens that later stages may add to: a part of an inner loop's header, a condition, or nothing before a statement.
     Piece(TokenStream),
     /// A `batch!` inside this one: its marks, the call, and its loop if that means the same alone.
     Nested {
@@ -160,6 +162,8 @@ pub struct Assignment {
 /// An `if` without `else`, of nothing but assignments to captured places.
 pub struct Branch {
     pub condition: Expr,
+    /// The mark of that.
+    pub mark: MarkId,
     pub assignments: Vec<MarkId>,
     /// What its assignments and `let`s evaluate.
     pub values: Vec<TokenStream>,

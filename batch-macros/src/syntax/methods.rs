@@ -1,4 +1,4 @@
-//! The one table of what the name of a method or function suggests.
+//! The one table of what the name of a method, function or macro suggests.
 //!
 //! A name is only a guess. Whoever acts on one has a type confirm it, or has rustc or the runtime catch a wrong guess.
 
@@ -32,6 +32,8 @@ pub enum Role {
     Selects,
     /// One of those that a range of a grid, a device or a proof may have.
     AdaptsRange,
+    /// A macro of a logging crate, in which `key = value` assigns nothing.
+    TakesKeys,
 }
 
 /// A `*` at either end of a name stands for any text.
@@ -74,6 +76,7 @@ const TABLE: &[(Role, &str)] = &[
     ),
     (Role::Selects, "rev skip take clone filter step_by"),
     (Role::AdaptsRange, "rev step_by"),
+    (Role::TakesKeys, "trace debug info warn error event log span *_span record_all"),
 ];
 
 impl Role {

@@ -1,14 +1,16 @@
 //! Small questions about syntax trees and tokens, and the names that expansions invent.
 
 pub mod calls;
+mod groups;
 pub mod methods;
 pub mod path;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Error, Expr, ExprParen, Lit, Pat, UnOp, token};
+use syn::{Attribute, BinOp, Error, Expr, Lit, Pat, UnOp};
+
+pub use groups::ShowGroups;
 
 /// A variable's name, with its hygiene: a macro's `t` is not its caller's `t`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -184,30 +186,16 @@ pub fn spelling(tokens: impl ToTokens) -> String {
     text
 }
 
-/// Replaces the invisible groups around a `macro_rules` argument by parentheses where precedence depends on them,
-/// since rustc ignores them in what a procedural macro returns.
-pub struct ShowGroups;
-
-impl VisitMut for ShowGroups {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        while let Expr::Group(group) = expr {
-            let inner = std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER);
-            *expr = match inner {
-                Expr::Assign(_)
-                | Expr::Binary(_)
-                | Expr::Cast(_)
-                | Expr::Closure(_)
-                | Expr::Range(_)
-                | Expr::Reference(_)
-                | Expr::Unary(_)
-                | Expr::Struct(_) => Expr::Paren(ExprParen {
-                    attrs: Vec::new(),
-                    paren_token: token::Paren(on_behalf_of(group.group_token.span)),
-                    expr: Box::new(inner),
-                }),
-                _ => inner,
-            };
-        }
-        visit_mut::visit_expr_mut(self, expr);
+/// The attributes before an expression.
+pub fn expression_attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+    macro_rules! of {
+        ($($variant:ident)*) => {
+            match expr {
+                $(Expr::$variant(inner) => Some(&mut inner.attrs),)*
+                _ => None,
+            }
+        };
     }
+    of!(Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop Group If Index Let Lit
+        Loop Macro Match MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try Tuple Unary Unsafe While)
 }

@@ -32,6 +32,20 @@ impl Join<Self> for VecKind {
     type Joined = Self;
 }
 
+/// The kind of an operand that is passed whole.
+#[diagnostic::on_unimplemented(
+    message = "`broadcast!` cannot see into this macro, where the array would stand for all its elements",
+    note = "name the element first: `{{ let element = array; the_macro!(.. element ..) }}`"
+)]
+pub trait PassedWhole {}
+
+#[diagnostic::do_not_recommend]
+impl PassedWhole for NoArray {}
+
+/// Checks an operand that is also named in tokens which cannot be rewritten.
+#[inline(always)]
+pub fn passed_whole(_: &impl PassedWhole) {}
+
 /// A kind that says what the new array is.
 #[diagnostic::on_unimplemented(
     message = "no operand of this `broadcast!` is an array, so its result has no shape",

@@ -9,8 +9,8 @@ use std::ops::DerefMut;
 use super::partial::{Finish, NotReduced};
 use crate::kernel::SentElement;
 use crate::raw::operands::{Elements, ElementsMut, Reduced, Written};
-use crate::reduce::arithmetic::Accumulator;
 use crate::reduce::extreme::{Best, Extreme, Ties};
+use crate::reduce::kind::Accumulator;
 use crate::space::receiver::Kind;
 use crate::view::lent::Lent;
 

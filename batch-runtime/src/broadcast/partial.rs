@@ -4,8 +4,10 @@
 use std::marker::PhantomData;
 use std::ops;
 
-use crate::reduce::arithmetic::{Operand, Operator, Term, Terms, Total};
+use crate::reduce::arithmetic::{Operator, Term, Terms, Total};
+use crate::reduce::kind::Operand;
 use crate::reduce::primitive::{Operation, Primitive};
+use crate::reduce::saturating::{Bounded, Effect, Effects};
 
 /// A partial result of `+=` or its kin.
 pub trait Finish<T> {
@@ -62,6 +64,7 @@ macro_rules! stands_for_the_variable {
 
 stands_for_the_variable!(Total<T, O>, {T: Primitive, O: Operation<T>});
 stands_for_the_variable!(Terms<T, Apply, Undo>, {T, Apply: Operator<T>, Undo: Operator<T>});
+stands_for_the_variable!(Effects<T, E>, {T: Bounded, E: Effect<T>});
 
 /// `s = x + s`. The operations of primitive types commute.
 macro_rules! stands_on_the_right {
@@ -108,6 +111,9 @@ impl<T> NotReduced<T> {
 
     #[inline(always)]
     pub fn extreme<F: Fn(T, T) -> T>(&self, (): (), _: F) {}
+
+    #[inline(always)]
+    pub fn in_order<F: Fn(T, T) -> T>(&self, (): (), _: F) {}
 
     #[inline(always)]
     pub fn finish(self, (): ()) {}

@@ -319,6 +319,12 @@ impl<'a> Feed<'a> {
         self.job.stop.fetch_min(self.chunk_start, Relaxed);
     }
 
+    /// Whether one thread runs all chunks, each going on from the partials of the one before.
+    #[inline]
+    pub(crate) fn is_in_order(&self) -> bool {
+        self.job.plan.is_in_order && self.job.plan.threads == 1
+    }
+
     #[inline]
     pub(crate) fn stop(&self) -> &'a AtomicU64 {
         &self.job.stop

@@ -68,10 +68,10 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
             None => Pieces::by(u64::MAX),
         };
         let pace = Pace { walk, stop: feed.stop(), slots };
-        let slot =
-            if chunk.index == 0 && size_of::<O::Partial>() != 0 { self.chunks } else { ptr::null_mut() };
-        // SAFETY: the first slot is the first chunk's, and the pointer is null or valid.
-        let first = unsafe { slot.as_mut() }.and_then(Option::take);
+        let goes_on = size_of::<O::Partial>() != 0 && (chunk.index == 0 || feed.is_in_order());
+        let own_slots = if goes_on { 0..chunk.index + 1 } else { 0..0 };
+        // SAFETY: with ordered partials there is a slot for each chunk, and earlier ones are this thread's too.
+        let first = own_slots.rev().find_map(|at| unsafe { (*self.chunks.wrapping_add(at)).take() });
         (pace, first.unwrap_or_else(|| (self.ordered.identity(), self.grouped.identity())))
     }
 

@@ -1,121 +1,13 @@
-//! Inferred arithmetic and bitwise reductions, and the choice of any reducer by type.
+//! Inferred arithmetic and bitwise reductions.
 //!
-//! The macro cannot see types, so it writes `(&&Accumulator::of(&s)).kind()` and method lookup picks the kind.
 //! A primitive starts from its identity. Any other type starts from its first term, and keeps its order.
-
-#![allow(clippy::extra_unused_type_parameters, reason = "both kinds answer the same call")]
 
 use std::marker::PhantomData;
 use std::ops;
 
 use super::Reducer;
-use super::extreme::{Extreme, InOrder, PrimitiveLanes};
-use super::primitive::{Max, Min, Operation, Primitive, markers};
-use crate::one_error::{Never, Once};
-
-/// The type of a variable that is reduced into.
-pub struct Accumulator<T>(PhantomData<fn() -> T>);
-
-impl<T> Accumulator<T> {
-    /// That of this variable.
-    #[inline(always)]
-    pub fn of(_: &T) -> Self {
-        Self(PhantomData)
-    }
-
-    /// That of the place in an array which `path` leads to. It is not called.
-    #[inline(always)]
-    pub fn within<A: ?Sized>(_: &A, _path: impl FnOnce(&A) -> &T) -> Self {
-        Self(PhantomData)
-    }
-}
-
-/// The reducers of a primitive type.
-pub struct OfPrimitive<T>(PhantomData<T>);
-/// The reducers of any other type.
-pub struct OfOther<T>(PhantomData<T>);
-
-/// Found first by method lookup.
-pub trait PrimitiveKind<T> {
-    /// The kind.
-    #[inline(always)]
-    fn __batch_kind(&self) -> OfPrimitive<T> {
-        OfPrimitive(PhantomData)
-    }
-}
-
-/// Found second.
-pub trait OtherKind<T> {
-    /// The kind.
-    #[inline(always)]
-    fn __batch_kind(&self) -> OfOther<T> {
-        OfOther(PhantomData)
-    }
-}
-
-impl<T: Primitive> PrimitiveKind<T> for &Accumulator<T> {}
-impl<T> OtherKind<T> for Accumulator<T> {}
-
-impl<T: Primitive> OfPrimitive<T> {
-    /// A reduction by operation `O`. The other two parameters are for types that are not primitive.
-    #[inline(always)]
-    pub fn fold<O: Operation<T>, Apply, Undo>(self, _: PhantomData<(O, Apply, Undo)>) -> Fold<T, O> {
-        Fold(PhantomData)
-    }
-
-    /// A reduction that may see the incoming value many times, such as `max`.
-    #[inline(always)]
-    pub fn extreme<F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, PrimitiveLanes> {
-        Extreme::new(*incoming, pick)
-    }
-}
-
-impl<T: Primitive> OfPrimitive<T> {
-    /// `extreme`, where `pick` calls the method `min` or `max`. It is not run, and does not get a `T`: the
-    /// variable may so far be just some float, on which no method can be called.
-    #[inline(always)]
-    pub fn by_method<O: Operation<T>, F: Fn(Operand, Operand) -> Operand>(
-        self,
-        incoming: &T,
-        _pick: F,
-    ) -> Extreme<T, impl Fn(T, T) -> T + Clone + use<T, O, F>, PrimitiveLanes> {
-        self.extreme(incoming, O::apply)
-    }
-}
-
-/// Stands for a primitive in a call of `min` or `max`.
-pub type Operand = f64;
-
-impl<T> OfOther<T> {
-    /// See [`OfPrimitive::by_method`].
-    #[inline(always)]
-    pub fn by_method<O, F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, InOrder>
-    where
-        T: Clone,
-    {
-        self.extreme(incoming, pick)
-    }
-
-    /// A reduction by the operator that the user wrote.
-    #[inline(always)]
-    pub fn fold<O, Apply, Undo, K, Out>(self, _: PhantomData<(O, Apply, Undo)>) -> Out
-    where
-        Apply: Operator<T, Known = K>,
-        Undo: Operator<T>,
-        K: Once<Seeded<T, Apply, Undo>, Out = Out>,
-    {
-        K::pass(Seeded(PhantomData))
-    }
-
-    /// A reduction that may see the incoming value many times, such as `max`.
-    #[inline(always)]
-    pub fn extreme<F: Fn(T, T) -> T>(self, incoming: &T, pick: F) -> Extreme<T, F, InOrder>
-    where
-        T: Clone,
-    {
-        Extreme::new(incoming.clone(), pick)
-    }
-}
+use super::primitive::{Operation, Primitive, markers};
+use crate::one_error::Never;
 
 /// What may be added to a `T`.
 #[diagnostic::on_unimplemented(
@@ -271,10 +163,6 @@ operators! {
     super::primitive::Or: BitOrAssign |=, BitOr |;
     super::primitive::Xor: BitXorAssign ^=, BitXor ^;
 }
-operator!(Before<Min>, [Ord + Clone], false, |target, term| *target = target.clone().min(term));
-operator!(Before<Max>, [Ord + Clone], false, |target, term| *target = target.clone().max(term));
-operator!(After<Min>, [Ord + Clone], true, |target, term| *target = term.min(target.clone()));
-operator!(After<Max>, [Ord + Clone], true, |target, term| *target = term.max(target.clone()));
 
 type Marker<A, B, C> = PhantomData<fn() -> (A, B, C)>;
 
@@ -352,7 +240,7 @@ impl<T, Apply: Operator<T>, Undo: Operator<T>> Terms<T, Apply, Undo> {
     }
 }
 
-macro_rules! copy_whatever_the_parameters {
+macro_rules! stateless {
     ($($name:ident<$($parameter:ident),*>)*) => {$(
         impl<$($parameter),*> Copy for $name<$($parameter),*> {}
 
@@ -361,7 +249,14 @@ macro_rules! copy_whatever_the_parameters {
                 *self
             }
         }
+
+        impl<$($parameter),*> Default for $name<$($parameter),*> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self(PhantomData)
+            }
+        }
     )*};
 }
 
-copy_whatever_the_parameters!(Fold<T, O> Seeded<T, Apply, Undo>);
+stateless!(Fold<T, O> Seeded<T, Apply, Undo>);

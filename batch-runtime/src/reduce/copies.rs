@@ -1,8 +1,6 @@
 //! `accumulate`: the first chunk updates the array itself, and each other chunk a private copy.
 
-use std::sync::Mutex;
-
-use super::Reducer;
+use super::{ForFirst, Reducer};
 
 /// One level of an array that can be accumulated into.
 #[diagnostic::on_unimplemented(
@@ -76,8 +74,7 @@ pub enum Tally<'a, A: ?Sized, R, P> {
 
 /// The reducer of one accumulated array. `R` reduces one element, field by field.
 pub struct Copies<'a, A: ?Sized, R, P, M, J> {
-    /// Only `first` takes it, through `&mut`; the lock just makes the reducer `Sync`.
-    array: Mutex<Option<&'a mut A>>,
+    array: ForFirst<&'a mut A>,
     /// A mirror with nothing in it but the shape, since the first chunk has the array while others start.
     shape: Option<P>,
     element: R,
@@ -98,7 +95,7 @@ where
     #[inline(always)]
     pub fn new(array: &'a mut A, element: R, of_array: F, of_mirror: G, join: J) -> Self {
         Self {
-            array: Mutex::new(Some(array)),
+            array: ForFirst::new(Some(array)),
             shape: None,
             element,
             mirror: Mirrors(of_array, of_mirror),
@@ -131,7 +128,7 @@ where
 
     #[inline]
     fn first(&mut self, has_later_chunks: bool) -> Self::Partial {
-        let array = self.array.get_mut().ok().and_then(Option::take).expect("a loop has one first chunk");
+        let array = self.array.take().expect("a loop has one first chunk");
         if has_later_chunks {
             self.shape = Some((self.mirror.0)(array, &self.element));
         }

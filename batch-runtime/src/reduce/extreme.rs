@@ -1,4 +1,4 @@
-//! `min`, `max`, `&&` and `||`: reductions whose every partial starts from the incoming value.
+//! Minima and maxima whose every partial starts from the incoming value.
 //!
 //! For a primitive that is harmless. Equal values of another type can be told apart, and a later partial's copy of
 //! the incoming value would win a tie against an earlier term. So there it only holds the place of the first term.
@@ -70,10 +70,10 @@ impl<T> Ties<T> for InOrder {
     note = "convert the term to the variable's type, or write the option `reduce(variable, identity, |a, b| ..)`"
 )]
 pub trait Admits<X> {
-    /// Passes a term on.
+    /// Passes a term on, unless it has become the value.
     #[inline(always)]
-    fn admit(&mut self, term: X) -> X {
-        term
+    fn admit(&mut self, term: X) -> Option<X> {
+        Some(term)
     }
 }
 
@@ -85,11 +85,26 @@ impl<T, X> Admits<X> for Best<T, PrimitiveLanes> {}
 #[diagnostic::do_not_recommend]
 impl<T: Clone, X: Borrow<T>> Admits<X> for Best<T, InOrder> {
     #[inline(always)]
-    fn admit(&mut self, term: X) -> X {
-        if !std::mem::replace(&mut self.ties.has_term, true) {
-            self.value = term.borrow().clone();
+    fn admit(&mut self, term: X) -> Option<X> {
+        if std::mem::replace(&mut self.ties.has_term, true) {
+            return Some(term);
         }
-        term
+        self.value = term.borrow().clone();
+        None
+    }
+}
+
+#[allow(missing_docs, reason = "see `BestSoFar`; primitives need none of it")]
+impl<T> Best<T, PrimitiveLanes> {
+    #[inline(always)]
+    pub fn note_new(&mut self) {}
+
+    #[inline(always)]
+    pub fn show_incoming(&mut self) {}
+
+    #[inline(always)]
+    pub fn start_anew_if(&mut self, beats_incoming: bool) -> bool {
+        beats_incoming
     }
 }
 

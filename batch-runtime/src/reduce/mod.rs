@@ -1,10 +1,31 @@
 //! Reductions: how partial results start, and how they are joined in index order.
 
 pub mod arithmetic;
+pub mod best;
 pub mod copies;
 pub mod extreme;
+pub mod kind;
 pub mod ordered;
+pub mod picks;
 pub mod primitive;
+pub mod saturating;
+
+use std::sync::Mutex;
+
+/// What only [`Reducer::first`] takes, through `&mut`. The lock just makes a reducer `Sync`.
+struct ForFirst<T>(Mutex<Option<T>>);
+
+impl<T> ForFirst<T> {
+    #[inline(always)]
+    fn new(value: Option<T>) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> Option<T> {
+        self.0.get_mut().ok()?.take()
+    }
+}
 
 /// One reduction, or a tuple of them.
 pub trait Reducer {

@@ -1,10 +1,10 @@
-//! Reductions in which order shows: last values, argmin, pushes, and the user's own.
+//! Reductions in which order shows: last values, flags, pushes, and the user's own.
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::mem;
 
-use super::Reducer;
+use super::{ForFirst, Reducer};
 
 /// A variable that keeps the last value assigned to it.
 pub struct Last<T>(PhantomData<fn() -> T>);
@@ -56,101 +56,61 @@ pub fn assigned<R>((): (), value: Option<R>) -> R {
 #[inline(always)]
 pub fn skippable(_must_not_change_anything: impl Fn()) {}
 
-/// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
-pub struct BestBy<T, C, F> {
-    incoming: T,
-    companions: C,
-    beats: F,
-}
+/// `any = any || test` or `all = all && test`, with the incoming value.
+pub struct Flag<const IS_ANY: bool>(pub bool);
 
-/// The state of a [`BestBy`] after some iterations.
-pub struct BestSoFar<T, C: Reducer> {
-    /// The best value so far.
-    pub value: T,
-    /// Whether any of these iterations beat the incoming value.
-    pub is_new: bool,
-    /// What was assigned along with it.
-    pub companions: C::Partial,
-}
-
-impl<T: Clone, C, F: Fn(T, T) -> bool> BestBy<T, C, F> {
-    /// `beats` is the user's comparison, of a candidate with the best so far.
-    #[inline(always)]
-    pub fn new(incoming: &T, companions: C, beats: F) -> Self {
-        Self { incoming: incoming.clone(), companions, beats }
-    }
-}
-
-impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool> Reducer for BestBy<T, C, F> {
-    type Partial = BestSoFar<T, C>;
+impl<const IS_ANY: bool> Reducer for Flag<IS_ANY> {
+    type Partial = bool;
 
     #[inline(always)]
-    fn identity(&self) -> BestSoFar<T, C> {
-        BestSoFar { value: self.incoming.clone(), is_new: false, companions: self.companions.identity() }
+    fn identity(&self) -> bool {
+        self.0
     }
 
     #[inline(always)]
-    fn merge(&self, earlier: BestSoFar<T, C>, later: BestSoFar<T, C>) -> BestSoFar<T, C> {
-        if later.is_new && (self.beats)(later.value.clone(), earlier.value.clone()) { later } else { earlier }
+    fn merge(&self, earlier: bool, later: bool) -> bool {
+        if IS_ANY { earlier || later } else { earlier && later }
     }
 }
 
-/// `m = if m > x { m } else { x }`. Unlike a maximum it takes a NaN, and forgets all that came before.
-pub struct Kept<T, F> {
-    keeps: F,
-    value: PhantomData<fn() -> T>,
-}
+/// A variable that a loop which runs in order updates in place.
+pub struct InPlace<'a, T>(ForFirst<&'a mut T>);
 
-/// The state of a [`Kept`] after some iterations.
-pub struct KeptSoFar<T, F> {
-    keeps: F,
-    value: Option<T>,
-    has_forgotten: bool,
-}
+/// The variable, while a chunk has it.
+pub struct Loan<'a, T>(Option<&'a mut T>);
 
-impl<T, F: Fn(&T, &T) -> bool + Copy> Kept<T, F> {
-    /// `keeps` is the user's comparison, of the value so far with a new one. The variable is passed for its type.
+impl<'a, T> InPlace<'a, T> {
+    /// Borrows the variable.
     #[inline(always)]
-    pub fn new(_variable: &T, keeps: F) -> Self {
-        Self { keeps, value: PhantomData }
+    pub fn new(variable: &'a mut T) -> Self {
+        Self(ForFirst::new(Some(variable)))
     }
 }
 
-impl<T: PartialOrd, F: Fn(&T, &T) -> bool> KeptSoFar<T, F> {
-    /// The user's assignment.
+impl<T> Loan<'_, T> {
+    /// The variable.
     #[inline(always)]
-    pub fn offer(&mut self, value: T) {
-        self.has_forgotten |= value.partial_cmp(&value).is_none();
-        if !self.value.as_ref().is_some_and(|held| (self.keeps)(held, &value)) {
-            self.value = Some(value);
-        }
-    }
-
-    /// Brings the result into the user's variable.
-    #[inline(always)]
-    pub fn finish(self, variable: &mut T) {
-        if let Some(value) = self.value.filter(|value| self.has_forgotten || !(self.keeps)(variable, value)) {
-            *variable = value;
-        }
+    pub fn get(&mut self) -> &mut T {
+        self.0.as_mut().expect("the loop runs in order")
     }
 }
 
-impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Kept<T, F> {
-    type Partial = KeptSoFar<T, F>;
+impl<'a, T> Reducer for InPlace<'a, T> {
+    type Partial = Loan<'a, T>;
 
     #[inline(always)]
-    fn identity(&self) -> KeptSoFar<T, F> {
-        KeptSoFar { keeps: self.keeps, value: None, has_forgotten: false }
+    fn identity(&self) -> Loan<'a, T> {
+        Loan(None)
     }
 
     #[inline(always)]
-    fn merge(&self, mut earlier: KeptSoFar<T, F>, later: KeptSoFar<T, F>) -> KeptSoFar<T, F> {
-        match later.value {
-            Some(_) if later.has_forgotten => return later,
-            Some(value) => earlier.offer(value),
-            None => {}
-        }
-        earlier
+    fn merge(&self, earlier: Loan<'a, T>, later: Loan<'a, T>) -> Loan<'a, T> {
+        Loan(earlier.0.or(later.0))
+    }
+
+    #[inline(always)]
+    fn first(&mut self, _: bool) -> Loan<'a, T> {
+        Loan(self.0.take())
     }
 }
 
@@ -161,14 +121,18 @@ impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Kept<T, F> {
             for a concurrent queue, call the method as a function: `Queue::push(&queue, item)`"
 )]
 pub trait Sequence: Default {
+    /// Its own methods that only append. Any other method of such a name is a user's.
+    const APPENDERS: &[&str];
     /// Adds what later iterations have pushed.
     fn join(&mut self, later: Self);
 }
 
 macro_rules! sequences {
-    ($([$($t:ident)?] $type:ty => |$earlier:ident, $later:ident| $join:expr;)*) => {$(
+    ($([$($t:ident)?] $type:ty, $appenders:expr => |$earlier:ident, $later:ident| $join:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl$(<$t>)? Sequence for $type {
+            const APPENDERS: &[&str] = &$appenders;
+
             #[inline]
             fn join(&mut self, $later: Self) {
                 let $earlier = self;
@@ -179,9 +143,9 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T] Vec<T> => |earlier, later| earlier.extend(later);
-    [T] VecDeque<T> => |earlier, later| earlier.extend(later);
-    [] String => |earlier, later| earlier.push_str(&later);
+    [T] Vec<T>, ["push", "extend", "extend_from_slice", "append"] => |earlier, later| earlier.extend(later);
+    [T] VecDeque<T>, ["push_back", "extend", "append"] => |earlier, later| earlier.extend(later);
+    [] String, ["push", "push_str", "extend"] => |earlier, later| earlier.push_str(&later);
 }
 
 /// `push` and `extend`: each chunk fills a sequence of its own.
@@ -190,23 +154,32 @@ sequences! {
 pub struct Pushes<S> {
     empty: fn() -> S,
     join: fn(&mut S, S),
+    real: ForFirst<S>,
 }
 
 impl<S> Pushes<S> {
-    /// The reducer for a target, and what brings the result into it.
+    /// The reducer for a target on which these methods are called, and what brings the result into it.
     #[inline(always)]
-    pub fn to(target: &mut S) -> (Self, Appender<'_, S>)
+    pub fn to<'a>(target: &'a mut S, methods: &[&str]) -> (Self, Appender<'a, S>)
     where
         S: Sequence,
     {
-        (Self { empty: S::default, join: S::join }, Appender(target, S::join))
+        let is_in_order = !methods.iter().all(|method| S::APPENDERS.contains(method));
+        let real = ForFirst::new(is_in_order.then(|| mem::take(target)));
+        (Self { empty: S::default, join: S::join, real }, Appender(target, S::join, is_in_order))
     }
 }
 
 /// The user's sequence, while a loop pushes to others in its place.
-pub struct Appender<'a, S>(&'a mut S, fn(&mut S, S));
+pub struct Appender<'a, S>(&'a mut S, fn(&mut S, S), bool);
 
 impl<S> Appender<'_, S> {
+    /// Whether a method of the user's is called, which must see the whole sequence.
+    #[inline(always)]
+    pub fn is_in_order(&self) -> bool {
+        self.2
+    }
+
     /// Adds what the loop has pushed.
     #[inline]
     pub fn finish(self, pushed: S) {
@@ -227,12 +200,19 @@ impl<S> Reducer for Pushes<S> {
         (self.join)(&mut earlier, later);
         earlier
     }
+
+    #[inline(always)]
+    fn first(&mut self, _: bool) -> S {
+        self.real.take().unwrap_or_else(self.empty)
+    }
 }
 
 /// `reduce(v, identity, combine)`.
-pub struct Custom<I, F> {
+pub struct Custom<T, I, F> {
     identity: I,
     combine: F,
+    is_in_order: bool,
+    incoming: ForFirst<Box<T>>,
 }
 
 /// Its partial result, which an iteration may move out and put back.
@@ -260,22 +240,23 @@ impl<T> Held<T> {
     }
 }
 
-impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Custom<I, F> {
-    /// The variable is passed for its type.
+impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Custom<T, I, F> {
+    /// In a loop that runs in order, the partial is the variable's own value.
     #[inline(always)]
-    pub fn new(_variable: &T, identity: I, combine: F) -> Self {
-        Self { identity, combine }
+    pub fn new(variable: &mut T, identity: I, combine: F, is_in_order: bool) -> Self {
+        let incoming = ForFirst::new(is_in_order.then(|| Box::new(mem::replace(variable, identity()))));
+        Self { identity, combine, is_in_order, incoming }
     }
 
     /// Brings the result into the user's variable.
     #[inline]
     pub fn finish(&self, variable: &mut T, mut partial: Held<T>) {
         let incoming = mem::replace(variable, (self.identity)());
-        *variable = (self.combine)(incoming, partial.take());
+        *variable = if self.is_in_order { partial.take() } else { (self.combine)(incoming, partial.take()) };
     }
 }
 
-impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<I, F> {
+impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<T, I, F> {
     type Partial = Held<T>;
     const EXACT: bool = false;
 
@@ -287,5 +268,10 @@ impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<I, F> {
     #[inline]
     fn merge(&self, mut earlier: Held<T>, mut later: Held<T>) -> Held<T> {
         Held(Some((self.combine)(earlier.take(), later.take())))
+    }
+
+    #[inline]
+    fn first(&mut self, _: bool) -> Held<T> {
+        self.incoming.take().map_or_else(|| self.identity(), |incoming| Held(Some(*incoming)))
     }
 }

@@ -84,5 +84,7 @@ macro_rules! floats {
 }
 
 bitwise!(bool, false);
+operation!(Min, bool, true, |a, b| a & b);
+operation!(Max, bool, false, |a, b| a | b);
 integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 floats!(f32 f64);

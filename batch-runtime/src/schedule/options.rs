@@ -21,6 +21,7 @@ pub struct Options {
     pub(crate) schedule: Schedule,
     pub(crate) is_light: bool,
     pub(crate) makes_calls: bool,
+    pub(crate) is_in_order: bool,
 }
 
 impl Options {
@@ -31,6 +32,7 @@ impl Options {
         schedule: Schedule::Auto,
         is_light: false,
         makes_calls: false,
+        is_in_order: false,
     };
 
     /// Sets `min_batch`.
@@ -66,6 +68,13 @@ impl Options {
     #[must_use]
     pub fn calling(self) -> Self {
         Self { makes_calls: true, ..self }
+    }
+
+    /// If `is_needed`, runs the loop on the calling thread, each chunk going on from the partials of the one before.
+    #[inline]
+    #[must_use]
+    pub fn in_order(self, is_needed: bool) -> Self {
+        Self { is_in_order: self.is_in_order || is_needed, ..self }
     }
 
     /// Sets `schedule`.

@@ -54,7 +54,7 @@ fn wave_from(start: u64, len: u64, options: &Options, needs: &Needs) -> Range<u6
         && matches!(options.schedule, Schedule::Auto | Schedule::Dynamic)
         && options.min_batch.is_none_or(|min_batch| min_batch <= FIRST_WAVE / 2)
         && needs.allows_one_chunk()
-        && !(needs.few_chunks || needs.one_wave);
+        && !(needs.few_chunks || needs.one_wave || options.is_in_order);
     let size = start.clamp(FIRST_WAVE, LONGEST_WAVE);
     // The last wave takes what would be too little for one of its own.
     start..if in_waves && (len - start) / 2 >= size { start + size } else { len }
@@ -71,6 +71,8 @@ pub(crate) struct Plan<'a> {
     /// The expected nanoseconds on one thread.
     pub(crate) estimate: Option<u64>,
     pub(crate) is_measured: bool,
+    /// See [`Options::in_order`]. There is then one thread.
+    pub(crate) is_in_order: bool,
     /// Whether a thread takes the last chunks of another's share, which keeps the two off each other's cache
     /// lines. A loop that may end early wants its first chunks done first.
     pub(crate) steals_from_end: bool,
@@ -89,7 +91,7 @@ impl<'a> Plan<'a> {
         let limit = if needs.bounded_chunks { MAX_PARTS } else { u32::MAX as usize };
         let most_chunks = room.clamp(1, limit as u64) as usize;
 
-        let pool_size = if most_chunks > 1 { pool::size() } else { 1 };
+        let pool_size = if most_chunks > 1 && !options.is_in_order { pool::size() } else { 1 };
         let allowed =
             pool_size.min(options.threads).min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
         let estimate = site.estimate(wave_len);
@@ -125,6 +127,7 @@ impl<'a> Plan<'a> {
             team,
             estimate,
             is_measured,
+            is_in_order: options.is_in_order,
             steals_from_end: !needs.may_exit,
         }
     }

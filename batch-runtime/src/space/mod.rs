@@ -5,6 +5,7 @@ pub mod grid;
 pub mod receiver;
 
 use crate::raw::space::Space;
+use crate::types::TypeOf;
 
 /// A value that can stand after `in`.
 #[diagnostic::on_unimplemented(
@@ -40,4 +41,12 @@ impl<T: Clone> ReadOnly for T {}
 #[inline(always)]
 pub fn read_only<S: Space<Item: ReadOnly>>(space: S) -> S {
     space
+}
+
+impl<T> TypeOf<T> {
+    /// That of the items of a header.
+    #[inline(always)]
+    pub fn of_items<S: Space<Item = T>>(_: &S) -> Self {
+        Self(std::marker::PhantomData)
+    }
 }

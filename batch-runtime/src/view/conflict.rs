@@ -51,6 +51,17 @@ pub(crate) fn claimed(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     )
 }
 
+/// A size that depends on what the loop writes.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(crate) fn changed(call: &str) -> ! {
+    panic!(
+        "conflict on `{call}`: the loop's writes change its value, so iterations depend on each other. \
+         If they should all use its first value, call it before the loop; otherwise use a plain `for`"
+    )
+}
+
 /// Panics unless an array takes as many indices as the loop gives it.
 #[inline(always)]
 #[track_caller]

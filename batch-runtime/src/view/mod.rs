@@ -3,6 +3,7 @@
 pub mod apart;
 pub mod boundary;
 pub mod conflict;
+pub mod deferred;
 pub mod indexed;
 pub mod lent;
 pub mod query;

@@ -1,4 +1,4 @@
-//! `a.shape()` of a written array, which is asked before the loop and must not keep the array borrowed.
+//! `a.len()` or `a.shape()` of a written array. It is asked before the loop, and must not keep the array borrowed.
 
 use std::ops::Deref;
 
@@ -8,7 +8,7 @@ use crate::index::extent::MAX_AXES;
 pub struct Answer<T>(pub T);
 
 /// A copy of a borrowed shape.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct ShapeCopy {
     lengths: [usize; MAX_AXES],
     rank: usize,
@@ -47,3 +47,26 @@ impl<T> OtherAnswer<T> for Answer<T> {
         self.0
     }
 }
+
+/// What a call returned before the loop, and after it.
+pub struct Answers<'a, T>(pub &'a T, pub &'a T);
+
+impl<T: PartialEq> Answers<'_, T> {
+    /// Panics unless they are the same, as a method of the user's may look at the elements.
+    #[inline(always)]
+    #[track_caller]
+    pub fn __batch_confirm(self, call: &str) {
+        if self.0 != self.1 {
+            super::conflict::changed(call);
+        }
+    }
+}
+
+/// Answers that cannot be compared.
+pub trait OtherAnswers: Sized {
+    /// Does nothing.
+    #[inline(always)]
+    fn __batch_confirm(self, _call: &str) {}
+}
+
+impl<T> OtherAnswers for Answers<'_, T> {}

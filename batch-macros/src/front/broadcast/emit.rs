@@ -17,9 +17,10 @@ use super::escapes::Escape;
 use super::operands::{Operand, Operands, Passing};
 use crate::emit::kernel::{Kernel, dereferenced, placed};
 use crate::emit::{imports, reductions, schedule, weight};
+use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
 use crate::parse::{Facade, Options};
-use crate::scan::{Body, Step, Use};
+use crate::scan::{Body, Mode, Step, Use};
 use crate::syntax::{bare, code, on_behalf_of, parenthesised};
 
 pub fn emit(
@@ -39,7 +40,7 @@ pub fn emit(
 
     let Writer { kernel, kind, .. } = writer;
     let Kernel { before_borrows, borrows, entry, finish, .. } = &kernel;
-    let statement = body.resolve(&body.block.stmts[0], &|id| kernel.rewrites.get(&id).cloned());
+    let statement = body.resolve(body.block.stmts.last(), &|id| kernel.rewrites.get(&id).cloned());
     let (views, arguments) = kernel.arguments();
     let (count, is_nested) = (operands.destinations.len().max(1) + operands.reads.len(), body.has_loops());
     let run = match operands.destinations.is_empty() {
@@ -159,7 +160,9 @@ impl Writer<'_> {
         let (earlier, later) = (code!(__earlier), code!(__later));
         let is_first = update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
         let (a, b) = if is_first { (&earlier, &later) } else { (&later, &earlier) };
-        let (make, pick) = match update.function.as_ref().map(|function| self.body.source(function)) {
+        let (make, pick) = match update.terms[0].function.as_ref().map(|function| self.body.source(function))
+        {
+            Some(function) if !update.terms[0].is_standard() => (code!(in_order), code!(#function(#a, #b))),
             Some(function) => (code!(extreme), code!(#function(#a, #b))),
             None => (code!(by_method::<__batch::#marker, _>), code!(#a.#method(#b))),
         };
@@ -169,6 +172,14 @@ impl Writer<'_> {
         });
         self.kernel.finish.extend(code!(__variable.replace(__finisher, __partial);));
         code!(__reducer)
+    }
+
+    /// Where an operand is also named in tokens that cannot be rewritten, and so would stand for the whole array.
+    fn hidden_mention(&self, operand: &Operand) -> Option<&Ident> {
+        let Occurrence { id, taken } = operand.occurrences[0];
+        let ours = self.body.place(id).path(..taken);
+        let is_ours = |place: &&Use| place.mode == Mode::Hidden && place.path(..).overlaps(&ours);
+        self.body.uses().map(|(_, place)| place).find(is_ours).map(|place| &place.root)
     }
 
     fn read(&mut self, operand: &Operand, escapes: &[Escape]) {
@@ -193,6 +204,11 @@ impl Writer<'_> {
                 self.kernel
                     .borrows
                     .extend(quote_spanned!(ours=> let (#element, #kind) = #class.finish(#name, #share);));
+                if let Some(name) = self.hidden_mention(operand) {
+                    self.kernel
+                        .borrows
+                        .extend(quote_spanned!(on_behalf_of(name.span())=> __batch::passed_whole(&#kind);));
+                }
                 self.kind.extend(code!(.__batch_join(#kind)));
                 element.to_token_stream()
             }

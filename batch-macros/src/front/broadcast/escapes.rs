@@ -9,8 +9,9 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
 
-use crate::scan::Scopes;
+use crate::scan::{MacroArguments, Scopes, evaluated_arguments};
 use crate::syntax::{Name, idents, on_behalf_of};
+use quote::ToTokens;
 
 pub struct Escape {
     /// What stands in its place.
@@ -45,6 +46,29 @@ impl Braces {
         match expr {
             Expr::Block(inner) => self.visit_block_mut(&mut inner.block),
             other => self.visit_expr_mut(other),
+        }
+    }
+
+    /// Visits the arguments of a macro that evaluates them, which is where the scan finds operands too.
+    fn visit_arguments(&mut self, mac: &mut syn::Macro) {
+        let (before, mut tokens) = (self.escapes.len(), mac.tokens.clone());
+        match evaluated_arguments(mac) {
+            Some(MacroArguments::List(mut list)) => {
+                list.iter_mut().for_each(|(argument, _)| self.visit_expr_mut(argument));
+                tokens = MacroArguments::List(list).into_token_stream();
+            }
+            Some(MacroArguments::Matches(mut value, mut pattern, mut guard)) => {
+                self.visit_expr_mut(&mut value);
+                self.scoped(|this| {
+                    this.visit_pat_mut(&mut pattern);
+                    guard.iter_mut().for_each(|guard| this.visit_expr_mut(guard));
+                });
+                tokens = MacroArguments::Matches(value, pattern, guard).into_token_stream();
+            }
+            None => {}
+        }
+        if self.escapes.len() > before {
+            mac.tokens = tokens;
         }
     }
 
@@ -85,6 +109,7 @@ impl VisitMut for Braces {
                 this.visit_inside(&mut closure.body);
             }),
             Expr::ForLoop(_) | Expr::While(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
+            Expr::Macro(call) => self.visit_arguments(&mut call.mac),
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),
@@ -110,7 +135,8 @@ impl VisitMut for Braces {
                         }
                         this.visit_pat_mut(&mut local.pat);
                     }
-                    Stmt::Item(_) | Stmt::Macro(_) => {}
+                    Stmt::Macro(call) => this.visit_arguments(&mut call.mac),
+                    Stmt::Item(_) => {}
                 }
             }
         });

@@ -127,7 +127,7 @@ fn reduction(body: &Body, assignment: MarkId, destination: &Operand) -> Option<U
         (Operation::And | Operation::Or | Operation::Xor, spelling) => spelling != Spelling::TargetLast,
         _ => true,
     };
-    let is_spelt_plainly = update.terms.iter().all(is_taken);
+    let is_spelt_plainly = update.terms.iter().all(is_taken) && Update::are_joined_alike(body, [&update]);
     (is_spelt_plainly && uses.iter().all(|each| each.taken == body.place(each.id).steps.len()))
         .then_some(update)
 }

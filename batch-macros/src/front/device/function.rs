@@ -21,24 +21,26 @@ use super::describe::{Describer, Subject, refuse_cfg};
 use super::{call_companion, companion, refusal, runtime_of};
 use crate::front::attribute::with_error;
 use crate::parse::{Facade, check_nesting};
-use crate::syntax::refuse;
+use crate::syntax::{ShowGroups, refuse};
 
 pub fn function(options: TokenStream, input: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&input) {
         return with_error(error, input);
     }
     let facade = Facade::named_by(options, "`#[function]` takes only `crate = path`; remove this");
-    let expansion =
-        facade.map(|facade| runtime_of(&facade)).and_then(|runtime| match syn::parse2(input.clone()) {
-            Ok(Item::Fn(item)) => single(&runtime, &item).map(|companion| quote!(#input #companion)),
-            Ok(Item::Impl(item)) => implementation(&runtime, item),
-            Ok(Item::Trait(item)) => declaration(&runtime, item),
-            _ => refuse(
-                &input,
-                "`#[function]` goes on a function with a body, on an `impl` block or on a trait",
-            ),
-        });
+    let expansion = facade.map(|facade| runtime_of(&facade)).and_then(|runtime| match shown(&input) {
+        Ok(Item::Fn(item)) => single(&runtime, &item).map(|companion| quote!(#item #companion)),
+        Ok(Item::Impl(item)) => implementation(&runtime, item),
+        Ok(Item::Trait(item)) => declaration(&runtime, item),
+        _ => refuse(&input, "`#[function]` goes on a function with a body, on an `impl` block or on a trait"),
+    });
     expansion.unwrap_or_else(|error| with_error(error, input))
+}
+
+fn shown(input: &TokenStream) -> Result<Item> {
+    let mut item = syn::parse2(input.clone())?;
+    ShowGroups.visit_item_mut(&mut item);
+    Ok(item)
 }
 
 fn mentions_self(tokens: TokenStream) -> bool {

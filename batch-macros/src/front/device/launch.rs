@@ -8,12 +8,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Expr, ExprForLoop, Ident, Pat, Result};
 
 use super::captures::is_named_like_a_constant;
 use super::control::JumpTarget;
-use super::describe::{Describer, Subject, operator, refuse_cfg};
+use super::describe::{Describer, Subject, operator};
 use super::grid::{grid_of, is_constant};
 use super::option::refuse_cpu_options;
 use crate::front::broadcast::escapes;
@@ -56,7 +55,6 @@ fn describer(facade: &Facade, mode: Subject) -> Describer {
 
 impl Launch {
     fn of_loop(facade: &Facade, repeat: &ExprForLoop) -> Result<Self> {
-        refuse_cfg(|finder| finder.visit_block(&repeat.body))?;
         let (nest, mut describer) = (grid_of(repeat), describer(facade, Subject::Loop));
         let (axes, label, mut body) = (nest.axes(), &nest.innermost().label, nest.body().clone());
         let runtime = describer.runtime.clone();
@@ -89,7 +87,6 @@ impl Launch {
     }
 
     fn of_broadcast(facade: &Facade, expr: &Expr) -> Result<Self> {
-        refuse_cfg(|finder| finder.visit_expr(expr))?;
         let (mut twin, escapes) = escapes::take(bare(expr).clone());
         if !matches!(&twin, Expr::Assign(_))
             && !matches!(&twin, Expr::Binary(binary) if operator(&binary.op).1)

@@ -148,7 +148,6 @@ fn doubtful(doubt: Doubt) -> Error {
         Doubt::Rebound(name, cause) => {
             let remedy = match cause {
                 Rebinding::Macro => "if the macro binds nothing, put its call in braces",
-                Rebinding::Configured => "choose with `if cfg!(..)`",
                 Rebinding::Item => "move it out of the loop",
             };
             (name, format!("this may give `{name}` another meaning in the index"), remedy)

@@ -156,7 +156,10 @@ fn check_exits(body: &Body) -> syn::Result<()> {
 fn reduced(body: &Body, Reduction { target, kind }: &Reduction<'_>) -> syn::Result<TokenStream> {
     let name = &target.name;
     let (what, remedy) = match kind {
-        Kind::Fold(..) | Kind::Extreme { .. } => return Ok(target.place.clone()),
+        Kind::Fold(..) | Kind::Flag { .. } => return Ok(target.place.clone()),
+        Kind::BestBy { beats, companions, .. } if beats.is_direct && companions.is_empty() => {
+            return Ok(target.place.clone());
+        }
         Kind::Last => (format!("the last value of `{name}`"), "declare it inside the loop, with `let`"),
         Kind::Pushes => (format!("the order of `{name}`"), "fill it in a loop of its own"),
         _ => (format!("which of equal candidates for `{name}` wins"), "search in a loop of its own"),

@@ -125,7 +125,7 @@ impl Algebra<'_> {
             _ => match b.literal() {
                 Some(bits) => (0..48).contains(&bits).then(|| a.times(&Polynomial::constant(1 << bits))),
                 None if self.is_invariant(&b) && !self.is_invariant(&a) => {
-                    let power = syn::parse2(quote::quote!(1i64 << (#right))).ok()?;
+                    let power = Expr::Verbatim(quote::quote!(1i64 << (#right)));
                     Some(a.times(&self.whole(&power, &power, guard)))
                 }
                 None => None,

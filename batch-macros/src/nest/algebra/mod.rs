@@ -79,8 +79,8 @@ enum Key {
 #[derive(Default)]
 pub struct Written {
     pub uses: HashSet<MarkId>,
-    /// The uses of all that it borrows mutably, those that only read another field of an element included.
-    pub borrowed: HashSet<MarkId>,
+    /// The uses that cannot be read before the loop: of all that it borrows mutably, and of what a guard may protect.
+    pub out_of_reach: HashSet<MarkId>,
     /// Calls such as `y.len()`, which writing elements does not change.
     pub queries: HashSet<MarkId>,
     /// The uses of whole rows beside a call such as `a[0].len()`, which may only read them.

@@ -90,7 +90,7 @@ impl<'a> Nest<'a> {
             nest.algebra.written.uses.extend(target.occurrences.iter().map(|occurrence| occurrence.id));
             nest.note_temporary(target);
         }
-        nest.algebra.written.borrowed = nest.algebra.written.uses.clone();
+        nest.algebra.written.out_of_reach = nest.algebra.written.uses.clone();
         nest.forget_large_temporaries();
         nest.algebra.refresh(targets.iter().flat_map(|target| &target.occurrences).map(|each| each.id));
         let mut pending: Vec<_> = targets.into_iter().rev().collect();

@@ -1,12 +1,12 @@
 //! Variables that keep the best value of a comparison, with any companions.
 
-use super::{Beats, EARLIER, Kind, LATER, Scalars};
+use super::{Beats, EARLIER, Kind, LATER, Scalars, Test};
 use crate::nest::places::writes;
 use crate::nest::update::{Operation, Update};
-use crate::scan::{Body, Mark, MarkId, Mode, Step, Use};
+use crate::scan::{Body, Mark, MarkId, Mode, Step, Use, only_expression};
 use crate::syntax::path::same_member;
-use crate::syntax::{bare, callee_name, invented};
-use proc_macro2::TokenStream;
+use crate::syntax::{bare, callee_name, invented, parenthesised};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeSet, HashSet};
 use syn::{BinOp, Expr, Member};
@@ -19,17 +19,17 @@ impl<'a> Scalars<'_, 'a> {
             let (test, kept, candidate) = self.two_way(id)?;
             self.whole_use(kept, at)?;
             let (keeps, _) = self.comparison(test, candidate, at).filter(|(keeps, _)| keeps.is_direct)?;
-            let spelling = self.body.identity(&keeps.test);
-            if self.body.identity(&first.get_or_insert(keeps).test) != spelling {
+            let spelling = self.body.identity(keeps.test());
+            if self.body.identity(first.get_or_insert(keeps).test()) != spelling {
                 return None;
             }
             offers.push((id, candidate.clone()));
             // The target, the operand of the test, and the first branch.
             uses += 3;
         }
-        let Beats { test: keeps, operation, .. } =
-            first.filter(|_| uses == self.targets[at].occurrences.len())?;
-        let operation = if operation == Operation::Min { Operation::Max } else { Operation::Min };
+        let beats = first.filter(|_| uses == self.targets[at].occurrences.len())?;
+        let (keeps, operation) =
+            (beats.test(), if beats.operation == Operation::Min { Operation::Max } else { Operation::Min });
         Some(Kind::Kept { operation, keeps, offers })
     }
 
@@ -58,12 +58,7 @@ impl<'a> Scalars<'_, 'a> {
         else {
             return None;
         };
-        let ([syn::Stmt::Expr(then, None)], [syn::Stmt::Expr(otherwise, None)]) =
-            (&choice.then_branch.stmts[..], &otherwise.block.stmts[..])
-        else {
-            return None;
-        };
-        Some((&choice.cond, then, otherwise))
+        Some((&choice.cond, only_expression(&choice.then_branch)?, only_expression(&otherwise.block)?))
     }
 
     /// The mark of an expression that is the whole target.
@@ -71,17 +66,23 @@ impl<'a> Scalars<'_, 'a> {
         self.body.mark_in(expr).filter(|&id| self.is_use_of(id, at) && self.is_whole(id, at))
     }
 
-    /// `m = if x > m { x } else { m }`: its update, its `pick`, and its uses of `m`.
-    pub(super) fn choice(&self, id: MarkId, at: usize) -> Option<(Update, TokenStream, Vec<MarkId>)> {
+    /// `m = if x > m { x } else { m }`: its update, its comparison, its test, and its uses of `m`.
+    pub(super) fn choice(&self, id: MarkId, at: usize) -> Option<(Update, Beats, Test, Vec<MarkId>)> {
         let (test, candidate, otherwise) = self.two_way(id)?;
         let kept = self.whole_use(otherwise, at)?;
         let (beats, mut uses) = self.comparison(test, candidate, at).filter(|(beats, _)| beats.is_direct)?;
         uses.push(kept);
-        let (earlier, later, test) = (invented(EARLIER), invented(LATER), beats.test);
-        let (pick, operation) = (quote!(if #test { #later } else { #earlier }), beats.operation);
+        let update = Update { assignment: id, operation: beats.operation, terms: Vec::new(), own_use: None };
         Some((
-            Update { assignment: id, operation, terms: Vec::new(), own_use: None, function: None },
-            pick,
+            update,
+            beats,
+            Test {
+                assignment: id,
+                value: candidate.clone(),
+                condition_mark: None,
+                operands: vec![test.clone()],
+                comparison: 0,
+            },
             uses,
         ))
     }
@@ -170,18 +171,16 @@ impl<'a> Scalars<'_, 'a> {
         if !(matches && is_repeatable && self.algebra.is_repeatable(key(LATER))) {
             return None;
         }
-        let (later, earlier, op) = (key(LATER), key(EARLIER), test.op);
-        let test =
-            if best_is_right { quote!((#later) #op (#earlier)) } else { quote!((#earlier) #op (#later)) };
+        let keys = [LATER, EARLIER].map(|name| parenthesised(key(name), Span::mixed_site()));
         let operation = if is_less == best_is_right { Operation::Min } else { Operation::Max };
-        Some((Beats { test, is_direct, operation }, uses))
+        Some((Beats { keys, operator: test.op, best_is_right, is_direct, operation }, uses))
     }
 
     /// Recognises a variable that is assigned only as the new best value of a comparison, and its companions.
-    pub(super) fn best_by(&self, at: usize) -> Option<(Beats, BTreeSet<usize>)> {
+    pub(super) fn best_by(&self, at: usize) -> Option<(Beats, BTreeSet<usize>, Vec<Test>)> {
         let body = self.body;
         let mut found: Option<(Beats, BTreeSet<usize>)> = None;
-        let mut explained = HashSet::new();
+        let (mut explained, mut tests) = (HashSet::new(), Vec::new());
         for id in self.assignments(at).into_iter().filter(|_| self.targets[at].usage.is_none()) {
             let assignment = body.assignment(id);
             let branch = &body.branches[assignment.branch.filter(|_| assignment.op.is_none())?];
@@ -190,8 +189,18 @@ impl<'a> Scalars<'_, 'a> {
             {
                 return None;
             }
-            let test = self.only_comparison(&branch.condition, at)?;
-            let (beats, uses) = self.comparison(test, &assignment.value, at)?;
+            let operands = conjuncts(&branch.condition);
+            let uses_best =
+                |operand: &Expr| body.marks_within(operand).into_iter().any(|id| self.is_use_of(id, at));
+            let comparison = operands.iter().rposition(uses_best)?;
+            let (beats, uses) = self.comparison(&operands[comparison], &assignment.value, at)?;
+            tests.push(Test {
+                assignment: id,
+                value: assignment.value.clone(),
+                condition_mark: Some(branch.mark),
+                operands,
+                comparison,
+            });
             explained.extend(uses);
             let mut companions = BTreeSet::new();
             for &other in &branch.assignments {
@@ -207,7 +216,7 @@ impl<'a> Scalars<'_, 'a> {
             }
             companions.remove(&at);
             let is_alike = |(first, others): &(Beats, _)| {
-                body.identity(&first.test) == body.identity(&beats.test) && *others == companions
+                body.identity(first.test()) == body.identity(beats.test()) && *others == companions
             };
             if !found.as_ref().is_none_or(is_alike) {
                 return None;
@@ -218,17 +227,17 @@ impl<'a> Scalars<'_, 'a> {
         let is_explained =
             |&each: &usize| self.targets[each].occurrences.iter().all(|each| explained.contains(&each.id));
         let is_unobserved = companions.iter().chain([&at]).all(is_explained);
-        is_unobserved.then_some((beats, companions))
+        is_unobserved.then_some((beats, companions, tests))
     }
+}
 
-    /// The one operand of a chain of `&&` that uses the target.
-    fn only_comparison<'e>(&self, all: &'e Expr, at: usize) -> Option<&'e Expr> {
-        match bare(all) {
-            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
-                self.only_comparison(&both.right, at).or_else(|| self.only_comparison(&both.left, at))
-            }
-            one => self.body.marks_within(one).into_iter().any(|id| self.is_use_of(id, at)).then_some(one),
+/// The operands of a chain of `&&`.
+fn conjuncts(all: &Expr) -> Vec<Expr> {
+    match bare(all) {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            [conjuncts(&both.left), conjuncts(&both.right)].concat()
         }
+        _ => vec![all.clone()],
     }
 }
 

@@ -6,14 +6,14 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::Expr;
+use syn::{BinOp, Expr};
 
 use crate::nest::algebra::Algebra;
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::nest::update::{Operation, Spelling, Update};
 use crate::parse::options::Usage;
 use crate::scan::{Body, Definition, Mark, MarkId, Mode};
-use crate::syntax::{invented, refuse};
+use crate::syntax::refuse;
 
 pub struct Reduction<'a> {
     pub target: Target<'a>,
@@ -21,25 +21,25 @@ pub struct Reduction<'a> {
 }
 
 pub enum Kind<'a> {
-    /// `+=` and its kin.
+    /// `+=` and its kin, `min` and `max`.
     Fold(Operation, Vec<Update>),
-    /// `min`, `max`, `&&` and `||`. `pick` joins [`EARLIER`] and [`LATER`], perhaps by a method call.
-    Extreme {
+    /// `&&` and `||`.
+    Flag {
         operation: Operation,
-        pick: TokenStream,
-        is_method: bool,
-        /// None where an `if` around the assignments compares.
-        updates: Vec<Update>,
-        /// The operands that `&&` or `||` may skip and that could change an item, each with its assignment.
+        /// The operands that may be skipped and that could change an item, each with its assignment.
         skippable: Vec<(MarkId, Expr)>,
     },
-    /// `if x < best { best = x; at = i; }`. `beats` compares [`LATER`] with [`EARLIER`].
+    /// `if x < best { best = x; at = i; }`, and `best = if x < best { x } else { best }`.
     BestBy {
-        beats: TokenStream,
+        beats: Box<Beats>,
         companions: Vec<Target<'a>>,
+        /// Each assignment, and the condition under which it takes a new value.
+        tests: Vec<Test>,
         /// Calls that a chunk makes more often than the plain loop, each with its assignment.
         skippable: Vec<(MarkId, Expr)>,
     },
+    /// Updates by functions that nothing is known of, so the loop runs in order on the variable itself.
+    InOrder(Vec<Update>),
     /// `m = if m > x { m } else { x }`: each assignment with its `x`. `keeps` compares [`EARLIER`] with [`LATER`].
     Kept {
         operation: Operation,
@@ -69,21 +69,22 @@ pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Res
     let scalars = Scalars { algebra, body, targets: &targets, owners };
     let mut bests: Vec<_> = (0..targets.len()).map(|at| scalars.best_by(at)).collect();
     let companions: HashSet<usize> =
-        bests.iter().flatten().flat_map(|(_, companions)| companions.clone()).collect();
+        bests.iter().flatten().flat_map(|(_, companions, _)| companions.clone()).collect();
     let mut kinds = Vec::new();
     for at in (0..targets.len()).filter(|at| !companions.contains(at) && bests[*at].is_none()) {
         kinds.push((at, scalars.kind(at)?));
     }
-    let calls_of = |best_by: &Option<(Beats, _)>| {
-        best_by.as_ref().map(|(_, companions)| scalars.doubtful_calls(companions))
+    let calls_of = |best_by: &Option<(Beats, _, _)>| {
+        best_by.as_ref().map(|(_, companions, _)| scalars.doubtful_calls(companions))
     };
     let mut calls: Vec<_> = bests.iter().map(calls_of).collect();
     let mut targets: Vec<_> = targets.into_iter().map(Some).collect();
-    for (at, (beats, companions)) in
+    for (at, (beats, companions, tests)) in
         bests.iter_mut().enumerate().filter_map(|(at, best_by)| Some((at, best_by.take()?)))
     {
         let companions = companions.iter().filter_map(|&companion| targets[companion].take()).collect();
-        kinds.push((at, beats.into_kind(companions, calls[at].take().unwrap_or_default())));
+        let (beats, skippable) = (Box::new(beats), calls[at].take().unwrap_or_default());
+        kinds.push((at, Kind::BestBy { beats, companions, tests, skippable }));
     }
     Ok(kinds
         .into_iter()
@@ -91,28 +92,39 @@ pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Res
         .collect())
 }
 
-/// The test under which a new best value is assigned.
-struct Beats {
-    /// The comparison of [`LATER`] with [`EARLIER`].
-    test: TokenStream,
+/// The comparison by which a new value is the best so far.
+pub struct Beats {
+    /// The keys of [`LATER`] and of [`EARLIER`].
+    pub keys: [TokenStream; 2],
+    pub operator: BinOp,
+    /// Whether the best so far stands on the right.
+    pub best_is_right: bool,
     /// Whether it compares the values themselves, and not some key of them.
-    is_direct: bool,
-    operation: Operation,
+    pub is_direct: bool,
+    pub operation: Operation,
+}
+
+/// A condition as the user wrote it: the operands of its `&&`, one of which is the comparison.
+pub struct Test {
+    pub assignment: MarkId,
+    /// The new best value.
+    pub value: Expr,
+    /// The mark of the condition, unless it is part of the assignment.
+    pub condition_mark: Option<MarkId>,
+    pub operands: Vec<Expr>,
+    pub comparison: usize,
 }
 
 impl Beats {
-    fn into_kind(self, companions: Vec<Target<'_>>, skippable: Vec<(MarkId, Expr)>) -> Kind<'_> {
-        let (earlier, later, test) = (invented(EARLIER), invented(LATER), self.test);
-        match self.is_direct && companions.is_empty() {
-            true => Kind::Extreme {
-                operation: self.operation,
-                pick: quote!(if #test { #later } else { #earlier }),
-                is_method: false,
-                updates: Vec::new(),
-                skippable,
-            },
-            false => Kind::BestBy { beats: test, companions, skippable },
-        }
+    /// The comparison of a new key with that of the best so far.
+    pub fn compare(&self, new: impl ToTokens, best: impl ToTokens) -> TokenStream {
+        let operator = self.operator;
+        if self.best_is_right { quote!(#new #operator #best) } else { quote!(#best #operator #new) }
+    }
+
+    /// The comparison of [`LATER`] with [`EARLIER`].
+    pub fn test(&self) -> TokenStream {
+        self.compare(&self.keys[0], &self.keys[1])
     }
 }
 
@@ -192,14 +204,15 @@ impl<'a> Scalars<'_, 'a> {
         let (body, Target { name, occurrences, .. }) = (self.body, &self.targets[at]);
         let mut updates: Vec<Update> = Vec::new();
         let mut explained = HashSet::new();
-        let (mut choice, mut tests) = (None, HashSet::new());
+        let (mut choice, mut tests, mut comparisons) = (None, Vec::new(), HashSet::new());
         for &id in assignments {
             explained.insert(body.assignment(id).target);
             let update = Update::recognise(body, id, |id| self.is_use_of(id, at)).or_else(|| {
-                let (update, pick, uses) = self.choice(id, at)?;
+                let (update, beats, test, uses) = self.choice(id, at)?;
                 explained.extend(uses);
-                tests.insert(body.identity(&pick));
-                choice = Some(pick);
+                comparisons.insert(body.identity(beats.test()));
+                tests.push(test);
+                choice = Some(Box::new(beats));
                 Some(update)
             });
             let Some(update) = update else {
@@ -224,7 +237,7 @@ impl<'a> Scalars<'_, 'a> {
             let differs = |first: &Update| {
                 first.operation != update.operation || first.terms.is_empty() != update.terms.is_empty()
             };
-            if updates.first().is_some_and(differs) || tests.len() > 1 {
+            if updates.first().is_some_and(differs) || comparisons.len() > 1 {
                 let message = format!(
                     "`{name}` is updated by two different operations, so the order of iterations matters; \
                      use a variable for each, or write the option `reduce({name}, identity, combine)`"
@@ -241,24 +254,14 @@ impl<'a> Scalars<'_, 'a> {
             );
             return refuse(body.source_of(read.id), message);
         }
-        let (first, earlier, later) = (&updates[0], invented(EARLIER), invented(LATER));
-        let is_first =
-            |update: &Update| update.terms.iter().all(|term| term.spelling == Spelling::TargetFirst);
-        let (a, b) = if is_first(first) { (&earlier, &later) } else { (&later, &earlier) };
-        let is_method = matches!(first.operation, Operation::Min | Operation::Max)
-            && choice.is_none()
-            && first.function.is_none();
-        let pick = match (first.operation, &first.function) {
-            (Operation::Min | Operation::Max, _) if choice.is_some() => choice.unwrap_or_default(),
-            (Operation::Min | Operation::Max, Some(function)) => quote!(#function(#a, #b)),
-            (Operation::Min, None) => quote!(#a.min(#b)),
-            (Operation::Max, None) => quote!(#a.max(#b)),
-            (Operation::All, _) => quote!(#earlier && #later),
-            (Operation::Any, _) => quote!(#earlier || #later),
-            (operation, _) => return Ok(Kind::Fold(operation, updates)),
-        };
-        let skippable = self.skippable(name, &updates)?;
-        Ok(Kind::Extreme { operation: first.operation, pick, is_method, updates, skippable })
+        Ok(match (updates[0].operation, choice) {
+            (_, Some(beats)) => Kind::BestBy { beats, companions: Vec::new(), tests, skippable: Vec::new() },
+            (operation @ (Operation::All | Operation::Any), _) => {
+                Kind::Flag { operation, skippable: self.skippable(name, &updates)? }
+            }
+            (operation, _) if Update::are_joined_alike(body, &updates) => Kind::Fold(operation, updates),
+            _ => Kind::InOrder(updates),
+        })
     }
 
     /// A chunk evaluates the `test` of `any = any || test` even if an earlier one has settled the result.

@@ -30,7 +30,7 @@ impl Walker<'_> {
         });
     }
 
-    pub(super) fn bind_pattern(&mut self, pattern: &Pat, definition: impl Fn() -> Definition) {
+    pub(in crate::scan) fn bind_pattern(&mut self, pattern: &Pat, definition: impl Fn() -> Definition) {
         let first = self.body.bindings.len();
         bound_by(pattern).iter().for_each(|name| self.bind(name, definition()));
         self.note_mutability(pattern, first);
@@ -71,7 +71,6 @@ impl Walker<'_> {
             self.bind_pattern(&local.pat, || Definition::Opaque);
         } else {
             self.bind_let(&local.pat, &init.expr);
-            self.note_configuration(local);
         }
     }
 }

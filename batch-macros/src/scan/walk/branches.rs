@@ -23,7 +23,7 @@ impl Walker<'_> {
         });
     }
 
-    fn note_branch(&mut self, branch: &ExprIf, first: MarkId) {
+    fn note_branch(&mut self, branch: &mut ExprIf, first: MarkId) {
         let (mut assignments, mut values) = (Vec::new(), Vec::new());
         if !self.only_assigns(&branch.then_branch, &mut assignments, &mut values) {
             return;
@@ -31,14 +31,17 @@ impl Walker<'_> {
         let effects = self.body.marks[first..]
             .iter()
             .filter(|mark| matches!(mark, Mark::Assignment(_) | Mark::Exit(_)));
-        if effects.count() == assignments.len() {
+        if !assignments.is_empty() && effects.count() == assignments.len() {
             for &id in &assignments {
                 if let Mark::Assignment(assignment) = &mut self.body.marks[id] {
                     assignment.branch = Some(self.body.branches.len());
                     values.push(assignment.value.to_token_stream());
                 }
             }
-            self.body.branches.push(Branch { condition: (*branch.cond).clone(), assignments, values });
+            let (mark, piece) =
+                (self.body.marks.len(), self.mark(Mark::Piece(branch.cond.to_token_stream())));
+            let condition = std::mem::replace(&mut *branch.cond, piece);
+            self.body.branches.push(Branch { condition, mark, assignments, values });
         }
     }
 
@@ -60,6 +63,7 @@ impl Walker<'_> {
                 assignments.extend(id);
                 id.is_some()
             }
+            Stmt::Item(syn::Item::Verbatim(_)) => true,
             _ => false,
         })
     }

@@ -23,6 +23,8 @@ impl Walker<'_> {
                 other => self.argument(other),
             }
         }
+        self.note_loan(&call.receiver, first, false);
+        call.args.iter().for_each(|argument| self.note_loan(argument, first, true));
         if receiver.is_none() {
             self.note_call(call, first, is_statement);
         }

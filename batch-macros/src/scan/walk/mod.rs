@@ -22,7 +22,7 @@ use super::{
 };
 use crate::parse::Options;
 use crate::parse::header::Header;
-use crate::syntax::{each_ident, is_compound_assignment, lone_ident};
+use crate::syntax::{callee_name, each_ident, is_compound_assignment, lone_ident};
 use places::one_at_a_time;
 
 /// Where the walk is, as far as jumps and captures are concerned.
@@ -143,7 +143,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Makes the rest of the current scope conditional on a marked expression.
-    fn guard_by(&mut self, condition: &Expr) {
+    pub(super) fn guard_by(&mut self, condition: &Expr) {
         self.depend_on(condition);
         self.context.guard.is_conditional = true;
         self.context.guard.tests_counter |= self.mentions_counter(condition);
@@ -179,8 +179,14 @@ impl<'a> Walker<'a> {
             }
             Expr::MethodCall(_) => self.method_call(expr, false),
             Expr::Call(call) => {
+                let first = self.body.marks.len();
                 self.callee(&mut call.func);
                 call.args.iter_mut().for_each(|argument| self.argument(argument));
+                // `Some(item)` only moves its argument.
+                if !callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase)) {
+                    self.note_loan(&call.func, first, false);
+                    call.args.iter().for_each(|argument| self.note_loan(argument, first, true));
+                }
             }
             Expr::If(branch) => self.conditional(branch),
             Expr::Let(test) => {
@@ -276,9 +282,9 @@ impl VisitMut for Walker<'_> {
                 self.context.is_transparent &= matches!(item, Item::Const(_) | Item::Static(_) | Item::Fn(_));
             }
         }
-        for statement in &mut block.stmts {
-            keep_attributes(statement);
-            match statement {
+        for mut statement in mem::take(&mut block.stmts) {
+            let (loans, bound) = (self.body.flow.loans.len(), self.body.bindings.len());
+            match &mut statement {
                 Stmt::Local(local) => self.local(local),
                 Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => {
                     self.method_call(call, semicolon.is_some())
@@ -286,12 +292,14 @@ impl VisitMut for Walker<'_> {
                 Stmt::Expr(expr, _) => self.visit_expr_mut(expr),
                 Stmt::Macro(call) => {
                     if let Some(mark) = self.macro_statement(&mut call.mac) {
-                        *statement = Stmt::Expr(mark, Some(Default::default()));
+                        statement = Stmt::Expr(mark, Some(Default::default()));
                     }
                 }
                 Stmt::Item(Item::Macro(definition)) => self.hidden(&definition.mac.tokens),
                 Stmt::Item(_) => {}
             }
+            block.stmts.extend(self.mark_before_loans(loans, bound).map(marks::statement));
+            block.stmts.push(statement);
         }
         self.close_scope(opened);
         self.context.is_transparent = is_transparent;
@@ -330,26 +338,5 @@ pub(super) fn root_of(mut expr: &Expr) -> Option<&Ident> {
             Expr::Path(_) => return lone_ident(expr),
             _ => return None,
         };
-    }
-}
-
-/// A mark has no attributes, so a statement with some, such as `#[cfg(..)]`, is put in a block that has them.
-fn keep_attributes(statement: &mut Stmt) {
-    let Stmt::Expr(expr, semicolon @ Some(_)) = statement else { return };
-    let attrs = match expr {
-        Expr::MethodCall(call) => mem::take(&mut call.attrs),
-        Expr::Try(question) => mem::take(&mut question.attrs),
-        Expr::Return(leave) => mem::take(&mut leave.attrs),
-        Expr::Break(leave) => mem::take(&mut leave.attrs),
-        Expr::Continue(next) => mem::take(&mut next.attrs),
-        _ => return,
-    };
-    if !attrs.is_empty() {
-        let stmts = vec![Stmt::Expr(mem::replace(expr, Expr::PLACEHOLDER), *semicolon)];
-        *expr = Expr::Block(syn::ExprBlock {
-            attrs,
-            label: None,
-            block: Block { brace_token: Default::default(), stmts },
-        });
     }
 }

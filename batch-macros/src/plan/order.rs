@@ -1,0 +1,85 @@
+//! Where a partial result may reach an element through a call. Only types can tell, so the loop then runs in order.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+use crate::nest::algebra::Algebra;
+use crate::nest::places::writes;
+use crate::parse::header::Header;
+use crate::scan::{Definition, Mark, MarkId, Mode};
+
+#[derive(Default)]
+pub struct Order {
+    pub exposures: Vec<Exposure>,
+    /// The reductions on whose partials they depend.
+    pub reductions: HashSet<usize>,
+}
+
+/// One reason to run in order, if types bear it out.
+pub struct Exposure {
+    /// A statement and a value in it, which is harmless if it gives no way to write.
+    pub through: Option<(MarkId, TokenStream)>,
+    /// Whether it is harmless too if the loop's items give none.
+    pub is_of_items: bool,
+}
+
+impl Exposure {
+    pub const CERTAIN: Self = Self { through: None, is_of_items: false };
+}
+
+/// What outlives the iteration, that a variable may be a way to write.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nothing,
+    Items,
+    /// A written array or a `state`.
+    More,
+}
+
+/// The reach of each binding, from all that its value is made of or is given.
+pub fn reaches(
+    algebra: &Algebra<'_>,
+    header: &Header,
+    states: std::ops::Range<usize>,
+    partials: &dyn Fn(MarkId) -> bool,
+) -> Vec<Reach> {
+    let (body, flow) = (algebra.body, &algebra.body.flow);
+    let source = |(id, binding): (usize, &crate::scan::Binding)| match binding.definition {
+        Definition::Item => Reach::Items,
+        Definition::Counter { group, .. } if header.groups[group].is_presumed => Reach::Items,
+        _ if states.contains(&id) => Reach::More,
+        _ => Reach::Nothing,
+    };
+    let mut reaches: Vec<Reach> = body.bindings.iter().enumerate().map(source).collect();
+    let origins = body.bindings.iter().zip(&flow.around_bindings).map(|(binding, around)| {
+        match (&binding.definition, around) {
+            (Definition::Let { init, .. }, _) => body.marks_within(init),
+            (Definition::Opaque, Some(condition)) => {
+                body.marks_within(flow.conditions[*condition].test.to_token_stream())
+            }
+            _ => Vec::new(),
+        }
+    });
+    let changes = flow.mutations.iter().map(|change| (change.binding, change.marks.clone().collect()));
+    let sources: Vec<(usize, Vec<MarkId>)> = origins.enumerate().chain(changes).collect();
+    loop {
+        let before = reaches.clone();
+        for (binding, marks) in &sources {
+            let of_mark = |&id: &MarkId| match &body.marks[id] {
+                Mark::Bound(other, _) => reaches[*other],
+                Mark::Use(place) if algebra.written.uses.contains(&id) && !partials(id) => {
+                    let may_lend = writes(body, place, 0)
+                        || matches!(place.mode, Mode::Receiver(_) | Mode::MacroArgument);
+                    if may_lend { Reach::More } else { Reach::Nothing }
+                }
+                _ => Reach::Nothing,
+            };
+            reaches[*binding] = marks.iter().map(of_mark).fold(reaches[*binding], Reach::max);
+        }
+        if reaches == before {
+            return reaches;
+        }
+    }
+}
