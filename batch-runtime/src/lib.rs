@@ -85,7 +85,7 @@ pub mod __private {
     pub use crate::raw::space::iterations;
     pub use crate::raw::space::{cloned, rev, skip, step_by, take, zip};
     pub use crate::reduce::Reducer;
-    pub use crate::reduce::arithmetic::{After, Before, Compound, Difference, PrimitiveOnly, Unused};
+    pub use crate::reduce::arithmetic::{After, Before, Compound, Difference, IntegersOnly, Unused};
     pub use crate::reduce::best::{BestBy, Kept};
     pub use crate::reduce::copies::{Copies, Level, Tally};
     pub use crate::reduce::extreme::Admits;

@@ -6,6 +6,7 @@ mod destinations;
 mod expressions;
 #[cfg(feature = "ndarray")]
 mod layouts;
+mod macros;
 mod operands;
 mod reductions;
 mod threads;

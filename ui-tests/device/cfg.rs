@@ -1,11 +1,8 @@
-use batch::batch;
-use batch::device::{Array, Device};
-
-pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
-    batch!(device = device, for i in 0..y.len() {
-        #[cfg(unix)]
-        let _ = y[i];
-    })
+#[batch::device::function]
+fn twice(x: f32) -> f32 {
+    #[cfg(unix)]
+    let x = x + x;
+    x
 }
 
 fn main() {}

@@ -39,13 +39,13 @@ pub fn fold<'t>(
         Spelling::Compound => code!(__batch::Compound<__batch::#operand>),
         Spelling::TargetFirst => code!(__batch::Before<__batch::#operand>),
         Spelling::TargetLast => code!(__batch::After<__batch::#operand>),
-        Spelling::Wrapping => code!(__batch::PrimitiveOnly),
+        Spelling::Wrapping => code!(__batch::IntegersOnly),
     };
     let apply = match terms.clone().min_by_key(|term| (term.is_subtracted, term.is_leading)) {
         Some(term) if terms.clone().all(|term| term.spelling != Spelling::Wrapping) => {
             operator(&primitive, term)
         }
-        _ => code!(__batch::PrimitiveOnly),
+        _ => code!(__batch::IntegersOnly),
     };
     // Kept apart are the terms that are subtracted, or else those on the left if there are others on the right.
     let is_two_sided = terms.clone().any(|term| !term.is_leading);

@@ -29,6 +29,17 @@ pub fn decided(facade: &Facade, again: &str, arguments: &Arguments) -> Option<To
     Some(code!({ #[cfg(#condition)] { #kept } #[cfg(not(#condition))] { #removed } }))
 }
 
+/// What must hold for an attribute to leave its code in place.
+fn condition(attribute: &Meta) -> Option<TokenStream> {
+    let list = attribute.require_list().ok()?;
+    if !list.path.is_ident("cfg_attr") {
+        return list.path.is_ident("cfg").then(|| list.tokens.clone());
+    }
+    let parts = list.parse_args_with(Punctuated::<Meta, syn::Token![,]>::parse_terminated).ok()?;
+    let (applies, inner) = (parts.first()?, Vec::from_iter(parts.iter().skip(1).filter_map(condition)));
+    (!inner.is_empty()).then(|| quote!(any(not(#applies), all(#(#inner),*))))
+}
+
 struct Decide {
     /// The first that was met.
     condition: Option<TokenStream>,
@@ -40,12 +51,10 @@ impl Decide {
     fn keeps(&mut self, attributes: Option<&mut Vec<Attribute>>) -> bool {
         let Some(attributes) = attributes else { return true };
         let before = attributes.len();
-        attributes.retain(|attribute| match &attribute.meta {
-            Meta::List(list) if list.path.is_ident("cfg") => {
-                self.condition.get_or_insert_with(|| list.tokens.clone()).to_string()
-                    != list.tokens.to_string()
-            }
-            _ => true,
+        attributes.retain(|attribute| {
+            condition(&attribute.meta).is_none_or(|own| {
+                self.condition.get_or_insert_with(|| own.clone()).to_string() != own.to_string()
+            })
         });
         self.holds || attributes.len() == before
     }

@@ -17,6 +17,7 @@ use crate::nest::places::writes;
 use crate::parse::header::Header;
 use crate::scan::{
     BindingId, Body, ConditionId, Definition, ExitKind, Loan, Mark, MarkId, Mode, Mutation, MutationKind,
+    Signal,
 };
 use crate::syntax::refuse;
 
@@ -49,6 +50,7 @@ pub fn check(nest: &Nest<'_>, reductions: &[Reduction<'_>]) -> syn::Result<Order
         variables: vec![Partials::NONE; body.bindings.len()],
         conditions: vec![Partials::NONE; body.flow.conditions.len()],
         marks: vec![Partials::NONE; body.marks.len()],
+        skipped_from: vec![Partials::NONE; body.marks.len()],
         loans: Vec::new(),
     };
     while trace.spread() {}
@@ -100,6 +102,8 @@ struct Trace<'t> {
     variables: Vec<Partials>,
     conditions: Vec<Partials>,
     marks: Vec<Partials>,
+    /// What decides whether a `continue` skips all that follows each mark.
+    skipped_from: Vec<Partials>,
     /// The loans that are taken to change their variables.
     loans: Vec<&'t Loan>,
 }
@@ -152,6 +156,7 @@ impl Trace<'_> {
             if matches!(mark, Mark::Exit(exit) if matches!(exit.kind, ExitKind::Continue)) {
                 after_continue = self.marks[id];
             }
+            self.skipped_from[id] = after_continue;
         }
         for (id, binding) in body.bindings.iter().enumerate() {
             let value = match &binding.definition {
@@ -175,6 +180,11 @@ impl Trace<'_> {
             }
         }
         before != self.variables
+    }
+
+    fn is_changed(&self, id: MarkId) -> bool {
+        let place = self.body.place(id);
+        matches!(place.mode, Mode::Receiver(_)) || writes(self.body, place, 0)
     }
 
     /// What a call depends on, besides the variable that it is lent.
@@ -217,6 +227,19 @@ impl Trace<'_> {
                 && (!scalars.contains(&id) || body.call(call).may_mutate())
             {
                 expose(self.marks[id] | self.of_value(&body.call(call).call.args), Exposure::CERTAIN);
+            }
+        }
+        for Signal { condition, marks } in &body.flow.signals {
+            // In `write!(text, ..)` or `set.swap(..)` under `reduce`, it is the partial that changes.
+            if !(marks.start < marks.end
+                && self.owners.contains_key(&marks.start)
+                && self.is_changed(marks.start))
+            {
+                let before = marks.start.checked_sub(1).map_or(Partials::NONE, |id| self.skipped_from[id]);
+                expose(
+                    before | self.of_condition(*condition) | self.of_marks(marks.clone()),
+                    Exposure::CERTAIN,
+                );
             }
         }
         if let Some((_, number)) = self.effect() {

@@ -24,6 +24,7 @@ pub struct Flow {
     pub around_bindings: Vec<Option<ConditionId>>,
     pub mutations: Vec<Mutation>,
     pub loans: Vec<Loan>,
+    pub signals: Vec<Signal>,
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
@@ -69,6 +70,13 @@ pub struct Loan {
     pub statement: Option<MarkId>,
 }
 
+/// A call whose name shows an effect that needs no `&mut`: on an atomic, a lock, a channel or an output.
+pub struct Signal {
+    pub condition: Option<ConditionId>,
+    /// The marks of its receiver, and then of its arguments.
+    pub marks: Range<MarkId>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum MutationKind {
     /// It assigns the variable itself.
@@ -96,6 +104,11 @@ impl Walker<'_> {
         let conditions = &mut self.body.flow.conditions;
         let outer = self.context.condition.replace(conditions.len());
         conditions.push(Condition { test: test.clone(), outer });
+    }
+
+    pub(super) fn note_signal(&mut self, first: MarkId) {
+        let signal = Signal { condition: self.context.condition, marks: first..self.body.marks.len() };
+        self.body.flow.signals.push(signal);
     }
 
     /// Notes a change to a marked place, by the expression whose marks start at `first`.

@@ -106,21 +106,33 @@ impl Walker<'_> {
     /// A macro that stands as a statement may bind any name that it is given.
     pub(super) fn macro_statement(&mut self, mac: &mut Macro) -> Option<Expr> {
         let given = may_bind_names(mac).then(|| mac.tokens.clone());
-        let mark = self.macro_call(mac);
+        let mark = self.macro_call(mac, false);
         self.context.is_transparent &= given.is_none();
         each_ident(given.unwrap_or_default(), &mut |name| self.scopes.doubt(name));
         mark
     }
 
+    /// Marks a statement or an arm, which may be there for its effect alone.
+    pub(super) fn standing_alone(&mut self, expr: &mut Expr) {
+        let Expr::Macro(call) = expr else { return self.visit_expr_mut(expr) };
+        if let Some(mark) = self.macro_call(&mut call.mac, false) {
+            *expr = mark;
+        }
+    }
+
     /// Marks a macro's arguments. Returns a mark for the whole call, if it needs one.
-    pub(super) fn macro_call(&mut self, mac: &mut Macro) -> Option<Expr> {
+    pub(super) fn macro_call(&mut self, mac: &mut Macro, is_value: bool) -> Option<Expr> {
         let is_transparent = std::mem::take(&mut self.context.is_transparent);
-        let mark = self.macro_arguments(mac);
+        let first = self.body.marks.len();
+        let mark = self.macro_arguments(mac, is_value);
+        if Role::Prints.has(name_of(mac)) {
+            self.note_signal(first);
+        }
         self.context.is_transparent = is_transparent;
         mark
     }
 
-    fn macro_arguments(&mut self, mac: &mut Macro) -> Option<Expr> {
+    fn macro_arguments(&mut self, mac: &mut Macro, is_value: bool) -> Option<Expr> {
         let name = name_of(mac);
         let marked = match kind_of(&name) {
             Kind::Quoting => return None,
@@ -130,7 +142,7 @@ impl Walker<'_> {
                 Some(mark) => return Some(mark),
                 None => None,
             },
-            Kind::Unknown => self.unknown(mac),
+            Kind::Unknown => self.unknown(mac, is_value),
         };
         match marked {
             Some(tokens) => mac.tokens = tokens,
@@ -195,13 +207,17 @@ impl Walker<'_> {
         Some(MacroArguments::Matches(value, pattern, guard).into_token_stream())
     }
 
-    fn unknown(&mut self, mac: &Macro) -> Option<TokenStream> {
+    fn unknown(&mut self, mac: &Macro, is_value: bool) -> Option<TokenStream> {
         let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
         let first = self.body.marks.len();
         let is_text = |(argument, _): &(Expr, _)| {
             matches!(bare(argument), Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }))
         };
-        let has_keys = list.iter().any(is_text) || Role::TakesKeys.has(name_of(mac));
+        let goes_on = |(argument, after): &(Expr, Option<TokenTree>)| matches!((argument, after), (Expr::Assign(_), Some(TokenTree::Punct(after))) if after.as_char() == ',');
+        // Either wrong guess is a compile error.
+        let has_keys = is_value
+            || list.iter().any(|each| is_text(each) || goes_on(each))
+            || Role::TakesKeys.has(name_of(mac));
         self.scoped(|this| {
             this.context.in_unknown_macro = true;
             for (argument, _) in &mut list {

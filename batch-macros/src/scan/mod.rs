@@ -22,7 +22,7 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member, Pat};
 use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::syntax::Name;
-pub use flow::{ConditionId, Flow, Loan, Mutation, MutationKind, Rebinding};
+pub use flow::{ConditionId, Flow, Loan, Mutation, MutationKind, Rebinding, Signal};
 pub use identity::Identity;
 pub use macros::{MacroArguments, evaluated_arguments};
 pub use marks::only_expression;

@@ -34,6 +34,10 @@ pub enum Role {
     AdaptsRange,
     /// A macro of a logging crate, in which `key = value` assigns nothing.
     TakesKeys,
+    /// A method that has an effect through a shared reference.
+    Signals,
+    /// A macro that prints or logs.
+    Prints,
 }
 
 /// A `*` at either end of a name stands for any text.
@@ -77,6 +81,11 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Selects, "rev skip take clone filter step_by"),
     (Role::AdaptsRange, "rev step_by"),
     (Role::TakesKeys, "trace debug info warn error event log span *_span record_all"),
+    (
+        Role::Signals,
+        "fetch_* store swap compare_exchange* lock try_lock write* send try_send notify_* get_or_init call_once",
+    ),
+    (Role::Prints, "print* eprint* write* dbg trace debug info warn error event log"),
 ];
 
 impl Role {

@@ -99,7 +99,7 @@ pub trait Operator<T> {
 
 markers!(
     Unused "Stands for `-=` in a reduction that has none."
-    PrimitiveOnly "A spelling that is a reduction only for primitive types."
+    IntegersOnly "`wrapping_add` and its kin, which are the standard ones only for integers."
 );
 
 #[diagnostic::do_not_recommend]
@@ -145,6 +145,22 @@ macro_rules! checked_first {
 }
 
 checked_first!(Compound Before After);
+
+/// A spelling that means the standard operation for the primitive type `T`.
+#[diagnostic::on_unimplemented(
+    message = "`batch!` cannot infer a reduction by a method that a `{T}` gets from a trait of your own",
+    note = "if it is associative, write the option `reduce(variable, identity, |a, b| ..)`; otherwise use a plain `for`"
+)]
+pub trait Standard<T> {}
+
+macro_rules! standard {
+    ($($spelling:ident)*, $($integer:ty)*) => {
+        $(#[diagnostic::do_not_recommend] impl<T, O> Standard<T> for $spelling<O> {})*
+        $(#[diagnostic::do_not_recommend] impl Standard<$integer> for IntegersOnly {})*
+    };
+}
+
+standard!(Compound Before After, u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 macro_rules! operators {
     ($($operation:ty: $assign:ident $compound:tt, $plain:ident $op:tt;)*) => {$(

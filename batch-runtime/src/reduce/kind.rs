@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::num::Saturating;
 use std::ops::Deref;
 
-use super::arithmetic::{Fold, Operator, Seeded};
+use super::arithmetic::{Fold, Operator, Seeded, Standard};
 use super::best::BestBy;
 use super::extreme::{Extreme, InOrder, PrimitiveLanes};
 use super::picks::Picks;
@@ -79,9 +79,12 @@ impl<T> SaturatingKind<Saturating<T>> for &&Accumulator<Saturating<T>> where Sat
 impl<T> OtherKind<T> for Accumulator<T> {}
 
 impl<T: Primitive> OfPrimitive<T> {
-    /// A reduction by operation `O`. The other two parameters are for types that are not primitive.
+    /// A reduction by operation `O`. `Apply` is how the user spelt it.
     #[inline(always)]
-    pub fn fold<O: Operation<T>, Apply, Undo>(self, _: PhantomData<(O, Apply, Undo)>) -> Fold<T, O> {
+    pub fn fold<O: Operation<T>, Apply: Standard<T>, Undo>(
+        self,
+        _: PhantomData<(O, Apply, Undo)>,
+    ) -> Fold<T, O> {
         Fold::default()
     }
 

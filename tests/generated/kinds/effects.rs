@@ -52,17 +52,27 @@ pub const MUTATIONS: Family = Family {
 const CALLS: &str = "let (calls, mut at) = (Calls::default(), 0usize);";
 const SHOW_CALLS: &str = "v.show((calls, at));";
 
-/// Effects through a shared reference, which the types do not show.
+/// Effects through a shared reference, which the types do not show. Where they depend on a partial result they are
+/// written out, since one that is hidden in a function may then happen more often, as the manual says.
 pub const ATOMICS: Family = Family {
     templates: &[
         parallel(CALLS, "@for { v.y[i] += calls.pass(e); }", SHOW_CALLS),
         parallel(CALLS, "@for { v.best = v.best.max(calls.pass(e)); }", SHOW_CALLS),
-        doubtful(CALLS, "@for { v.all = v.all @lazily calls.pass(e != 2); }", SHOW_CALLS),
-        doubtful(CALLS, "@for { if e @beats v.best { v.best = e; at = calls.pass(i); } }", SHOW_CALLS),
-        doubtful(CALLS, "@for { if e @beats v.best && calls.pass(i % 3 > 0) { v.best = e; } }", SHOW_CALLS),
-        doubtful(CALLS, "@for { if calls.pass(v.x[i]) @beats calls.pass(v.x[at]) { at = i; } }", SHOW_CALLS),
+        accepted(CALLS, "@for { v.all = v.all @lazily { @count; e != 2 }; }", SHOW_CALLS),
+        doubtful(CALLS, "@for { if e @beats v.best { v.best = e; at = @count; } }", SHOW_CALLS),
+        doubtful(CALLS, "@for { if e @beats v.best { v.best = e; @count; } }", SHOW_CALLS),
+        doubtful(CALLS, "@for { if e @beats v.best && @count % 3 > 0 { v.best = e; } }", SHOW_CALLS),
+        accepted(
+            CALLS,
+            "reduce(at, 0, |a, b| a + b), @for { at += 1; if at % 3 == 0 { @count; } }",
+            SHOW_CALLS,
+        ),
     ],
-    holes: &[("@lazily", &["&&", "||"]), ("@beats", &["<", "<=", ">"])],
+    holes: &[
+        ("@lazily", &["&&", "||"]),
+        ("@beats", &["<", "<=", ">"]),
+        ("@count", &["calls.0.fetch_add(1, std::sync::atomic::Ordering::SeqCst)"]),
+    ],
 };
 
 /// Every trial compares the number of tokens that are left.

@@ -6,6 +6,7 @@ pub const CFG: Family = Family {
     templates: &[
         parallel("", "@for { v.y[i] += e; @either @statement }", ""),
         parallel("", "@for { v.y[i] += e; @off @impossible }", ""),
+        parallel("", "@for { v.y[i] += e; #[cfg_attr(all(), cfg(any()))] let e = absent; v.sum += e; }", ""),
         parallel("@either let bonus = 2;", "@for { v.y[i] += e; @either { v.sum += bonus; } }", ""),
         parallel("", "@for { @either let i = i + 1; v.y[i] += v.x[i]; }", ""),
         parallel(
@@ -16,7 +17,7 @@ pub const CFG: Family = Family {
         parallel("", "@for { v.y[i] += match e { @either 1 => v.x[i + 1], @off 2 => absent, _ => e }; }", ""),
         doubtful("", "@for { v.y[i] += [e, @either @term, 1].iter().sum::<i64>(); }", ""),
         doubtful("", "@for { v.sum += (@either @term, e, 1).0; }", ""),
-        doubtful("", "@for { v.y[i] = i64::max(e, @off @term, @on k as i64); }", ""),
+        doubtful("", "@for { v.y[i] = i64::max(e, @off @term, @on (k as i64)); }", ""),
         doubtful("", "@for { v.y[i] = Ranked { @off 0: @term, @on 0: e, 1: i }.0; }", ""),
         doubtful("", "@for { if e > v.best { v.best = e; @either { v.at = i; } } }", ""),
     ],
@@ -46,7 +47,7 @@ pub const CFG: Family = Family {
         ("@term", &["v.x[i]", "v.x[i + 1]", "v.a[k][i]", "v.last"]),
         ("@either", &["@on", "@off", "@off"]),
         ("@on", &["#[cfg(all())]", "#[cfg(not(any()))]"]),
-        ("@off", &["#[cfg(any())]", "#[cfg(feature = \"absent\")]", "#[cfg_attr(all(), cfg(any()))]"]),
+        ("@off", &["#[cfg(any())]", "#[cfg(feature = \"absent\")]"]),
     ],
 };
 

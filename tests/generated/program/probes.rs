@@ -29,7 +29,7 @@ pub fn poll(task: &mut Task) -> bool {
 }
 
 #[derive(Debug, Default)]
-pub struct Calls(AtomicUsize);
+pub struct Calls(pub AtomicUsize);
 
 impl Calls {
     pub fn pass<T>(&self, value: T) -> T {

@@ -206,7 +206,7 @@ impl<'a> Walker<'a> {
                             this.visit_expr_mut(&mut guarded.guard);
                             this.depend_on(&guarded.guard);
                         }
-                        this.visit_expr_mut(&mut arm.body);
+                        this.standing_alone(&mut arm.body);
                     });
                 }
             }
@@ -254,7 +254,7 @@ impl<'a> Walker<'a> {
                 let value = mem::replace(&mut *question.expr, Expr::PLACEHOLDER);
                 return Some(self.exit(ExitKind::Question(value), question.question_token.span));
             }
-            Expr::Macro(call) => return self.macro_call(&mut call.mac),
+            Expr::Macro(call) => return self.macro_call(&mut call.mac, true),
             // What is evaluated at compile time names no variables.
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => {}
@@ -289,7 +289,7 @@ impl VisitMut for Walker<'_> {
                 Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => {
                     self.method_call(call, semicolon.is_some())
                 }
-                Stmt::Expr(expr, _) => self.visit_expr_mut(expr),
+                Stmt::Expr(expr, _) => self.standing_alone(expr),
                 Stmt::Macro(call) => {
                     if let Some(mark) = self.macro_statement(&mut call.mac) {
                         statement = Stmt::Expr(mark, Some(Default::default()));

@@ -1,0 +1,143 @@
+//! Effects that depend on a partial result. Such a loop runs in order, and one that only looks like it does not.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use test_support::same;
+
+#[derive(Debug)]
+struct Order {
+    price: usize,
+    coupon: Option<usize>,
+    views: usize,
+}
+
+impl Order {
+    fn all() -> Vec<Self> {
+        (0..150).map(|i| Self { price: (i * 37 + 20) % 101, coupon: Some(i), views: 0 }).collect()
+    }
+
+    fn view(&mut self) -> bool {
+        self.views += 1;
+        self.price % 3 != 0
+    }
+
+    fn is_odd(&self) -> bool {
+        self.price % 2 == 1
+    }
+}
+
+fn stamp(order: &mut Order, views: usize) {
+    order.views = views;
+}
+
+#[test]
+fn an_argmin_changes_only_the_items_that_the_plain_loop_changes() {
+    same!({
+        let (mut orders, mut low, mut won, mut high) = (Order::all(), usize::MAX, (0, None), 0);
+        anywhere::batch!(for (i, order) in orders.iter_mut().enumerate() {
+            if order.price < low {
+                low = order.price;
+                won = (i, order.coupon.take());
+            }
+        });
+        anywhere::batch!(for order in &mut orders {
+            if order.price > high && order.view() {
+                high = order.price;
+            }
+        });
+        (orders, low, won, high)
+    });
+}
+
+#[test]
+fn a_reduce_variable_reaches_elements_with_its_plain_value() {
+    same!({
+        let (mut orders, mut prices, mut count) = (Order::all(), BTreeSet::from([20]), 1);
+        anywhere::batch!(
+            reduce(prices, BTreeSet::new(), |a, b| &a | &b),
+            for order in &mut orders {
+                if prices.insert(order.price) {
+                    order.view();
+                }
+            }
+        );
+        let viewed = format!("{orders:?}");
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for order in &mut orders {
+                count += 1;
+                stamp(order, count);
+            }
+        );
+        #[allow(unused_mut)]
+        {
+            anywhere::batch!(
+                reduce(count, 0, |a, b| a + b),
+                for i in 0..150 {
+                    let mut slot = &mut orders[i].price;
+                    count += i;
+                    *slot = count;
+                }
+            );
+        }
+        (viewed, orders, prices, count)
+    });
+}
+
+#[test]
+fn shares_of_a_state_go_on_from_each_other() {
+    let (mut orders, mut count, mut shares) = (Order::all(), 0, [0; 4]);
+    batch::batch!(
+        state(share = &mut shares),
+        reduce(count, 0, |a, b| a + b),
+        for order in &mut orders {
+            *share += 1;
+            count += 1;
+            stamp(order, count);
+        }
+    );
+    assert!(orders.iter().map(|order| order.views).eq(1..=150));
+    assert_eq!((count, shares), (150, [37, 38, 37, 38]));
+}
+
+#[test]
+fn an_atomic_under_a_partial_result_counts_as_in_the_plain_loop() {
+    same!({
+        let (orders, tried, mut any, mut low, mut rank) = (Order::all(), AtomicUsize::new(0), false, 999, 0);
+        anywhere::batch!(for order in &orders {
+            any = any || tried.fetch_add(1, Relaxed) + order.price > 100;
+        });
+        anywhere::batch!(for order in &orders {
+            if order.price < low {
+                low = order.price;
+                rank = tried.fetch_add(1, Relaxed);
+            }
+        });
+        (tried, any, low, rank)
+    });
+}
+
+#[test]
+fn calls_that_cannot_write_stay_parallel() {
+    same!({
+        let (orders, mut low, mut any, mut prices) = (Order::all(), 999, false, BTreeSet::new());
+        batch!(for order in &orders {
+            if order.price < low && order.is_odd() {
+                low = order.price;
+            }
+        });
+        batch!(for order in &orders {
+            any = any || order.is_odd();
+        });
+        batch!(
+            reduce(prices, BTreeSet::new(), |a, b| &a | &b),
+            for order in &orders {
+                if !prices.contains(&order.price) && order.is_odd() {
+                    prices.insert(order.price);
+                }
+            }
+        );
+        (low, any, prices)
+    });
+}

@@ -1,0 +1,96 @@
+//! Syntax that must mean in a loop what it means outside.
+
+use std::sync::LazyLock;
+
+use test_support::same;
+
+#[test]
+fn code_under_a_false_cfg_does_not_exist() {
+    same!({
+        let (mut y, mut sum) = (vec![0; 100], 0);
+        batch!(for i in 0..100 {
+            #[cfg(any())]
+            absent.report(y[0]);
+            #[cfg_attr(all(), cfg(any()))]
+            let i = 0;
+            for term in [
+                i,
+                #[cfg(any())]
+                1000,
+                #[cfg(all())]
+                7,
+            ] {
+                y[i] += term;
+            }
+            #[cfg(all())]
+            {
+                sum += i;
+            }
+            #[cfg(not(all()))]
+            {
+                sum *= 2;
+            }
+        });
+        (y, sum)
+    });
+}
+
+#[test]
+fn a_key_in_another_macro_is_no_assignment() {
+    macro_rules! fields {
+        ($($key:ident = $value:expr),+ $(, $text:literal)?) => { [$((stringify!($key), $value)),+] };
+    }
+    macro_rules! quietly {
+        ($statement:expr) => {
+            $statement
+        };
+    }
+    same!({
+        let (mut notes, mut last) = (vec![String::new(); 100], 0);
+        batch!(for i in 0..100 {
+            fields!(row = i, "begun");
+            fields!(row = i, notes = 2);
+            notes[i] = format!("{:?} {row}", fields!(last = i), row = i);
+            quietly!(last = i);
+        });
+        (notes, last)
+    });
+}
+
+#[test]
+fn a_macros_expression_keeps_its_precedence() {
+    same!({
+        let (mut y, mut count, a) = (vec![0; 100], 0, 20);
+        macro_rules! with {
+            ($limit:expr) => {
+                batch!(for i in 0..100 {
+                    y[i] = vec![3 * $limit; 1 + i % 2].len() + $limit * i;
+                    if matches!(i, v if v > $limit * 2) { count += 1; }
+                })
+            };
+        }
+        with!(a + 5);
+        (y, count)
+    });
+}
+
+#[test]
+fn a_lazy_value_is_forced_only_where_the_plain_loop_forces_it() {
+    struct Settings {
+        gain: usize,
+    }
+
+    same!({
+        let broken: LazyLock<Settings> = LazyLock::new(|| panic!("it is never used"));
+        let (sound, mut y) = (LazyLock::new(|| Settings { gain: 3 }), vec![1; 100]);
+        batch!(for i in 0..100 {
+            if i > 100 {
+                y[i] *= broken.gain;
+            }
+            if i > 50 {
+                y[i] *= sound.gain;
+            }
+        });
+        y
+    });
+}
