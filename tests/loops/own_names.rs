@@ -174,13 +174,17 @@ fn a_partial_order_keeps_what_the_plain_loop_keeps() {
     }
     same!({
         let second = |i| if i % 50 == 0 { f64::from(200 - i) } else { f64::NAN };
-        let mut best = (2.0, 0.0);
+        let (mut best, mut kept) = ((2.0, 0.0), (0.0, 0.0));
+        batch!(for i in 0..200 {
+            let pair = (1.0, second(i));
+            kept = if kept < pair { kept } else { pair };
+        });
         batch!(for i in 0..200 {
             let pair = (1.0, second(i));
             if pair < best {
                 best = pair;
             }
         });
-        best
+        (best, kept)
     });
 }

@@ -86,6 +86,79 @@ fn a_reduce_variable_reaches_elements_with_its_plain_value() {
 }
 
 #[test]
+fn a_reduce_variable_reaches_elements_through_any_expression() {
+    fn set(slot: &mut usize, value: usize) {
+        *slot += value;
+    }
+    fn set_pair((order, views): (&mut Order, usize)) {
+        order.views += views;
+    }
+    fn itself(order: &mut Order) -> &mut Order {
+        order
+    }
+    macro_rules! give {
+        ($value:expr => $order:expr) => {
+            $order.views += $value
+        };
+    }
+    same!({
+        let (mut orders, mut y, mut n) = (Order::all(), vec![0; 150], 0);
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for i in 0..150 {
+                n += 1;
+                set(&mut y[i], n);
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for o in &mut orders {
+                n += 1;
+                set_pair((o, n));
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for o in &mut orders {
+                n += 1;
+                itself(o).views += n;
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for o in &mut orders {
+                n += 1;
+                let now = n;
+                give!(now => o);
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for o in &mut orders {
+                let mut count = |n: &mut usize| {
+                    *n += 1;
+                    o.price += 1;
+                };
+                count(&mut n);
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for i in 0..150 {
+                n += 1;
+                for j in 0..9 {
+                    if j > n % 7 {
+                        break;
+                    }
+                    y[i] += j;
+                }
+            }
+        );
+        (orders, y, n)
+    });
+}
+
+#[test]
 fn shares_of_a_state_go_on_from_each_other() {
     let (mut orders, mut count, mut shares) = (Order::all(), 0, [0; 4]);
     batch::batch!(

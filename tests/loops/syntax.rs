@@ -41,7 +41,7 @@ fn a_key_in_another_macro_is_no_assignment() {
         ($($key:ident = $value:expr),+ $(, $text:literal)?) => { [$((stringify!($key), $value)),+] };
     }
     macro_rules! quietly {
-        ($statement:expr) => {
+        ($label:literal, $statement:expr) => {
             $statement
         };
     }
@@ -51,7 +51,7 @@ fn a_key_in_another_macro_is_no_assignment() {
             fields!(row = i, "begun");
             fields!(row = i, notes = 2);
             notes[i] = format!("{:?} {row}", fields!(last = i), row = i);
-            quietly!(last = i);
+            quietly!("keep", last = i);
         });
         (notes, last)
     });
@@ -90,6 +90,37 @@ fn a_lazy_value_is_forced_only_where_the_plain_loop_forces_it() {
             if i > 50 {
                 y[i] *= sound.gain;
             }
+        });
+        y
+    });
+}
+
+#[test]
+fn a_proved_index_is_the_one_that_was_written() {
+    trait Ring {
+        fn wrapping_add(self, steps: usize) -> usize;
+    }
+
+    impl Ring for &usize {
+        fn wrapping_add(self, steps: usize) -> usize {
+            (self + steps) % 8
+        }
+    }
+
+    macro_rules! declare {
+        ($name:ident) => {
+            const $name: usize = 3;
+        };
+    }
+    const SHIFT: usize = 1;
+    same!({
+        let (x, start, mut y) = (Vec::from_iter(0..400), &5usize, vec![0; 100]);
+        batch!(for i in 0..100 {
+            y[i] = x[start.wrapping_add(i)] + x[i + SHIFT];
+        });
+        batch!(for i in 0..100 {
+            y[i] += x[i + SHIFT];
+            declare!(SHIFT);
         });
         y
     });

@@ -128,7 +128,7 @@ impl Emitter<'_> {
         let keeps = code!(|#earlier, #later| #keeps);
         self.kernel
             .ordered
-            .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps))));
+            .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, __batch::TypeOf::of(#held).__batch_is_partly_ordered()))));
         for (id, value) in offers {
             let value = bare(value);
             self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));

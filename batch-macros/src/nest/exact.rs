@@ -138,7 +138,9 @@ impl Reader<'_> {
                 if !is_standard || (is_shift && !matches!(integer_literal(right), Some(0..62))) {
                     return None;
                 }
-                Formula::binary(operator, self.formula(left)?, self.formula(right)?)
+                let is_receiver = !matches!(bare(expr), Expr::Binary(_));
+                let left = if is_receiver { self.receiver(left) } else { self.formula(left) };
+                Formula::binary(operator, left?, self.formula(right)?)
             }
             Arithmetic::Negation(operand) => {
                 Formula::binary(Operator::Sub, Formula::Literal(0), self.formula(operand)?)
@@ -148,9 +150,19 @@ impl Reader<'_> {
                 Formula::Cast(self.formula(operand)?.into(), to.clone())
             }
             Arithmetic::Clamp([operand, low, high]) => {
-                let raised = Formula::binary(Operator::Max, self.formula(operand)?, self.formula(low)?);
+                let raised = Formula::binary(Operator::Max, self.receiver(operand)?, self.formula(low)?);
                 Formula::binary(Operator::Min, raised, self.formula(high)?)
             }
+        })
+    }
+
+    /// A reference to an integer may have a user's method of any name. The runtime reads through one reference only,
+    /// so a second one leaves such a variable unknown.
+    fn receiver(&mut self, expr: &Expr) -> Option<Formula> {
+        let Some(Fixed::Variable(value)) = self.algebra.fixed(expr) else { return self.formula(expr) };
+        let borrowed = quote::quote!(&(#value));
+        self.variable(Key::Fixed(self.algebra.body.identity(&borrowed)), |_| {
+            Some(Variable::Fixed(Fixed::Variable(borrowed)))
         })
     }
 

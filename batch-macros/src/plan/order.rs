@@ -8,7 +8,7 @@ use quote::ToTokens;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::writes;
 use crate::parse::header::Header;
-use crate::scan::{Definition, Mark, MarkId, Mode};
+use crate::scan::{Body, Definition, Mark, MarkId, Mode};
 
 #[derive(Default)]
 pub struct Order {
@@ -82,4 +82,23 @@ pub fn reaches(
             return reaches;
         }
     }
+}
+
+/// Whether the type of a value may hold a closure. rustc cannot yet say of one whether it is `Clone`.
+pub fn may_hold_closure(body: &Body, value: &TokenStream) -> bool {
+    let (mut pending, mut seen) = (vec![value.clone()], HashSet::new());
+    while let Some(tokens) = pending.pop() {
+        if body.source(&tokens).to_string().contains('|') {
+            return true;
+        }
+        for id in body.marks_within(tokens) {
+            if let Mark::Bound(binding, _) = body.marks[id]
+                && let Definition::Let { init, .. } = &body.bindings[binding].definition
+                && seen.insert(binding)
+            {
+                pending.push(init.to_token_stream());
+            }
+        }
+    }
+    false
 }

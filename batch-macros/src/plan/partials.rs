@@ -9,7 +9,7 @@ use std::ops::{BitOr, Range};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::order::{Exposure, Order, Reach, reaches};
+use super::order::{Exposure, Order, Reach, may_hold_closure, reaches};
 use super::scalars::{Kind, Reduction};
 use crate::nest::Nest;
 use crate::nest::algebra::Algebra;
@@ -17,9 +17,10 @@ use crate::nest::places::writes;
 use crate::parse::header::Header;
 use crate::scan::{
     BindingId, Body, ConditionId, Definition, ExitKind, Loan, Mark, MarkId, Mode, Mutation, MutationKind,
-    Signal,
+    Signal, Unseen,
 };
-use crate::syntax::refuse;
+use crate::syntax::methods::Role;
+use crate::syntax::{idents, refuse};
 
 /// Returns where only types can tell whether one does.
 pub fn check(nest: &Nest<'_>, reductions: &[Reduction<'_>]) -> syn::Result<Order> {
@@ -174,7 +175,12 @@ impl Trace<'_> {
         }
         for loan in &self.loans {
             let is_own = body.flow.declared_mut.contains(&loan.binding)
-                || matches!(body.bindings[loan.binding].definition, Definition::Scratch);
+                || match &body.bindings[loan.binding].definition {
+                    Definition::Let { init, .. } => {
+                        idents(init).iter().any(|name| Role::ChangesShared.has(name))
+                    }
+                    other => matches!(other, Definition::Scratch),
+                };
             if is_own {
                 self.variables[loan.binding] = self.variables[loan.binding] | self.of_loan(loan);
             }
@@ -212,7 +218,11 @@ impl Trace<'_> {
             }
         };
         for loan in self.loans.iter().filter(|loan| reaches[loan.binding] != Reach::Nothing) {
-            let through = loan.statement.map(|statement| (statement, loan.value.clone()));
+            if self.of_loan(loan) == Partials::NONE {
+                continue;
+            }
+            let statement = loan.statement.filter(|_| !may_hold_closure(body, &loan.value));
+            let through = statement.map(|statement| (statement, loan.value.clone()));
             expose(
                 self.of_loan(loan),
                 Exposure { through, is_of_items: reaches[loan.binding] == Reach::Items },
@@ -228,6 +238,27 @@ impl Trace<'_> {
             {
                 expose(self.marks[id] | self.of_value(&body.call(call).call.args), Exposure::CERTAIN);
             }
+        }
+        let is_another =
+            |id: &MarkId| self.algebra.written.uses.contains(id) && !self.owners.contains_key(id);
+        for (id, marks) in &body.flow.lent_places {
+            if is_another(id) && body.place(*id).mode == Mode::Borrowed {
+                expose(self.of_marks(marks.clone()), Exposure::CERTAIN);
+            }
+        }
+        for Unseen { condition, bindings, marks } in &body.flow.unseen {
+            let around = self.of_condition(*condition) | self.of_marks(marks.clone());
+            let partials = bindings.iter().map(|&binding| self.variables[binding]).fold(around, BitOr::bitor);
+            if let Some(reach) =
+                bindings.iter().map(|&binding| reaches[binding]).max().filter(|&reach| reach > Reach::Nothing)
+            {
+                expose(partials, Exposure { through: None, is_of_items: reach == Reach::Items });
+            }
+        }
+        // What an inner loop does after a test of a partial depends on it, whatever that is.
+        let writes_more = !self.states.is_empty() || self.algebra.written.uses.iter().any(is_another);
+        for (_, condition) in &body.flow.inner_jumps {
+            expose(self.of_condition(*condition), Exposure { through: None, is_of_items: !writes_more });
         }
         for Signal { condition, marks } in &body.flow.signals {
             // In `write!(text, ..)` or `set.swap(..)` under `reduce`, it is the partial that changes.

@@ -5,14 +5,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 
+use super::loans::{Loan, Signal, Unseen};
 use super::walk::{Walker, root_of};
-use super::{BindingId, Body, Call, Mark, MarkId};
-use crate::syntax::{Name, bare, idents};
+use super::{BindingId, Call, Mark, MarkId};
+use crate::syntax::{Name, idents};
 
 pub type ConditionId = usize;
 
@@ -24,7 +24,10 @@ pub struct Flow {
     pub around_bindings: Vec<Option<ConditionId>>,
     pub mutations: Vec<Mutation>,
     pub loans: Vec<Loan>,
+    /// Each captured place that a call gets under `&mut`, with the marks of the call.
+    pub lent_places: Vec<(MarkId, Range<MarkId>)>,
     pub signals: Vec<Signal>,
+    pub unseen: Vec<Unseen>,
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
@@ -58,25 +61,6 @@ pub struct Mutation {
     pub marks: Range<MarkId>,
 }
 
-/// A variable of the body in a place where it could be changed: in a receiver, an argument or a mutation.
-pub struct Loan {
-    pub mark: MarkId,
-    pub binding: BindingId,
-    /// The marks of the whole call.
-    pub marks: Range<MarkId>,
-    /// What has the type that says whether it can be written through: the variable, or the part that is passed.
-    pub value: TokenStream,
-    /// The mark of the statement around it, unless the variable is bound inside that.
-    pub statement: Option<MarkId>,
-}
-
-/// A call whose name shows an effect that needs no `&mut`: on an atomic, a lock, a channel or an output.
-pub struct Signal {
-    pub condition: Option<ConditionId>,
-    /// The marks of its receiver, and then of its arguments.
-    pub marks: Range<MarkId>,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum MutationKind {
     /// It assigns the variable itself.
@@ -106,11 +90,6 @@ impl Walker<'_> {
         conditions.push(Condition { test: test.clone(), outer });
     }
 
-    pub(super) fn note_signal(&mut self, first: MarkId) {
-        let signal = Signal { condition: self.context.condition, marks: first..self.body.marks.len() };
-        self.body.flow.signals.push(signal);
-    }
-
     /// Notes a change to a marked place, by the expression whose marks start at `first`.
     pub(super) fn note_mutation(&mut self, place: &Expr, first: MarkId, kind: MutationKind) {
         let marks = &self.body.marks;
@@ -120,44 +99,10 @@ impl Walker<'_> {
             self.body.flow.unsettled.insert(binding);
             self.body.flow.mutating_marks.insert(mark);
             self.body.flow.mutations.push(Mutation { mark, binding, kind, marks: first..marks.len() });
-            if kind == MutationKind::Inside {
-                self.note_loan(place, first, false);
-            }
         }
-    }
-
-    /// Notes a marked place that a call gets: by value, or else as its receiver or under `&mut`. The call's marks start
-    /// at `first`.
-    pub(super) fn note_loan(&mut self, place: &Expr, first: MarkId, is_by_value: bool) {
-        let (place, is_by_value) = match bare(place) {
-            Expr::Reference(lent) if lent.mutability.is_some() => (&*lent.expr, false),
-            other => (other, is_by_value),
-        };
-        let marks = &self.body.marks;
-        if let Some(mark) = root_of(place).and_then(|root| super::marks::id_of(root, marks.len()))
-            && let Mark::Bound(binding, _) = marks[mark]
-        {
-            let value =
-                if is_by_value { place.to_token_stream() } else { Body::token(mark).into_token_stream() };
-            self.body.flow.loans.push(Loan {
-                mark,
-                binding,
-                marks: first..marks.len(),
-                value,
-                statement: None,
-            });
+        if kind == MutationKind::Inside {
+            self.note_loan(place, first, false);
         }
-    }
-
-    /// Gives the loans from `first` on a mark to stand before their statement, if their variables are among the `bound`
-    /// ones before it.
-    pub(super) fn mark_before_loans(&mut self, first: usize, bound: BindingId) -> Option<MarkId> {
-        let (id, loans) = (self.body.marks.len(), &mut self.body.flow.loans[first..]);
-        let open = loans.iter_mut().filter(|loan| loan.statement.is_none() && loan.binding < bound);
-        (open.map(|loan| loan.statement = Some(id)).count() > 0).then(|| {
-            self.mark(Mark::Piece(TokenStream::new()));
-            id
-        })
     }
 
     /// Notes a method call on something that is not captured, if it may change it.

@@ -48,6 +48,17 @@ fn name_of(mac: &Macro) -> String {
     mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
+/// Whether `name = value` is a field of a record or an argument of a format string. A wrong guess does not compile.
+fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
+    let shows_keys = |(argument, after): &(Expr, Option<TokenTree>)| match (bare(argument), after) {
+        (Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }), _) => text.value().contains('{'),
+        (Expr::Assign(_), Some(TokenTree::Punct(after))) => after.as_char() == ',',
+        _ => false,
+    };
+    let ends_in_text = matches!(list.last(), Some((Expr::Lit(_), _)));
+    ends_in_text || list.iter().any(shows_keys) || Role::TakesKeys.has(name_of(mac))
+}
+
 fn is_key(left: &Expr) -> bool {
     Path::through(left, &|_| None).is_some()
 }
@@ -146,7 +157,10 @@ impl Walker<'_> {
         };
         match marked {
             Some(tokens) => mac.tokens = tokens,
-            None => self.hidden(&mac.tokens),
+            None => {
+                self.note_unseen(&mac.tokens, self.body.marks.len());
+                self.hidden(&mac.tokens);
+            }
         }
         None
     }
@@ -210,14 +224,7 @@ impl Walker<'_> {
     fn unknown(&mut self, mac: &Macro, is_value: bool) -> Option<TokenStream> {
         let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
         let first = self.body.marks.len();
-        let is_text = |(argument, _): &(Expr, _)| {
-            matches!(bare(argument), Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }))
-        };
-        let goes_on = |(argument, after): &(Expr, Option<TokenTree>)| matches!((argument, after), (Expr::Assign(_), Some(TokenTree::Punct(after))) if after.as_char() == ',');
-        // Either wrong guess is a compile error.
-        let has_keys = is_value
-            || list.iter().any(|each| is_text(each) || goes_on(each))
-            || Role::TakesKeys.has(name_of(mac));
+        let (has_keys, mut keys) = (is_value || has_keys(mac, &list), TokenStream::new());
         self.scoped(|this| {
             this.context.in_unknown_macro = true;
             for (argument, _) in &mut list {
@@ -226,7 +233,11 @@ impl Walker<'_> {
                 }
                 let value = match argument {
                     // `row = i` names a field of a log's record, or an argument of a format string.
-                    Expr::Assign(named) if has_keys && is_key(&named.left) => &mut *named.right,
+                    Expr::Assign(named) if has_keys && is_key(&named.left) => {
+                        named.left.to_tokens(&mut keys);
+                        keys.extend(quote::quote!(,));
+                        &mut *named.right
+                    }
                     other => other,
                 };
                 let first = this.body.marks.len();
@@ -234,6 +245,7 @@ impl Walker<'_> {
                 this.note_loan(value, first, true);
             }
         });
+        self.note_unseen(&keys, first);
         let marked = MacroArguments::List(list).into_token_stream();
         Some(if self.body.marks.len() == first { mac.tokens.clone() } else { marked })
     }

@@ -9,6 +9,7 @@
 
 mod flow;
 mod identity;
+mod loans;
 mod macros;
 mod marks;
 mod scope;
@@ -22,8 +23,9 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Lifetime, Member, Pat};
 use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::syntax::Name;
-pub use flow::{ConditionId, Flow, Loan, Mutation, MutationKind, Rebinding, Signal};
+pub use flow::{ConditionId, Flow, Mutation, MutationKind, Rebinding};
 pub use identity::Identity;
+pub use loans::{Loan, Signal, Unseen};
 pub use macros::{MacroArguments, evaluated_arguments};
 pub use marks::only_expression;
 pub use scope::Scopes;

@@ -124,6 +124,7 @@ impl<T: Clone, C: Reducer, F: Fn(T, T) -> bool, A: Fn(T, T) -> bool> Reducer for
 /// `m = if m > x { m } else { x }`. Unlike a maximum it takes a NaN, and forgets all that came before.
 pub struct Kept<T, F> {
     keeps: F,
+    is_partly_ordered: bool,
     value: PhantomData<fn() -> T>,
 }
 
@@ -133,14 +134,16 @@ pub struct KeptSoFar<T, F> {
     value: Option<T>,
     /// Values that gave way to an incomparable one. An earlier value must outlast these too.
     displaced: Vec<T>,
+    /// Otherwise a value that is incomparable with itself is a NaN, and so with any other.
+    is_partly_ordered: bool,
     has_forgotten: bool,
 }
 
 impl<T, F: Fn(&T, &T) -> bool + Copy> Kept<T, F> {
     /// `keeps` is the user's comparison, of the value so far with a new one. The variable is passed for its type.
     #[inline(always)]
-    pub fn new(_variable: &T, keeps: F) -> Self {
-        Self { keeps, value: PhantomData }
+    pub fn new(_variable: &T, keeps: F, is_partly_ordered: bool) -> Self {
+        Self { keeps, is_partly_ordered, value: PhantomData }
     }
 }
 
@@ -149,7 +152,7 @@ impl<T: PartialOrd, F: Fn(&T, &T) -> bool> KeptSoFar<T, F> {
     #[inline(always)]
     pub fn offer(&mut self, value: T) {
         if !self.value.as_ref().is_some_and(|held| (self.keeps)(held, &value)) {
-            self.has_forgotten |= value.partial_cmp(&value).is_none();
+            self.has_forgotten |= !self.is_partly_ordered && value.partial_cmp(&value).is_none();
             self.give_way_to(value);
         }
     }
@@ -157,7 +160,7 @@ impl<T: PartialOrd, F: Fn(&T, &T) -> bool> KeptSoFar<T, F> {
     #[inline(always)]
     fn give_way_to(&mut self, value: T) {
         if let Some(held) = self.value.take()
-            && !self.has_forgotten
+            && self.is_partly_ordered
             && held.partial_cmp(&value).is_none()
         {
             self.displaced.push(held);
@@ -187,7 +190,13 @@ impl<T: PartialOrd, F: Fn(&T, &T) -> bool + Copy> Reducer for Kept<T, F> {
 
     #[inline(always)]
     fn identity(&self) -> KeptSoFar<T, F> {
-        KeptSoFar { keeps: self.keeps, value: None, displaced: Vec::new(), has_forgotten: false }
+        KeptSoFar {
+            keeps: self.keeps,
+            value: None,
+            displaced: Vec::new(),
+            is_partly_ordered: self.is_partly_ordered,
+            has_forgotten: false,
+        }
     }
 
     #[inline(always)]

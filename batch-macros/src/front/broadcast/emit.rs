@@ -9,6 +9,8 @@
 //! }).run(&SITE, options)
 //! ```
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
@@ -21,7 +23,7 @@ use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
 use crate::parse::{Facade, Options};
 use crate::scan::{Body, Mode, Step, Use};
-use crate::syntax::{bare, code, on_behalf_of, parenthesised};
+use crate::syntax::{bare, code, idents, on_behalf_of, parenthesised};
 
 pub fn emit(
     facade: &Facade,
@@ -37,6 +39,7 @@ pub fn emit(
         writer.destination(destination, operands.reduction.as_ref(), &mut reducer);
     }
     operands.reads.iter().for_each(|read| writer.read(read, escapes));
+    writer.names_in_strings();
 
     let Writer { kernel, kind, .. } = writer;
     let Kernel { before_borrows, borrows, entry, finish, .. } = &kernel;
@@ -180,6 +183,24 @@ impl Writer<'_> {
         let ours = self.body.place(id).path(..taken);
         let is_ours = |place: &&Use| place.mode == Mode::Hidden && place.path(..).overlaps(&ours);
         self.body.uses().map(|(_, place)| place).find(is_ours).map(|place| &place.root)
+    }
+
+    /// Checks the variables that only the format string of an unknown macro names.
+    fn names_in_strings(&mut self) {
+        let mut seen: HashSet<Ident> = idents(self.body.source(&self.body.block)).into_iter().collect();
+        for (_, Use { root, mode, .. }) in self.body.uses() {
+            if *mode == Mode::Hidden && self.is_only_hidden(root) && seen.insert(root.clone()) {
+                let (name, span) = (root.to_string(), on_behalf_of(root.span()));
+                let share = placed(&self.kernel.sharer(&name), root.span());
+                self.kernel.borrows.extend(quote_spanned! {span=>
+                    __batch::passed_whole(&(&&&&&__batch::Place(&#root)).__batch_classify().finish(#name, #share).1);
+                });
+            }
+        }
+    }
+
+    fn is_only_hidden(&self, name: &Ident) -> bool {
+        self.body.uses().all(|(_, place)| place.root != *name || place.mode == Mode::Hidden)
     }
 
     fn read(&mut self, operand: &Operand, escapes: &[Escape]) {

@@ -276,6 +276,14 @@ impl VisitMut for Walker<'_> {
         let (opened, is_transparent) = (self.scopes.open(), self.context.is_transparent);
         self.note_rebinding(&block.stmts);
         for statement in &block.stmts {
+            // A macro may declare a constant, which earlier statements see too.
+            if let Stmt::Macro(call) = statement
+                && crate::scan::macros::may_bind_names(&call.mac)
+            {
+                let is_capital = |name: &Ident| name.to_string().starts_with(char::is_uppercase);
+                self.context.is_transparent &=
+                    !crate::syntax::idents(&call.mac.tokens).iter().any(is_capital);
+            }
             if let Stmt::Item(item) = statement {
                 self.scopes.declare(item);
                 // Other items may give a new meaning to a path, a type or a method.
