@@ -5,10 +5,10 @@
 use std::array;
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop};
+use std::mem;
 use std::ptr::{self, NonNull};
 
-use super::space::Flat;
+use super::space::{Flat, Strided, drop_each};
 use crate::array::is_number;
 use crate::index::int::literal_or;
 
@@ -182,11 +182,12 @@ unsafe impl<'a, T: Sync, const SIZE: i64> Flat for Windows<'a, T, SIZE> {
     }
 }
 
-/// The elements of a `Vec`. Dropping this frees the buffer alone; the loop drops the elements.
+/// The elements of a `Vec`.
 pub struct Moved<T> {
     /// Has length zero, and the elements in its spare capacity.
     buffer: Vec<T>,
     count: usize,
+    held: Strided,
 }
 
 impl<T> Moved<T> {
@@ -195,7 +196,18 @@ impl<T> Moved<T> {
         let count = buffer.len();
         // SAFETY: shortening a `Vec` only makes it forget its elements.
         unsafe { buffer.set_len(0) };
-        Self { buffer, count }
+        Self { buffer, count, held: Strided::below(count as u64) }
+    }
+}
+
+impl<T> Drop for Moved<T> {
+    #[inline]
+    fn drop(&mut self) {
+        if mem::needs_drop::<T>() {
+            let elements = self.held.iter().map(|at| self.buffer.as_ptr().wrapping_add(at as usize));
+            // SAFETY: held elements are distinct, within the buffer, and have not been moved out.
+            drop_each(elements.map(|element| unsafe { element.read() }));
+        }
     }
 }
 
@@ -214,11 +226,16 @@ unsafe impl<T: Send> Flat for Moved<T> {
         // SAFETY: the position is within the buffer, and its element has not been moved out.
         unsafe { self.buffer.as_ptr().wrapping_add(position as usize).read() }
     }
+
+    #[inline(always)]
+    fn held(&mut self) -> Option<&mut Strided> {
+        Some(&mut self.held)
+    }
 }
 
-/// The elements of an array.
+/// The elements of an array. Those that are not moved out are dropped with it.
 pub struct MovedArray<T, const N: usize> {
-    elements: [UnsafeCell<ManuallyDrop<Option<T>>>; N],
+    elements: [UnsafeCell<Option<T>>; N],
     count: usize,
 }
 
@@ -226,7 +243,7 @@ impl<T, const N: usize> MovedArray<T, N> {
     #[inline]
     pub(crate) fn new(mut rest: array::IntoIter<T, N>) -> Self {
         let count = rest.len();
-        Self { elements: array::from_fn(|_| UnsafeCell::new(ManuallyDrop::new(rest.next()))), count }
+        Self { elements: array::from_fn(|_| UnsafeCell::new(rest.next())), count }
     }
 }
 

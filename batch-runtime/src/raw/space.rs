@@ -6,6 +6,26 @@ use crate::index::extent::{Counted, Counters, Extent, MAX_AXES, Progression, one
 use crate::index::int::literal_or;
 use crate::index::interval::Interval;
 
+/// Evenly spaced positions. The step wraps, so that it may go backwards.
+#[derive(Clone, Copy)]
+pub struct Strided {
+    first: u64,
+    step: u64,
+    count: u64,
+}
+
+impl Strided {
+    #[inline(always)]
+    pub(super) fn below(count: u64) -> Self {
+        Self { first: 0, step: 1, count }
+    }
+
+    #[inline(always)]
+    pub(super) fn iter(self) -> impl Iterator<Item = u64> {
+        (0..self.count).map(move |at| self.first.wrapping_add(at.wrapping_mul(self.step)))
+    }
+}
+
 /// The items of a loop, by position.
 ///
 /// Beside its items, a space has groups of *counters*: the integers that a header binds, from which ownership
@@ -13,6 +33,9 @@ use crate::index::interval::Interval;
 /// several. Groups are numbered in the order of the loop's pattern.
 ///
 /// A cursor moves in *runs*, within which finding an item takes no carry.
+///
+/// A space that owns its items *holds* them at first: it drops them with itself, as it must if the header leaves
+/// early. Whoever asks for an item has released it before, through `hold_only`.
 ///
 /// # Safety
 ///
@@ -44,8 +67,15 @@ pub unsafe trait Space {
     ///
     /// # Safety
     ///
-    /// The item is within the run and the space, and has not been asked for before.
+    /// The item is within the run and the space, is not held, and has not been asked for before.
     unsafe fn item(&self, cursor: &Self::Cursor, offset: u64) -> Self::Item;
+    /// Leaves all items but these to the caller.
+    ///
+    /// # Safety
+    ///
+    /// The positions are distinct, and it holds their items.
+    #[inline(always)]
+    unsafe fn hold_only(&mut self, _positions: Strided) {}
     /// The counters of that item.
     fn counters(&self, group: usize, cursor: &Self::Cursor, offset: u64) -> Counters;
     /// The values that the counters of a grid's group take.
@@ -78,8 +108,13 @@ pub unsafe trait Flat {
     ///
     /// # Safety
     ///
-    /// The position is below `count`, and has not been asked for before.
+    /// The position is below `count`, is not held, and has not been asked for before.
     unsafe fn at(&self, position: u64) -> Self::Item;
+    /// The positions of the items that it drops with itself, if it keeps track of them.
+    #[inline(always)]
+    fn held(&mut self) -> Option<&mut Strided> {
+        None
+    }
     /// The counter at position zero.
     #[inline(always)]
     fn first_counter(&self) -> i64 {
@@ -130,6 +165,13 @@ unsafe impl<F: Flat> Space for F {
     }
 
     #[inline(always)]
+    unsafe fn hold_only(&mut self, positions: Strided) {
+        if let Some(held) = self.held() {
+            *held = positions;
+        }
+    }
+
+    #[inline(always)]
     fn counters(&self, _: usize, cursor: &u64, offset: u64) -> Counters {
         one_counter(self.first_counter().wrapping_add(cursor.wrapping_add(offset) as i64))
     }
@@ -151,13 +193,29 @@ pub fn iterations<S: Space>(space: &S) -> u64 {
     u64::try_from(space.len()).unwrap_or(u64::MAX)
 }
 
-/// Drops the items at these positions. As in a `Vec`, a panic from one does not spare the others.
+/// Makes the caller answer for every item: it runs or discards each.
+#[inline(always)]
+pub(super) fn release<S: Space>(space: &mut S) {
+    // SAFETY: there are no positions.
+    unsafe { space.hold_only(Strided::below(0)) };
+}
+
+/// Drops the items at these positions.
 ///
 /// # Safety
 ///
-/// The positions are within the space, and their items are never asked for elsewhere.
+/// The positions are within the space, and their items are not held, and never asked for elsewhere.
 #[inline]
 pub(crate) unsafe fn discard<S: Space>(space: &S, positions: impl Iterator<Item = u64>) {
+    if S::OWNS_ITEMS {
+        // SAFETY: the caller's promise.
+        drop_each(positions.map(|position| unsafe { space.item(&space.seek(position), 0) }));
+    }
+}
+
+/// As in a `Vec`, a panic from one item does not spare the others.
+#[inline]
+pub(super) fn drop_each(mut items: impl Iterator) {
     struct Rest<'a, I: Iterator>(&'a mut I);
 
     impl<I: Iterator> Drop for Rest<'_, I> {
@@ -166,12 +224,21 @@ pub(crate) unsafe fn discard<S: Space>(space: &S, positions: impl Iterator<Item 
         }
     }
 
-    if S::OWNS_ITEMS {
-        // SAFETY: the caller's promise.
-        let mut items = positions.map(|position| unsafe { space.item(&space.seek(position), 0) });
-        let rest = Rest(&mut items);
-        rest.0.for_each(drop);
-    }
+    let rest = Rest(&mut items);
+    rest.0.for_each(drop);
+}
+
+/// Drops the items at `left_out`, and goes on holding those at `kept`.
+///
+/// # Safety
+///
+/// It holds the items at both, and no position comes twice.
+#[inline(always)]
+unsafe fn narrow<S: Space>(space: &mut S, kept: Strided, left_out: impl Iterator<Item = u64>) {
+    // SAFETY: the caller's promise.
+    unsafe { space.hold_only(kept) };
+    // SAFETY: likewise, and these are no longer held.
+    unsafe { discard(space, left_out) };
 }
 
 impl Extent {
@@ -252,6 +319,13 @@ unsafe impl<S: Space, const STEP: i64> Space for Picked<S, STEP> {
     }
 
     #[inline(always)]
+    unsafe fn hold_only(&mut self, Strided { first, step, count }: Strided) {
+        let first = self.first.wrapping_add(first.wrapping_mul(self.step));
+        // SAFETY: these are the positions of `inner` that the caller's stand for.
+        unsafe { self.inner.hold_only(Strided { first, step: step.wrapping_mul(self.step), count }) };
+    }
+
+    #[inline(always)]
     fn counters(&self, group: usize, cursor: &u64, offset: u64) -> Counters {
         self.inner.counters(group, &self.inner_cursor(*cursor, offset), 0)
     }
@@ -287,33 +361,47 @@ pub fn rev<S: Space>(inner: S) -> Picked<S, -1> {
 /// What `step_by` becomes. `STEP` is the step where it is a literal.
 #[inline(always)]
 #[track_caller]
-pub fn step_by<S: Space, const STEP: i64>(inner: S, step: usize) -> Picked<S, STEP> {
+pub fn step_by<S: Space, const STEP: i64>(mut inner: S, step: usize) -> Picked<S, STEP> {
     let step = literal_or(STEP, step as i64) as u64;
     assert!(step != 0, "the step of `step_by` must be non-zero");
     let count = match addressable_len(&inner) {
         0 => 0,
         len => u128::from((len - 1) as u64 / step) + 1,
     };
-    // SAFETY: these are the positions that the result leaves out.
-    unsafe { discard(&inner, (0..iterations(&inner)).filter(|position| position % step != 0)) };
+    let left_out = (0..iterations(&inner)).filter(|position| position % step != 0);
+    // SAFETY: these are the positions that the result has, and the others.
+    unsafe { narrow(&mut inner, Strided { first: 0, step, count: count as u64 }, left_out) };
     Picked { inner, first: 0, step, count }
 }
 
 /// What `skip` becomes.
 #[inline(always)]
 #[track_caller]
-pub fn skip<S: Space>(inner: S, skipped: usize) -> Picked<S, 1> {
+pub fn skip<S: Space>(mut inner: S, skipped: usize) -> Picked<S, 1> {
     let count = addressable_len(&inner).saturating_sub(skipped as u128);
-    // SAFETY: these are the positions that the result leaves out.
-    unsafe { discard(&inner, 0..iterations(&inner).min(skipped as u64)) };
+    let left_out = 0..iterations(&inner).min(skipped as u64);
+    // SAFETY: these are the positions that the result has, and the others.
+    unsafe { narrow(&mut inner, Strided { first: skipped as u64, step: 1, count: count as u64 }, left_out) };
     Picked { inner, first: skipped as u64, step: 1, count }
+}
+
+/// Drops the items from position `end` on.
+///
+/// # Safety
+///
+/// It holds all its items, and those from `end` on are never asked for.
+#[inline(always)]
+unsafe fn truncate<S: Space>(space: &mut S, end: u64) {
+    let len = iterations(space);
+    // SAFETY: the caller's promise.
+    unsafe { narrow(space, Strided::below(len.min(end)), end..len) };
 }
 
 /// What `take` becomes.
 #[inline(always)]
-pub fn take<S: Space>(inner: S, taken: usize) -> Picked<S, 1> {
-    // SAFETY: these are the positions that the result leaves out.
-    unsafe { discard(&inner, taken as u64..iterations(&inner)) };
+pub fn take<S: Space>(mut inner: S, taken: usize) -> Picked<S, 1> {
+    // SAFETY: the result ends there.
+    unsafe { truncate(&mut inner, taken as u64) };
     Picked { count: inner.len().min(taken as u128), inner, first: 0, step: 1 }
 }
 
@@ -322,12 +410,12 @@ pub struct Zip<A, B>(pub(crate) A, pub(crate) B);
 
 /// What `zip` becomes.
 #[inline(always)]
-pub fn zip<A: Space, B: Space>(left: A, right: B) -> Zip<A, B> {
+pub fn zip<A: Space, B: Space>(mut left: A, mut right: B) -> Zip<A, B> {
     let (left_len, right_len) = (iterations(&left), iterations(&right));
     // SAFETY: the result ends with the shorter space.
-    unsafe { discard(&left, right_len..left_len) };
+    unsafe { truncate(&mut left, right_len) };
     // SAFETY: likewise.
-    unsafe { discard(&right, left_len..right_len) };
+    unsafe { truncate(&mut right, left_len) };
     Zip(left, right)
 }
 
@@ -366,6 +454,14 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
         let left = unsafe { self.0.item(&cursor.0, offset) };
         // SAFETY: likewise.
         (left, unsafe { self.1.item(&cursor.1, offset) })
+    }
+
+    #[inline(always)]
+    unsafe fn hold_only(&mut self, positions: Strided) {
+        // SAFETY: the caller's promise holds for both spaces.
+        unsafe { self.0.hold_only(positions) };
+        // SAFETY: likewise.
+        unsafe { self.1.hold_only(positions) };
     }
 
     #[inline(always)]
