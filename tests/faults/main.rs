@@ -3,6 +3,7 @@
 mod checked;
 #[cfg(unix)]
 mod fork;
+mod global_pool;
 mod isolation;
 mod lifecycle;
 mod panics;

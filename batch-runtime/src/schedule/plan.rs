@@ -50,9 +50,11 @@ impl Needs {
 /// The stretch from `start` on that runs next, of a loop of `len` iterations. Nearly always it is all of it.
 #[inline(always)]
 fn wave_from(start: u64, len: u64, options: &Options, needs: &Needs) -> Range<u64> {
+    let suits_options = matches!(options.schedule, Schedule::Auto | Schedule::Dynamic)
+        && options.min_batch.is_none_or(|min_batch| min_batch <= FIRST_WAVE / 2);
+    // Waves are part of the grouping of a float reduction, on which the options must have no bearing.
     let in_waves = len > LONGEST_WAVE
-        && matches!(options.schedule, Schedule::Auto | Schedule::Dynamic)
-        && options.min_batch.is_none_or(|min_batch| min_batch <= FIRST_WAVE / 2)
+        && (suits_options || needs.blocks)
         && needs.allows_one_chunk()
         && !(needs.few_chunks || needs.one_wave || options.is_in_order);
     let size = start.clamp(FIRST_WAVE, LONGEST_WAVE);
@@ -91,14 +93,19 @@ impl<'a> Plan<'a> {
         let limit = if needs.bounded_chunks { MAX_PARTS } else { u32::MAX as usize };
         let most_chunks = room.clamp(1, limit as u64) as usize;
 
-        let pool_size = if most_chunks > 1 && !options.is_in_order { pool::size() } else { 1 };
-        let allowed =
-            pool_size.min(options.threads).min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
         let estimate = site.estimate(wave_len);
         let is_long = estimate.is_none_or(|nanos| nanos >= LONG_NANOS);
         let is_automatic = options.min_batch.is_none();
         let is_audited = is_automatic && !is_long && site.audit.wants_a_call_alone();
-        let (threads, team) = if is_audited || (is_automatic && site.is_short(wave_len)) {
+        let stays_alone = is_audited || (is_automatic && site.is_short(wave_len)) || pool::is_serial();
+
+        // Asking for the pool's size starts the global pool, so only a loop that depends on the answer asks.
+        let most_threads = options.threads.min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
+        let is_cut_by_pool = needs.repeatable_chunks && needs.exact_chunks.is_none();
+        let needs_pool = most_threads > 1 && !options.is_in_order && (is_cut_by_pool || !stays_alone);
+        let pool_size = if needs_pool { pool::size() } else { 1 };
+        let allowed = pool_size.min(most_threads);
+        let (threads, team) = if stays_alone {
             (1, None)
         } else {
             gather(allowed, pool_size, estimate.filter(|_| is_automatic))
@@ -148,7 +155,7 @@ fn affordable_chunks(site: &Site, estimate: Option<u64>, threads: usize) -> usiz
 #[inline(always)]
 fn gather(allowed: usize, pool_size: usize, estimate: Option<u64>) -> (usize, Option<Team>) {
     let threads = estimate.map_or(allowed, |nanos| cutoff::useful_threads(nanos, allowed));
-    if threads == 1 || pool::is_serial() || estimate.is_some_and(workers::is_crowded) {
+    if threads == 1 || estimate.is_some_and(workers::is_crowded) {
         return (1, None);
     }
     match Team::take(pool_size) {
@@ -158,5 +165,37 @@ fn gather(allowed: usize, pool_size: usize, estimate: Option<u64>) -> (usize, Op
             (1, None)
         }
         None => (1, None),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where the first waves end, and where the blocks of each begin.
+    fn grouping(len: u64, options: Options) -> Vec<(u64, Vec<u64>)> {
+        let needs = Needs { blocks: true, bounded_chunks: true, ..Needs::default() };
+        let (site, mut waves, mut start) = (Site::new(), Vec::new(), 0);
+        while start < len && waves.len() < 20 {
+            let cuts = pool::serial(|| Plan::new(start, len, &site, &options, &needs)).cuts;
+            let blocks = Cuts::new(start..cuts.end(), len, cuts.grouping(), cuts.blocks());
+            start = cuts.end();
+            waves.push((start, (0..blocks.chunks()).map(|block| blocks.chunk(block).start).collect()));
+        }
+        waves
+    }
+
+    #[test]
+    fn options_do_not_regroup_a_float_sum_of_any_length() {
+        for len in [LONGEST_WAVE, LONGEST_WAVE + 1, 5 * LONGEST_WAVE + 3, u64::MAX] {
+            let expected = grouping(len, Options::DEFAULT);
+            assert_eq!(expected.len() > 1, len > LONGEST_WAVE);
+            for schedule in [Schedule::Auto, Schedule::Even, Schedule::Stride, Schedule::Dynamic] {
+                for (min_batch, threads) in [(1, 1), (1, 5), (40_000, 2), (1 << 27, 3), (usize::MAX, 2)] {
+                    let options = Options::DEFAULT.schedule(schedule).min_batch(min_batch).threads(threads);
+                    assert!(grouping(len, options) == expected, "{len} iterations, {options:?}");
+                }
+            }
+        }
     }
 }
