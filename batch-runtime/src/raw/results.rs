@@ -16,6 +16,7 @@ use crate::kernel::exit::Flow;
 use crate::reduce::Reducer;
 use crate::schedule::cuts::{Chunk, Cuts, Pieces};
 use crate::schedule::earliest::Earliest;
+use crate::schedule::nesting::Level;
 
 pub(super) type Cut<O, G> =
     unsafe fn(*mut (), &Cuts, bool) -> (*const O, *const G, Option<<O as Reducer>::Partial>);
@@ -103,6 +104,7 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
 /// The task's functions and `cut` belong to its kernel, which threads may share. Partials and exits are `Send`.
 #[inline(never)]
 pub(super) unsafe fn execute<O: Reducer, G: Reducer, E>(task: &Task<'_>, cut: Cut<O, G>) -> Outcome<O, G, E> {
+    let _level = Level::enter();
     let (mut start, mut joined) = (0, None);
     loop {
         let mut job = Job::new(task, start);
@@ -250,7 +252,10 @@ fn with_room(layout: Layout, work: &mut dyn FnMut(*mut u8)) {
     const KB: usize = 1024;
     match layout.size() {
         _ if layout.align() > align_of::<Room<0>>() => on_heap(layout, work),
+        size if size <= 128 => on_stack::<128>(work),
+        size if size <= 512 => on_stack::<512>(work),
         size if size <= 2 * KB => on_stack::<{ 2 * KB }>(work),
+        size if size <= 8 * KB => on_stack::<{ 8 * KB }>(work),
         size if size <= 24 * KB => on_stack::<{ 24 * KB }>(work),
         size if size <= 64 * KB => on_stack::<{ 64 * KB }>(work),
         size if size <= 160 * KB => on_stack::<{ 160 * KB }>(work),

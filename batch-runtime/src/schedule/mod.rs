@@ -4,6 +4,7 @@ mod audit;
 pub mod cutoff;
 pub mod cuts;
 pub mod earliest;
+pub mod nesting;
 pub mod options;
 pub mod plan;
 pub mod workers;
