@@ -24,6 +24,7 @@ mod options;
 mod ordered;
 mod reductions;
 mod reproducible;
+mod resources;
 mod scatter;
 mod segments;
 mod spellings;

@@ -58,10 +58,12 @@ impl Spaces<'_> {
                 let (size, slice) =
                     (literal(args.first()), borrowing("__batch_slice", "__batch_slice_mut", method));
                 let (is_exact, is_from_end) = (name.contains("exact"), name.starts_with('r'));
+                let elements = without_own_cut(receiver, method);
+                let slice = quote_spanned!(span=> __batch::decoys::having(#elements, #receiver.#slice()));
                 match name == "windows" {
-                    true => quote_spanned!(span=> __batch::windows::<_, #size>(#receiver.#slice(), #args)),
+                    true => quote_spanned!(span=> __batch::windows::<_, #size>(#slice, #args)),
                     false => {
-                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(#receiver.#slice()), #args))
+                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(#slice), #args))
                     }
                 }
             }
@@ -75,17 +77,34 @@ impl Spaces<'_> {
                 self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0)
             }
             Node::Adapted { inner, method, argument } => {
-                let (inner, span) = (self.of(inner), on_behalf_of(method.span()));
+                let (inner, span) =
+                    (self.receiver(inner, method, argument.is_some()), on_behalf_of(method.span()));
                 let function = Ident::new(&method.to_string().replace("copied", "cloned"), span);
                 let step = literal(argument.as_ref());
                 let generics = (method == "step_by").then(|| code!(::<_, #step>));
                 quote_spanned!(span=> __batch::#function #generics(#inner, #argument))
             }
-            Node::Zip(left, right) => {
-                let (left, right) = (self.of(left), self.of(right));
+            Node::Zip(left, method, right) => {
+                let (left, right) = (self.receiver(left, method, true), self.of(right));
                 code!(__batch::zip(#left, #right))
             }
         }
+    }
+
+    /// The space of an adaptor's receiver. One that is no iterator may have its own method of that name.
+    fn receiver(&self, node: &Node, method: &Ident, has_argument: bool) -> TokenStream {
+        let Node::Value { expr, group } = node else { return self.of(node) };
+        if matches!(bare(expr), Expr::Range(_)) {
+            return self.of(node);
+        }
+        let (value, span) = (bare(expr), on_behalf_of(expr.span()));
+        let argument = has_argument.then(|| code!(__batch::diverge()));
+        let probe = quote_spanned!(on_behalf_of(method.span())=>
+            __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
+        );
+        let probe = dead(code!(use __batch::decoys::adaptors::*; #probe));
+        let value = quote_spanned!(span=> match (#value,) { (__source,) => { #probe __source } });
+        self.source(value, expr.span(), *group)
     }
 
     fn source(&self, value: impl ToTokens, span: Span, group: usize) -> TokenStream {
@@ -93,6 +112,28 @@ impl Spaces<'_> {
         let space = quote_spanned!(span=> __batch::space(#value));
         if self.typed.contains(&group) { quote_spanned!(span=> #counter_type.check(#space)) } else { space }
     }
+}
+
+/// Code that only has its types checked.
+fn dead(statements: TokenStream) -> TokenStream {
+    code!(#[allow(unreachable_code)] if false { __batch::diverge(); #statements })
+}
+
+/// Has rustc prove that `receiver.method(..)` is the slice's method. It gives the type of the elements, since this
+/// copy of the receiver may have nothing else to infer it from.
+fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
+    let span = on_behalf_of(method.span());
+    let probe = quote_spanned!(span=> __batch::decoys::found(__receiver.#method(__batch::diverge())););
+    let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Before::this(&#receiver););
+    let elements =
+        quote_spanned!(span=> __elements = __batch::Some(__batch::Kind::of(__receiver.__batch_slice())););
+    let probes = dead(code! {
+        #receiver
+        { use __batch::decoys::shared::*; #probe }
+        { use __batch::decoys::exclusive::*; #probe }
+        #elements
+    });
+    code!({ let mut __elements = __batch::None; #probes __elements })
 }
 
 /// One of two methods of ours, by whether the user's borrows mutably.

@@ -28,7 +28,7 @@ pub enum Node {
         method: Ident,
         argument: Option<Expr>,
     },
-    Zip(Box<Node>, Box<Node>),
+    Zip(Box<Node>, Ident, Box<Node>),
 }
 
 impl Node {
@@ -36,7 +36,7 @@ impl Node {
     pub fn is_reversed(&self) -> bool {
         match self {
             Self::Adapted { inner, method, .. } => method == "rev" || inner.is_reversed(),
-            Self::Zip(left, right) => left.is_reversed() || right.is_reversed(),
+            Self::Zip(left, _, right) => left.is_reversed() || right.is_reversed(),
             _ => false,
         }
     }
@@ -173,6 +173,7 @@ impl Header {
             }
             ("zip", 1, Some(other)) => Node::Zip(
                 self.node(&call.receiver, left, is_dense)?.into(),
+                call.method.clone(),
                 self.node(other, right, is_dense)?.into(),
             ),
             ("into_iter", 0, _) if matches!(bare(&call.receiver), Expr::MethodCall(_) | Expr::Range(_)) => {

@@ -1,6 +1,7 @@
 //! What may stand after `in`. It becomes a space, which `raw::space` defines.
 
 pub mod counter;
+pub mod decoys;
 pub mod grid;
 pub mod receiver;
 

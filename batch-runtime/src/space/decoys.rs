@@ -1,0 +1,121 @@
+//! Proof that a method in a header is the one that its name suggests.
+//!
+//! In dead code, the macro calls it with a decoy of the same name in scope. Method lookup meets the decoy just before
+//! the standard method, so if it finds anything else, that is the user's own.
+
+#![allow(missing_docs, reason = "a decoy has nothing but its name")]
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::receiver::Kind;
+use crate::types::diverge;
+
+/// What a decoy returns.
+pub struct Decoy;
+
+#[diagnostic::on_unimplemented(
+    message = "this method is not the standard one of its name, so `batch!` cannot split its items between threads",
+    label = "this returns a `{Self}`",
+    note = "wrap the call in `batch::items(..)`, which buffers its items"
+)]
+pub trait Standard {}
+
+#[diagnostic::do_not_recommend]
+impl Standard for Decoy {}
+
+/// Requires that lookup has found the decoy.
+pub fn found(_: impl Standard) {}
+
+/// Gives the slice, and ties its type to the one that dead code has found.
+#[inline(always)]
+pub fn having<T: ?Sized, B: Deref<Target = T>>(_: Option<Kind<T>>, slice: B) -> B {
+    slice
+}
+
+/// One step of lookup ahead of a receiver, where a decoy can stand even if that is a slice itself.
+pub struct Before<R: ?Sized>(PhantomData<R>);
+
+impl<R: ?Sized> Before<R> {
+    pub fn this(_: &R) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<R: ?Sized> Deref for Before<R> {
+    type Target = R;
+
+    fn deref(&self) -> &R {
+        diverge()
+    }
+}
+
+impl<R: ?Sized> DerefMut for Before<R> {
+    fn deref_mut(&mut self) -> &mut R {
+        diverge()
+    }
+}
+
+/// A step at which lookup finds a slice's methods.
+pub trait Slice {}
+
+impl<T> Slice for [T] {}
+impl<T> Slice for &[T] {}
+impl<T> Slice for &mut [T] {}
+
+macro_rules! decoys {
+    ($name:ident, $receiver:ty, $($method:ident($($argument:ty)?))*) => {
+        pub trait $name {
+            $(fn $method(self: $receiver $(, _: $argument)?) -> super::Decoy {
+                super::Decoy
+            })*
+        }
+    };
+}
+
+macro_rules! cuts {
+    ($receiver:ty) => {
+        cuts!($receiver, __BatchPointer __BatchArray);
+        impl<P: std::ops::Deref<Target: super::Slice> + ?Sized> __BatchPointer for P {}
+        impl<T, const N: usize> __BatchArray for [T; N] {}
+    };
+    ($receiver:ty, $($name:ident)*) => {$(
+        decoys!($name, $receiver, chunks(usize) chunks_mut(usize) chunks_exact(usize) chunks_exact_mut(usize)
+            rchunks(usize) rchunks_mut(usize) rchunks_exact(usize) rchunks_exact_mut(usize) windows(usize));
+    )*};
+}
+
+/// For `chunks` and its kin. A decoy may hide a method that takes `self` in another way, so there are two kinds.
+pub mod shared {
+    cuts!(&Self);
+}
+
+/// See [`shared`].
+pub mod exclusive {
+    cuts!(&mut Self);
+}
+
+/// For `take` and its kin.
+pub mod adaptors {
+    use super::{Decoy, Kind, diverge};
+
+    decoys!(__BatchAdaptor, &mut Self, rev() copied() cloned() enumerate() skip(()) take(()) step_by(()) zip(()));
+    impl<T> __BatchAdaptor for T {}
+
+    /// Found first by method lookup. An iterator's adaptors are the standard ones.
+    pub trait __BatchIterator {
+        fn __batch_unless_iterator(&self) -> Decoy {
+            Decoy
+        }
+    }
+
+    /// Found second.
+    pub trait __BatchOther<T> {
+        fn __batch_unless_iterator(&self) -> T {
+            diverge()
+        }
+    }
+
+    impl<T: Iterator> __BatchIterator for &Kind<T> {}
+    impl<T> __BatchOther<T> for Kind<T> {}
+}
