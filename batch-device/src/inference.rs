@@ -3,9 +3,10 @@
 //! The macros emit a twin of the body, which is type-checked but never runs, with a [`Slot`] around each
 //! expression whose type they need. The code that describes the body then asks those slots.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::panic::RefUnwindSafe;
 use std::rc::Rc;
 
 use crate::array::Array;
@@ -70,12 +71,28 @@ pub struct Definition<R> {
     callee: Callee,
     /// The type of the function, if it is a free one.
     original: Option<TypeId>,
+    rival: Option<Rival>,
     result: PhantomData<R>,
+}
+
+/// An unmarked inherent method that hides a trait's marked one. A call of it finds the companion of the trait's.
+pub struct Rival {
+    path: &'static str,
+    /// Whether its type has parameters, so that generic code can call it too.
+    is_generic: bool,
+}
+
+impl Rival {
+    /// Each pair has the path that a name leads to on the type, and where it leads if the type has no such method.
+    pub fn of(method: [&'static str; 2], companion: [&'static str; 2], is_generic: bool) -> Option<Self> {
+        (method[0] != method[1] && companion[0] == companion[1])
+            .then_some(Self { path: method[0], is_generic })
+    }
 }
 
 impl<R> Definition<R> {
     fn new(callee: Callee) -> Self {
-        Self { callee, original: None, result: PhantomData }
+        Self { callee, original: None, rival: None, result: PhantomData }
     }
 
     pub fn function(describe: impl Fn() -> Function + 'static) -> Self {
@@ -91,6 +108,27 @@ impl<R> Definition<R> {
 
     pub fn describing<F: 'static>(self, _: Slot<F>) -> Self {
         Self { original: Some(TypeId::of::<F>()), ..self }
+    }
+
+    pub fn hidden_by(self, rival: Option<Rival>) -> Self {
+        Self { rival, ..self }
+    }
+
+    /// For a call by path, whose type tells what it calls.
+    pub fn called_as<F>(self, _: Slot<F>) -> Self {
+        self.unless_rival(|rival| rival.path == type_name::<F>())
+    }
+
+    /// For a method call. On a type parameter it reaches the trait's method, whatever else the type has.
+    pub fn called_on(self, is_concrete: bool) -> Self {
+        self.unless_rival(|rival| is_concrete || rival.is_generic)
+    }
+
+    fn unless_rival(self, is_called: impl FnOnce(&Rival) -> bool) -> Self {
+        match &self.rival {
+            Some(rival) if is_called(rival) => Self { callee: Callee::Unmarked(rival.path), ..self },
+            _ => self,
+        }
     }
 
     /// An unmarked function can hide a marked one, and leave the type beside that one visible.
@@ -119,7 +157,18 @@ impl<T: Capture> Probe<T> {
     }
 }
 
+/// All plain data has this auto trait, but rustc cannot tell so of a type parameter.
+impl<T: RefUnwindSafe> Probe<T> {
+    pub fn is_concrete(&self) -> bool {
+        true
+    }
+}
+
 pub trait ProbeFallback<T> {
+    fn is_concrete(&self) -> bool {
+        false
+    }
+
     fn pointee(&self) -> Option<Type> {
         None
     }

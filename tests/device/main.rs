@@ -30,4 +30,5 @@ mod random;
 mod reductions;
 #[cfg(any(feature = "gpu", feature = "cuda"))]
 mod refusals;
+mod rivals;
 mod support;

@@ -55,7 +55,9 @@ impl Describer {
         args.insert(0, description);
         let (receiver, companion, turbofish) =
             (self.placeholder(&slot), companion(&call.method), &call.turbofish);
-        Ok((quote!(#receiver.#companion #turbofish(#(#placeholders),*)), args))
+        let runtime = &self.runtime;
+        let definition = quote!(#receiver.#companion #turbofish(#(#placeholders),*));
+        Ok((quote!(#definition.called_on(#runtime::Probe(#slot).is_concrete())), args))
     }
 
     fn path_call(&mut self, call: &mut ExprCall) -> Result<(TokenStream, Vec<TokenStream>)> {
@@ -70,14 +72,14 @@ impl Describer {
             let companion = call_companion(callee.span());
             return Ok((quote!(#callee::#companion(#(#placeholders),*)), args));
         }
+        let function = self.observe(&mut call.func);
         if !is_associated(&callee) {
-            let function = self.observe(&mut call.func);
             return Ok((self.free_function(callee, &function, &placeholders), args));
         }
         if let Some(last) = callee.path.segments.last_mut() {
             last.ident = companion(&last.ident);
         }
-        Ok((quote!(#callee(#(#placeholders),*)), args))
+        Ok((quote!(#callee(#(#placeholders),*).called_as(#function)), args))
     }
 
     /// `#[function]` declares a type beside the function, which `use` imports with it. Where there is none, the

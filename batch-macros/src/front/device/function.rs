@@ -18,6 +18,7 @@ use syn::{
 
 use super::control::FUNCTION;
 use super::describe::{Describer, Subject, refuse_cfg};
+use super::rivals::rival;
 use super::{call_companion, companion, refusal, runtime_of};
 use crate::front::attribute::with_error;
 use crate::parse::{Facade, check_nesting};
@@ -60,14 +61,12 @@ fn single(runtime: &TokenStream, item: &ItemFn) -> Result<TokenStream> {
         item.vis.to_token_stream()
     };
     if sig.receiver().is_some() || mentions_self(quote!(#sig #block)) {
-        return Companion { attrs, vis, name: companion(name), bounds: Vec::new(), free: false }.of(
-            runtime,
-            sig,
-            Some(block),
-        );
+        return Companion { attrs, vis, name: companion(name), bounds: Vec::new(), free: false, rival: None }
+            .of(runtime, sig, Some(block));
     }
     let (name_there, conditions) = (call_companion(name.span()), conditions(attrs));
-    let described = Companion { attrs, vis: vis.clone(), name: name_there, bounds: Vec::new(), free: true };
+    let described =
+        Companion { attrs, vis: vis.clone(), name: name_there, bounds: Vec::new(), free: true, rival: None };
     let described = described.of(runtime, sig, Some(block))?;
     Ok(quote! {
         #conditions
@@ -92,7 +91,11 @@ fn implementation(runtime: &TokenStream, mut item: ItemImpl) -> Result<TokenStre
         let ImplItem::Fn(method) = member else { continue };
         method.attrs.retain(|attribute| !is_function_attribute(attribute));
         let (vis, name) = (method.vis.to_token_stream(), companion(&method.sig.ident));
-        let companion = Companion { attrs: &method.attrs, vis, name, bounds: bounds.clone(), free: false };
+        let rival = item.trait_.as_ref().and_then(|implemented| {
+            rival(runtime, &item.generics, &item.self_ty, &implemented.0, &method.sig)
+        });
+        let companion =
+            Companion { attrs: &method.attrs, vis, name, bounds: bounds.clone(), free: false, rival };
         added.push(companion.of(runtime, &method.sig, Some(&method.block))?);
     }
     item.items.extend(added.into_iter().map(ImplItem::Verbatim));
@@ -106,7 +109,8 @@ fn declaration(runtime: &TokenStream, mut item: ItemTrait) -> Result<TokenStream
         let TraitItem::Fn(method) = member else { continue };
         method.attrs.retain(|attribute| !is_function_attribute(attribute));
         let (name, bounds) = (companion(&method.sig.ident), vec![quote!(Self)]);
-        let companion = Companion { attrs: &method.attrs, vis: quote!(), name, bounds, free: false };
+        let companion =
+            Companion { attrs: &method.attrs, vis: quote!(), name, bounds, free: false, rival: None };
         added.push(companion.of(runtime, &method.sig, method.default.as_ref())?);
     }
     item.items.extend(added.into_iter().map(TraitItem::Verbatim));
@@ -132,6 +136,8 @@ struct Companion<'a> {
     /// Types that have to be `Plain`, beside the function's own parameters.
     bounds: Vec<TokenStream>,
     free: bool,
+    /// What finds an inherent method that hides this one.
+    rival: Option<TokenStream>,
 }
 
 /// Adds `Plain` to each `impl Trait`.
@@ -177,7 +183,10 @@ impl Companion<'_> {
             sig.generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Plain));
         }
         // The companion of a refused body stays, so that its callers get no second error.
-        let described = |body| describe(runtime, original, body, &result, self.free).unwrap_or_else(refusal);
+        let described = |body| match (describe(runtime, original, body, &result, self.free), &self.rival) {
+            (Ok(definition), Some(rival)) => quote!({ #runtime::Definition::hidden_by(#definition, #rival) }),
+            (definition, _) => definition.unwrap_or_else(refusal),
+        };
         let body = body.map_or(quote!(;), described);
         let (vis, conditions) = (self.vis, conditions(self.attrs));
         Ok(quote! {

@@ -21,6 +21,7 @@ mod launch;
 mod option;
 mod patterns;
 mod plain;
+mod rivals;
 
 pub use function::function;
 pub use launch::{broadcast, for_loop};
