@@ -114,14 +114,14 @@ impl AddAssign for Table {
 
 /// Runs `work` as a program's main thread would, with a pool of ordinary workers.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-fn with_workers(work: impl FnOnce(&Meeting) + Send) {
+fn with_workers(work: fn(&Meeting)) {
     let spawn = |worker: rayon::ThreadBuilder| {
         let bytes = if worker.index() == 0 { 8 << 20 } else { 2 << 20 };
         std::thread::Builder::new().stack_size(bytes).spawn(|| worker.run()).map(drop)
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).spawn_handler(spawn).build().unwrap();
-    let work = std::sync::Mutex::new(Some(work));
-    pool.broadcast(|on| (on.index() == 0).then(|| work.lock().unwrap().take().unwrap()(&Meeting::of(3))));
+    // Inlined, its frame would be on every worker.
+    pool.broadcast(|on| (on.index() == 0).then(|| black_box(work)(&Meeting::of(3))));
 }
 
 #[test]
@@ -247,6 +247,36 @@ fn a_level_of_recursion_takes_little_stack() {
         let each = ((&raw const lowest).addr() - lowest.load(Relaxed)) / levels;
         assert!(each < bytes, "{each} bytes a level");
     });
+}
+
+#[test]
+fn a_reduction_is_grouped_alike_at_any_depth() {
+    fn brackets(levels: usize, words: &[String]) -> Option<String> {
+        let mut text = String::new();
+        if levels > 0 {
+            batch!(
+                min_batch = 1,
+                for _ in 0..1 {
+                    text = brackets(levels - 1, words)?;
+                }
+            );
+            return Some(text);
+        }
+        let (join, mut counts) = (|earlier, later| format!("({earlier} {later})"), vec![0; words.len()]);
+        batch!(
+            reduce(text, String::new(), join),
+            for (at, word) in words.to_vec().into_iter().enumerate() {
+                counts[at] += 1;
+                text.push(word.chars().next()?);
+            }
+        );
+        counts.iter().all(|&count| count == 1).then_some(text)
+    }
+
+    let mut words = Vec::from_iter((0..100).map(|number| format!("{}", number % 7)));
+    on_each_pool(|| assert_eq!(brackets(30, &words).unwrap(), brackets(0, &words).unwrap()));
+    words[60].clear();
+    on_each_pool(|| assert_eq!(brackets(30, &words), None));
 }
 
 #[test]

@@ -53,11 +53,13 @@ mod spare {
     }
 
     /// If `work` unwinds from a spare stack, the process aborts.
-    pub(super) fn call(bytes: usize, mut work: &mut dyn FnMut()) {
+    pub(super) fn call(bytes: usize, work: &mut dyn FnMut()) {
         extern "C" fn enter(work: &mut &mut dyn FnMut()) {
             work();
         }
 
+        // If it were inlined here, its frame would be on the old stack.
+        let mut work = std::hint::black_box(work);
         let (here, (low, high)) = ((&raw const work).addr(), CURRENT.get());
         if (low..high).contains(&here) && here - low >= bytes {
             return work();

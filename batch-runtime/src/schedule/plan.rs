@@ -81,6 +81,12 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// The cuts of the first wave, if this thread runs it alone.
+    #[inline(never)]
+    pub(crate) fn cuts_alone(len: u64, site: &'a Site, options: &Options, needs: &Needs) -> Cuts {
+        pool::serial(|| Self::new(0, len, site, options, needs).cuts)
+    }
+
     /// Plans the wave that begins at `start`.
     #[inline(always)]
     pub(crate) fn new(start: u64, len: u64, site: &'a Site, options: &Options, needs: &Needs) -> Self {
