@@ -127,7 +127,6 @@ fn with_workers(work: fn(&Meeting)) {
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn large_partial_results_fit_any_worker() {
-    let all = Vec::from_iter(1..=24);
     with_workers(|meeting| {
         let mut sum = Table::EMPTY;
         batch!(
@@ -137,7 +136,7 @@ fn large_partial_results_fit_any_worker() {
                 sum += Table::marking(i);
             }
         );
-        assert_eq!(sum.head(), all);
+        assert_eq!(sum.head(), Vec::from_iter(1..=24));
     });
     with_workers(|meeting| {
         let mut seen = Table::EMPTY;
@@ -153,7 +152,7 @@ fn large_partial_results_fit_any_worker() {
                 seen.0[i] = i as u64 + 1;
             }
         );
-        assert_eq!(seen.head(), all);
+        assert_eq!(seen.head(), Vec::from_iter(1..=24));
     });
     with_workers(|meeting| {
         let (mut least, mut best) = (usize::MAX, Table::EMPTY);
