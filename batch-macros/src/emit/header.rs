@@ -98,7 +98,7 @@ impl Spaces<'_> {
             return self.of(node);
         }
         let (value, span) = (bare(expr), on_behalf_of(expr.span()));
-        let argument = has_argument.then(|| code!(__batch::diverge()));
+        let argument = has_argument.then(|| code!(__batch::decoys::any()));
         let probe = quote_spanned!(on_behalf_of(method.span())=>
             __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
         );
@@ -123,7 +123,7 @@ fn dead(statements: TokenStream) -> TokenStream {
 /// copy of the receiver may have nothing else to infer it from.
 fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
     let span = on_behalf_of(method.span());
-    let probe = quote_spanned!(span=> __batch::decoys::found(__receiver.#method(__batch::diverge())););
+    let probe = quote_spanned!(span=> __batch::decoys::found(__receiver.#method(__batch::decoys::any())););
     let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Before::this(&#receiver););
     let elements =
         quote_spanned!(span=> __elements = __batch::Some(__batch::Kind::of(__receiver.__batch_slice())););

@@ -24,6 +24,11 @@ pub trait Standard {}
 #[diagnostic::do_not_recommend]
 impl Standard for Decoy {}
 
+/// An argument of whatever type the method takes.
+pub fn any<T>() -> T {
+    diverge()
+}
+
 /// Requires that lookup has found the decoy.
 pub fn found(_: impl Standard) {}
 
