@@ -26,6 +26,7 @@ mod own_names;
 mod partials;
 mod reductions;
 mod reproducible;
+mod resources;
 mod scatter;
 mod segments;
 mod spellings;
