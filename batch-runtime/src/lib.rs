@@ -95,6 +95,7 @@ pub mod __private {
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
     pub use crate::space::counter::CounterType;
+    pub use crate::space::decoys;
     pub use crate::space::grid::collapse;
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};

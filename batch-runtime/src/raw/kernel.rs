@@ -2,6 +2,9 @@
 //!
 //! Contract: each position is run or discarded once, with arguments that were prepared, cut and lent for it.
 
+mod deep;
+mod large;
+
 use std::hint::black_box;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -11,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::arg::Arg;
 use super::job::{Feed, Functions, Task};
 use super::results::{Pace, Results, execute};
-use super::space::{Space, discard, iterations};
+use super::space::{Space, discard, iterations, release};
 use super::vector::{Body, Spread};
 use crate::index::listed::Checks;
 use crate::kernel::exit::{Exits, Flow};
@@ -22,6 +25,7 @@ use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cutoff::{Site, Stopwatch};
 use crate::schedule::cuts::{Chunk, Cuts, Grouping, LANES, Pieces};
+use crate::schedule::nesting::is_deep;
 use crate::schedule::options::Options;
 use crate::schedule::plan::Needs;
 use crate::view::lent::Lent;
@@ -109,6 +113,21 @@ where
         (I, K, O, G): Shared,
         (O::Partial, G::Partial, E): Carried,
     {
+        if const { Self::IS_LARGE } {
+            // SAFETY: the bounds above hold, and `self` ends here.
+            unsafe { self.run_on_spare_stack(site, options) }
+        } else {
+            // SAFETY: likewise.
+            unsafe { self.run_here(site, options) }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The bounds of [`Self::run`] hold, and the loop runs once.
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn run_here(&mut self, site: &Site, options: Options) -> Outcome<O, G, E> {
         let len = iterations(&self.space);
         assert!(len != 0, "batch: an empty loop is not run");
         let mut needs = Needs {
@@ -120,13 +139,14 @@ where
             may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
+        release(&mut self.space);
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.space, 0..len) };
         self.args.prepare(&self.space, &mut needs);
         let checks = self.args.checks(&self.nest.measure(&self.space));
         self.version =
             Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
-        if needs.allows_one_chunk() && options.min_batch.is_none() && site.is_short(len) {
+        if needs.allows_one_chunk() && (options.min_batch.is_none() && site.is_short(len) || is_deep(len)) {
             let stopwatch = Stopwatch::start();
             let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
             let pace = Pace::alone(if G::EXACT {
@@ -143,12 +163,21 @@ where
             return outcome;
         }
         unreached.hand_on();
+        if const { !O::EXACT && G::EXACT }
+            && needs.exact_chunks.is_none()
+            && !options.is_in_order
+            && is_deep(len)
+        {
+            // SAFETY: the arguments are prepared, and a loop this short is one wave.
+            return unsafe { self.run_in_turn(site, &options, &needs) };
+        }
         let functions = &const {
-            Functions { work: Self::work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
+            let work = if Self::IS_LARGE { Self::work_on_spare_stack } else { Self::work };
+            Functions { work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
         };
-        let task = Task { site, options, needs, len, kernel: (&raw mut self).cast(), functions };
+        let task = Task { site, options, needs, len, kernel: ptr::from_mut(self).cast(), functions };
         // SAFETY: the functions are those of this type, and `self` outlives the call. Threads may share it:
-        // `Space` and `Arg` promise so, and the bounds above cover the rest.
+        // `Space` and `Arg` promise so, and the bounds of `run` cover the rest.
         unsafe { execute::<O, G, E>(&task, Self::cut) }
     }
 
