@@ -63,6 +63,7 @@ pub mod __private {
     pub use crate::broadcast::operand::Place;
     pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
+    pub use crate::index::digits::digits;
     pub use crate::index::expression::{Add, Cast, Div, Greatest, Least, Lit, Mul, Rem, Shl, Shr, Sub, Var};
     pub use crate::index::int::{DYNAMIC, Int};
     pub use crate::index::listed::{Entry, First, Here, Second, Unlisted};
@@ -76,6 +77,7 @@ pub mod __private {
     pub use crate::raw::blocks::blocks;
     pub use crate::raw::broadcast::broadcast;
     pub use crate::raw::computed::enumerate;
+    pub use crate::raw::fields::fields;
     pub use crate::raw::footprints::{Literals, footprints};
     pub use crate::raw::items::{chunks, windows};
     pub use crate::raw::kernel::assemble;
@@ -102,6 +104,7 @@ pub mod __private {
     pub use crate::view::apart::{apart, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
     pub use crate::view::deferred::Forced;
+    pub use crate::view::fields::holder;
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
 
@@ -121,6 +124,7 @@ pub mod __private {
         pub use crate::types::{AnyType as _, OwnPointer as _, TotallyOrdered as _};
         pub use crate::view::NoRows as _;
         pub use crate::view::deferred::AlreadyForced as _;
+        pub use crate::view::fields::OwnFields as _;
         pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};

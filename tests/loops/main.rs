@@ -4,6 +4,7 @@
 #![deny(unsafe_code)]
 
 mod accumulate;
+mod apart;
 mod attribute;
 mod axes;
 mod blocks;

@@ -35,7 +35,7 @@ impl Emitter<'_> {
                 self.blocks(array, list, cells, *group, (stride, offsets))
             }
             Ownership::Segments(segments) => self.segments(array, cells, segments),
-            Ownership::Footprints { group, footprints, numbers } => {
+            Ownership::Footprints { group, footprints, numbers, .. } => {
                 self.footprints(array, list, cells, *group, footprints, numbers)
             }
             Ownership::Scatter => self.scatter(array, cells),
@@ -127,6 +127,7 @@ impl Emitter<'_> {
         self.kernel.entry.extend(code!(let mut #name = #view;));
     }
 
+    /// Rewrites an access as a call of its view. Returns the place that the call leads to.
     pub(super) fn through_call(
         &mut self,
         site: &Access,
@@ -134,13 +135,14 @@ impl Emitter<'_> {
         writes: bool,
         generics: TokenStream,
         steps: TokenStream,
-    ) {
+    ) -> TokenStream {
         let place = self.body.place(site.occurrence.id);
         let (view, method) =
             (placed(view, place.root.span()), Ident::new(if writes { "get_mut" } else { "get" }, site.span));
         let (outer, last) = site.values.split_at(site.values.len() - 1);
         let call = quote_spanned!(site.span=> *#view.#method #generics([#(#outer),*], #(#last)*, #steps));
-        self.rewrite_site(site, parenthesised(call, site.span));
+        let call = parenthesised(call, site.span);
+        self.rewrite_site(site, call.clone());
 
         // For types that are not primitive, `a[i] += a[k]` would borrow the view twice.
         if let Mode::Assigned(id) = place.mode
@@ -154,5 +156,6 @@ impl Emitter<'_> {
             let update = quote!(#target #op #term);
             self.kernel.rewrites.insert(id, code!(match (#value,) { (#term,) => #update }));
         }
+        call
     }
 }

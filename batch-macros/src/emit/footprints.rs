@@ -7,9 +7,8 @@ use super::Emitter;
 use super::bounds::{Guesses, constant};
 use crate::nest::form::{Bounds, Form};
 use crate::nest::polynomial::Polynomial;
-use crate::plan::arrays::{Access, Array};
+use crate::plan::arrays::{Access, Array, Ownership};
 use crate::plan::proofs::List;
-use crate::scan::Mode;
 use crate::syntax::code;
 
 /// The footprints of one array, written out.
@@ -68,10 +67,15 @@ impl Emitter<'_> {
     ) {
         let (name, view) = (&array.name, self.kernel.name(&array.name));
         let models: Vec<&Access> = footprints.iter().map(|&at| &array.accesses[at]).collect();
+        let (digits, fields) = match &array.ownership {
+            Ownership::Footprints { digits, fields, .. } => (digits.as_ref(), fields.as_ref()),
+            _ => (None, None),
+        };
         let step_count = |site: &&Access| site.forms.iter().map(|form| form.steps.len()).sum::<usize>();
         let mut written = Footprints {
             group,
-            counters: self.plan.nest.header.groups[group].rank,
+            counters: digits
+                .map_or(self.plan.nest.header.groups[group].rank, |digits| digits.radices().len() + 1),
             most_steps: models.iter().map(step_count).max().unwrap_or(0),
             guesses: Guesses::default(),
             accesses: Vec::new(),
@@ -82,13 +86,18 @@ impl Emitter<'_> {
             written.add(site);
             let is_checked =
                 |(site, &of): (&Access, &usize)| of == number && list.find(site.occurrence.id).is_none();
-            if !array.accesses.iter().zip(numbers).any(is_checked) {
+            if fields.is_some() || !array.accesses.iter().zip(numbers).any(is_checked) {
                 continue;
             }
             let strides = site.forms.iter().flat_map(|form| written.strides(form));
             let steps = site.forms.iter().flat_map(|form| &form.steps).map(|step| step.stride.clone());
             self.confirm_strides(&view, number, strides.collect(), steps.collect());
         }
+        let cut = digits.map(|digits| {
+            let shift = written.guesses.polynomial(&digits.shift);
+            let radices = digits.radices().into_iter().map(|radix| written.guesses.polynomial(&radix));
+            code!(.cut_into(__batch::digits(#shift, [#(#radices,)* 0])))
+        });
         let Footprints { most_steps, guesses, accesses, literals, step_axes, .. } = written;
         self.evaluate_atoms(guesses);
 
@@ -103,26 +112,44 @@ impl Emitter<'_> {
         let (known, writes) =
             (format_ident!("__Literals_{view}"), models.iter().filter(|site| site.writes).count());
         let listed = list.as_type();
+        let has_digits = digits.map(|_| {
+            code!(
+                const HAS_DIGITS: __batch::bool = true;
+            )
+        });
+        let only_updates = array.is_only_updated.then(|| {
+            code!(
+                const ONLY_UPDATES: __batch::bool = true;
+            )
+        });
         self.kernel.borrows.extend(code! {
             enum #known {}
             impl __batch::Literals for #known {
                 const NAME: &'static __batch::str = #name;
                 const WRITES: __batch::usize = #writes;
                 const MAY_REST: __batch::bool = #may_rest;
+                #has_digits
+                #only_updates
                 const FORMS: &'static [__batch::i64] = &[#(#literals),*];
                 const STEP_AXES: &'static [__batch::usize] = &[#(#step_axes),*];
                 const FREE_AXES: &'static [__batch::bool] = &[#(#free_axes),*];
                 type Accesses = #listed;
             }
-            let mut #view = __batch::footprints::<#group, #known, _, _, _, _, _>(#cells, [#(#accesses),*]);
+            let mut #view = __batch::footprints::<#group, #known, _, _, _, _, _>(#cells, [#(#accesses),*]) #cut;
         });
-        self.lend_whole(&view);
+        match fields {
+            Some(fields) => self.lend_fields(array, &view, fields),
+            None => self.lend_whole(&view),
+        }
         for (site, &number) in array.accesses.iter().zip(numbers) {
-            let may_change = matches!(self.body.place(site.occurrence.id).mode, Mode::Receiver(call) if self.body.call(call).may_mutate());
-            let is_mutable = site.writes || (number < writes && may_change);
+            let is_mutable = site.writes || (number < writes && site.may_change(self.body));
             let path =
                 list.find(site.occurrence.id).map_or_else(|| code!(__batch::Unlisted), |(path, _)| path);
             let steps = step_values(site, most_steps);
+            if let Some(fields) = fields {
+                self.owned_field(site, &view, fields, is_mutable, (code!(#number, #path), steps));
+                continue;
+            }
             self.through_call(
                 site,
                 &view,

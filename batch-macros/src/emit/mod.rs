@@ -21,6 +21,7 @@ mod arrays;
 mod best;
 mod bounds;
 mod exits;
+mod fields;
 mod footprints;
 mod header;
 pub mod kernel;

@@ -98,6 +98,19 @@ fn ownership(plan: &Plan<'_>, array: &Array) -> String {
         Ownership::Segments(_) => {
             format!("an iteration owns from the start of {written} to where the next one starts")
         }
+        Ownership::Footprints { fields: Some(fields), .. } => {
+            let names = |is_written: bool| {
+                let alike = fields.list.iter().filter(|field| field.is_written == is_written);
+                let paths =
+                    alike.map(|field| field.path.iter().map(|member| format!(".{}", spelling(member))));
+                paths.map(String::from_iter).collect::<Vec<_>>().join(", ")
+            };
+            format!(
+                "an iteration owns {} of every {written}, and reads {} of any element",
+                names(true),
+                names(false)
+            )
+        }
         Ownership::Footprints { footprints, .. }
             if footprints.iter().all(|&at| array.accesses[at].writes) =>
         {

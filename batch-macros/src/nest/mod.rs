@@ -4,7 +4,7 @@
 //! reads their indices: as polynomials, to guess what an iteration owns, and as formulas, to prove accesses in bounds.
 
 pub mod algebra;
-mod arithmetic;
+pub mod arithmetic;
 pub mod early;
 pub mod exact;
 pub mod form;

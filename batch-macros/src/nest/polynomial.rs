@@ -94,6 +94,11 @@ impl Polynomial {
 
     /// Whether it is `divisor` times one term, as `nx * ny + 2 * ny` is of `nx + 2`, or times a sum of them.
     pub fn is_multiple_of(&self, divisor: &Self) -> bool {
+        self.divided_by(divisor).is_some()
+    }
+
+    /// The quotient, if there is no remainder.
+    pub fn divided_by(&self, divisor: &Self) -> Option<Self> {
         // Long division, by terms in order of degree.
         let leading = |polynomial: &Self| {
             polynomial
@@ -101,20 +106,21 @@ impl Polynomial {
                 .max_by_key(|(atoms, _)| (atoms.len(), atoms.to_vec()))
                 .map(|(a, c)| (a.to_vec(), c))
         };
-        let Some((divisor_atoms, divisor_coefficient)) = leading(divisor) else { return false };
-        let mut rest = self.clone();
+        let (divisor_atoms, divisor_coefficient) = leading(divisor)?;
+        let (mut rest, mut quotient) = (self.clone(), Self::default());
         for _ in 0..MOST_TERMS {
-            let Some((mut atoms, coefficient)) = leading(&rest) else { return true };
+            let Some((mut atoms, coefficient)) = leading(&rest) else { return Some(quotient) };
             for atom in &divisor_atoms {
-                let Some(at) = atoms.iter().position(|other| other == atom) else { return false };
+                let at = atoms.iter().position(|other| other == atom)?;
                 atoms.remove(at);
             }
             if coefficient.checked_rem(divisor_coefficient) != Some(0) {
-                return false;
+                return None;
             }
-            rest = rest.minus(&Self::from_terms([(atoms, coefficient / divisor_coefficient)]).times(divisor));
+            let term = Self::from_terms([(atoms, coefficient / divisor_coefficient)]);
+            (rest, quotient) = (rest.minus(&term.times(divisor)), quotient.plus(&term));
         }
-        false
+        None
     }
 }
 

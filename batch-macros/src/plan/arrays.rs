@@ -7,6 +7,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::{Span, TokenStream};
 
 use super::dependence;
+use super::digits::{self, Digits};
+use super::fields::{self, Fields};
 use super::segments::{self, Segments};
 use crate::nest::algebra::{Algebra, Atom, CounterId};
 use crate::nest::form::{Bounds, Footprint, Form, SMALL_FACTOR};
@@ -27,6 +29,8 @@ pub struct Array {
     pub ranks: Vec<usize>,
     pub accesses: Vec<Access>,
     pub ownership: Ownership,
+    /// Whether every access is an update such as `+=`.
+    pub is_only_updated: bool,
 }
 
 /// One access in the body.
@@ -56,6 +60,10 @@ pub enum Ownership {
         group: usize,
         footprints: Vec<usize>,
         numbers: Vec<usize>,
+        /// What the forms have in place of the group's one counter.
+        digits: Option<Digits>,
+        /// If an iteration owns only some fields of its elements.
+        fields: Option<Fields>,
     },
     Scatter,
 }
@@ -98,6 +106,11 @@ impl Access {
         self.forms.iter().any(|form| !form.strides.is_empty() || !form.opaque.is_empty())
     }
 
+    /// Whether it is the receiver of a call that might change it.
+    pub fn may_change(&self, body: &Body) -> bool {
+        matches!(body.place(self.occurrence.id).mode, Mode::Receiver(call) if body.call(call).may_mutate())
+    }
+
     fn footprint(&self) -> Vec<Footprint> {
         self.forms.iter().map(Form::footprint).collect()
     }
@@ -121,7 +134,16 @@ pub fn classify(algebra: &mut Algebra<'_>, header: &Header, target: Target<'_>) 
     let (depth, sites, ownership) = owner.ownership()?;
     let ranks = first_levels[..depth].iter().map(|level| level.axes.len()).collect();
     let span = body.place(first.id).root.span();
-    Ok(Array { name: target.name, place: target.place, span, ranks, accesses: sites, ownership })
+    let is_only_updated = sites.iter().all(|site| dependence::is_update(algebra, site));
+    Ok(Array {
+        name: target.name,
+        place: target.place,
+        span,
+        ranks,
+        accesses: sites,
+        ownership,
+        is_only_updated,
+    })
 }
 
 struct Owner<'s, 'a> {
@@ -141,22 +163,39 @@ impl Owner<'_, '_> {
             let depth = if claims_rows(self.algebra, &outermost, &sites) { 1 } else { deepest };
             return Ok((depth, if depth == 1 { outermost } else { sites }, Ownership::Scatter));
         }
-        if let Some(blocks) = self.blocks(&outermost) {
+        let (blocks, innermost) = (self.blocks(&outermost), self.sites(deepest));
+        let is_owned_deeper = is_affinely_owned(&innermost);
+        let spills = matches!(&blocks, Some(Ownership::Blocks { group, stride, .. })
+            if self.is_unit(*group, stride) && outermost.iter().any(|site| !site.forms[0].is_point()));
+        // In `for j in i..i + 2 { y[j][i] = .. }` the rows overlap, and the columns do not.
+        let owns_column =
+            |site: &Access| site.forms[1..].iter().any(|form| form.is_point() && !form.strides.is_empty());
+        let is_band = spills && innermost.iter().all(owns_column);
+        if (blocks.is_none() || spills)
+            && let Some((sites, ownership)) = self.fields(innermost)
+        {
+            return Ok((deepest, sites, ownership));
+        }
+        if !is_owned_deeper && (blocks.is_none() || digits::has_quotient(self.algebra, &outermost)) {
+            for depth in 1..=deepest {
+                let mut sites = self.sites(depth);
+                if let Some(digits) = digits::recognise(self.algebra, header, &mut sites)
+                    && let Ok((sites, ownership)) = self.numbered(digits.group, sites, Some(digits), None)
+                {
+                    return Ok((depth, sites, ownership));
+                }
+            }
+        }
+        if let Some(blocks) = blocks.filter(|_| !is_band) {
             return Ok((1, outermost, blocks));
         }
-        let is_owned_deeper = self.sites(deepest).iter().all(|site| {
-            !site.writes
-                || site.counters().iter().any(|counter| {
-                    site.forms.iter().any(|form| form.strides.contains_key(counter) && form.opaque.is_empty())
-                })
-        });
         if !is_owned_deeper
             && let Some(segments) = segments::recognise(self.algebra, header, name, &outermost)?
         {
             return Ok((1, outermost, Ownership::Segments(segments)));
         }
         // The fewer levels the runtime enters, the more types an element may have.
-        for depth in 1..deepest {
+        for depth in (1..deepest).filter(|_| !is_band) {
             let mut sites = self.sites(depth);
             if let Ok(group) = dependence::owning_group(self.algebra, header, name, &sites)
                 && keep_common_axes(header, group, &mut sites)
@@ -169,6 +208,25 @@ impl Owner<'_, '_> {
         dependence::check_neighbours(self.algebra.body, header, name, &sites)?;
         keep_common_axes(header, group, &mut sites);
         self.footprints(group, sites).map(|(sites, footprints)| (deepest, sites, footprints))
+    }
+
+    /// Accepts reads of any element's other fields, beside writes that are apart.
+    fn fields(&mut self, sites: Vec<Access>) -> Option<(Vec<Access>, Ownership)> {
+        let (header, name, body) = (self.header, &self.target.name, self.algebra.body);
+        let (mut sites, fields) = fields::split(body, sites)?;
+        if !is_affinely_owned(&sites) {
+            let digits = digits::recognise(self.algebra, header, &mut sites)?;
+            return self.numbered(digits.group, sites, Some(digits), Some(fields)).ok();
+        }
+        let group = dependence::owning_group(self.algebra, header, name, &sites).ok()?;
+        dependence::check_neighbours(body, header, name, &sites).ok()?;
+        sites.iter_mut().for_each(|site| blur_secondary_counters(group, site));
+        self.numbered(group, sites, None, Some(fields)).ok()
+    }
+
+    /// Whether a stride leaves no room between one iteration's element and the next one's.
+    fn is_unit(&self, group: usize, stride: &Polynomial) -> bool {
+        stride.literal().is_some_and(|stride| stride.abs() == 1) && self.header.groups[group].is_dense
     }
 
     /// How many levels all accesses have, with the same number of axes.
@@ -224,8 +282,7 @@ impl Owner<'_, '_> {
             sites.iter().filter(|site| !is_boundary(site)).map(|site| &site.forms[0]).collect();
         let first = forms.first().filter(|_| sites[0].forms.len() == 1)?;
         let [(&(group, _), stride)] = first.strides.iter().collect::<Vec<_>>()[..] else { return None };
-        let is_unit =
-            stride.literal().is_some_and(|stride| stride.abs() == 1) && self.header.groups[group].is_dense;
+        let is_unit = self.is_unit(group, stride);
         let stays_in_block = |&atom: &AtomId| !is_unit && !self.algebra.is_quadratic(atom);
         let is_alike = |form: &&Form| {
             form.strides == first.strides && form.steps.is_empty() && form.opaque.iter().all(stays_in_block)
@@ -246,8 +303,19 @@ impl Owner<'_, '_> {
     }
 
     fn footprints(&self, group: usize, mut sites: Vec<Access>) -> syn::Result<(Vec<Access>, Ownership)> {
-        for site in &mut sites {
-            blur_secondary_counters(group, site);
+        sites.iter_mut().for_each(|site| blur_secondary_counters(group, site));
+        self.numbered(group, sites, None, None)
+    }
+
+    /// Numbers the different footprints.
+    fn numbered(
+        &self,
+        group: usize,
+        sites: Vec<Access>,
+        digits: Option<Digits>,
+        fields: Option<Fields>,
+    ) -> syn::Result<(Vec<Access>, Ownership)> {
+        for site in &sites {
             if site.forms.iter().map(|form| form.steps.len()).sum::<usize>() > MOST_AXES {
                 let name = &self.target.name;
                 let message = format!(
@@ -266,8 +334,14 @@ impl Owner<'_, '_> {
                 });
             }
         }
-        Ok((sites, Ownership::Footprints { group, footprints, numbers }))
+        Ok((sites, Ownership::Footprints { group, footprints, numbers, digits, fields }))
     }
+}
+
+/// Whether every write has an axis that is affine in a counter.
+fn is_affinely_owned(sites: &[Access]) -> bool {
+    let is_affine = |form: &Form| !form.strides.is_empty() && form.opaque.is_empty();
+    sites.iter().all(|site| !site.writes || site.forms.iter().any(is_affine))
 }
 
 /// In `y[i * w + j] = y[i * w + j - 1]` with an unknown `j`, the `- 1` says nothing about where the block starts.

@@ -64,11 +64,16 @@ pub fn owning_group(
     chosen.ok_or_else(|| unowned_write(algebra, name, &sites[0]))
 }
 
+/// Whether an access is the target of an update such as `+=`.
+pub fn is_update(algebra: &Algebra<'_>, site: &Access) -> bool {
+    matches!(algebra.body.place(site.occurrence.id).mode, Mode::Assigned(assignment)
+        if Update::recognise(algebra.body, assignment, |id| algebra.written.uses.contains(&id)).is_some())
+}
+
 /// The error for a write that two iterations could both make.
 pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Access) -> Error {
     let (body, shown) = (algebra.body, algebra.body.spell(write.occurrence.id));
-    let is_update = matches!(body.place(write.occurrence.id).mode, Mode::Assigned(assignment)
-        if Update::recognise(body, assignment, |id| algebra.written.uses.contains(&id)).is_some());
+    let is_update = is_update(algebra, write);
     let is_fixed = write
         .polynomials
         .iter()

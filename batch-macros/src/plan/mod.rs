@@ -3,6 +3,8 @@
 pub mod accumulate;
 pub mod arrays;
 mod dependence;
+pub mod digits;
+pub mod fields;
 pub mod order;
 mod partials;
 pub mod proofs;

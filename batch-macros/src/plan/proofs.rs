@@ -106,14 +106,14 @@ impl Chooser<'_> {
         let mut list = List::default();
         match &array.ownership {
             Ownership::Blocks { group, .. } => self.blocks(&mut list, array, *group),
-            Ownership::Footprints { numbers, .. } => {
+            Ownership::Footprints { numbers, digits: None, .. } => {
                 for (access, &number) in array.accesses.iter().zip(numbers) {
                     if let Some((indices, steps)) = self.in_footprint(access, array.ranks.len()) {
                         self.enter(&mut list, access.occurrence.id, indices, Some((number, steps)));
                     }
                 }
             }
-            Ownership::Segments(_) | Ownership::Scatter => {}
+            Ownership::Footprints { .. } | Ownership::Segments(_) | Ownership::Scatter => {}
         }
         list
     }

@@ -99,6 +99,13 @@ pub fn access<const R: usize, const D: usize, const H: usize>(
 }
 
 impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
+    /// Describes the same indices by a counter that is `origin` less.
+    pub(crate) fn count_from(&mut self, counter: usize, origin: i64) {
+        for form in &mut self.forms {
+            form.offsets = form.offsets.plus(Bounds::point(form.strides[counter].wrapping_mul(origin)));
+        }
+    }
+
     /// Settles the offsets and steps, as every other method needs. Returns false if the numbers are too large.
     pub(crate) fn fit(&mut self, extent: &Extent) -> bool {
         let is_near = |stride: i64, value: i128| {

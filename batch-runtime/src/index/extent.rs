@@ -28,6 +28,12 @@ impl Progression {
         i128::from(self.first) + i128::from(self.step) * i128::from(position)
     }
 
+    /// Whether the first value is too large for the proofs, once it is multiplied by a stride.
+    #[inline(always)]
+    pub(crate) fn is_far(&self, stride: i64, bits: u32) -> bool {
+        self.first.unsigned_abs().saturating_mul(stride.unsigned_abs().max(1)) >> bits != 0
+    }
+
     /// The lowest and highest value, without wrapping.
     #[inline(always)]
     pub(crate) fn ends(&self) -> (i128, i128) {

@@ -8,6 +8,7 @@ pub mod access;
 pub mod affine;
 pub mod apart;
 pub mod bounds;
+pub mod digits;
 pub mod expression;
 pub mod extent;
 pub mod footprint;

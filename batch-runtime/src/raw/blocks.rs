@@ -36,7 +36,10 @@ pub struct Blocks<C, X, const GROUP: usize, const STRIDE: i64, const FIRST: i64,
     cells: C,
     stride: i64,
     offsets: Bounds,
+    /// The counter's values, less `origin`.
     counters: Progression,
+    /// Zero, unless the counter is so large that its products wrap, as a timestamp's do.
+    origin: i64,
     offset: i64,
     width: i64,
     /// If the elements are slices, what tells the length of one.
@@ -188,6 +191,7 @@ pub fn blocks<const GROUP: usize, const STRIDE: i64, const FIRST: i64, const LAS
         stride,
         offsets,
         counters,
+        origin: 0,
         offset: 0,
         width: 0,
         len_of_row: None,
@@ -289,14 +293,16 @@ unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const 
         expect_rank(self.name, self.cells.rank(), 1);
         self.counters = progression(space, GROUP);
         let pitch = self.stride.saturating_mul(self.counters.step).saturating_abs();
-        (self.offset, self.width) =
-            self.offsets.window(if self.counters.count == 1 { i64::MAX } else { pitch });
+        let is_far = FIRST == DYNAMIC && self.counters.is_far(self.stride, 59);
+        self.origin = if is_far { std::mem::take(&mut self.counters.first) } else { 0 };
+        let offsets = self.offsets.plus(Bounds::point(self.stride.wrapping_mul(self.origin)));
+        (self.offset, self.width) = offsets.window(if self.counters.count == 1 { i64::MAX } else { pitch });
     }
 
     #[inline(always)]
     fn checks<N: Variables, const V: usize>(&mut self, nest: &Measured<N, V>) -> Checks {
         let is_as_written = self.offset == FIRST && LAST.checked_sub(FIRST) == Some(self.width - 1);
-        if FIRST != DYNAMIC && !is_as_written {
+        if (FIRST != DYNAMIC && !is_as_written) || self.origin != 0 {
             return Checks::All;
         }
         let block = (N::slot_of((GROUP, 0)), self.stride, self.offset, self.width);
@@ -315,8 +321,9 @@ unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const 
             inside(reach.start)..inside(reach.end)
         };
         let window = Window { width: self.width as u64, ..Window::new(self.name, array, part.clone()) };
+        let offset = self.offset.wrapping_sub(self.stride.wrapping_mul(self.origin));
         // SAFETY: the part is within the array, and is disjoint from those of other chunks.
-        (unsafe { self.cells.part(part) }, (window, self.stride, self.offset, self.row_len))
+        (unsafe { self.cells.part(part) }, (window, self.stride, offset, self.row_len))
     }
 
     #[inline(always)]

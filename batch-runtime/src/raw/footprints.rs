@@ -17,6 +17,7 @@ use super::space::Space;
 use crate::array::key::Key;
 use crate::index::access::Access;
 use crate::index::apart::{find_resting, prove};
+use crate::index::digits::{Digits, digits};
 use crate::index::expression::{Ranges, Reach};
 use crate::index::extent::{Extent, Progression, for_each_axis};
 use crate::index::fits;
@@ -36,6 +37,10 @@ pub trait Literals {
     const WRITES: usize;
     /// Whether every write is under a condition, so that an iteration may well write nothing.
     const MAY_REST: bool;
+    /// Whether every access is an update such as `+=`, so that `accumulate` is the cure for a conflict.
+    const ONLY_UPDATES: bool = false;
+    /// Whether the `D` counters are the digits of the loop's one.
+    const HAS_DIGITS: bool = false;
     /// For each access and axis: the `D` strides, the lowest offset and the width, or `DYNAMIC`.
     const FORMS: &'static [i64];
     /// For each access and step: the axis that it moves along.
@@ -56,9 +61,13 @@ pub struct Footprints<
     const D: usize,
     const H: usize,
 > {
-    cells: C,
+    pub(super) cells: C,
     accesses: [Access<R, D, H>; N],
+    digits: Digits<D>,
+    /// The counters' values, less `origins`.
     counters: [Progression; D],
+    /// Zeros, unless a counter is too large for the proof, as a timestamp is. Then `is_proven` is false.
+    origins: [i64; D],
     /// The counter of an iteration that must not write, because all read its part.
     resting: Option<i64>,
     /// Whether every footprint is proved, and is as the literals say.
@@ -83,7 +92,9 @@ pub fn footprints<
     Footprints {
         cells,
         accesses,
+        digits: digits(0, [1; D]),
         counters: [Progression::default(); D],
+        origins: [0; D],
         resting: None,
         is_proven: false,
         literals: PhantomData,
@@ -104,13 +115,13 @@ pub struct FootprintView<
     array: &'a Footprints<C, L, GROUP, N, R, D, H>,
     cells: C,
     accesses: [Access<R, D, H>; N],
+    digits: Digits<D>,
     counters: [i64; D],
     resting: Option<i64>,
     is_proven: bool,
 }
 
 impl<
-    'v,
     C: Cells,
     L: Literals,
     const GROUP: usize,
@@ -118,7 +129,7 @@ impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> Lent<'v, FootprintView<'_, C, L, GROUP, N, R, D, H>>
+> FootprintView<'_, C, L, GROUP, N, R, D, H>
 {
     /// Whether `len` elements from `index` are in the footprint of access `AT`, given the values of its steps.
     #[inline(always)]
@@ -151,14 +162,15 @@ impl<
         row.is_none_or(|row| row.holds(last, len.unwrap_or(1), &counters, &steps))
     }
 
+    /// The elements of access `AT`. The point must be that of the iteration to which the view is lent.
     #[inline(always)]
     #[track_caller]
-    fn locate<const AT: usize, const WRITES: bool, X: Listed, K: Key<C::Index>, const V: usize>(
+    pub(super) fn locate<const AT: usize, const WRITES: bool, X: Listed, K: Key<C::Index>, const V: usize>(
         &self,
         outer: &[C::Index],
         last: K,
         steps: [i64; H],
-        point: Point<'v, V>,
+        point: Point<'_, V>,
     ) -> *mut K::Output<C::Element>
     where
         C: Selects<K>,
@@ -166,7 +178,7 @@ impl<
         let (start, len) = last.span();
         let mut index = [start; R];
         for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
-        let (name, FootprintView { cells, accesses, .. }) = (L::NAME, &**self);
+        let (name, FootprintView { cells, accesses, .. }) = (L::NAME, self);
         let is_listed = X::Indices::LEN == R && X::FOOTPRINT == AT && !K::IS_RANGE;
         let proved = if is_listed { point.proved::<X>() } else { None };
         for_each_axis!(axis < R => if let Some(proved) = proved {
@@ -184,7 +196,7 @@ impl<
         // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
         let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
         if WRITES && L::MAY_REST && self.resting == Some(self.counters[0]) {
-            refuse(name, index, self.counters);
+            self.array.refuse(index, self.counters);
         }
         if !(self.is_proven || (is_covered && accesses[AT].is_proven)) {
             self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
@@ -192,6 +204,32 @@ impl<
         selection
     }
 
+    /// An element that no footprint describes. With `check`, it panics if another iteration may write it.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn any_element(&self, outer: &[C::Index], last: C::Index, check: bool) -> *mut C::Element {
+        let mut index = [last.to_i64(); R];
+        for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
+        // SAFETY: `prepare` checked the rank, and nothing larger than an element is ever borrowed.
+        let element = unsafe { self.cells.element(L::NAME, &index) };
+        if check {
+            self.array.check_each(index, 1, self.counters, false);
+        }
+        element
+    }
+}
+
+impl<
+    'v,
+    C: Cells,
+    L: Literals,
+    const GROUP: usize,
+    const N: usize,
+    const R: usize,
+    const D: usize,
+    const H: usize,
+> Lent<'v, FootprintView<'_, C, L, GROUP, N, R, D, H>>
+{
     /// Tells the compiler that a stride of access `AT` is the one that the body multiplies by, so that it can cancel
     /// the two. The strides of the counters are numbered axis by axis, and those of the steps follow.
     #[inline(always)]
@@ -262,6 +300,39 @@ impl<
     const H: usize,
 > Footprints<C, L, GROUP, N, R, D, H>
 {
+    /// Says how the loop's counter is cut, where [`Literals::HAS_DIGITS`].
+    #[inline(always)]
+    #[must_use]
+    pub fn cut_into(self, digits: Digits<D>) -> Self {
+        Self { digits, ..self }
+    }
+
+    /// Counts from its first value each counter that is too large for the proof.
+    #[cold]
+    #[inline(never)]
+    fn bring_near(&mut self, mut extent: Extent) -> Extent {
+        for (at, values) in extent.axes[..D].iter_mut().enumerate() {
+            let mut forms = self.accesses.iter().flat_map(|access| &access.forms);
+            if forms.any(|form| values.is_far(form.strides[at], 55)) {
+                self.origins[at] = std::mem::take(&mut values.first);
+                self.accesses.iter_mut().for_each(|access| access.count_from(at, self.origins[at]));
+            }
+        }
+        extent
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn refuse(&self, index: [i64; R], counters: [i64; D]) -> ! {
+        let counters: [i64; D] = std::array::from_fn(|at| counters[at].wrapping_add(self.origins[at]));
+        let iteration = if L::HAS_DIGITS { &[self.digits.counter(&counters)][..] } else { &counters };
+        match L::ONLY_UPDATES {
+            true => conflict::updated(L::NAME, &index, iteration),
+            false => conflict::not_owned(L::NAME, &index, iteration),
+        }
+    }
+
     /// Panics as the plain loop would if the index is out of bounds, and with a conflict if it is not.
     #[cold]
     #[inline(never)]
@@ -269,7 +340,7 @@ impl<
     fn refuse_uncovered(&self, index: [i64; R], counters: [i64; D]) -> ! {
         // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
         unsafe { self.cells.element(L::NAME, &index) };
-        refuse(L::NAME, index, counters)
+        self.refuse(index, counters)
     }
 
     #[inline(never)]
@@ -281,7 +352,7 @@ impl<
             let mut writes = self.accesses.iter().filter(|access| access.writes);
             if is_stray_write || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &extent))
             {
-                refuse(L::NAME, index, counters);
+                self.refuse(index, counters);
             }
             index[R - 1] += 1;
         }
@@ -333,13 +404,6 @@ impl<C: Cells, const R: usize, const D: usize, const H: usize> AxisBounds
     }
 }
 
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn refuse<const R: usize, const D: usize>(name: &str, index: [i64; R], counters: [i64; D]) -> ! {
-    conflict::not_owned(name, &index, &counters)
-}
-
 // SAFETY: an element is written only by an iteration in whose write footprint it lies, and is used by an
 // iteration only if it lies in no other's, the resting one aside, which cannot write. Different
 // positions have different counters.
@@ -360,7 +424,21 @@ where
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
         expect_rank(L::NAME, self.cells.rank(), R);
-        let extent = Extent::of(space, GROUP);
+        let (name, mut extent) = (L::NAME, Extent::of(space, GROUP));
+        if L::HAS_DIGITS {
+            let Some(grid) = self.digits.extent(extent.axes[0]).filter(|_| extent.rank == 1) else {
+                panic!(
+                    "batch: the counter that indexes `{name}` passes 2^63; count from the start of its range"
+                )
+            };
+            extent = grid;
+        }
+        let mut is_large = false;
+        for_each_axis!(at < D => is_large |= extent.axes[at].is_far(1, 27));
+        self.origins = [0; D];
+        if is_large {
+            extent = self.bring_near(extent);
+        }
         for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
         assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
         let is_plain = prove(L::NAME, &mut self.accesses, &extent, (L::FORMS, L::STEP_AXES));
@@ -369,8 +447,9 @@ where
         }
         let is_as_said =
             |access: &Access<R, D, H>| (0..R).all(|axis| !L::FREE_AXES[axis] || access.is_free(axis));
-        self.is_proven =
-            is_plain && self.accesses.iter().all(|access| access.is_proven && is_as_said(access));
+        self.is_proven = is_plain
+            && self.origins == [0; D]
+            && self.accesses.iter().all(|access| access.is_proven && is_as_said(access));
     }
 
     #[inline(always)]
@@ -379,7 +458,7 @@ where
             return Checks::All;
         }
         let mut counters = [None; D];
-        for_each_axis!(at < D => counters[at] = X::slot_of((GROUP, at)));
+        for_each_axis!(at < D => counters[at] = X::slot_of((GROUP, at)).filter(|_| !L::HAS_DIGITS));
         let mut prover =
             FootprintProver { name: L::NAME, cells: &self.cells, footprints: &self.accesses, counters };
         nest.checks::<L::Accesses>(&mut prover)
@@ -401,6 +480,7 @@ where
             array,
             cells,
             accesses: array.accesses,
+            digits: array.digits,
             counters: [0; D],
             resting: array.resting,
             is_proven: false,
@@ -417,6 +497,12 @@ where
     ) {
         let counters = space.counters(GROUP, cursor, offset);
         for_each_axis!(at < D => view.counters[at] = counters[at]);
+        if L::HAS_DIGITS {
+            view.counters = view.digits.of(counters[0]);
+        }
+        if !PROVEN {
+            for_each_axis!(at < D => view.counters[at] = view.counters[at].wrapping_sub(view.array.origins[at]));
+        }
         view.is_proven = PROVEN;
     }
 }

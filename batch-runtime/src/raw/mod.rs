@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `space`, `computed`, `items` | Give each item of a header to one thread. |
 //! | `cells`, `rows` | Turn indices into pointers. |
-//! | `arg`, `blocks`, `segments`, `footprints`, `scatter` | Lend each iteration what it owns. |
+//! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray` | Keep those contracts for ndarray's arrays. |
@@ -16,6 +16,7 @@ pub mod blocks;
 pub mod broadcast;
 pub mod cells;
 pub mod computed;
+pub mod fields;
 pub mod footprints;
 pub mod items;
 pub mod job;

@@ -22,7 +22,21 @@ impl fmt::Display for Tuple<'_> {
 pub(crate) fn not_owned(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     panic!(
         "conflict on `{name}`: iteration {} uses index {}, which it does not own. If iterations depend on each \
-         other, read from a copy of `{name}`; if they do not, add the option `scatter({name})`",
+         other, read from a copy of `{name}`; if they only add into shared elements, use `accumulate({name})`; \
+         if they share none, add the option `scatter({name})`",
+        Tuple(iteration),
+        Tuple(index),
+    )
+}
+
+/// An update outside what the iteration owns, of an array that the loop only updates.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(crate) fn updated(name: &str, index: &[i64], iteration: &[i64]) -> ! {
+    panic!(
+        "conflict on `{name}`: iteration {} uses index {}, which it does not own. To add into shared elements, \
+         use the option `accumulate({name})`, which gives each thread a copy to update",
         Tuple(iteration),
         Tuple(index),
     )

@@ -4,6 +4,7 @@ pub mod apart;
 pub mod boundary;
 pub mod conflict;
 pub mod deferred;
+pub mod fields;
 pub mod indexed;
 pub mod lent;
 pub mod query;

@@ -1,0 +1,85 @@
+//! Arrays of structs, where one iteration writes a field of an element and another reads a different one.
+//!
+//! ```text
+//! p[i].vel += p[j].pos        `vel` is the owner's, and `pos` is shared
+//! ```
+//!
+//! Names only suggest that the fields are apart. The expansion borrows them together, so rustc proves it.
+
+use std::collections::HashMap;
+
+use syn::Member;
+
+use super::arrays::Access;
+use crate::scan::{Body, MarkId, Step};
+use crate::syntax::idents;
+
+/// With more, the list of their types would nest too deeply.
+const MOST_FIELDS: usize = 48;
+
+#[derive(Default)]
+pub struct Fields {
+    /// No path starts with another.
+    pub list: Vec<Field>,
+    /// The field of each access.
+    pub numbers: HashMap<MarkId, usize>,
+    /// The accesses to fields that are never written. They have no footprint.
+    pub shared: Vec<Access>,
+}
+
+pub struct Field {
+    pub path: Vec<Member>,
+    pub is_written: bool,
+}
+
+/// An access, the fields that follow its indices, and whether it may write.
+type Usage = (MarkId, Vec<Member>, bool);
+
+/// Takes the reads of fields that are never written out of `sites`, if one may be of another iteration's element.
+pub fn split(body: &Body, sites: Vec<Access>) -> Option<(Vec<Access>, Fields)> {
+    let is_at_write =
+        |site: &Access| sites.iter().any(|write| write.writes && write.polynomials == site.polynomials);
+    let usage = |site: &Access| {
+        let steps = body.place(site.occurrence.id).steps[site.end..].iter();
+        let path =
+            steps.map_while(|step| if let Step::Field(member) = step { Some(member.clone()) } else { None });
+        (site.occurrence.id, path.collect(), site.writes || (site.may_change(body) && is_at_write(site)))
+    };
+    let mut fields = Fields::default();
+    fields.sort(sites.iter().map(usage).collect(), 0);
+    let is_shared = |site: &Access| !fields.list[fields.numbers[&site.occurrence.id]].is_written;
+    let is_needed = sites.iter().any(|site| is_shared(site) && !is_at_write(site));
+    // The fields of a union can be borrowed only where the user has written `unsafe`.
+    let may_be_union = || idents(body.source(&body.block)).iter().any(|word| word == "unsafe");
+    if !is_needed
+        || !(2..=MOST_FIELDS).contains(&fields.list.len())
+        || sites.iter().any(|site| site.is_range)
+        || may_be_union()
+    {
+        return None;
+    }
+    let (shared, owned) = sites.into_iter().partition(is_shared);
+    Some((owned, Fields { shared, ..fields }))
+}
+
+impl Fields {
+    /// Lists the shortest paths that keep reads from writes, for usages that agree on their first `depth` fields.
+    fn sort(&mut self, mut usages: Vec<Usage>, depth: usize) {
+        let is_written = usages.iter().any(|(.., writes)| *writes);
+        let is_apart = |(_, read, _): &Usage| {
+            usages.iter().all(|(_, path, writes)| !writes || path.iter().zip(read).any(|(a, b)| a != b))
+        };
+        if !(is_written
+            && usages.iter().any(is_apart)
+            && usages.iter().all(|(_, path, _)| path.len() > depth))
+        {
+            self.numbers.extend(usages.iter().map(|(id, ..)| (*id, self.list.len())));
+            return self.list.push(Field { path: usages[0].1[..depth].to_vec(), is_written });
+        }
+        while let Some(member) = usages.first().map(|(_, path, _)| path[depth].clone()) {
+            let (alike, others) = usages.into_iter().partition(|(_, path, _)| path[depth] == member);
+            self.sort(alike, depth + 1);
+            usages = others;
+        }
+    }
+}
