@@ -140,6 +140,11 @@ fn behind_a_deref_whole_elements_are_owned() {
             sky[a].pull[0] = sky[a + half].mass + sky[a + half].tag;
             sky[a].ends.0 = sky[a + half].ends.1 as u8;
         });
+        batch!(for a in 0..20 {
+            if a != half {
+                sky[a].pull[1] -= sky[half].mass;
+            }
+        });
         sky
     });
     assert_panics("conflict on `sky`: iteration 0 uses index 19", || {

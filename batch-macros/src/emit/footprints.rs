@@ -117,6 +117,8 @@ impl Emitter<'_> {
                 const HAS_DIGITS: __batch::bool = true;
             )
         });
+        let shared = fields.map(|fields| models.iter().filter(|site| fields.is_shared(site)).count());
+        let shared = shared.map(|count| code!(const SHARED: __batch::usize = #count;));
         let only_updates = array.is_only_updated.then(|| {
             code!(
                 const ONLY_UPDATES: __batch::bool = true;
@@ -128,6 +130,7 @@ impl Emitter<'_> {
                 const NAME: &'static __batch::str = #name;
                 const WRITES: __batch::usize = #writes;
                 const MAY_REST: __batch::bool = #may_rest;
+                #shared
                 #has_digits
                 #only_updates
                 const FORMS: &'static [__batch::i64] = &[#(#literals),*];
@@ -147,7 +150,7 @@ impl Emitter<'_> {
                 list.find(site.occurrence.id).map_or_else(|| code!(__batch::Unlisted), |(path, _)| path);
             let steps = step_values(site, most_steps);
             if let Some(fields) = fields {
-                self.owned_field(site, &view, fields, is_mutable, (code!(#number, #path), steps));
+                self.field(site, &view, fields, is_mutable, (number, path, steps));
                 continue;
             }
             self.through_call(

@@ -55,7 +55,8 @@ pub enum Ownership {
         offsets: Bounds,
     },
     Segments(Segments),
-    /// `footprints` has a site for each different footprint, writes first; `numbers` has each site's footprint.
+    /// `footprints` has a site for each different footprint, writes first and shared fields last;
+    /// `numbers` has each site's footprint.
     Footprints {
         group: usize,
         footprints: Vec<usize>,
@@ -211,15 +212,22 @@ impl Owner<'_, '_> {
     }
 
     /// Accepts reads of any element's other fields, beside writes that are apart.
-    fn fields(&mut self, sites: Vec<Access>) -> Option<(Vec<Access>, Ownership)> {
+    fn fields(&mut self, mut sites: Vec<Access>) -> Option<(Vec<Access>, Ownership)> {
         let (header, name, body) = (self.header, &self.target.name, self.algebra.body);
-        let (mut sites, fields) = fields::split(body, sites)?;
+        let fields = fields::split(body, &sites)?;
         if !is_affinely_owned(&sites) {
             let digits = digits::recognise(self.algebra, header, &mut sites)?;
             return self.numbered(digits.group, sites, Some(digits), Some(fields)).ok();
         }
         let group = dependence::owning_group(self.algebra, header, name, &sites).ok()?;
+        // Within an iteration's own row or column, whole elements will do.
+        if keep_common_axes(header, group, &mut sites) {
+            return None;
+        }
+        let (shared, mut sites): (Vec<_>, Vec<_>) =
+            sites.into_iter().partition(|site| fields.is_shared(site));
         dependence::check_neighbours(body, header, name, &sites).ok()?;
+        sites.extend(shared);
         sites.iter_mut().for_each(|site| blur_secondary_counters(group, site));
         self.numbered(group, sites, None, Some(fields)).ok()
     }
@@ -326,8 +334,11 @@ impl Owner<'_, '_> {
         }
         let (mut footprints, mut known) = (Vec::new(), HashMap::new());
         let mut numbers = vec![0; sites.len()];
-        for writes in [true, false] {
-            for (at, site) in sites.iter().enumerate().filter(|(_, site)| site.writes == writes) {
+        let is_shared = |site: &Access| fields.as_ref().is_some_and(|fields| fields.is_shared(site));
+        for kind in [(true, false), (false, false), (false, true)] {
+            for (at, site) in
+                sites.iter().enumerate().filter(|(_, site)| (site.writes, is_shared(site)) == kind)
+            {
                 numbers[at] = *known.entry(site.footprint()).or_insert_with(|| {
                     footprints.push(at);
                     footprints.len() - 1

@@ -13,6 +13,7 @@ use syn::Member;
 use super::arrays::Access;
 use crate::scan::{Body, MarkId, Step};
 use crate::syntax::idents;
+use crate::syntax::path::same_member;
 
 /// With more, the list of their types would nest too deeply.
 const MOST_FIELDS: usize = 48;
@@ -23,8 +24,6 @@ pub struct Fields {
     pub list: Vec<Field>,
     /// The field of each access.
     pub numbers: HashMap<MarkId, usize>,
-    /// The accesses to fields that are never written. They have no footprint.
-    pub shared: Vec<Access>,
 }
 
 pub struct Field {
@@ -35,8 +34,8 @@ pub struct Field {
 /// An access, the fields that follow its indices, and whether it may write.
 type Usage = (MarkId, Vec<Member>, bool);
 
-/// Takes the reads of fields that are never written out of `sites`, if one may be of another iteration's element.
-pub fn split(body: &Body, sites: Vec<Access>) -> Option<(Vec<Access>, Fields)> {
+/// The fields, if one that is never written is read of what may be another iteration's element.
+pub fn split(body: &Body, sites: &[Access]) -> Option<Fields> {
     let is_at_write =
         |site: &Access| sites.iter().any(|write| write.writes && write.polynomials == site.polynomials);
     let usage = |site: &Access| {
@@ -47,27 +46,28 @@ pub fn split(body: &Body, sites: Vec<Access>) -> Option<(Vec<Access>, Fields)> {
     };
     let mut fields = Fields::default();
     fields.sort(sites.iter().map(usage).collect(), 0);
-    let is_shared = |site: &Access| !fields.list[fields.numbers[&site.occurrence.id]].is_written;
-    let is_needed = sites.iter().any(|site| is_shared(site) && !is_at_write(site));
+
+    let is_needed = sites.iter().any(|site| fields.is_shared(site) && !is_at_write(site));
     // The fields of a union can be borrowed only where the user has written `unsafe`.
     let may_be_union = || idents(body.source(&body.block)).iter().any(|word| word == "unsafe");
-    if !is_needed
-        || !(2..=MOST_FIELDS).contains(&fields.list.len())
-        || sites.iter().any(|site| site.is_range)
-        || may_be_union()
-    {
-        return None;
-    }
-    let (shared, owned) = sites.into_iter().partition(is_shared);
-    Some((owned, Fields { shared, ..fields }))
+    let is_possible =
+        (2..=MOST_FIELDS).contains(&fields.list.len()) && sites.iter().all(|site| !site.is_range);
+    (is_needed && is_possible && !may_be_union()).then_some(fields)
 }
 
 impl Fields {
+    /// Whether an access is to a field that is never written.
+    pub fn is_shared(&self, site: &Access) -> bool {
+        !self.list[self.numbers[&site.occurrence.id]].is_written
+    }
+
     /// Lists the shortest paths that keep reads from writes, for usages that agree on their first `depth` fields.
     fn sort(&mut self, mut usages: Vec<Usage>, depth: usize) {
         let is_written = usages.iter().any(|(.., writes)| *writes);
         let is_apart = |(_, read, _): &Usage| {
-            usages.iter().all(|(_, path, writes)| !writes || path.iter().zip(read).any(|(a, b)| a != b))
+            usages
+                .iter()
+                .all(|(_, path, writes)| !writes || path.iter().zip(read).any(|(a, b)| !same_member(a, b)))
         };
         if !(is_written
             && usages.iter().any(is_apart)
@@ -77,7 +77,8 @@ impl Fields {
             return self.list.push(Field { path: usages[0].1[..depth].to_vec(), is_written });
         }
         while let Some(member) = usages.first().map(|(_, path, _)| path[depth].clone()) {
-            let (alike, others) = usages.into_iter().partition(|(_, path, _)| path[depth] == member);
+            let (alike, others) =
+                usages.into_iter().partition(|(_, path, _)| same_member(&path[depth], &member));
             self.sort(alike, depth + 1);
             usages = others;
         }

@@ -106,9 +106,12 @@ impl Chooser<'_> {
         let mut list = List::default();
         match &array.ownership {
             Ownership::Blocks { group, .. } => self.blocks(&mut list, array, *group),
-            Ownership::Footprints { numbers, digits: None, .. } => {
+            Ownership::Footprints { numbers, digits: None, fields, .. } => {
+                let is_shared = |access| fields.as_ref().is_some_and(|fields| fields.is_shared(access));
                 for (access, &number) in array.accesses.iter().zip(numbers) {
-                    if let Some((indices, steps)) = self.in_footprint(access, array.ranks.len()) {
+                    if !is_shared(access)
+                        && let Some((indices, steps)) = self.in_footprint(access, array.ranks.len())
+                    {
                         self.enter(&mut list, access.occurrence.id, indices, Some((number, steps)));
                     }
                 }

@@ -8,13 +8,15 @@
 //!
 //! Contract: that of [`Arg`]. No iteration uses a field that another may write.
 
+use std::mem::MaybeUninit;
+
 use super::arg::Arg;
 use super::cells::{Cells, Selects};
 use super::footprints::{FootprintView, Footprints, Literals};
 use super::space::Space;
-use crate::index::listed::{Checks, Member};
+use crate::index::listed::{Accesses, Checks, Member, Unlisted};
 use crate::nest::{Measured, Point, Variables};
-use crate::schedule::cuts::{Chunk, Cuts};
+use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::view::conflict::expect_rank;
 use crate::view::fields::{FieldAt, Layout, Parts};
@@ -114,21 +116,29 @@ impl<
         }
     }
 
-    /// Reads a field that the loop never writes, of any element.
+    /// Reads a field that the loop never writes, of any element, as access `AT`.
     #[inline(always)]
     #[track_caller]
-    pub fn shared<Which, const M: usize>(
+    pub fn shared<const AT: usize, Which, const M: usize, const V: usize>(
         &self,
         outer: [C::Index; M],
         last: C::Index,
+        steps: [i64; H],
+        point: Point<'v, V>,
         reach: impl FnOnce(&C::Element) -> &P::Field,
     ) -> &P::Field
     where
         P: FieldAt<Which>,
+        C: Selects<C::Index>,
         C::Element: Sync,
     {
         const { assert!(!P::IS_WRITTEN, "a written field is only for the iteration that owns it") };
-        let element = self.array.any_element(&outer, last, !P::IS_DIRECT);
+        let element = match P::IS_DIRECT {
+            true => self.array.any_element(&outer, last),
+            false => self.array.locate::<AT, false, <() as Member<Unlisted>>::Found, C::Index, V>(
+                &outer, last, steps, point,
+            ),
+        };
         // SAFETY: the field is never lent mutably and is `Sync`; or else no other iteration may write the element.
         unsafe { self.borrow(element, reach) }
     }
@@ -150,6 +160,7 @@ impl<
         C: Selects<C::Index>,
         C::Element: Sync,
     {
+        const { assert!(AT < N - L::SHARED, "an access to shared fields has no proof") };
         let element = self.array.locate::<AT, false, <L::Accesses as Member<Path>>::Found, C::Index, V>(
             &outer, last, steps, point,
         );
@@ -188,28 +199,35 @@ impl<
     }
 }
 
-// SAFETY: the promise of the array, whose view is reached only through the methods above. A layout is only numbers.
-unsafe impl<A: Arg, P: Layout> Arg for Fields<A, P> {
-    type Direct = A::Direct;
-    type Side = (A::Side, P);
-    type View = Fields<A::View, P>;
+// SAFETY: the promise of the array, whose view is reached only through the methods above. They use the footprints
+// of shared fields only where those are proved too.
+unsafe impl<
+    'a,
+    C: Cells,
+    L: Literals,
+    P: Layout,
+    const GROUP: usize,
+    const N: usize,
+    const R: usize,
+    const D: usize,
+    const H: usize,
+> Arg for Fields<&'a mut Footprints<C, L, GROUP, N, R, D, H>, P>
+{
+    type Direct = &'a [MaybeUninit<u8>];
+    type Side = (&'a Footprints<C, L, GROUP, N, R, D, H>, P);
+    type View = Fields<FootprintView<'a, C, L, GROUP, N, R, D, H>, P>;
     const IS_WIDE: bool = false;
-    const HAS_DOUBT: bool = A::HAS_DOUBT;
+    const HAS_DOUBT: bool = L::Accesses::HAS_DOUBT;
 
     #[inline(always)]
     #[track_caller]
-    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
-        self.array.prepare(space, needs);
+    fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
+        self.array.prove_first(if P::IS_DIRECT { N - L::SHARED } else { N }, space);
     }
 
     #[inline(always)]
     fn checks<X: Variables, const V: usize>(&mut self, nest: &Measured<X, V>) -> Checks {
         self.array.checks(nest)
-    }
-
-    #[inline(always)]
-    fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {
-        self.array.cut(space, cuts);
     }
 
     #[inline(always)]
@@ -221,7 +239,7 @@ unsafe impl<A: Arg, P: Layout> Arg for Fields<A, P> {
 
     #[inline(always)]
     fn view(direct: Self::Direct, (side, layout): Self::Side) -> Self::View {
-        Fields { array: A::view(direct, side), layout }
+        Fields { array: <&mut Footprints<C, L, GROUP, N, R, D, H>>::view(direct, side), layout }
     }
 
     #[inline(always)]
@@ -233,6 +251,14 @@ unsafe impl<A: Arg, P: Layout> Arg for Fields<A, P> {
         offset: u64,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { A::enter::<S, PROVEN>(&mut view.array, space, cursor, position, offset) };
+        unsafe {
+            <&mut Footprints<C, L, GROUP, N, R, D, H>>::enter::<S, PROVEN>(
+                &mut view.array,
+                space,
+                cursor,
+                position,
+                offset,
+            )
+        };
     }
 }

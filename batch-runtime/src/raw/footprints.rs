@@ -35,6 +35,8 @@ pub trait Literals {
     const NAME: &'static str;
     /// How many of the accesses write. They come first.
     const WRITES: usize;
+    /// How many are only of fields that nobody writes. They come last.
+    const SHARED: usize = 0;
     /// Whether every write is under a condition, so that an iteration may well write nothing.
     const MAY_REST: bool;
     /// Whether every access is an update such as `+=`, so that `accumulate` is the cure for a conflict.
@@ -204,18 +206,14 @@ impl<
         selection
     }
 
-    /// An element that no footprint describes. With `check`, it panics if another iteration may write it.
+    /// An element, whoever owns it. It panics if that is out of bounds.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn any_element(&self, outer: &[C::Index], last: C::Index, check: bool) -> *mut C::Element {
+    pub(super) fn any_element(&self, outer: &[C::Index], last: C::Index) -> *mut C::Element {
         let mut index = [last.to_i64(); R];
         for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
         // SAFETY: `prepare` checked the rank, and nothing larger than an element is ever borrowed.
-        let element = unsafe { self.cells.element(L::NAME, &index) };
-        if check {
-            self.array.check_each(index, 1, self.counters, false);
-        }
-        element
+        unsafe { self.cells.element(L::NAME, &index) }
     }
 }
 
@@ -305,6 +303,41 @@ impl<
     #[must_use]
     pub fn cut_into(self, digits: Digits<D>) -> Self {
         Self { digits, ..self }
+    }
+
+    /// Proves the first `count` accesses, of which the writes are some. The others must not be used.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn prove_first<S: Space>(&mut self, count: usize, space: &S) {
+        expect_rank(L::NAME, self.cells.rank(), R);
+        let (name, mut extent) = (L::NAME, Extent::of(space, GROUP));
+        if L::HAS_DIGITS {
+            let Some(grid) = self.digits.extent(extent.axes[0]).filter(|_| extent.rank == 1) else {
+                panic!(
+                    "batch: the counter that indexes `{name}` passes 2^63; count from the start of its range"
+                )
+            };
+            extent = grid;
+        }
+        let mut is_large = false;
+        for_each_axis!(at < D => is_large |= extent.axes[at].is_far(1, 27));
+        self.origins = [0; D];
+        if is_large {
+            extent = self.bring_near(extent);
+        }
+        for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
+        assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
+        assert!(L::WRITES <= count);
+        let accesses = &mut self.accesses[..count];
+        let is_plain = prove(L::NAME, accesses, &extent, (L::FORMS, L::STEP_AXES));
+        if L::MAY_REST {
+            self.resting = find_resting(accesses, &extent);
+        }
+        let is_as_said =
+            |access: &Access<R, D, H>| (0..R).all(|axis| !L::FREE_AXES[axis] || access.is_free(axis));
+        self.is_proven = is_plain
+            && self.origins == [0; D]
+            && accesses.iter().all(|access| access.is_proven && is_as_said(access));
     }
 
     /// Counts from its first value each counter that is too large for the proof.
@@ -423,33 +456,7 @@ where
     #[inline(always)]
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
-        expect_rank(L::NAME, self.cells.rank(), R);
-        let (name, mut extent) = (L::NAME, Extent::of(space, GROUP));
-        if L::HAS_DIGITS {
-            let Some(grid) = self.digits.extent(extent.axes[0]).filter(|_| extent.rank == 1) else {
-                panic!(
-                    "batch: the counter that indexes `{name}` passes 2^63; count from the start of its range"
-                )
-            };
-            extent = grid;
-        }
-        let mut is_large = false;
-        for_each_axis!(at < D => is_large |= extent.axes[at].is_far(1, 27));
-        self.origins = [0; D];
-        if is_large {
-            extent = self.bring_near(extent);
-        }
-        for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
-        assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
-        let is_plain = prove(L::NAME, &mut self.accesses, &extent, (L::FORMS, L::STEP_AXES));
-        if L::MAY_REST {
-            self.resting = find_resting(&mut self.accesses, &extent);
-        }
-        let is_as_said =
-            |access: &Access<R, D, H>| (0..R).all(|axis| !L::FREE_AXES[axis] || access.is_free(axis));
-        self.is_proven = is_plain
-            && self.origins == [0; D]
-            && self.accesses.iter().all(|access| access.is_proven && is_as_said(access));
+        self.prove_first(N, space);
     }
 
     #[inline(always)]
