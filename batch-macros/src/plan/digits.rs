@@ -200,5 +200,5 @@ fn piece_of_sum(algebra: &mut Algebra<'_>, sum: &Polynomial, depth: usize) -> Op
     let whole = piece_of_sum(algebra, &rest, depth.checked_sub(1)?)?;
     let is_remainder = factor.times(&whole.below).plus(&piece.below).is_zero()
         && (whole.group, &whole.shift, &whole.above) == (piece.group, &piece.shift, &piece.above);
-    is_remainder.then(|| Piece { above: Some(piece.below), ..whole })
+    is_remainder.then_some(Piece { above: Some(piece.below), ..whole })
 }
