@@ -6,7 +6,6 @@
 //! | `cells`, `rows` | Turn indices into pointers. |
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
-//! | `stack` | Move a thread to a larger stack for a while. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray` | Keep those contracts for ndarray's arrays. |
 //!
@@ -31,5 +30,4 @@ pub mod scatter;
 pub mod segments;
 pub mod shares;
 pub mod space;
-mod stack;
 pub mod vector;

@@ -11,6 +11,7 @@ mod mailbox;
 #[cfg(all(test, loom))]
 mod models;
 pub mod pool;
+pub(crate) mod stack;
 mod sync;
 
 use std::cell::RefCell;

@@ -2,7 +2,7 @@
 //!
 //! Contract: that of the functions which these stand in for.
 
-use crate::raw::stack;
+use crate::team::stack;
 
 use super::{Feed, Flow, Lent, Loop, Options, Outcome, Point, Reducer, Site, Space, Spread, Variables};
 
