@@ -23,6 +23,7 @@ mod ndarrays;
 mod options;
 mod ordered;
 mod reductions;
+mod replay;
 mod reproducible;
 mod scatter;
 mod segments;

@@ -22,10 +22,21 @@ use crate::plan::proofs::List;
 use crate::scan::{Body, Mode, Use};
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
+/// Borrows the elements of an array's first level.
+pub fn root_cells(Array { place, span, .. }: &Array) -> TokenStream {
+    quote_spanned!(on_behalf_of(*span)=> __batch::cells(#place.__batch_indexed()))
+}
+
 impl Emitter<'_> {
     pub(super) fn array(&mut self, array: &Array, list: &List) {
-        let Array { place, span, ranks, .. } = array;
-        let root = quote_spanned!(on_behalf_of(*span)=> __batch::cells(#place.__batch_indexed()));
+        let Array { name, span, ranks, .. } = array;
+        let root =
+            match array.accesses.first().and_then(|site| self.outside.optional.get(&site.occurrence.id)) {
+                Some(part) => {
+                    quote_spanned!(on_behalf_of(*span)=> __batch::Perhaps(#part).__batch_or_empty(#name))
+                }
+                None => root_cells(array),
+            };
         let cells = ranks[1..].iter().fold(
             root,
             |rows, rank| quote_spanned!(on_behalf_of(*span)=> __batch::inside::<#rank, _, _, _>(#rows)),

@@ -7,6 +7,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
+use super::checked::checked;
 use crate::nest::algebra::Atom;
 use crate::nest::form::Bounds;
 use crate::nest::polynomial::{AtomId, Polynomial};
@@ -100,10 +101,19 @@ impl Emitter<'_> {
             let Atom::Invariant(expr) = &self.plan.nest.algebra.atoms[id] else { continue };
             let (name, value) = (atom_name(id), self.outside.invariant(expr));
             let value = quote_spanned!(on_behalf_of(value.span())=> __batch::Atom::value(&(#value)));
-            self.kernel.borrows.extend(match self.plan.nest.algebra.is_variable(expr) {
-                true => code!(let #name = #value;),
-                false => code!(let #name = __batch::attempt(|| #value);),
-            });
+            let algebra = &self.plan.nest.algebra;
+            let guards = algebra.guards.get(&id).map_or(&[][..], Vec::as_slice);
+            let value = if algebra.is_variable(expr) {
+                value
+            } else if guards.iter().all(|guard| guard.is_conditional || guard.test.is_some()) {
+                // Checked arithmetic needs no guard.
+                let guards = if algebra.only_computes(&expr.to_token_stream()) { &[] } else { guards };
+                let value = self.if_reached(guards, checked(value));
+                code!(#value.unwrap_or(0))
+            } else {
+                code!(__batch::attempt(|| #value))
+            };
+            self.kernel.borrows.extend(code!(let #name = #value;));
         }
     }
 }

@@ -1,17 +1,18 @@
 //! Evaluating parts of the body outside it: before the loop, or to find a segment's boundary.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
+use super::checked::checked;
 use super::header::counter_type;
 use crate::nest::Preamble;
 use crate::plan::Plan;
-use crate::scan::{Binding, Call, Definition, Identity, MarkId, Use};
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::scan::{Binding, Call, Definition, Guard, Identity, MarkId, Use};
+use crate::syntax::{code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +26,11 @@ pub enum Position {
 
 pub struct Outside<'a> {
     plan: &'a Plan<'a>,
-    rewrites: HashMap<MarkId, TokenStream>,
+    pub(super) rewrites: HashMap<MarkId, TokenStream>,
+    /// The queries that have been evaluated so far.
+    pub(super) asked: HashSet<MarkId>,
+    /// For uses that go through an element which may be absent, the `Option` of their cells or their field.
+    pub(super) optional: HashMap<MarkId, Ident>,
 }
 
 impl<'a> Outside<'a> {
@@ -45,7 +50,7 @@ impl<'a> Outside<'a> {
             let value = &body.assignment(assignment).value;
             rewrites.insert(id, code!((#value)));
         }
-        Self { plan, rewrites }
+        Self { plan, rewrites, asked: HashSet::new(), optional: HashMap::new() }
     }
 
     /// An expression that does not vary with the iteration.
@@ -55,6 +60,16 @@ impl<'a> Outside<'a> {
 
     /// An expression after the `let`s that it needs. Counters come from `__counters`.
     pub fn at(&self, tokens: impl ToTokens, position: Position) -> TokenStream {
+        self.renamed(tokens, position, &[])
+    }
+
+    /// The same, with some marks written another way.
+    pub fn renamed(
+        &self,
+        tokens: impl ToTokens,
+        position: Position,
+        renamed: &[(MarkId, TokenStream)],
+    ) -> TokenStream {
         let (algebra, body) = (&self.plan.nest.algebra, self.plan.nest.algebra.body);
         let replay = algebra.replay(&tokens);
         let bindings: Vec<_> = replay.bindings.iter().map(|&id| &body.bindings[id]).collect();
@@ -65,7 +80,8 @@ impl<'a> Outside<'a> {
                 (true, Position::LastIteration) => self.bind(name, binding, Position::FirstIteration),
                 (true, _) => self.bind(name, binding, Position::LastIteration),
             };
-        replay.write(body, &tokens, bind, |id| self.rewrites.get(&id).cloned())
+        let other = |id| renamed.iter().find(|(mark, _)| *mark == id).map(|(_, tokens)| tokens);
+        replay.write(body, &tokens, bind, |id| other(id).or(self.rewrites.get(&id)).cloned())
     }
 
     /// Whether an inner loop's variable is subtracted, so that `at(y, w - 1 - x)` is lowest at its end.
@@ -140,49 +156,77 @@ fn query(id: MarkId) -> Ident {
 
 impl Emitter<'_> {
     pub(super) fn preamble(&mut self) {
-        let mut known = HashMap::<Identity, (Ident, TokenStream)>::new();
-        let mut prefixes = TokenStream::new();
-        for step in &self.plan.nest.preamble {
-            match step {
-                Preamble::Query(id) => {
-                    let (name, call) = (query(*id), self.body.call(*id));
-                    let (first, in_body) = known.entry(self.body.identity(&call.call)).or_insert_with(|| {
-                        let value = self.outside.invariant(&call.call);
-                        let answer = detached(&value, call);
-                        self.kernel.before_borrows.extend(code!(let #name = #answer;));
-                        if self.body.place(call.receiver).next_index(0) == self.body.place(call.receiver).steps.len() {
-                            // The method may be the user's own, and look at the elements.
-                            let (text, again) = (self.body.spell(*id), detached(&value, call));
-                            let span = on_behalf_of(call.call.method.span());
-                            self.kernel.finish.extend(quote_spanned!(span=> __batch::Answers(&#name, &#again).__batch_confirm(#text);));
-                        }
-                        let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
-                        (name.clone(), code!((*#view.get())))
-                    });
-                    self.outside.rewrites.insert(*id, first.to_token_stream());
-                    self.kernel.rewrites.insert(*id, in_body.clone());
-                }
-                Preamble::Presumed { array_name, index } => {
-                    let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
-                    let index = self.outside.invariant(index);
-                    prefixes.extend(code!(let #first = #index;));
-                    // The user's span makes the panic name the index.
-                    self.kernel.entry.extend(quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);));
-                }
-                Preamble::Prefix { name, place } => {
-                    let element = self.outside.invariant(code!(&mut #place));
-                    prefixes.extend(code!(let #name = #element;));
-                }
-                Preamble::Apart { name, others, array, array_name, index } => {
-                    let (array, span) = (self.outside.invariant(array), self.body.source(index).span());
-                    let index = self.outside.invariant(bare(index));
-                    let parts = quote_spanned! {on_behalf_of(span)=>
-                        __batch::apart(#array_name, #index, &mut __batch::whole(#array.__batch_indexed())[..])
-                    };
-                    prefixes.extend(code!(let (#name, #others) = #parts; let #others = &#others;));
-                }
-            }
+        let mut same_queries = HashMap::<Identity, Vec<MarkId>>::new();
+        let identity = |id: MarkId| self.body.identity(&self.body.call(id).call);
+        let steps = &self.plan.nest.preamble;
+        let queries =
+            steps.iter().filter_map(|step| if let Preamble::Query(id) = step { Some(*id) } else { None });
+        let queries: Vec<_> = queries.map(|id| (id, identity(id))).collect();
+        for (id, identity) in &queries {
+            same_queries.entry(identity.clone()).or_default().push(*id);
         }
-        self.kernel.borrows.extend(prefixes);
+        for (_, identity) in &queries {
+            same_queries.remove(identity).into_iter().for_each(|same| self.ask(&same));
+        }
+        for step in steps {
+            let statements = match step {
+                Preamble::Query(_) => continue,
+                Preamble::Presumed { array_name, index, guards } => self.presume(array_name, index, guards),
+                Preamble::Prefix(element) => self.prefix(element),
+                Preamble::Apart { element, others, array_name } => self.apart(element, others, array_name),
+            };
+            self.kernel.borrows.extend(statements);
+        }
+    }
+
+    /// Evaluates a query once, for all the calls that are spelt as it is.
+    fn ask(&mut self, same: &[MarkId]) {
+        let (name, call) = (query(same[0]), self.body.call(same[0]));
+        let (value, receiver) = (self.outside.invariant(&call.call), self.body.place(call.receiver));
+        let in_body = if same.iter().all(|id| self.plan.nest.algebra.written.optional.contains(id)) {
+            let guards: Vec<_> =
+                same.iter().map(|&id| self.body.place(self.body.call(id).receiver).guard).collect();
+            let (held, answer) = (self.kernel.name("answer"), self.if_reached(&guards, checked(value)));
+            self.kernel.before_borrows.extend(code! {
+                let #held = #answer;
+                #[allow(unused_variables)]
+                let #name = __batch::Clone::clone(&#held).unwrap_or_default();
+            });
+            let (view, text) =
+                (self.kernel.argument(code!(__batch::Read::new(&#held))), self.body.spell(call.receiver));
+            let answer = quote_spanned!(receiver.root.span()=> __batch::reached(#text, #view.get().as_ref()));
+            code!((*#answer))
+        } else {
+            let answer = detached(&value, call);
+            self.kernel.before_borrows.extend(code!(let #name = #answer;));
+            if receiver.next_index(0) == receiver.steps.len() {
+                // The method may be the user's own, and look at the elements.
+                let (text, span) = (self.body.spell(same[0]), on_behalf_of(call.call.method.span()));
+                self.kernel.finish.extend(
+                    quote_spanned!(span=> __batch::Answers(&#name, &#answer).__batch_confirm(#text);),
+                );
+            }
+            let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
+            code!((*#view.get()))
+        };
+        for &id in same {
+            self.outside.asked.insert(id);
+            self.outside.rewrites.insert(id, name.to_token_stream());
+            self.kernel.rewrites.insert(id, in_body.clone());
+        }
+    }
+
+    /// Evaluates an index that calls something, and has each iteration check that it is still the same.
+    fn presume(&mut self, array_name: &str, index: &TokenStream, guards: &[Guard]) -> TokenStream {
+        let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
+        let mut index = self.outside.invariant(index);
+        if !guards.is_empty() {
+            index = self.if_reached(guards, checked(index));
+        }
+        // The user's span makes the panic name the index.
+        self.kernel
+            .entry
+            .extend(quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);));
+        code!(let #first = #index;)
     }
 }

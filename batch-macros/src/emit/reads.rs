@@ -78,7 +78,7 @@ impl Emitter<'_> {
                 let place = self.body.place(each.id);
                 let (span, mut taken) = (place.root.span(), each.taken);
                 let name = shown_at(&name, span);
-                let value = match read.pointers.is_empty() {
+                let value = match read.pointers.is_empty() && !self.outside.optional.contains_key(&each.id) {
                     true => quote_spanned!(on_behalf_of(span)=> *#name),
                     false => quote_spanned!(on_behalf_of(span)=> *__batch::Forced(#name).__batch_force()),
                 };
@@ -109,7 +109,13 @@ impl Emitter<'_> {
     fn share(&mut self, read: &Read) -> TokenStream {
         let (function, place) = (placed(&self.kernel.sharer(&read.name), read.span), &read.place);
         let mut reference = quote_spanned!(read.span=> &#place);
-        if !read.pointers.is_empty() {
+        if let Some(part) = self.outside.optional.get(&read.occurrences[0].id) {
+            let (held, name) = (self.kernel.name("reference"), &read.name);
+            self.kernel.borrows.extend(
+                quote_spanned!(on_behalf_of(read.span)=> let #held = __batch::on_demand(#name, #part);),
+            );
+            reference = code!(&#held);
+        } else if !read.pointers.is_empty() {
             let (kind, held, pointers) =
                 (self.kernel.name("pointers"), self.kernel.name("reference"), &read.pointers);
             let of_each = code!(__batch::No #(.or(__batch::TypeOf::of(&#pointers).__batch_peel().__batch_peel().__batch_is_lazy()))*);

@@ -4,9 +4,11 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
 use super::Emitter;
+use super::checked::checked;
 use super::outside::Position;
 use crate::plan::arrays::{Access, Array};
 use crate::plan::segments::{Boundary, Segments};
+use crate::scan::{ExitKind, Mark};
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
@@ -18,16 +20,30 @@ impl Emitter<'_> {
             .borrows
             .extend(code!(let #elements = #cells; let #index_type = __batch::index_type(&#elements);));
 
-        let ends = |is_last| segments.boundaries.iter().map(move |boundary| (boundary, is_last));
-        let end = |(boundary, is_last)| self.end_of_segment(array, boundary, &index_type, is_last);
-        let (firsts, lasts) = (ends(false).map(end), ends(true).map(end));
+        let mut ends = |is_last| -> Vec<TokenStream> {
+            let boundaries = segments.boundaries.iter();
+            boundaries
+                .map(|boundary| self.end_of_segment(array, group, boundary, &index_type, is_last))
+                .collect()
+        };
+        let firsts = ends(false);
         // Only reads of what no iteration owns need to know where the last segment ends.
         let last_index = match array.accesses.iter().all(Access::varies_with_counter) {
             true => code!(__batch::None),
-            false => code!(__batch::Some(&|__counters| __batch::greatest([#(#lasts),*]))),
+            false => {
+                let lasts = ends(true);
+                code!(__batch::Some(&|__counters| __batch::greatest([#(#lasts),*])))
+            }
+        };
+        let leaves =
+            |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
+        let returns = match self.returns(group) {
+            Some(test) => code!(__batch::Some(&|__counters| __batch::attempt(|| #test))),
+            None if self.body.marks.iter().any(leaves) => code!(__batch::Some(&|_| false)),
+            None => code!(__batch::None),
         };
         let argument = quote_spanned! {on_behalf_of(array.span)=>
-            __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index)
+            __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index, #returns)
         };
         let view = self.kernel.argument(argument);
 
@@ -49,8 +65,9 @@ impl Emitter<'_> {
 
     /// The lowest or highest index of one access in the iteration with `__counters`, if it has any.
     fn end_of_segment(
-        &self,
+        &mut self,
         array: &Array,
+        group: usize,
         boundary: &Boundary,
         index_type: &Ident,
         is_last: bool,
@@ -62,6 +79,15 @@ impl Emitter<'_> {
         };
         let key = &array.accesses[boundary.site].values[0];
         let index = self.outside.at(code!(__batch::Some(__batch::#end(#index_type, #key))), position);
-        if boundary.is_guarded { code!(__batch::attempt(|| #index)) } else { code!(__batch::call(|| #index)) }
+        let provided = self.provided(boundary.guards.iter().copied(), Some(group));
+        match boundary.is_guarded || boundary.follows_exit || !provided.is_empty() {
+            true => {
+                // A start that can be read counts though its iteration rests, since it ends the segment before it.
+                let provided = self.plan.nest.algebra.calls_helper(key).then_some(provided);
+                let index = checked(index);
+                code!(__batch::attempt(|| { #provided #index }))
+            }
+            false => code!(__batch::call(|| #index)),
+        }
     }
 }

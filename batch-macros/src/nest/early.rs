@@ -7,7 +7,7 @@ use syn::{Expr, Member};
 use super::algebra::Algebra;
 use super::arithmetic::Arithmetic;
 use crate::scan::{Definition, Mark, MarkId, Rebinding, Step, Use};
-use crate::syntax::calls::{calls_only, is_pure};
+use crate::syntax::calls::{calls_only, is_pure, is_pure_test};
 use crate::syntax::methods::Role;
 use crate::syntax::{Name, bare, idents, integer_literal};
 
@@ -77,6 +77,42 @@ impl Algebra<'_> {
             && self.hidden_variable(unmarked).is_none()
     }
 
+    /// Whether a condition may be evaluated again, for any values of one group's counters, and gives the same.
+    pub fn is_harmless_test(&self, test: &TokenStream, group: Option<usize>) -> bool {
+        let (body, dependence) = (self.body, self.dependence(test));
+        if dependence.unknown
+            || dependence.inner
+            || dependence.counters.iter().any(|counter| Some(counter.0) != group)
+        {
+            return false;
+        }
+        let replay = self.replay(test);
+        let values: TokenStream =
+            self.lets(test).into_iter().map(|(_, value)| value).chain([test.clone()]).collect();
+        let is_plain = |&id: &MarkId| match &body.marks[id] {
+            Mark::Use(place) => place.is_transparent,
+            _ => !body.flow.item_marks.contains(&id),
+        };
+        replay.is_complete
+            && replay.marks.iter().all(is_plain)
+            && replay.bindings.iter().all(|&id| body.flow.is_settled(id))
+            && calls_only(body.source(values), &is_pure_test)
+    }
+
+    /// Whether an expression, or a `let` that it needs, calls what may panic or have an effect.
+    pub fn calls_helper(&self, tokens: &TokenStream) -> bool {
+        let values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
+        !calls_only(self.body.source(values.collect::<TokenStream>()), &is_pure)
+    }
+
+    /// Whether an expression may panic only by the overflow or the division of its own operators.
+    pub fn only_computes(&self, tokens: &TokenStream) -> bool {
+        let values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
+        let looks_up = |&id: &MarkId| matches!(&self.body.marks[id], Mark::Use(place) if place.next_index(0) < place.steps.len());
+        calls_only(self.body.source(values.collect::<TokenStream>()), &|_| false)
+            && !self.replay(tokens).marks.iter().any(looks_up)
+    }
+
     /// The first reason to doubt an index that nothing checks against its polynomial.
     pub fn doubt(&self, index: &TokenStream) -> Option<Doubt> {
         let (patterns, values): (TokenStream, TokenStream) = self.lets(index).into_iter().unzip();
@@ -130,6 +166,7 @@ impl Algebra<'_> {
     pub fn is_variable(&self, expr: &Expr) -> bool {
         match (bare(expr), self.body.mark_in(expr)) {
             (Expr::Cast(cast), _) => self.is_variable(&cast.expr),
+            (_, Some(id)) if self.written.optional.contains(&id) => false,
             (_, Some(id)) => match &self.body.marks[id] {
                 Mark::Use(place) => place.next_index(0) == place.steps.len(),
                 _ => self.written.queries.contains(&id),

@@ -18,11 +18,14 @@ pub struct Replay {
     pub marks: Vec<MarkId>,
     /// Whether they can all be computed again.
     pub is_complete: bool,
+    /// Whether it names something that the body declares.
+    names_items: bool,
 }
 
 impl Algebra<'_> {
     pub fn replay(&self, tokens: impl ToTokens) -> Replay {
-        let mut replay = Replay { bindings: BTreeSet::new(), marks: Vec::new(), is_complete: true };
+        let mut replay =
+            Replay { bindings: BTreeSet::new(), marks: Vec::new(), is_complete: true, names_items: false };
         let (mut pending, mut temporaries) = (vec![(tokens.into_token_stream(), true)], BTreeSet::new());
         while let Some((tokens, is_evaluated)) = pending.pop() {
             let marks = self.body.marks_within(tokens);
@@ -65,6 +68,7 @@ impl Algebra<'_> {
                     _ => {}
                 }
             }
+            replay.names_items |= marks.iter().any(|id| self.body.flow.item_marks.contains(id));
             replay.marks.extend(marks.into_iter().filter(|_| is_evaluated));
         }
         replay
@@ -95,7 +99,7 @@ impl Replay {
             names.insert(id, if is_free { name.clone() } else { invented(format!("__let{id}")) });
         }
         let mut patterns = BTreeSet::new();
-        let lets = self.bindings.iter().map(|id| match &body.bindings[*id].definition {
+        let mut statement = |id: BindingId| match &body.bindings[id].definition {
             // The names of one pattern share a `let`.
             Definition::Let { first, .. } if !patterns.insert(*first) => TokenStream::new(),
             Definition::Let { pattern, first, init, .. } => {
@@ -103,14 +107,72 @@ impl Replay {
                 Rename { names: &names, next: *first }.visit_pat_mut(&mut pattern);
                 code!(#[allow(unused_mut, unused_variables)] let #pattern = #init;)
             }
-            _ => bind(&names[id], &body.bindings[*id]),
-        });
-        let whole =
-            if self.bindings.is_empty() { tokens.into_token_stream() } else { code!({ #(#lets)* #tokens }) };
+            _ => bind(&names[&id], &body.bindings[id]),
+        };
+        let mut block = Block::new(body, self, &names);
+        for &id in &self.bindings {
+            match &body.bindings[id].definition {
+                Definition::Let { init: value, .. } | Definition::Inner { start: value, .. } => {
+                    block.go_to(value)
+                }
+                _ => {}
+            }
+            block.statements.extend(statement(id));
+        }
+        block.go_to(&tokens);
+        let whole = block.ending_in(tokens.into_token_stream());
         body.resolve(whole, &|id| match body.marks[id] {
             Mark::Bound(binding, _) => names.get(&binding).map(ToTokens::to_token_stream),
             _ => rewrite(id),
         })
+    }
+}
+
+/// The statements of a replay so far, in the blocks of the items that they can see.
+struct Block<'r> {
+    body: &'r Body,
+    statements: TokenStream,
+    /// The statements before each block that has been entered, and the number of its declarations.
+    around: Vec<(TokenStream, usize)>,
+    names_items: bool,
+    /// The variables that the body drops, such as a lock's guard, with the first mark after that.
+    drops: Vec<(&'r Ident, MarkId)>,
+}
+
+impl<'r> Block<'r> {
+    fn new(body: &'r Body, replay: &Replay, names: &'r HashMap<BindingId, Ident>) -> Self {
+        let drops = body.flow.drops.iter().filter_map(|(binding, after)| Some((names.get(binding)?, *after)));
+        Self {
+            body,
+            statements: TokenStream::new(),
+            around: Vec::new(),
+            names_items: replay.names_items,
+            drops: drops.collect(),
+        }
+    }
+
+    /// Does what the body has done by the time that it evaluates some tokens.
+    fn go_to(&mut self, tokens: impl ToTokens) {
+        let marks = self.body.marks_within(tokens);
+        let (Some(&first), Some(&last)) = (marks.iter().min(), marks.iter().max()) else { return };
+        for (name, _) in self.drops.extract_if(.., |(_, after)| *after <= first) {
+            self.statements.extend(code!(let _ = (#name,);));
+        }
+        let blocks = self.body.flow.declarations.iter().enumerate().filter(|_| self.names_items);
+        for (id, block) in blocks {
+            let is_entered = self.around.iter().any(|(_, entered)| *entered == id);
+            if block.marks.contains(&first) && block.marks.contains(&last) && !is_entered {
+                self.around.push((std::mem::replace(&mut self.statements, block.items.clone()), id));
+            }
+        }
+    }
+
+    fn ending_in(self, value: TokenStream) -> TokenStream {
+        let statements = self.statements;
+        let innermost = if statements.is_empty() { value } else { code!({ #statements #value }) };
+        self.around
+            .into_iter()
+            .rfold(innermost, |inner, (before, _)| code!({ #before #[allow(unused)] #inner }))
     }
 }
 

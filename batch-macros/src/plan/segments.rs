@@ -1,5 +1,7 @@
 //! Indices that are not affine but may rise with the counter: CSR rows, packed triangles, index helpers.
 
+use std::collections::HashMap;
+
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, UnOp};
@@ -9,7 +11,7 @@ use super::dependence::unowned_write;
 use crate::nest::algebra::{Algebra, Atom};
 use crate::nest::polynomial::{AtomId, Polynomial};
 use crate::parse::header::Header;
-use crate::scan::{Body, Definition, Mark, Step};
+use crate::scan::{Body, Definition, Guard, Mark, Step};
 use crate::syntax::{bare, refuse};
 
 pub struct Segments {
@@ -26,6 +28,10 @@ pub struct Boundary {
     pub needs_inner_iteration: bool,
     /// Whether the body may skip it, so that it may panic where the loop does not.
     pub is_guarded: bool,
+    /// Whether a `?` before it may end the loop.
+    pub follows_exit: bool,
+    /// Those of all the sites with this index.
+    pub guards: Vec<Guard>,
 }
 
 /// Returns `None` unless a write's only axis varies with a counter in a way that is not affine.
@@ -40,6 +46,7 @@ pub fn recognise(
     let Some(first) = sites.iter().find(is_opaque) else { return Ok(None) };
     let group = algebra.dependence_of(&first.polynomials[0]).counters.first().map_or(0, |counter| counter.0);
     let mut boundaries = Vec::new();
+    let first_exit = body.marks.iter().position(|mark| matches!(mark, Mark::Exit(_)));
     for (at, site) in sites.iter().enumerate().filter(|(_, site)| site.writes || site.varies_with_counter()) {
         let replay = algebra.replay(&site.values[0]);
         let dependence = algebra.dependence_of(&site.polynomials[0]);
@@ -56,7 +63,9 @@ pub fn recognise(
         if !(guard.tests_counter && subtracts(body.source(&site.values[0]))) {
             let takes_inner = |&atom: &AtomId| matches!(&algebra.atoms[atom], Atom::Opaque { dependence, .. } if dependence.inner);
             let needs_inner_iteration = site.forms[0].opaque.iter().any(takes_inner);
-            boundaries.push(Boundary { site: at, needs_inner_iteration, is_guarded: guard.is_conditional });
+            let follows_exit = first_exit.is_some_and(|exit| exit < site.occurrence.id);
+            let (is_guarded, guards) = (guard.is_conditional, vec![guard]);
+            boundaries.push(Boundary { site: at, needs_inner_iteration, is_guarded, follows_exit, guards });
         }
     }
     if !boundaries.iter().any(|boundary| sites[boundary.site].writes) {
@@ -66,8 +75,7 @@ pub fn recognise(
         );
         return refuse(body.source_of(first.occurrence.id), message);
     }
-    let mut seen = std::collections::HashSet::new();
-    boundaries.retain(|boundary| seen.insert(body.identity(&sites[boundary.site].values[0])));
+    let boundaries = merged(body, sites, boundaries);
     let mut varying = sites.iter().filter(|site| site.varies_with_counter());
     // A guarded boundary may be missing, and then the one that follows it does not end the segment before it.
     let is_tight = boundaries.iter().all(|boundary| !boundary.is_guarded)
@@ -77,6 +85,19 @@ pub fn recognise(
         && varying.all(|site| site.polynomials == first.polynomials)
         && runs_to_next_offset(algebra, &first.polynomials[0]).unwrap_or(false);
     Ok(Some(Segments { group, boundaries, is_tight }))
+}
+
+/// One boundary for each different index.
+fn merged(body: &Body, sites: &[Access], boundaries: Vec<Boundary>) -> Vec<Boundary> {
+    let (mut merged, mut numbers) = (Vec::<Boundary>::new(), HashMap::new());
+    for boundary in boundaries {
+        let number = *numbers.entry(body.identity(&sites[boundary.site].values[0])).or_insert(merged.len());
+        match merged.get_mut(number) {
+            Some(first) => first.guards.extend(boundary.guards),
+            None => merged.push(boundary),
+        }
+    }
+    merged
 }
 
 /// Whether an index is just a variable over `ptr[r + c]..ptr[r + c + 1]`, for the counter `r`.

@@ -10,9 +10,10 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 
+use super::reach::{Test, TestId};
 use super::walk::{Walker, root_of};
 use super::{BindingId, Body, Call, Mark, MarkId};
-use crate::syntax::{Name, bare, idents};
+use crate::syntax::{Name, bare, callee_name, idents};
 
 pub type ConditionId = usize;
 
@@ -30,10 +31,25 @@ pub struct Flow {
     pub declared_mut: HashSet<BindingId>,
     /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,
+    pub tests: Vec<Test>,
+    /// The last test on the way to each `return`.
+    pub returns: Vec<Option<TestId>>,
+    /// The blocks that declare items, each after those around it.
+    pub declarations: Vec<Declarations>,
+    /// The marks that stand for the names of those items.
+    pub item_marks: HashSet<MarkId>,
+    /// Each statement `drop(variable)`, with the first mark after it.
+    pub drops: Vec<(BindingId, MarkId)>,
     /// The names of items that the body declares and uses.
     pub items: HashSet<String>,
     /// The names that statements may bind in a way that cannot be repeated outside the body, in the order of finding.
     pub rebound: HashMap<Ident, (usize, Ident, Rebinding)>,
+}
+
+/// The items of one block, and its marks.
+pub struct Declarations {
+    pub items: TokenStream,
+    pub marks: Range<MarkId>,
 }
 
 #[derive(Clone, Copy)]
@@ -172,6 +188,48 @@ impl Walker<'_> {
         names.visit_pat(pattern);
         let is_mutable = |&id: &BindingId| names.0.contains(&Name::of(&self.body.bindings[id].name));
         self.body.flow.declared_mut.extend((first..self.body.bindings.len()).filter(is_mutable));
+    }
+
+    /// Notes the items of a block whose marks start here, and returns their number among the declarations.
+    pub(super) fn note_items(&mut self, statements: &[Stmt]) -> Option<usize> {
+        let items = || {
+            statements.iter().filter_map(|each| if let Stmt::Item(item) = each { Some(item) } else { None })
+        };
+        let declares = |name: &Ident| {
+            items().any(|item| match item {
+                Item::Struct(item) => item.ident == *name,
+                Item::Enum(item) => item.ident == *name,
+                Item::Trait(item) => item.ident == *name,
+                _ => false,
+            })
+        };
+        // An `impl` for what is declared elsewhere holds everywhere, and a second one would clash with it.
+        let is_local = |item: &&Item| match item {
+            Item::Impl(item) => {
+                let header = syn::ItemImpl { items: Vec::new(), ..item.clone() };
+                idents(header).iter().any(declares)
+            }
+            Item::Macro(item) => item.ident.is_some(),
+            _ => true,
+        };
+        let items: TokenStream = items().filter(is_local).map(ToTokens::to_token_stream).collect();
+        let (start, declarations) = (self.body.marks.len(), &mut self.body.flow.declarations);
+        (!items.is_empty()).then(|| {
+            declarations.push(Declarations { items, marks: start..start });
+            declarations.len() - 1
+        })
+    }
+
+    /// Notes a marked statement if it is `drop(variable)`, and runs whenever the variable is bound.
+    pub(super) fn note_drop(&mut self, statement: &Stmt) {
+        if let Stmt::Expr(Expr::Call(call), _) = statement
+            && callee_name(&call.func).is_some_and(|name| name == "drop")
+            && let Some(id) = call.args.first().and_then(|argument| self.body.mark_in(argument))
+            && let Mark::Bound(binding, _) = self.body.marks[id]
+            && self.body.flow.around_bindings[binding] == self.context.condition
+        {
+            self.body.flow.drops.push((binding, self.body.marks.len()));
+        }
     }
 
     /// Notes the names that the statements of a block may bind out of our sight.

@@ -5,8 +5,9 @@ use quote::ToTokens;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
+use super::flow::Declarations;
 use super::{BindingId, Body, Mark, MarkId, Use};
-use crate::syntax::{Name, bare};
+use crate::syntax::{Name, bare, idents};
 
 /// An expression, with each variable resolved. Those of the same expression are equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -16,6 +17,8 @@ pub struct Identity(Vec<Piece>);
 enum Piece {
     Bound(BindingId),
     Captured(Name),
+    /// A name that the body declares, in the block with this number among those that declare any.
+    Item(Option<usize>, String),
     Word(String),
     Punct(char),
     Open(u8),
@@ -56,6 +59,7 @@ impl Body {
             (_, Some(id)) => match (rewrite(id), &self.marks[id]) {
                 (Some(other), _) => self.opened(other, rewrite),
                 (_, Mark::Bound(..)) => token.into(),
+                _ if self.flow.item_marks.contains(&id) => token.into(),
                 (_, Mark::Use(place)) => Use::extend_with(token.into(), &place.steps, |index| {
                     self.opened(index.to_token_stream(), rewrite)
                 }),
@@ -78,6 +82,17 @@ impl Body {
             match (self.mark_of(&token).map(|id| &self.marks[id]), token) {
                 (Some(Mark::Bound(binding, _)), _) => pieces.push(Piece::Bound(*binding)),
                 (Some(Mark::Use(place)), _) => pieces.push(Piece::Captured(place.name.clone())),
+                (Some(Mark::Piece(name)), token) => {
+                    let id = self.mark_of(&token).unwrap_or_default();
+                    let declares = |block: &Declarations| {
+                        block.marks.contains(&id)
+                            && idents(&block.items).iter().any(|word| *word == name.to_string())
+                    };
+                    pieces.push(Piece::Item(
+                        self.flow.declarations.iter().rposition(declares),
+                        name.to_string(),
+                    ));
+                }
                 (_, TokenTree::Group(group)) if group.delimiter() == Delimiter::None => {
                     self.add_pieces(group.stream(), pieces)
                 }

@@ -11,6 +11,7 @@ mod flow;
 mod identity;
 mod macros;
 mod marks;
+mod reach;
 mod scope;
 mod walk;
 
@@ -26,6 +27,7 @@ pub use flow::{ConditionId, Flow, Loan, Mutation, MutationKind, Rebinding};
 pub use identity::Identity;
 pub use macros::{MacroArguments, evaluated_arguments};
 pub use marks::only_expression;
+pub use reach::{Claim, TestId};
 pub use scope::Scopes;
 
 /// How many `let`s deep an index is followed. The bound keeps the work linear in the size of the body.
@@ -145,6 +147,8 @@ pub struct Guard {
     pub is_conditional: bool,
     /// Whether one of them tests a counter, and so may be what keeps an index in range.
     pub tests_counter: bool,
+    /// The last of the tests on the way to it, which inner loops and earlier jumps are among.
+    pub test: Option<TestId>,
 }
 
 pub struct Assignment {

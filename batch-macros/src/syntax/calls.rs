@@ -37,6 +37,13 @@ pub fn is_pure(name: &str) -> bool {
     Role::Pure.has(name) || Role::AsksShape.has(name) || name.starts_with(char::is_uppercase)
 }
 
+/// The same, or a question that conditions often ask.
+pub fn is_pure_test(name: &str) -> bool {
+    const QUESTIONS: &[&str] =
+        &["is_some", "is_none", "is_ok", "is_err", "is_multiple_of", "checked_sub", "checked_div"];
+    is_pure(name) || QUESTIONS.contains(&name)
+}
+
 /// Whether an expression is only arithmetic on variables, their fields and their sizes.
 pub fn is_arithmetic(expr: &Expr) -> bool {
     match bare(expr) {

@@ -55,6 +55,9 @@ pub fn steps_between(first: &impl Atom, now: &impl Atom, step: &impl Atom) -> i6
 }
 
 /// Evaluates a part of an index that the loop might never reach. If it panics here, it would there.
+///
+/// The expansion has checked its arithmetic and lookups, and asked what guards it could. That leaves the user's own
+/// functions and operators under a guard that cannot be repeated.
 #[inline(always)]
 pub fn attempt<T: Default>(part: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(part)).unwrap_or_default()

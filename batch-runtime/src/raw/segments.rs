@@ -29,6 +29,12 @@ use crate::view::lent::Lent;
 /// Shorter segments lose more to the scalar end of a wide vector loop than they gain from it.
 const SHORTEST_FOR_VECTORS: u64 = 32;
 
+/// A loop with more iterations than this, and far more than its array has elements, is taken to count on an exit, as `for r in 0..` does.
+const OPEN_ENDED: u64 = 1 << 30;
+/// In such a loop, the segments end after this many iterations in a row without a boundary, or with the same one.
+const LONGEST_GAP: u64 = 1 << 16;
+const LONGEST_REST: u64 = 1 << 24;
+
 thread_local!(static SPARE_EDGES: Cell<Vec<i64>> = const { Cell::new(Vec::new()) });
 
 /// An array that is written in segments. `first_index` gives an iteration's lowest index, if it has any.
@@ -41,6 +47,8 @@ pub struct Segments<C, F, const GROUP: usize, const TIGHT: bool> {
     cells: C,
     first_index: F,
     last_index: Option<i64>,
+    /// No iteration from this position on has a boundary.
+    horizon: u64,
     /// Whether later iterations own lower indices.
     descends: bool,
     /// The indices that some iteration may own. The rest may be read by all.
@@ -53,6 +61,7 @@ pub struct Segments<C, F, const GROUP: usize, const TIGHT: bool> {
 }
 
 /// Hoists an array that is written in segments. `last_index` gives an iteration's highest index, if known.
+/// A loop with an exit has `returns`, which is true of an iteration that certainly ends it.
 #[inline(always)]
 #[track_caller]
 pub fn segments<
@@ -67,6 +76,7 @@ pub fn segments<
     cells: C,
     first_index: F,
     last_index: Option<&dyn Fn(Counters) -> Option<i64>>,
+    returns: Option<&dyn Fn(Counters) -> bool>,
 ) -> Segments<C, F, GROUP, TIGHT> {
     let mut segments = Segments {
         name,
@@ -74,14 +84,18 @@ pub fn segments<
         cells,
         first_index,
         last_index: None,
+        horizon: iterations(space),
         descends: false,
         owned: 0..0,
         rank: 1,
         may_exit: false,
         edges: Vec::new(),
     };
+    if let Some(returns) = returns.filter(|_| segments.horizon > OPEN_ENDED) {
+        segments.horizon = segments.find_horizon(space, returns);
+    }
     if let Some(last_index) = last_index {
-        let len = iterations(space);
+        let len = segments.horizon;
         let ends = [segments.search(space, 0..len), segments.search(space, (0..len).rev())];
         let top = ends.into_iter().flatten().max_by_key(|&(_, boundary)| boundary);
         segments.last_index =
@@ -96,25 +110,74 @@ pub fn index_type<C: Plain>(_: &C) -> std::marker::PhantomData<C::Index> {
     std::marker::PhantomData
 }
 
+impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool>
+    Segments<C, F, GROUP, TIGHT>
+{
+    /// Follows the loop from its start, up to an iteration that ends it or after which none can write.
+    #[inline(never)]
+    fn find_horizon<S: Space>(&self, space: &S, returns: &dyn Fn(Counters) -> bool) -> u64 {
+        let (len, array) = (iterations(space), self.cells.indices());
+        let elements = array.end.abs_diff(array.start);
+        if len / 2 <= elements {
+            return len;
+        }
+        let (mut cursor, mut end) = (space.seek(0), 0);
+        let (mut last, mut changed_at, mut changes) = (None, 0, 0);
+        for position in 0..len {
+            let counters = space.counters(GROUP, &cursor, 0);
+            if returns(counters) {
+                return position + 1;
+            }
+            if let Some(boundary) = (self.first_index)(counters) {
+                end = position + 1;
+                if last.replace(boundary) != Some(boundary) {
+                    (changed_at, changes) = (position, changes + 1);
+                }
+                // Boundaries that are in order cannot change more often.
+                if boundary > array.end || changes > elements + 2 {
+                    return end;
+                }
+            }
+            if position >= end + LONGEST_GAP || position - changed_at >= LONGEST_REST {
+                return end;
+            }
+            space.advance(&mut cursor, 1);
+        }
+        len
+    }
+}
+
 impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> Segments<C, F, GROUP, TIGHT> {
+    /// The positions of a range that may have a boundary.
+    #[inline(always)]
+    fn near(&self, positions: Range<u64>) -> Range<u64> {
+        positions.start..positions.end.min(self.horizon)
+    }
+
     /// The first of these positions that has a boundary, and that boundary.
     #[inline]
     fn search<S: Space>(&self, space: &S, mut positions: impl Iterator<Item = u64>) -> Option<(u64, i64)> {
         positions.find_map(|at| Some((at, (self.first_index)(space.counters(GROUP, &space.seek(at), 0))?)))
     }
 
-    /// Where the indices of the iterations before `position` meet those of the rest.
-    fn edge<S: Space>(&self, space: &S, position: u64) -> i64 {
-        let found = match self.descends {
-            false => self.search(space, position..iterations(space)),
-            true => self.search(space, (0..position).rev()),
+    /// Where the indices of the iterations before `position` meet those of the rest. `last` has the position that was
+    /// asked for before, which is no greater, and what was found for it.
+    fn edge<S: Space>(&self, space: &S, position: u64, last: &mut Option<(u64, Option<(u64, i64)>)>) -> i64 {
+        let found = match (self.descends, *last) {
+            (false, Some((_, found))) if found.is_none_or(|(at, _)| at >= position) => found,
+            (false, _) => self.search(space, position..self.horizon),
+            (true, last) => {
+                let (start, before) = last.unwrap_or_default();
+                self.search(space, self.near(start..position).rev()).or(before)
+            }
         };
+        *last = Some((position, found));
         found.map_or(self.owned.end, |(_, boundary)| boundary)
     }
 
     /// The last boundary before a position, or else one that every boundary may follow.
     fn boundary_before<S: Space>(&self, space: &S, position: u64) -> i64 {
-        let found = self.search(space, (0..position).rev());
+        let found = self.search(space, self.near(0..position).rev());
         found.map_or(if self.descends { i64::MAX } else { i64::MIN }, |(_, boundary)| boundary)
     }
 
@@ -124,7 +187,7 @@ impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> S
         let mut cursor = space.seek(positions.start);
         // A boundary that panics ends the order too. The panic is repeated if the loop gets that far.
         attempt(|| {
-            for position in positions {
+            for position in self.near(positions) {
                 match (self.first_index)(space.counters(GROUP, &cursor, 0)) {
                     Some(boundary) if boundary != last && (boundary < last) != self.descends => break,
                     Some(boundary) => (end, last) = (position + 1, boundary),
@@ -221,11 +284,11 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         needs.bounded_chunks = true;
         self.may_exit = needs.may_exit;
         self.rank = Extent::of(space, GROUP).rank;
-        let (len, array) = (iterations(space), self.cells.indices());
+        let (len, array) = (self.horizon, self.cells.indices());
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
         self.descends = !TIGHT && last < first;
-        let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len - 1);
+        let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len.saturating_sub(1));
         needs.has_short_rows |= is_short;
         let start = first.min(last).clamp(array.start, array.end);
         self.owned =
@@ -252,10 +315,11 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         // Disorder that an exit keeps the loop from reaching must not narrow the parts before it.
         let in_order = if self.may_exit { self.end_of_order(space, wave.clone()) } else { wave.end };
         let far_end = if self.descends { room.start } else { room.end };
+        let mut last = None;
         for position in (0..cuts.chunks()).map(|index| cuts.chunk(index).start).chain([wave.end]) {
             let is_known = position < in_order || position == wave.start;
-            let edge =
-                if is_known { self.edge(space, position) } else { far_end }.clamp(room.start, room.end);
+            let edge = if is_known { self.edge(space, position, &mut last) } else { far_end }
+                .clamp(room.start, room.end);
             *(if self.descends { &mut room.end } else { &mut room.start }) = edge;
             edges.push(edge);
         }
@@ -269,14 +333,17 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
             (false, false) => self.edges[chunk.index]..self.edges[chunk.index + 1],
             (false, true) => self.edges[chunk.index + 1]..self.edges[chunk.index],
         };
-        let before = self.boundary_before(space, chunk.start);
-        let next = match TIGHT || self.descends {
-            false => self.search(space, chunk.start..chunk.end).unwrap_or((u64::MAX, 0)),
-            true => (0, before),
+        let before = || self.boundary_before(space, chunk.start);
+        let (next, next_is_lower) = match TIGHT || self.descends {
+            false => match self.search(space, self.near(chunk.start..chunk.end)) {
+                Some(next) => (next, next.1 < before()),
+                None => ((u64::MAX, 0), false),
+            },
+            true => ((0, before()), false),
         };
         let window = Window::new(self.name, self.cells.indices(), part.clone());
         // SAFETY: the part is within the array, and is disjoint from those of other chunks.
-        (unsafe { self.cells.part(part) }, (window, self, next, next.1 < before))
+        (unsafe { self.cells.part(part) }, (window, self, next, next_is_lower))
     }
 
     #[inline(always)]
@@ -312,13 +379,14 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         }
         let (low, end) = if !PROVEN && this.descends {
             let end = view.next.1;
-            view.next.1 = (this.first_index)(counters).unwrap_or(end);
+            view.next.1 =
+                if position < this.horizon { (this.first_index)(counters).unwrap_or(end) } else { end };
             if view.next.1 > end {
                 conflict::out_of_order(this.name, this.location, view.next.1, view.window.counter);
             }
             (view.next.1, end)
         } else if view.next.0 == position {
-            let (low, len) = (view.next.1, iterations(space));
+            let (low, len) = (view.next.1, this.horizon);
             if view.next_is_lower {
                 conflict::out_of_order(this.name, this.location, low, view.window.counter);
             }
@@ -343,6 +411,6 @@ impl<C, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool> S
     /// The next boundary. The last iteration owns all that is left.
     #[inline(never)]
     fn search_on<S: Space>(&self, space: &S, position: u64) -> (u64, i64) {
-        self.search(space, position..iterations(space)).unwrap_or((u64::MAX, i64::MAX))
+        self.search(space, position..self.horizon).unwrap_or((u64::MAX, i64::MAX))
     }
 }

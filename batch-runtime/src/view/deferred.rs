@@ -1,5 +1,7 @@
 //! Shared places that the body uses only under a condition. One behind a lazy pointer is reached only there.
 
+use crate::array::Storage;
+use crate::raw::cells::Contiguous;
 use crate::types::{Inferred, No, Yes};
 
 /// A place that was reached before the loop.
@@ -61,5 +63,59 @@ impl<'a, T: ?Sized> AlreadyForced<'a, T> for Forced<'a, T> {
     #[inline(always)]
     fn __batch_force(self) -> &'a T {
         self.0
+    }
+}
+
+/// What was looked up before the loop, now that the body has got to it.
+#[inline(always)]
+#[track_caller]
+pub fn reached<T>(name: &str, found: Option<T>) -> T {
+    match found {
+        Some(found) => found,
+        None => absent(name),
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn absent(name: &str) -> ! {
+    panic!("index out of bounds: an index in `{name}` is outside its array, or cannot be computed")
+}
+
+/// A field of an element that may not exist.
+#[inline(always)]
+pub fn on_demand<'a, T: ?Sized>(name: &'static str, field: Option<&'a T>) -> Lazy<impl Fn() -> &'a T> {
+    Lazy(move || reached(name, field))
+}
+
+/// The cells of an array in an element that may not exist.
+pub struct Perhaps<C>(pub Option<C>);
+
+impl<'a, T: Send + 'a> Perhaps<Contiguous<'a, T>> {
+    /// Gives no cells in their place, so that any access panics. As an inherent method, it is found before [`NoStandIn`].
+    #[inline(always)]
+    pub fn __batch_or_empty(self, _name: &str) -> Contiguous<'a, T> {
+        self.0.unwrap_or_else(|| <[T]>::cells(&mut []))
+    }
+}
+
+/// Cells that cannot be made without an array.
+pub trait NoStandIn<C> {
+    /// Panics unless they exist.
+    fn __batch_or_empty(self, name: &str) -> C;
+}
+
+impl<C> NoStandIn<C> for Perhaps<C> {
+    #[inline(always)]
+    #[track_caller]
+    fn __batch_or_empty(self, name: &str) -> C {
+        match self.0 {
+            Some(cells) => cells,
+            None => panic!(
+                "`batch!` borrows `{name}` before the loop, and the body's guard rules it out or its index is out of \
+                 bounds; move the guard around the loop"
+            ),
+        }
     }
 }

@@ -56,7 +56,11 @@ impl Algebra<'_> {
         let (dependence, expr) = (self.dependence(expr), expr.clone());
         let key = self.body.identity(bare(key));
         match dependence.is_invariant() {
-            true => self.intern(Key::Invariant(key), || Atom::Invariant(expr)),
+            true => {
+                let whole = self.intern(Key::Invariant(key), || Atom::Invariant(expr));
+                whole.atoms().for_each(|atom| self.guards.entry(atom).or_default().push(guard));
+                whole
+            }
             false => self.intern(Key::Opaque(key, guard.tests_counter), || Atom::Opaque {
                 expr,
                 dependence,

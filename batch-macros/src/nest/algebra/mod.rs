@@ -85,6 +85,8 @@ pub struct Written {
     pub queries: HashSet<MarkId>,
     /// The uses of whole rows beside a call such as `a[0].len()`, which may only read them.
     pub frozen: HashSet<MarkId>,
+    /// The uses and calls that go through an element which may not exist, since the body may never get to them.
+    pub optional: HashSet<MarkId>,
     /// For each read of a temporary that is only changed by `=`, the assignment before it.
     pub temporaries: HashMap<MarkId, MarkId>,
 }
@@ -93,6 +95,8 @@ pub struct Algebra<'a> {
     pub body: &'a Body,
     pub written: Written,
     pub atoms: Vec<Atom>,
+    /// For each invariant atom, what guards each place where the body evaluates it.
+    pub guards: HashMap<AtomId, Vec<Guard>>,
     numbers: HashMap<Key, AtomId>,
     of_bindings: HashMap<BindingId, Polynomial>,
     dependences: Vec<Dependence>,
@@ -108,6 +112,7 @@ impl<'a> Algebra<'a> {
             body,
             written,
             atoms: Vec::new(),
+            guards: HashMap::new(),
             numbers: HashMap::new(),
             of_bindings: HashMap::new(),
             dependences: Vec::new(),

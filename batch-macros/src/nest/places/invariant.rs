@@ -3,12 +3,15 @@
 
 use super::{Occurrence, SharedUse, Target, writes};
 use crate::nest::early::Constancy;
-use crate::nest::{Nest, Preamble};
-use crate::scan::{Mark, MarkId, Mode, Step, Use};
+use crate::nest::{Element, Nest, Preamble};
+use crate::scan::{Guard, Mark, MarkId, Mode, Step, Use};
 use crate::syntax::{bare, invented};
-use proc_macro2::Ident;
+use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::Expr;
+
+/// The queries whose answers have a default, to stand in for that of a row that does not exist.
+const COUNTS: &[&str] = &["len", "is_empty", "nrows", "ncols", "ndim"];
 
 impl<'a> Nest<'a> {
     /// Moves calls such as `y.len()` and `a[0].len()` before the loop.
@@ -44,9 +47,18 @@ impl<'a> Nest<'a> {
         self.algebra.written.frozen.extend(frozen);
         target.occurrences = others;
         for each in asking {
+            let place = body.place(each.id);
+            let guards = self.guards_of(&[each]);
+            if let Mode::Receiver(call) = place.mode
+                && !guards.is_empty()
+                && place.next_index(0) < place.steps.len()
+                && COUNTS.contains(&body.call(call).name().as_str())
+            {
+                self.algebra.written.optional.insert(call);
+            }
             for step in &body.place(each.id).steps[each.taken..] {
                 if let Step::Index(index, _) = step {
-                    self.rely_on(index, &target.name);
+                    self.rely_on(index, &target.name, guards.clone());
                 }
             }
         }
@@ -57,11 +69,18 @@ impl<'a> Nest<'a> {
         self.algebra.refresh(queries);
     }
 
+    /// The guards of these uses, if each has one.
+    fn guards_of(&self, uses: &[Occurrence]) -> Vec<Guard> {
+        let guards = uses.iter().map(|each| self.body.place(each.id).guard);
+        let is_guarded = |guard: &Guard| guard.is_conditional || guard.test.is_some();
+        guards.map(|guard| Some(guard).filter(is_guarded)).collect::<Option<_>>().unwrap_or_default()
+    }
+
     /// Notes that an index is evaluated once, and not in each iteration.
-    fn rely_on(&mut self, index: &Expr, array_name: &str) {
+    fn rely_on(&mut self, index: &Expr, array_name: &str, guards: Vec<Guard>) {
         if self.algebra.constancy(index) == Constancy::Presumed {
             let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
-            self.preamble.push(Preamble::Presumed { array_name, index });
+            self.preamble.push(Preamble::Presumed { array_name, index, guards });
         }
     }
 
@@ -99,14 +118,16 @@ impl<'a> Nest<'a> {
         if (is_guarded && !has_fields && !is_declared) || (is_declared && has_fields) {
             return Ok(None);
         }
-        self.rely_on(index, &target.name);
+        let guards = self.guards_of(&target.occurrences);
+        self.rely_on(index, &target.name, guards.clone());
         let name = invented(format!("__prefix{}", self.preamble.len()));
-        let step = &body.place(first.id).steps[first.taken..=first.taken];
-        self.preamble
-            .push(Preamble::Prefix { name: name.clone(), place: Use::extend(target.place.clone(), step) });
+        let Step::Index(_, span) = body.place(first.id).steps[first.taken] else { return Ok(None) };
+        let mut element =
+            Element { name: name.clone(), array: target.place.clone(), index: index.clone(), span, guards };
         let inside: Vec<_> =
             target.occurrences.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
         if is_declared {
+            self.preamble.push(Preamble::Prefix(element));
             let (place, name) = (quote!((*#name)), target.name.clone());
             return Ok(Some(vec![Target {
                 place,
@@ -116,7 +137,9 @@ impl<'a> Nest<'a> {
                 ..*target
             }]));
         }
-        self.sort_inside(inside, &name).map(Some)
+        let targets = self.sort_inside(inside, &mut element)?;
+        self.preamble.push(Preamble::Prefix(element));
+        Ok(Some(targets))
     }
 
     /// If every write goes into fields of one element, as in `levels[l + 1].r[i] = levels[l].u[2 * i]`, sets that
@@ -147,7 +170,8 @@ impl<'a> Nest<'a> {
         {
             return Ok(None);
         }
-        self.rely_on(index, &target.name);
+        let guards = self.guards_of(&inside);
+        self.rely_on(index, &target.name, guards.clone());
         let [name, others] =
             ["prefix", "others"].map(|role| invented(format!("__{role}{}", self.preamble.len())));
         for occurrence in outside {
@@ -155,21 +179,26 @@ impl<'a> Nest<'a> {
             self.shared.push(SharedUse { occurrence, base: Some(others.clone()) });
         }
         let (array, array_name) = (target.place.clone(), target.name.clone());
-        self.preamble.push(Preamble::Apart {
-            name: name.clone(),
-            others,
-            array,
-            array_name,
-            index: index.clone(),
-        });
+        let mut element = Element { name, array, index: index.clone(), span: Span::call_site(), guards };
         let inside = inside.iter().map(|each| Occurrence { id: each.id, taken: each.taken + 1 }).collect();
-        self.sort_inside(inside, &name).map(Some)
+        let targets = self.sort_inside(inside, &mut element)?;
+        self.preamble.push(Preamble::Apart { element, others, array_name });
+        Ok(Some(targets))
     }
 
-    /// Sorts the uses of an element that is borrowed as `name`.
-    fn sort_inside(&mut self, uses: Vec<Occurrence>, name: &Ident) -> syn::Result<Vec<Target<'a>>> {
+    /// Sorts the uses of a borrowed element.
+    fn sort_inside(&mut self, uses: Vec<Occurrence>, element: &mut Element) -> syn::Result<Vec<Target<'a>>> {
         let shared_before = self.shared.len();
-        let targets = self.sort(uses, Some(name), &[])?;
+        let targets = self.sort(uses, Some(&element.name), &[])?;
+        // A reduction has no stand-in. That of a field costs a test at each read, which an inner loop alone is not worth.
+        let reads = &self.shared[shared_before..];
+        if targets.iter().any(|target| target.is_scalar)
+            || !(reads.is_empty() || element.guards.iter().all(|guard| guard.is_conditional))
+        {
+            element.guards.clear();
+        } else if !element.guards.is_empty() {
+            self.algebra.written.optional.extend(reads.iter().map(|read| read.occurrence.id));
+        }
         for shared in &self.shared[shared_before..] {
             self.algebra.written.uses.remove(&shared.occurrence.id);
         }

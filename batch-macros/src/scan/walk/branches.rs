@@ -1,7 +1,7 @@
 //! Conditions, and the `if`s that only assign.
 
 use super::Walker;
-use crate::scan::{Branch, Mark, MarkId};
+use crate::scan::{Branch, Claim, Mark, MarkId};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
@@ -12,12 +12,17 @@ impl Walker<'_> {
         self.scoped(|this| {
             let opened = this.scopes.open();
             this.visit_expr_mut(&mut branch.cond);
-            this.guard_by(&branch.cond);
+            let (outside, claim) = (this.context.guard.test, Claim::of(&branch.cond));
+            this.guard_where(&branch.cond, claim.clone());
             let first = this.body.marks.len();
             this.visit_block_mut(&mut branch.then_branch);
             this.close_scope(opened);
             match &mut branch.else_branch {
-                Some((_, otherwise)) => this.visit_expr_mut(otherwise),
+                Some((_, otherwise)) => {
+                    this.context.guard.test = outside;
+                    this.assume(claim.negated());
+                    this.visit_expr_mut(otherwise);
+                }
                 None => this.note_branch(branch, first),
             }
         });

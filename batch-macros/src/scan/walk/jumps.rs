@@ -9,6 +9,10 @@ use syn::{Expr, Lifetime};
 impl Walker<'_> {
     pub(super) fn exit(&mut self, kind: ExitKind, span: proc_macro2::Span) -> Expr {
         self.after_exit = self.guard();
+        self.jumps += 1;
+        if matches!(kind, ExitKind::Return(_)) && !self.context.in_unknown_macro {
+            self.body.flow.returns.push(self.context.guard.test);
+        }
         self.mark(Mark::Exit(Exit { kind, span, is_in_macro: false }))
     }
 
@@ -25,6 +29,7 @@ impl Walker<'_> {
             || label.map_or(self.context.is_in_loop, |_| self.context.labels.iter().any(same))
         {
             self.body.flow.inner_jumps.push((keyword, self.context.condition));
+            self.jumps += 1;
             let mut skipped = self.context.within;
             while let Some(id) = skipped {
                 self.body.loops[id].runs_whole = false;

@@ -7,12 +7,14 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, Label, Pat, RangeLimits, parse_quote};
 
 use super::Walker;
-use crate::scan::{Body, Counted, Definition, LONGEST_CHAIN, Loop, Mark};
+use crate::scan::{Body, Claim, Counted, Definition, LONGEST_CHAIN, Loop, Mark};
+use crate::syntax::code;
 use crate::syntax::methods::Role;
 
 impl Walker<'_> {
     /// Enters a loop, or a closure, which is how iterator chains loop.
     pub(super) fn open_loop(&mut self, runs_whole: bool) {
+        self.assume(Claim::Unknown);
         let parent = self.context.within.replace(self.body.loops.len());
         self.body.loops.push(Loop { parent, counted: None, runs_whole });
     }
@@ -52,6 +54,10 @@ impl Walker<'_> {
                 other => break other,
             };
         };
+        if let Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) = &*range {
+            let compare = if matches!(limits, RangeLimits::Closed(_)) { code!(<=) } else { code!(<) };
+            self.assume(Claim::Enters(code!((#start) #compare (#end))));
+        }
         let (Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }), true) =
             (&*range, is_name && self.context.is_transparent)
         else {

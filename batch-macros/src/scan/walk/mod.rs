@@ -17,8 +17,8 @@ use syn::{BinOp, Block, Error, Expr, Item, Lifetime, Pat, Stmt, UnOp};
 
 use super::scope::Scopes;
 use super::{
-    Body, Change, ConditionId, Definition, ExitKind, Guard, KnownLocals, LoopId, Mark, Mode, MutationKind,
-    marks,
+    Body, Change, Claim, ConditionId, Definition, ExitKind, Guard, KnownLocals, LoopId, Mark, Mode,
+    MutationKind, marks,
 };
 use crate::parse::Options;
 use crate::parse::header::Header;
@@ -28,7 +28,7 @@ use places::one_at_a_time;
 /// Where the walk is, as far as jumps and captures are concerned.
 #[derive(Clone, Default)]
 pub(super) struct Context {
-    guard: Guard,
+    pub(super) guard: Guard,
     within: Option<LoopId>,
     /// Whether a `break` without a label belongs to an inner loop.
     is_in_loop: bool,
@@ -48,6 +48,8 @@ pub(super) struct Walker<'a> {
     pub(super) context: Context,
     /// The guard of an earlier `continue` or exit, which holds for all that follows.
     after_exit: Guard,
+    /// How many jumps of any kind it has passed.
+    jumps: usize,
     header: &'a Header,
     pub(super) known: &'a KnownLocals,
     error: Option<Error>,
@@ -68,6 +70,7 @@ impl<'a> Walker<'a> {
             scopes: Scopes::default(),
             context: Context { is_transparent: true, ..Context::default() },
             after_exit: Guard::default(),
+            jumps: 0,
             header,
             known,
             error: None,
@@ -112,6 +115,7 @@ impl<'a> Walker<'a> {
         Guard {
             is_conditional: here.is_conditional || earlier.is_conditional,
             tests_counter: here.tests_counter || earlier.tests_counter,
+            test: here.test,
         }
     }
 
@@ -144,6 +148,12 @@ impl<'a> Walker<'a> {
 
     /// Makes the rest of the current scope conditional on a marked expression.
     pub(super) fn guard_by(&mut self, condition: &Expr) {
+        self.guard_where(condition, Claim::Unknown);
+    }
+
+    /// The same, with what is then known of it.
+    fn guard_where(&mut self, condition: &Expr, claim: Claim) {
+        self.assume(claim);
         self.depend_on(condition);
         self.context.guard.is_conditional = true;
         self.context.guard.tests_counter |= self.mentions_counter(condition);
@@ -173,7 +183,8 @@ impl<'a> Walker<'a> {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.visit_expr_mut(&mut binary.left);
                 let outside = (self.context.guard, self.context.condition);
-                self.guard_by(&binary.left);
+                let left = Claim::of(&binary.left);
+                self.guard_where(&binary.left, if matches!(binary.op, BinOp::And(_)) { left } else { left.negated() });
                 self.visit_expr_mut(&mut binary.right);
                 (self.context.guard, self.context.condition) = outside;
             }
@@ -198,17 +209,22 @@ impl<'a> Walker<'a> {
             }
             Expr::Match(choice) => {
                 self.visit_expr_mut(&mut choice.expr);
+                let outside = self.context.guard.test;
                 for arm in &mut choice.arms {
                     self.scoped(|this| {
-                        this.guard_by(&choice.expr);
+                        let pattern = if let Pat::Guard(guarded) = &arm.pat { &guarded.pat } else { &arm.pat };
+                        this.guard_where(&choice.expr, Claim::matches(&choice.expr, pattern));
                         this.bind_pattern(&arm.pat, || Definition::Opaque);
                         if let Pat::Guard(guarded) = &mut arm.pat {
                             this.visit_expr_mut(&mut guarded.guard);
                             this.depend_on(&guarded.guard);
+                            this.assume(Claim::of(&guarded.guard));
                         }
                         this.visit_expr_mut(&mut arm.body);
                     });
+                    self.assume(Claim::matches(&choice.expr, &arm.pat).negated());
                 }
+                self.context.guard.test = outside;
             }
             Expr::ForLoop(inner) => self.inner_loop(inner),
             Expr::While(inner) => self.scoped(|this| {
@@ -274,6 +290,7 @@ impl VisitMut for Walker<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         let (opened, is_transparent) = (self.scopes.open(), self.context.is_transparent);
+        let (test, declarations) = (self.context.guard.test, self.note_items(&block.stmts));
         self.note_rebinding(&block.stmts);
         for statement in &block.stmts {
             if let Stmt::Item(item) = statement {
@@ -284,6 +301,7 @@ impl VisitMut for Walker<'_> {
         }
         for mut statement in mem::take(&mut block.stmts) {
             let (loans, bound) = (self.body.flow.loans.len(), self.body.bindings.len());
+            let jumps = self.jumps;
             match &mut statement {
                 Stmt::Local(local) => self.local(local),
                 Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => {
@@ -298,11 +316,18 @@ impl VisitMut for Walker<'_> {
                 Stmt::Item(Item::Macro(definition)) => self.hidden(&definition.mac.tokens),
                 Stmt::Item(_) => {}
             }
+            if self.jumps != jumps {
+                self.assume(self.after_jumps(&statement));
+            }
+            self.note_drop(&statement);
             block.stmts.extend(self.mark_before_loans(loans, bound).map(marks::statement));
             block.stmts.push(statement);
         }
         self.close_scope(opened);
-        self.context.is_transparent = is_transparent;
+        (self.context.is_transparent, self.context.guard.test) = (is_transparent, test);
+        if let Some(id) = declarations {
+            self.body.flow.declarations[id].marks.end = self.body.marks.len();
+        }
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {

@@ -32,6 +32,8 @@ impl Walker<'_> {
         match lookup {
             Lookup::Item => {
                 self.body.flow.items.insert(root.to_string());
+                self.body.flow.item_marks.insert(self.body.marks.len());
+                *root_expr = self.mark(Mark::Piece(root.into_token_stream()));
                 None
             }
             Lookup::Bound(binding) => {
