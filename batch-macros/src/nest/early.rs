@@ -99,10 +99,15 @@ impl Algebra<'_> {
             && calls_only(body.source(values), &is_pure_test)
     }
 
-    /// Whether an expression, or a `let` that it needs, calls what may panic or have an effect.
+    /// Whether an expression, or a `let` or an inner range that it needs, calls what may panic or have an effect.
     pub fn calls_helper(&self, tokens: &TokenStream) -> bool {
-        let values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
-        !calls_only(self.body.source(values.collect::<TokenStream>()), &is_pure)
+        let values =
+            self.replay(tokens).bindings.into_iter().map(|id| match &self.body.bindings[id].definition {
+                Definition::Let { init, .. } => quote!(#init;),
+                Definition::Inner { start, end, .. } => quote!(#start; #end;),
+                _ => TokenStream::new(),
+            });
+        !calls_only(self.body.source(quote!(#(#values)* #tokens)), &is_pure)
     }
 
     /// Whether an expression may panic only by the overflow or the division of its own operators.
