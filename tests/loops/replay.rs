@@ -109,6 +109,22 @@ fn an_element_that_the_body_never_gets_to_need_not_exist() {
 }
 
 #[test]
+#[cfg(feature = "ndarray")]
+fn an_element_that_exists_needs_no_stand_in() {
+    for is_on in [false, true] {
+        same!({
+            let mut pile = vec![(ndarray::Array1::<usize>::zeros(60), ()); 2];
+            batch!(for i in 0..60 {
+                if is_on {
+                    pile[1].0[i] = i;
+                }
+            });
+            pile
+        });
+    }
+}
+
+#[test]
 fn the_others_are_read_where_the_written_element_does_not_exist() {
     for level in [0, 1] {
         same!({

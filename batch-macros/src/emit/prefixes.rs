@@ -27,7 +27,7 @@ impl Emitter<'_> {
             return code!(let #name = #element;);
         }
         let (key, place) = (self.outside.invariant(bare(index)), at(&code!(__key)));
-        let key = self.if_reached(&element.guards, found_in(array, checked(key)));
+        let key = self.if_reached(self.guards_to_ask(element), found_in(array, checked(key)));
         let parts = self.parts_of(name);
         code! {
             let #name = match #key { __batch::Some(__key) => __batch::Some(&mut #place), __batch::None => __batch::None };
@@ -41,7 +41,7 @@ impl Emitter<'_> {
             (self.outside.invariant(&element.array), self.outside.invariant(bare(&element.index)));
         let (mut function, mut parts) = (quote_spanned!(span=> __batch::apart), TokenStream::new());
         if self.may_be_absent(element) {
-            index = self.if_reached(&element.guards, checked(index));
+            index = self.if_reached(self.guards_to_ask(element), checked(index));
             (function, parts) = (quote_spanned!(span=> __batch::apart_if_any), self.parts_of(name));
         }
         let split = quote_spanned!(span=> #function(#array_name, #index, &mut __batch::whole(#array.__batch_indexed())[..]));
@@ -52,6 +52,14 @@ impl Emitter<'_> {
     pub(super) fn if_reached(&mut self, guards: &[Guard], value: TokenStream) -> TokenStream {
         let provided = self.provided(guards.iter().copied(), None);
         code!(__batch::attempt(|| { #provided __batch::Some(#value) }))
+    }
+
+    /// An element that exists is borrowed whatever its guards say, since only slices have a stand-in. They are asked
+    /// to keep a helper from being called.
+    fn guards_to_ask<'e>(&self, element: &'e Element) -> &'e [Guard] {
+        let mut arrays = self.plan.arrays.iter().filter(|array| is_inside(&array.place, &element.name));
+        let has_helper = self.plan.nest.algebra.calls_helper(&element.index.to_token_stream());
+        if has_helper && arrays.all(|array| array.ranks[0] == 1) { &element.guards } else { &[] }
     }
 
     /// Whether it is guarded, and all that the loop takes from it has a stand-in.
