@@ -287,7 +287,10 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         let (len, array) = (self.horizon, self.cells.indices());
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
-        self.descends = !TIGHT && last < first;
+        // If all start at one index, all but one are empty: most likely all but that of the highest counter.
+        let counter = |position| space.counters(GROUP, &space.seek(position), 0)[0];
+        self.descends =
+            !TIGHT && (last < first || (last == first && len > 1 && counter(len - 1) < counter(0)));
         let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len.saturating_sub(1));
         needs.has_short_rows |= is_short;
         let start = first.min(last).clamp(array.start, array.end);
