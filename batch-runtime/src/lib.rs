@@ -102,9 +102,10 @@ pub mod __private {
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
-    pub use crate::view::apart::{apart, same_index};
+    pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
-    pub use crate::view::deferred::Forced;
+    pub use crate::view::checked::{Lookup, Operands, Operation, Wrapped, holds, provided};
+    pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
@@ -124,7 +125,8 @@ pub mod __private {
         };
         pub use crate::types::{AnyType as _, OwnPointer as _, TotallyOrdered as _};
         pub use crate::view::NoRows as _;
-        pub use crate::view::deferred::AlreadyForced as _;
+        pub use crate::view::checked::Unchecked as _;
+        pub use crate::view::deferred::{AlreadyForced as _, NoStandIn as _};
         pub use crate::view::fields::OwnFields as _;
         pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};

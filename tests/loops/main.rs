@@ -26,6 +26,7 @@ mod ordered;
 mod own_names;
 mod partials;
 mod reductions;
+mod replay;
 mod reproducible;
 mod resources;
 mod scatter;

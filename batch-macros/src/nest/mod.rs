@@ -14,12 +14,12 @@ pub mod polynomial;
 pub mod replay;
 pub mod update;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 
 use crate::parse::Options;
 use crate::parse::header::Header;
-use crate::scan::{Body, MarkId};
+use crate::scan::{Body, Guard, MarkId};
 use algebra::Algebra;
 use places::{SharedUse, Target};
 
@@ -40,11 +40,22 @@ pub enum Preamble {
     /// A call such as `y.len()` on a written array.
     Query(MarkId),
     /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
-    Presumed { array_name: String, index: TokenStream },
+    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard> },
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
-    Prefix { name: Ident, place: TokenStream },
+    Prefix(Element),
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.
-    Apart { name: Ident, others: Ident, array: TokenStream, array_name: String, index: Box<syn::Expr> },
+    Apart { element: Element, others: Ident, array_name: String },
+}
+
+/// `array[index]`, borrowed as `name`.
+pub struct Element {
+    pub name: Ident,
+    pub array: TokenStream,
+    pub index: Box<syn::Expr>,
+    /// Of the brackets.
+    pub span: Span,
+    /// Those of its uses, if it need not exist; otherwise none.
+    pub guards: Vec<Guard>,
 }
 
 impl Preamble {
@@ -52,8 +63,8 @@ impl Preamble {
     pub fn evaluated(&self) -> TokenStream {
         match self {
             Self::Query(id) => Body::token(*id).into_token_stream(),
-            Self::Presumed { index: tokens, .. } | Self::Prefix { place: tokens, .. } => tokens.clone(),
-            Self::Apart { index, .. } => index.to_token_stream(),
+            Self::Presumed { index, .. } => index.clone(),
+            Self::Prefix(element) | Self::Apart { element, .. } => element.index.to_token_stream(),
         }
     }
 }

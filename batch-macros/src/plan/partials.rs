@@ -17,7 +17,7 @@ use crate::nest::places::writes;
 use crate::parse::header::Header;
 use crate::scan::{
     BindingId, Body, ConditionId, Definition, ExitKind, Loan, Mark, MarkId, Mode, Mutation, MutationKind,
-    Signal, Unseen,
+    Signal, Unseen, Use,
 };
 use crate::syntax::methods::Role;
 use crate::syntax::{idents, refuse};
@@ -207,6 +207,12 @@ impl Trace<'_> {
         });
         let proved: HashSet<MarkId> = skippable.flat_map(|(_, operand)| body.marks_within(operand)).collect();
         self.loans = body.flow.loans.iter().filter(|loan| !proved.contains(&loan.mark)).collect();
+        // Whatever an inner loop changes depends on when it is left.
+        let jumps = body.flow.inner_jumps.iter().map(|(_, condition)| self.of_condition(*condition));
+        let jumps = jumps.fold(Partials::NONE, BitOr::bitor);
+        for &binding in &body.flow.declared_mut {
+            self.variables[binding] = self.variables[binding] | jumps;
+        }
         while self.spread() {}
         let scalars: HashSet<MarkId> =
             self.reductions.iter().flat_map(|each| &each.target.occurrences).map(|each| each.id).collect();
@@ -255,11 +261,10 @@ impl Trace<'_> {
                 expose(partials, Exposure { through: None, is_of_items: reach == Reach::Items });
             }
         }
-        // What an inner loop does after a test of a partial depends on it, whatever that is.
-        let writes_more = !self.states.is_empty() || self.algebra.written.uses.iter().any(is_another);
-        for (_, condition) in &body.flow.inner_jumps {
-            expose(self.of_condition(*condition), Exposure { through: None, is_of_items: !writes_more });
-        }
+        let is_repeated =
+            |(id, place): (MarkId, &Use)| is_another(&id) && (place.within.is_some() || !body.has_loops());
+        let writes_more = reaches.contains(&Reach::More) || body.uses().any(is_repeated);
+        expose(jumps, Exposure { through: None, is_of_items: !writes_more });
         for Signal { condition, marks } in &body.flow.signals {
             // In `write!(text, ..)` or `set.swap(..)` under `reduce`, it is the partial that changes.
             if !(marks.start < marks.end

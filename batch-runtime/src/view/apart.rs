@@ -9,6 +9,8 @@ pub struct Others<'a, T> {
     name: &'static str,
     before: &'a [T],
     after: &'a [T],
+    /// Whether an element lies between the two.
+    has_gap: bool,
 }
 
 /// Borrows the element at `index` for writing, and the others for reading.
@@ -19,7 +21,23 @@ pub fn apart<'a, T>(name: &'static str, index: usize, array: &'a mut [T]) -> (&'
     let Some((before, [element, after @ ..])) = array.split_at_mut_checked(index) else {
         out_of_bounds(name, 0..len as i64, index as i64)
     };
-    (element, Others { name, before, after })
+    (element, Others { name, before, after, has_gap: true })
+}
+
+/// The same for an element that the body may never get to. If there is none, all can be read.
+#[inline]
+pub fn apart_if_any<'a, T>(
+    name: &'static str,
+    index: Option<usize>,
+    array: &'a mut [T],
+) -> (Option<&'a mut T>, Others<'a, T>) {
+    match index.filter(|&index| index < array.len()) {
+        Some(index) => {
+            let (element, others) = apart(name, index, array);
+            (Some(element), others)
+        }
+        None => (None, Others { name, before: array, after: &[], has_gap: false }),
+    }
 }
 
 /// Checks an index that calls something, and that was evaluated before the loop to find an element.
@@ -38,7 +56,10 @@ impl<T> Index<usize> for Others<'_, T> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        let Self { name, before, after } = *self;
+        let Self { name, before, after, has_gap } = *self;
+        if !has_gap {
+            return &before[index];
+        }
         assert!(
             index != before.len(),
             "conflict on `{name}`: the loop writes into index {index}, and also reads it by another expression. \

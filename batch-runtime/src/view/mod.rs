@@ -2,6 +2,7 @@
 
 pub mod apart;
 pub mod boundary;
+pub mod checked;
 pub mod conflict;
 pub mod deferred;
 pub mod fields;
