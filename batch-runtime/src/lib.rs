@@ -104,7 +104,7 @@ pub mod __private {
     pub use crate::types::{Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
-    pub use crate::view::checked::{Lookup, Operands, Operation, Wrapped, holds, provided};
+    pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
     pub use crate::view::query::{Answer, Answers};

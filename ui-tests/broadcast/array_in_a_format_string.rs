@@ -6,5 +6,6 @@ macro_rules! label {
 
 fn main() {
     let (x, unit) = (vec![1.0; 3], "m");
-    let _ = broadcast!(label!("{x:?} {unit}"));
+    let mut text = vec![String::new(); 3];
+    broadcast!(text = label!("{x:?} {unit}"));
 }

@@ -1,7 +1,7 @@
 //! An expression in a form that gives `None` where it would panic.
 //!
 //! ```text
-//! a - b         match (a, b) { (l, r) => { Operands(&l, &r).allows(Sub)?; l - r } }
+//! a - b         match (a, b) { (l, r) => { Pair(&l, &r).allows(Sub)?; l - r } }
 //! t[k]          t[match k { k => { Lookup(&t, &k).finds()?; k } }]
 //! o.unwrap()    match o { o => { Wrapped(&o).is_full()?; o } }.unwrap()
 //! ```
@@ -54,7 +54,7 @@ impl VisitMut for Checks {
                     let (left, right) = (bare(left), bare(right));
                     *expr = Expr::Verbatim(code!((match (#left, #right) {
                         (__left, __right) => {
-                            __batch::Operands(&__left, &__right).__batch_allow(__batch::Operation::#operation)?;
+                            __batch::Pair(&__left, &__right).__batch_allow(__batch::Arithmetic::#operation)?;
                             __left #op __right
                         }
                     })));

@@ -124,7 +124,7 @@ fn dead(statements: TokenStream) -> TokenStream {
 fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
     let span = on_behalf_of(method.span());
     let probe = quote_spanned!(span=> __batch::decoys::found(__receiver.#method(__batch::decoys::any())););
-    let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Before::this(&#receiver););
+    let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Ahead::this(&#receiver););
     let elements =
         quote_spanned!(span=> __elements = __batch::Some(__batch::Kind::of(__receiver.__batch_slice())););
     let probes = dead(code! {

@@ -6,6 +6,7 @@ use crate::array::Storage;
 use crate::raw::cells::Contiguous;
 use crate::raw::items::SliceItems;
 use crate::space::IntoSpace;
+use crate::view::deferred::Perhaps;
 
 macro_rules! elements {
     ($bound:ident, $slice:ty: $($header:ty $(, const $n:ident)? => $convert:expr;)*) => {$(
@@ -53,3 +54,11 @@ macro_rules! contiguous {
 }
 
 contiguous!([T]; Vec<T>; [T; N], const N;);
+
+impl<'a, T: Send + 'a> Perhaps<Contiguous<'a, T>> {
+    /// Gives no cells in their place, so that any access panics. As an inherent method, it is found before `NoStandIn`.
+    #[inline(always)]
+    pub fn __batch_or_empty(self, _name: &str) -> Contiguous<'a, T> {
+        self.0.unwrap_or_else(|| <[T]>::cells(&mut []))
+    }
+}

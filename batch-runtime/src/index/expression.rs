@@ -186,7 +186,7 @@ impl<A: Expression, const BITS: u32> Expression for Shr<A, BITS> {
 /// What a shift multiplies by, unless it is too long for the operand's type.
 #[inline(always)]
 fn power_of_two(operand: Reach, bits: u32) -> Option<i64> {
-    2i64.checked_pow(bits).filter(|&power| power <= operand.of_type.high)
+    2i64.checked_pow(bits).filter(|&power| power as u64 <= operand.of_type.high.abs_diff(operand.of_type.low))
 }
 
 macro_rules! binary {

@@ -19,7 +19,7 @@ use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::view::conflict::expect_rank;
-use crate::view::fields::{FieldAt, Layout, Parts};
+use crate::view::fields::{FieldAt, FieldOffsets, Parts};
 use crate::view::lent::Lent;
 
 /// An array or its view, with the offsets `P` of its elements' fields.
@@ -35,7 +35,7 @@ pub fn fields<
     'a,
     C: Cells,
     L: Literals,
-    P: Layout,
+    P: FieldOffsets,
     const GROUP: usize,
     const N: usize,
     const R: usize,
@@ -84,7 +84,7 @@ impl<
     'v,
     C: Cells,
     L: Literals,
-    P: Layout,
+    P: FieldOffsets,
     const GROUP: usize,
     const N: usize,
     const R: usize,
@@ -205,7 +205,7 @@ unsafe impl<
     'a,
     C: Cells,
     L: Literals,
-    P: Layout,
+    P: FieldOffsets,
     const GROUP: usize,
     const N: usize,
     const R: usize,

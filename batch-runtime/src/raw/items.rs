@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::mem;
 use std::ptr::{self, NonNull};
 
-use super::space::{Flat, Strided, drop_each};
+use super::space::{Flat, Spaced, drop_each};
 use crate::array::is_number;
 use crate::index::int::literal_or;
 
@@ -187,7 +187,7 @@ pub struct Moved<T> {
     /// Has length zero, and the elements in its spare capacity.
     buffer: Vec<T>,
     count: usize,
-    held: Strided,
+    held: Spaced,
 }
 
 impl<T> Moved<T> {
@@ -196,7 +196,7 @@ impl<T> Moved<T> {
         let count = buffer.len();
         // SAFETY: shortening a `Vec` only makes it forget its elements.
         unsafe { buffer.set_len(0) };
-        Self { buffer, count, held: Strided::below(count as u64) }
+        Self { buffer, count, held: Spaced::below(count as u64) }
     }
 }
 
@@ -228,7 +228,7 @@ unsafe impl<T: Send> Flat for Moved<T> {
     }
 
     #[inline(always)]
-    fn held(&mut self) -> Option<&mut Strided> {
+    fn held(&mut self) -> Option<&mut Spaced> {
         Some(&mut self.held)
     }
 }

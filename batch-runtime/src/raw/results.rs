@@ -16,7 +16,7 @@ use crate::kernel::exit::Flow;
 use crate::reduce::Reducer;
 use crate::schedule::cuts::{Chunk, Cuts, Pieces};
 use crate::schedule::earliest::Earliest;
-use crate::schedule::nesting::Level;
+use crate::schedule::nesting::Depth;
 
 pub(super) type Cut<O, G> =
     unsafe fn(*mut (), &Cuts, bool) -> (*const O, *const G, Option<<O as Reducer>::Partial>);
@@ -104,7 +104,7 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
 /// The task's functions and `cut` belong to its kernel, which threads may share. Partials and exits are `Send`.
 #[inline(never)]
 pub(super) unsafe fn execute<O: Reducer, G: Reducer, E>(task: &Task<'_>, cut: Cut<O, G>) -> Outcome<O, G, E> {
-    let _level = Level::enter();
+    let _depth = Depth::enter();
     let (mut start, mut joined) = (0, None);
     loop {
         let mut job = Job::new(task, start);

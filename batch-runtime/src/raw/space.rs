@@ -8,13 +8,13 @@ use crate::index::interval::Interval;
 
 /// Evenly spaced positions. The step wraps, so that it may go backwards.
 #[derive(Clone, Copy)]
-pub struct Strided {
+pub struct Spaced {
     first: u64,
     step: u64,
     count: u64,
 }
 
-impl Strided {
+impl Spaced {
     #[inline(always)]
     pub(super) fn below(count: u64) -> Self {
         Self { first: 0, step: 1, count }
@@ -75,7 +75,7 @@ pub unsafe trait Space {
     ///
     /// The positions are distinct, and it holds their items.
     #[inline(always)]
-    unsafe fn hold_only(&mut self, _positions: Strided) {}
+    unsafe fn hold_only(&mut self, _positions: Spaced) {}
     /// The counters of that item.
     fn counters(&self, group: usize, cursor: &Self::Cursor, offset: u64) -> Counters;
     /// The values that the counters of a grid's group take.
@@ -112,7 +112,7 @@ pub unsafe trait Flat {
     unsafe fn at(&self, position: u64) -> Self::Item;
     /// The positions of the items that it drops with itself, if it keeps track of them.
     #[inline(always)]
-    fn held(&mut self) -> Option<&mut Strided> {
+    fn held(&mut self) -> Option<&mut Spaced> {
         None
     }
     /// The counter at position zero.
@@ -165,7 +165,7 @@ unsafe impl<F: Flat> Space for F {
     }
 
     #[inline(always)]
-    unsafe fn hold_only(&mut self, positions: Strided) {
+    unsafe fn hold_only(&mut self, positions: Spaced) {
         if let Some(held) = self.held() {
             *held = positions;
         }
@@ -197,7 +197,7 @@ pub fn iterations<S: Space>(space: &S) -> u64 {
 #[inline(always)]
 pub(super) fn release<S: Space>(space: &mut S) {
     // SAFETY: there are no positions.
-    unsafe { space.hold_only(Strided::below(0)) };
+    unsafe { space.hold_only(Spaced::below(0)) };
 }
 
 /// Drops the items at these positions.
@@ -234,7 +234,7 @@ pub(super) fn drop_each(mut items: impl Iterator) {
 ///
 /// It holds the items at both, and no position comes twice.
 #[inline(always)]
-unsafe fn narrow<S: Space>(space: &mut S, kept: Strided, left_out: impl Iterator<Item = u64>) {
+unsafe fn narrow<S: Space>(space: &mut S, kept: Spaced, left_out: impl Iterator<Item = u64>) {
     // SAFETY: the caller's promise.
     unsafe { space.hold_only(kept) };
     // SAFETY: likewise, and these are no longer held.
@@ -319,10 +319,10 @@ unsafe impl<S: Space, const STEP: i64> Space for Picked<S, STEP> {
     }
 
     #[inline(always)]
-    unsafe fn hold_only(&mut self, Strided { first, step, count }: Strided) {
+    unsafe fn hold_only(&mut self, Spaced { first, step, count }: Spaced) {
         let first = self.first.wrapping_add(first.wrapping_mul(self.step));
         // SAFETY: these are the positions of `inner` that the caller's stand for.
-        unsafe { self.inner.hold_only(Strided { first, step: step.wrapping_mul(self.step), count }) };
+        unsafe { self.inner.hold_only(Spaced { first, step: step.wrapping_mul(self.step), count }) };
     }
 
     #[inline(always)]
@@ -370,7 +370,7 @@ pub fn step_by<S: Space, const STEP: i64>(mut inner: S, step: usize) -> Picked<S
     };
     let left_out = (0..iterations(&inner)).filter(|position| position % step != 0);
     // SAFETY: these are the positions that the result has, and the others.
-    unsafe { narrow(&mut inner, Strided { first: 0, step, count: count as u64 }, left_out) };
+    unsafe { narrow(&mut inner, Spaced { first: 0, step, count: count as u64 }, left_out) };
     Picked { inner, first: 0, step, count }
 }
 
@@ -381,7 +381,7 @@ pub fn skip<S: Space>(mut inner: S, skipped: usize) -> Picked<S, 1> {
     let count = addressable_len(&inner).saturating_sub(skipped as u128);
     let left_out = 0..iterations(&inner).min(skipped as u64);
     // SAFETY: these are the positions that the result has, and the others.
-    unsafe { narrow(&mut inner, Strided { first: skipped as u64, step: 1, count: count as u64 }, left_out) };
+    unsafe { narrow(&mut inner, Spaced { first: skipped as u64, step: 1, count: count as u64 }, left_out) };
     Picked { inner, first: skipped as u64, step: 1, count }
 }
 
@@ -394,7 +394,7 @@ pub fn skip<S: Space>(mut inner: S, skipped: usize) -> Picked<S, 1> {
 unsafe fn truncate<S: Space>(space: &mut S, end: u64) {
     let len = iterations(space);
     // SAFETY: the caller's promise.
-    unsafe { narrow(space, Strided::below(len.min(end)), end..len) };
+    unsafe { narrow(space, Spaced::below(len.min(end)), end..len) };
 }
 
 /// What `take` becomes.
@@ -457,7 +457,7 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     }
 
     #[inline(always)]
-    unsafe fn hold_only(&mut self, positions: Strided) {
+    unsafe fn hold_only(&mut self, positions: Spaced) {
         // SAFETY: the caller's promise holds for both spaces.
         unsafe { self.0.hold_only(positions) };
         // SAFETY: likewise.

@@ -10,9 +10,9 @@ const WIDE: u64 = 1024;
 thread_local!(static LEVELS: Cell<u32> = const { Cell::new(0) });
 
 /// Counts a planned loop while this thread is inside it.
-pub(crate) struct Level(());
+pub(crate) struct Depth(());
 
-impl Level {
+impl Depth {
     #[inline]
     pub(crate) fn enter() -> Self {
         LEVELS.set(LEVELS.get() + 1);
@@ -20,7 +20,7 @@ impl Level {
     }
 }
 
-impl Drop for Level {
+impl Drop for Depth {
     #[inline]
     fn drop(&mut self) {
         LEVELS.set(LEVELS.get() - 1);

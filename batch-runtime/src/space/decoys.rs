@@ -19,10 +19,10 @@ pub struct Decoy;
     label = "this returns a `{Self}`",
     note = "wrap the call in `batch::items(..)`, which buffers its items"
 )]
-pub trait Standard {}
+pub trait IsDecoy {}
 
 #[diagnostic::do_not_recommend]
-impl Standard for Decoy {}
+impl IsDecoy for Decoy {}
 
 /// An argument of whatever type the method takes.
 pub fn any<T>() -> T {
@@ -30,7 +30,7 @@ pub fn any<T>() -> T {
 }
 
 /// Requires that lookup has found the decoy.
-pub fn found(_: impl Standard) {}
+pub fn found(_: impl IsDecoy) {}
 
 /// Gives the slice, and ties its type to the one that dead code has found.
 #[inline(always)]
@@ -39,15 +39,15 @@ pub fn having<T: ?Sized, B: Deref<Target = T>>(_: Option<Kind<T>>, slice: B) -> 
 }
 
 /// One step of lookup ahead of a receiver, where a decoy can stand even if that is a slice itself.
-pub struct Before<R: ?Sized>(PhantomData<R>);
+pub struct Ahead<R: ?Sized>(PhantomData<R>);
 
-impl<R: ?Sized> Before<R> {
+impl<R: ?Sized> Ahead<R> {
     pub fn this(_: &R) -> Self {
         Self(PhantomData)
     }
 }
 
-impl<R: ?Sized> Deref for Before<R> {
+impl<R: ?Sized> Deref for Ahead<R> {
     type Target = R;
 
     fn deref(&self) -> &R {
@@ -55,18 +55,18 @@ impl<R: ?Sized> Deref for Before<R> {
     }
 }
 
-impl<R: ?Sized> DerefMut for Before<R> {
+impl<R: ?Sized> DerefMut for Ahead<R> {
     fn deref_mut(&mut self) -> &mut R {
         diverge()
     }
 }
 
 /// A step at which lookup finds a slice's methods.
-pub trait Slice {}
+pub trait SliceStep {}
 
-impl<T> Slice for [T] {}
-impl<T> Slice for &[T] {}
-impl<T> Slice for &mut [T] {}
+impl<T> SliceStep for [T] {}
+impl<T> SliceStep for &[T] {}
+impl<T> SliceStep for &mut [T] {}
 
 macro_rules! decoys {
     ($name:ident, $receiver:ty, $($method:ident($($argument:ty)?))*) => {
@@ -81,7 +81,7 @@ macro_rules! decoys {
 macro_rules! cuts {
     ($receiver:ty) => {
         cuts!($receiver, __BatchPointer __BatchArray);
-        impl<P: std::ops::Deref<Target: super::Slice> + ?Sized> __BatchPointer for P {}
+        impl<P: std::ops::Deref<Target: super::SliceStep> + ?Sized> __BatchPointer for P {}
         impl<T, const N: usize> __BatchArray for [T; N] {}
     };
     ($receiver:ty, $($name:ident)*) => {$(

@@ -22,7 +22,7 @@ pub fn holds(otherwise: bool, guard: impl FnOnce() -> Option<bool>) -> bool {
 
 /// An operator that can panic.
 #[derive(Clone, Copy)]
-pub enum Operation {
+pub enum Arithmetic {
     /// `+`
     Add,
     /// `-`
@@ -40,7 +40,7 @@ pub trait Whole {
     /// Its bits, extended.
     fn bits(&self) -> i128;
     /// Whether an operation with an integer of these bits has a result.
-    fn allows(&self, operation: Operation, right: i128) -> bool;
+    fn allows(&self, operation: Arithmetic, right: i128) -> bool;
 }
 
 macro_rules! wholes {
@@ -52,13 +52,13 @@ macro_rules! wholes {
             }
 
             #[inline(always)]
-            fn allows(&self, operation: Operation, right: i128) -> bool {
+            fn allows(&self, operation: Arithmetic, right: i128) -> bool {
                 match operation {
-                    Operation::Add => self.checked_add(right as Self).is_some(),
-                    Operation::Sub => self.checked_sub(right as Self).is_some(),
-                    Operation::Mul => self.checked_mul(right as Self).is_some(),
-                    Operation::Divide => self.checked_div(right as Self).is_some(),
-                    Operation::Shift => (0..Self::BITS.into()).contains(&right),
+                    Arithmetic::Add => self.checked_add(right as Self).is_some(),
+                    Arithmetic::Sub => self.checked_sub(right as Self).is_some(),
+                    Arithmetic::Mul => self.checked_mul(right as Self).is_some(),
+                    Arithmetic::Divide => self.checked_div(right as Self).is_some(),
+                    Arithmetic::Shift => (0..Self::BITS.into()).contains(&right),
                 }
             }
         }
@@ -74,18 +74,18 @@ impl<I: Whole> Whole for &I {
     }
 
     #[inline(always)]
-    fn allows(&self, operation: Operation, right: i128) -> bool {
+    fn allows(&self, operation: Arithmetic, right: i128) -> bool {
         I::allows(self, operation, right)
     }
 }
 
 /// The two sides of an operator.
-pub struct Operands<'a, L, R>(pub &'a L, pub &'a R);
+pub struct Pair<'a, L, R>(pub &'a L, pub &'a R);
 
-impl<L: Whole, R: Whole> Operands<'_, L, R> {
+impl<L: Whole, R: Whole> Pair<'_, L, R> {
     /// Whether the operation has a result.
     #[inline(always)]
-    pub fn __batch_allow(self, operation: Operation) -> Option<()> {
+    pub fn __batch_allow(self, operation: Arithmetic) -> Option<()> {
         provided(self.0.allows(operation, self.1.bits()))
     }
 }
@@ -182,9 +182,9 @@ wrappers! {
 
 /// Lets an operation on other types go ahead.
 pub trait Unchecked: Sized {
-    /// For [`Operands`].
+    /// For [`Pair`].
     #[inline(always)]
-    fn __batch_allow(self, _: Operation) -> Option<()> {
+    fn __batch_allow(self, _: Arithmetic) -> Option<()> {
         Some(())
     }
 
@@ -201,6 +201,6 @@ pub trait Unchecked: Sized {
     }
 }
 
-impl<L, R> Unchecked for Operands<'_, L, R> {}
+impl<L, R> Unchecked for Pair<'_, L, R> {}
 impl<T: ?Sized, K> Unchecked for Lookup<'_, T, K> {}
 impl<T> Unchecked for Wrapped<'_, T> {}

@@ -1,7 +1,5 @@
 //! Shared places that the body uses only under a condition. One behind a lazy pointer is reached only there.
 
-use crate::array::Storage;
-use crate::raw::cells::Contiguous;
 use crate::types::{Inferred, No, Yes};
 
 /// A place that was reached before the loop.
@@ -91,14 +89,6 @@ pub fn on_demand<'a, T: ?Sized>(name: &'static str, field: Option<&'a T>) -> Laz
 
 /// The cells of an array in an element that may not exist.
 pub struct Perhaps<C>(pub Option<C>);
-
-impl<'a, T: Send + 'a> Perhaps<Contiguous<'a, T>> {
-    /// Gives no cells in their place, so that any access panics. As an inherent method, it is found before [`NoStandIn`].
-    #[inline(always)]
-    pub fn __batch_or_empty(self, _name: &str) -> Contiguous<'a, T> {
-        self.0.unwrap_or_else(|| <[T]>::cells(&mut []))
-    }
-}
 
 /// Cells that cannot be made without an array.
 pub trait NoStandIn<C> {

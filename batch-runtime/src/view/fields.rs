@@ -10,7 +10,7 @@ use std::ops::Deref;
 use crate::index::listed::{Here, Second};
 
 /// A list of offsets: `(last, (.., ()))`.
-pub trait Layout: Copy + PartialEq {
+pub trait FieldOffsets: Copy + PartialEq {
     /// Whether no `Deref` may lie on the way to a field.
     const IS_DIRECT: bool;
     /// The layout where no element is looked at.
@@ -39,17 +39,17 @@ impl<F, const IS_WRITTEN: bool> PartialEq for Offset<F, IS_WRITTEN> {
     }
 }
 
-impl Layout for () {
+impl FieldOffsets for () {
     const IS_DIRECT: bool = true;
     const UNKNOWN: Self = ();
 }
 
-impl<Rest: Layout> Layout for Indirect<Rest> {
+impl<Rest: FieldOffsets> FieldOffsets for Indirect<Rest> {
     const IS_DIRECT: bool = false;
     const UNKNOWN: Self = Self(Rest::UNKNOWN);
 }
 
-impl<F, const IS_WRITTEN: bool, Rest: Layout> Layout for (Offset<F, IS_WRITTEN>, Rest) {
+impl<F, const IS_WRITTEN: bool, Rest: FieldOffsets> FieldOffsets for (Offset<F, IS_WRITTEN>, Rest) {
     const IS_DIRECT: bool = Rest::IS_DIRECT;
     const UNKNOWN: Self = (Offset(0, PhantomData), Rest::UNKNOWN);
 }
