@@ -19,7 +19,7 @@ impl Order {
 
     fn view(&mut self) -> bool {
         self.views += 1;
-        self.price % 3 != 0
+        self.price % 3 > 0
     }
 
     fn is_odd(&self) -> bool {
@@ -152,6 +152,16 @@ fn a_reduce_variable_reaches_elements_through_any_expression() {
                     }
                     y[i] += j;
                 }
+            }
+        );
+        anywhere::batch!(
+            reduce(n, 0, |a, b| a + b),
+            for o in &mut orders {
+                let mut seen = 0;
+                let slot = &mut seen;
+                n += 1;
+                set(slot, n);
+                o.views += seen;
             }
         );
         (orders, y, n)

@@ -339,3 +339,39 @@ fn a_skipped_row_that_runs_backwards_hides_no_overlap() {
         y
     });
 }
+
+#[test]
+fn a_divided_counter_that_rises_keeps_what_segments_allow() {
+    same!({
+        let (w, pitch, mut y) = (5, 6, vec![1; 120]);
+        batch!(for i in 0..100 {
+            let at = i / w * pitch + i % w;
+            y[at] = i;
+            if i % w == w - 1 {
+                y[at + 1] = 999;
+            }
+        });
+        batch!(for i in 1..99 {
+            y[i / w * pitch + i % w] += y[0];
+        });
+        batch!(for i in (0..100).step_by(3) {
+            y[i / 4 * 3 + i % 4] += 1;
+        });
+        y
+    });
+}
+
+#[test]
+fn a_reversed_loop_may_have_its_only_full_segment_at_either_end() {
+    for lengths in [[5, 0, 0, 0], [0, 0, 0, 5]] {
+        same!({
+            let (starts, mut y) = ([0; 4], [0; 5]);
+            batch!(for r in (0..4).rev() {
+                for k in 0..lengths[r] {
+                    y[starts[r] + k] = k + 1;
+                }
+            });
+            y
+        });
+    }
+}

@@ -62,6 +62,12 @@ impl VisitMut for Checks {
             }
             Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
                 let receiver = bare(&call.receiver);
+                // A place may be a pointer, which must not be moved.
+                if matches!(receiver, Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)) {
+                    *expr =
+                        Expr::Verbatim(code!(({ __batch::Wrapped(&#receiver).__batch_is_full()?; #call })));
+                    return;
+                }
                 *call.receiver = Expr::Verbatim(code!((match (#receiver,) {
                     (__held,) => { __batch::Wrapped(&__held).__batch_is_full()?; __held }
                 })));

@@ -58,7 +58,10 @@ impl Spaces<'_> {
                 let (size, slice) =
                     (literal(args.first()), borrowing("__batch_slice", "__batch_slice_mut", method));
                 let (is_exact, is_from_end) = (name.contains("exact"), name.starts_with('r'));
-                let elements = without_own_cut(receiver, method);
+                // Each copy of a closure has a type of its own.
+                let may_hold_closure = receiver.to_token_stream().to_string().contains('|');
+                let elements =
+                    if may_hold_closure { code!(__batch::None) } else { without_own_cut(receiver, method) };
                 let slice = quote_spanned!(span=> __batch::decoys::having(#elements, #receiver.#slice()));
                 match name == "windows" {
                     true => quote_spanned!(span=> __batch::windows::<_, #size>(#slice, #args)),

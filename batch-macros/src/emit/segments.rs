@@ -20,6 +20,7 @@ impl Emitter<'_> {
             .borrows
             .extend(code!(let #elements = #cells; let #index_type = __batch::index_type(&#elements);));
 
+        let is_reversed = self.plan.nest.header.node.is_reversed();
         let mut ends = |is_last| -> Vec<TokenStream> {
             let boundaries = segments.boundaries.iter();
             boundaries
@@ -35,6 +36,10 @@ impl Emitter<'_> {
                 code!(__batch::Some(&|__counters| __batch::greatest([#(#lasts),*])))
             }
         };
+        let reversed = is_reversed.then(|| {
+            let lasts = ends(true);
+            code!(.reversed(&__space, &|__counters| __batch::greatest([#(#lasts),*])))
+        });
         let leaves =
             |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
         let returns = match self.returns(group) {
@@ -43,7 +48,7 @@ impl Emitter<'_> {
             None => code!(__batch::None),
         };
         let argument = quote_spanned! {on_behalf_of(array.span)=>
-            __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index, #returns)
+            __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index, #returns) #reversed
         };
         let view = self.kernel.argument(argument);
 
@@ -78,7 +83,7 @@ impl Emitter<'_> {
             (false, false) => (Position::Start, code!(lowest)),
         };
         let key = &array.accesses[boundary.site].values[0];
-        let index = self.outside.at(code!(__batch::Some(__batch::#end(#index_type, #key))), position);
+        let index = self.outside.at(code!(__batch::#end(#index_type, #key)), position);
         let provided = self.provided(boundary.guards.iter().copied(), Some(group));
         match boundary.is_guarded || boundary.follows_exit || !provided.is_empty() {
             true => {

@@ -44,6 +44,11 @@ impl Polynomial {
         self.0.is_empty()
     }
 
+    /// Whether it is below zero if all its atoms are above.
+    pub fn is_negative(&self) -> bool {
+        self.terms().all(|(_, factor)| factor < 0)
+    }
+
     pub fn is_tame(&self) -> bool {
         let is_small = |coefficient: i64| coefficient.unsigned_abs() <= LARGEST_COEFFICIENT as u64;
         self.0.len() <= MOST_TERMS

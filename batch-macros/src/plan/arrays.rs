@@ -180,9 +180,20 @@ impl Owner<'_, '_> {
         if !is_owned_deeper && (blocks.is_none() || digits::has_quotient(self.algebra, &outermost)) {
             for depth in 1..=deepest {
                 let mut sites = self.sites(depth);
-                if let Some(digits) = digits::recognise(self.algebra, header, &mut sites)
-                    && let Ok((sites, ownership)) = self.numbered(digits.group, sites, Some(digits), None)
+                let Some(digits) = digits::recognise(self.algebra, header, &mut sites) else { continue };
+                // Segments allow any guard, step and part of a row, so they keep what they may be able to take.
+                let may_be_segments = depth == 1
+                    && blocks.is_none()
+                    && digits::may_keep_order(&sites)
+                    && outermost.iter().all(|site| {
+                        site.counters().is_empty() || site.forms.iter().any(|form| !form.opaque.is_empty())
+                    });
+                if may_be_segments
+                    && let Ok(Some(segments)) = segments::recognise(self.algebra, header, name, &outermost)
                 {
+                    return Ok((1, outermost, Ownership::Segments(segments)));
+                }
+                if let Ok((sites, ownership)) = self.numbered(digits.group, sites, Some(digits), None) {
                     return Ok((depth, sites, ownership));
                 }
             }

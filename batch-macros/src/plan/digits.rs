@@ -129,6 +129,17 @@ pub fn recognise(algebra: &mut Algebra<'_>, header: &Header, sites: &mut [Access
     Some(digits)
 }
 
+/// Whether writes that are in terms of digits may rise, or fall, steadily with the counter.
+pub fn may_keep_order(sites: &[Access]) -> bool {
+    sites.iter().filter(|site| site.writes).flat_map(|site| &site.forms).all(|form| {
+        let strides: Vec<&Polynomial> = form.strides.values().collect();
+        strides.windows(2).all(|pair| {
+            let (low, high) = (pair[0], pair[1]);
+            low.is_negative() == high.is_negative() && (low == high || !low.is_multiple_of(high))
+        })
+    })
+}
+
 /// Whether a write has a quotient of the counter, which no block of a fixed size could hold.
 pub fn has_quotient(algebra: &mut Algebra<'_>, sites: &[Access]) -> bool {
     pieces(algebra, sites).is_some_and(|pieces| pieces.iter().any(|piece| piece.above.is_none()))

@@ -42,7 +42,13 @@ pub fn split(body: &Body, sites: &[Access]) -> Option<Fields> {
         let steps = body.place(site.occurrence.id).steps[site.end..].iter();
         let path =
             steps.map_while(|step| if let Step::Field(member) = step { Some(member.clone()) } else { None });
-        (site.occurrence.id, path.collect(), site.writes || (site.may_change(body) && is_at_write(site)))
+        let may_write = !site.writes && site.may_change(body) && is_at_write(site);
+        // A method may take `&self`, through a field that is a shared pointer.
+        (
+            site.occurrence.id,
+            path.take(if may_write { 1 } else { usize::MAX }).collect(),
+            site.writes || may_write,
+        )
     };
     let mut fields = Fields::default();
     fields.sort(sites.iter().map(usage).collect(), 0);

@@ -8,7 +8,7 @@ use quote::ToTokens;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::writes;
 use crate::parse::header::Header;
-use crate::scan::{Body, Definition, Mark, MarkId, Mode};
+use crate::scan::{BindingId, Body, Definition, Mark, MarkId, Mode};
 
 #[derive(Default)]
 pub struct Order {
@@ -38,6 +38,43 @@ pub enum Reach {
     More,
 }
 
+/// What a binding's value comes from.
+fn origin(body: &Body, binding: BindingId) -> TokenStream {
+    match (&body.bindings[binding].definition, body.flow.around_bindings[binding]) {
+        (Definition::Let { init, .. }, _) => init.to_token_stream(),
+        (Definition::Opaque | Definition::Inner { .. }, Some(condition)) => {
+            body.flow.conditions[condition].test.to_token_stream()
+        }
+        _ => TokenStream::new(),
+    }
+}
+
+/// A binding, and those that it may borrow: through `&mut`, a closure or a method.
+pub fn with_borrowed(body: &Body, binding: BindingId) -> Vec<BindingId> {
+    let (mut found, mut next) = (vec![binding], 0);
+    while let Some(&binding) = found.get(next) {
+        let origin = origin(body, binding);
+        let text = body.source(&origin).to_string();
+        let is_moved_on = matches!(body.marks_within(&origin)[..], [only]
+            if matches!(body.marks[only], Mark::Bound(other, _) if !body.flow.declared_mut.contains(&other)));
+        if is_moved_on
+            || text.contains("mut ")
+            || text.contains('|')
+            || (text.contains('.') && text.contains('('))
+        {
+            for id in body.marks_within(origin) {
+                if let Mark::Bound(other, _) = body.marks[id]
+                    && !found.contains(&other)
+                {
+                    found.push(other);
+                }
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
 /// The reach of each binding, from all that its value is made of or is given.
 pub fn reaches(
     algebra: &Algebra<'_>,
@@ -53,15 +90,7 @@ pub fn reaches(
         _ => Reach::Nothing,
     };
     let mut reaches: Vec<Reach> = body.bindings.iter().enumerate().map(source).collect();
-    let origins = body.bindings.iter().zip(&flow.around_bindings).map(|(binding, around)| {
-        match (&binding.definition, around) {
-            (Definition::Let { init, .. }, _) => body.marks_within(init),
-            (Definition::Opaque, Some(condition)) => {
-                body.marks_within(flow.conditions[*condition].test.to_token_stream())
-            }
-            _ => Vec::new(),
-        }
-    });
+    let origins = (0..body.bindings.len()).map(|binding| body.marks_within(origin(body, binding)));
     let changes = flow.mutations.iter().map(|change| (change.binding, change.marks.clone().collect()));
     let sources: Vec<(usize, Vec<MarkId>)> = origins.enumerate().chain(changes).collect();
     loop {

@@ -9,7 +9,7 @@ use std::ops::{BitOr, Range};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::order::{Exposure, Order, Reach, may_hold_closure, reaches};
+use super::order::{Exposure, Order, Reach, may_hold_closure, reaches, with_borrowed};
 use super::scalars::{Kind, Reduction};
 use crate::nest::Nest;
 use crate::nest::algebra::Algebra;
@@ -173,16 +173,21 @@ impl Trace<'_> {
                     self.variables[mutation.binding] | self.of_mutation(mutation);
             }
         }
-        for loan in &self.loans {
-            let is_own = body.flow.declared_mut.contains(&loan.binding)
-                || match &body.bindings[loan.binding].definition {
+        let is_own = |binding: &BindingId| {
+            body.flow.declared_mut.contains(binding)
+                || match &body.bindings[*binding].definition {
                     Definition::Let { init, .. } => {
                         idents(init).iter().any(|name| Role::ChangesShared.has(name))
                     }
                     other => matches!(other, Definition::Scratch),
-                };
-            if is_own {
-                self.variables[loan.binding] = self.variables[loan.binding] | self.of_loan(loan);
+                }
+        };
+        for loan in &self.loans {
+            let partials = self.of_loan(loan);
+            if partials != Partials::NONE {
+                for binding in with_borrowed(body, loan.binding).into_iter().filter(is_own) {
+                    self.variables[binding] = self.variables[binding] | partials;
+                }
             }
         }
         before != self.variables

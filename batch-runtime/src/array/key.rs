@@ -27,6 +27,11 @@ pub trait Key<I>: Sized + sealed::SealedKey {
 
     /// The first index, and the number of elements.
     fn span(&self) -> (i64, u64);
+    /// Whether it is a range that ends before it starts, for which `span` panics.
+    #[inline(always)]
+    fn is_backwards(&self) -> bool {
+        false
+    }
     /// The index for these elements of a part.
     fn shifted(start: usize, len: usize) -> Self::Shifted;
     /// The selection that starts at `first`.
@@ -69,6 +74,13 @@ macro_rules! range_keys {
                 let (start, end): (usize, usize) = $ends;
                 assert!(start <= end, "slice index starts at {start} but ends at {end}");
                 (start as i64, (end - start) as u64)
+            }
+
+            #[inline(always)]
+            fn is_backwards(&self) -> bool {
+                let $range = self;
+                let (start, end): (usize, usize) = $ends;
+                start > end
             }
 
             #[inline(always)]

@@ -51,6 +51,8 @@ pub struct Segments<C, F, const GROUP: usize, const TIGHT: bool> {
     horizon: u64,
     /// Whether later iterations own lower indices.
     descends: bool,
+    /// Where all start at one index, whether the first is the one that is not empty.
+    only_first_writes: bool,
     /// The indices that some iteration may own. The rest may be read by all.
     owned: Range<i64>,
     rank: usize,
@@ -86,6 +88,7 @@ pub fn segments<
         last_index: None,
         horizon: iterations(space),
         descends: false,
+        only_first_writes: false,
         owned: 0..0,
         rank: 1,
         may_exit: false,
@@ -113,6 +116,19 @@ pub fn index_type<C: Plain>(_: &C) -> std::marker::PhantomData<C::Index> {
 impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: bool>
     Segments<C, F, GROUP, TIGHT>
 {
+    /// Finds out which way the segments of a reversed loop go, if their starts do not tell.
+    #[inline]
+    #[must_use]
+    pub fn reversed<S: Space>(mut self, space: &S, last_index: &dyn Fn(Counters) -> Option<i64>) -> Self {
+        if let Some((position, first)) = self.search(space, 0..self.horizon)
+            && self.search(space, (0..self.horizon).rev()).is_some_and(|(_, last)| last == first)
+        {
+            let counters = space.counters(GROUP, &space.seek(position), 0);
+            self.only_first_writes = last_index(counters).is_some_and(|last| last >= first);
+        }
+        self
+    }
+
     /// Follows the loop from its start, up to an iteration that ends it or after which none can write.
     #[inline(never)]
     fn find_horizon<S: Space>(&self, space: &S, returns: &dyn Fn(Counters) -> bool) -> u64 {
@@ -287,10 +303,7 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         let (len, array) = (self.horizon, self.cells.indices());
         let first = self.search(space, 0..len).map_or(array.end, |(_, boundary)| boundary);
         let last = self.search(space, (0..len).rev()).map_or(array.end, |(_, boundary)| boundary);
-        // If all start at one index, all but one are empty: most likely all but that of the highest counter.
-        let counter = |position| space.counters(GROUP, &space.seek(position), 0)[0];
-        self.descends =
-            !TIGHT && (last < first || (last == first && len > 1 && counter(len - 1) < counter(0)));
+        self.descends = !TIGHT && (last < first || (last == first && self.only_first_writes));
         let is_short = last.abs_diff(first) < SHORTEST_FOR_VECTORS.saturating_mul(len.saturating_sub(1));
         needs.has_short_rows |= is_short;
         let start = first.min(last).clamp(array.start, array.end);

@@ -2,19 +2,17 @@
 
 use crate::array::key::Key;
 
-/// The lowest index of a key.
+/// The lowest index of a key. A backwards range has none: the body skips it, or panics on it.
 #[inline(always)]
-#[track_caller]
-pub fn lowest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> i64 {
-    key.span().0
+pub fn lowest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> Option<i64> {
+    (!key.is_backwards()).then(|| key.span().0)
 }
 
-/// The highest index of a key.
+/// The highest index of a key, likewise.
 #[inline(always)]
-#[track_caller]
-pub fn highest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> i64 {
-    let (start, len) = key.span();
-    start.wrapping_add(len as i64).wrapping_sub(1)
+pub fn highest<I, K: Key<I>>(_: std::marker::PhantomData<I>, key: K) -> Option<i64> {
+    let (start, len) = (!key.is_backwards()).then(|| key.span())?;
+    Some(start.wrapping_add(len as i64).wrapping_sub(1))
 }
 
 /// The least of the boundaries that there are.
