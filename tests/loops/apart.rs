@@ -184,13 +184,13 @@ fn a_counter_cut_into_digits() {
 
 #[test]
 fn digits_that_meet_name_the_loops_own_counter() {
-    assert_panics("conflict on `sums`: iteration 9 uses index 3", || {
+    assert_panics("conflict on `sums`: iteration 9 uses index 4", || {
         let mut sums = [0; 20];
         batch!(
             min_batch = 1,
             for at in 9..40 {
                 meet();
-                sums[at / 4 + at % 4] = at;
+                sums[at / 4 + at % 4 * 2] = at;
             }
         );
     });
