@@ -93,6 +93,7 @@ pub mod __private {
     pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::kind::Accumulator;
     pub use crate::reduce::ordered::{Custom, Flag, InPlace, Last, Pushes, assigned, skippable};
+    pub use crate::reduce::picks::UsesOrd;
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};

@@ -24,7 +24,9 @@ pub fn fold<'t>(
         let (span, method) =
             (on_behalf_of(span), Ident::new(&primitive.to_string().to_lowercase(), on_behalf_of(span)));
         let pick = match &first.function {
-            None => code!(picks_by_method::<__batch::#primitive, _>(|__a, __b| __a.#method(__b))),
+            None => {
+                code!(picks_by_method::<__batch::#primitive, _>(|__a, __b| { let _ = __batch::UsesOrd.#method(__batch::UsesOrd); __a.#method(__b) }))
+            }
             Some(function) if first.is_standard() => {
                 code!(picks_by_function::<__batch::#primitive, _>(|__a, __b| #function(__a, __b)))
             }

@@ -78,3 +78,24 @@ impl<T, F: Fn(T, T) -> T + Copy> Reducer for Picks<T, F> {
         Sides { pick: self.0, left, right }
     }
 }
+
+/// Its `min` and `max` are those of `Ord` where that is in scope, so that the user's import of it counts as used.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct UsesOrd;
+
+/// What answers where it is not.
+pub struct WithoutOrd;
+
+impl std::ops::Deref for UsesOrd {
+    type Target = WithoutOrd;
+
+    fn deref(&self) -> &WithoutOrd {
+        &WithoutOrd
+    }
+}
+
+#[allow(missing_docs, reason = "they do nothing")]
+impl WithoutOrd {
+    pub fn min(&self, _: UsesOrd) {}
+    pub fn max(&self, _: UsesOrd) {}
+}
