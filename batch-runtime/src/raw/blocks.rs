@@ -62,8 +62,8 @@ pub struct BlockView<P, I, X> {
 /// The block of one iteration.
 pub struct Block<'v, I, X> {
     window: Window<I>,
-    /// A length that the block's row has, if the row was measured.
-    row_len: Option<u64>,
+    /// The length of the iteration's row, and whether that is known to be beyond every sure access.
+    row: Option<(u64, bool)>,
     known: PhantomData<(Brand<'v>, fn() -> X)>,
 }
 
@@ -79,7 +79,7 @@ impl<'v, P: Reborrow, I, X> Lent<'v, BlockView<P, I, X>> {
     /// The part, and the block through which the current iteration indexes it.
     #[inline(always)]
     pub fn open(&mut self) -> (&mut P::Target, Block<'v, I, X>) {
-        (self.0.part.reborrow(), Block { window: self.0.window, row_len: None, known: PhantomData })
+        (self.0.part.reborrow(), Block { window: self.0.window, row: None, known: PhantomData })
     }
 }
 
@@ -98,9 +98,9 @@ impl<'v, R: Slice, X> Lent<'v, BlockView<&mut [R], usize, X>> {
         let (row_len, (part, mut block)) = (self.row_len, self.open());
         if let Some(row) = block.proved::<Path, V>(point).and_then(|row| part.get(row)) {
             load_header(row.slice());
-            // The compiler drops the checks of the row, and no safety rests on this.
-            assert!(row.slice().len() as u64 >= row_len, "batch: a row has shrunk since the loop began");
-            block.row_len = Some(row_len);
+            let len = row.slice().len() as u64;
+            assert!(len >= row_len, "batch: a row has shrunk since the loop began");
+            block.row = Some((len, row_len > 0));
         }
         (part, block)
     }
@@ -165,12 +165,14 @@ impl<'v, I, X> Block<'v, I, X> {
     where
         X: Member<Path>,
     {
-        let (index, row_len) = (point.proved::<X::Found>()?[1], self.row_len.filter(|&len| len > 0)?);
+        let (index, (len, is_measured)) = (point.proved::<X::Found>()?[1], self.row?);
         if <X::Found as Listed>::Indices::LEN < 2 || !<X::Found as Listed>::IS_SURE {
             return None;
         }
-        // SAFETY: a length above zero is beyond the reach of every sure access that `checks` has proved.
-        unsafe { assert_unchecked((index as u64) < row_len) };
+        // As a second way on, this would keep the checks in the loop.
+        assert!(is_measured, "batch: the rows were not measured before the loop");
+        // SAFETY: the length is beyond the reach of every sure access that `checks` has proved.
+        unsafe { assert_unchecked((index as u64) < len) };
         Some(index)
     }
 }
