@@ -224,3 +224,74 @@ fn calls_that_cannot_write_stay_parallel() {
         (low, any, prices)
     });
 }
+
+#[test]
+fn what_a_partial_result_decides_is_decided_as_in_the_plain_loop() {
+    fn union(mut all: BTreeSet<usize>, later: BTreeSet<usize>) -> BTreeSet<usize> {
+        all.extend(later);
+        all
+    }
+    same!({
+        let (mut seen, mut twice, mut count) = (BTreeSet::new(), BTreeSet::new(), 0);
+        anywhere::batch!(
+            reduce(seen, BTreeSet::new(), union),
+            reduce(twice, BTreeSet::new(), union),
+            for i in 0..60 {
+                if !seen.insert(i % 57) {
+                    twice.insert(i % 57);
+                }
+            }
+        );
+        anywhere::batch!(
+            reduce(seen, BTreeSet::new(), union),
+            for i in 0..60 {
+                (0..2).for_each(|j| {
+                    if !seen.insert(i + j) {
+                        return;
+                    }
+                    count += 1;
+                });
+            }
+        );
+        let mut first_repeat = || {
+            seen.clear();
+            anywhere::batch!(
+                reduce(seen, BTreeSet::new(), union),
+                for i in 0..60 {
+                    seen.insert(i % 58).then_some(()).ok_or(i)?;
+                }
+            );
+            Ok::<_, usize>(())
+        };
+        let repeat = first_repeat();
+        let mut skipped_return = || {
+            seen.clear();
+            anywhere::batch!(
+                reduce(seen, BTreeSet::new(), union),
+                for i in 0..30 {
+                    for j in 0..2 {
+                        if seen.insert((2 * i + j) % 59) {
+                            continue;
+                        }
+                        return Some(i);
+                    }
+                }
+            );
+            None
+        };
+        (twice, count, repeat, skipped_return())
+    });
+    test_support::on_each_pool(|| {
+        let mut seen = BTreeSet::new();
+        let check = std::panic::AssertUnwindSafe(|| {
+            batch::batch!(
+                min_batch = 1,
+                reduce(seen, BTreeSet::new(), union),
+                for i in 0..60 {
+                    assert!(seen.insert(i % 59));
+                }
+            );
+        });
+        assert!(std::panic::catch_unwind(check).is_err());
+    });
+}

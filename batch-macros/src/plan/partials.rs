@@ -8,6 +8,7 @@ use std::ops::{BitOr, Range};
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use syn::Expr;
 
 use super::order::{Exposure, Order, Reach, may_hold_closure, reaches, with_borrowed};
 use super::scalars::{Kind, Reduction};
@@ -16,8 +17,8 @@ use crate::nest::algebra::Algebra;
 use crate::nest::places::writes;
 use crate::parse::header::Header;
 use crate::scan::{
-    BindingId, Body, ConditionId, Definition, ExitKind, Loan, Mark, MarkId, Mode, Mutation, MutationKind,
-    Signal, Unseen, Use,
+    BindingId, Body, ConditionId, Definition, Exit, ExitKind, Loan, Mark, MarkId, Mode, Mutation,
+    MutationKind, Signal, Unseen, Use,
 };
 use crate::syntax::methods::Role;
 use crate::syntax::{idents, refuse};
@@ -239,22 +240,43 @@ impl Trace<'_> {
                 Exposure { through, is_of_items: reaches[loan.binding] == Reach::Items },
             );
         }
-        for (id, place) in
-            body.uses().filter(|(id, _)| self.algebra.written.uses.contains(id) && !proved.contains(id))
-        {
+        // What a use depends on, besides the partial that it is a use of.
+        let foreign = |id: MarkId, partials: Partials| {
+            Partials([partials.find(|number| Some(number) != self.owners.get(&id)), None])
+        };
+        let written = || body.uses().filter(|(id, _)| self.algebra.written.uses.contains(id));
+        for (id, place) in written().filter(|(id, _)| !proved.contains(id)) {
+            let is_custom = self.owners.get(&id).is_some_and(|&number| self.is_custom(number));
             if let Mode::Receiver(call) = place.mode
-                && !self.owners.contains_key(&id)
                 && !self.algebra.written.queries.contains(&call)
-                && (!scalars.contains(&id) || body.call(call).may_mutate())
+                && (is_custom || !scalars.contains(&id) || body.call(call).may_mutate())
             {
-                expose(self.marks[id] | self.of_value(&body.call(call).call.args), Exposure::CERTAIN);
+                expose(
+                    foreign(id, self.marks[id] | self.of_value(&body.call(call).call.args)),
+                    Exposure::CERTAIN,
+                );
             }
         }
-        let is_another =
-            |id: &MarkId| self.algebra.written.uses.contains(id) && !self.owners.contains_key(id);
         for (id, marks) in &body.flow.lent_places {
-            if is_another(id) && body.place(*id).mode == Mode::Borrowed {
-                expose(self.of_marks(marks.clone()), Exposure::CERTAIN);
+            if self.algebra.written.uses.contains(id) && body.place(*id).mode == Mode::Borrowed {
+                expose(foreign(*id, self.of_marks(marks.clone())), Exposure::CERTAIN);
+            }
+        }
+        let exits = || (0..body.marks.len()).filter(|&id| matches!(body.marks[id], Mark::Exit(_)));
+        for id in exits() {
+            // Writing to a partial fails only if a value cannot be formatted.
+            if let Mark::Exit(Exit { kind: ExitKind::Question(value), .. }) = &body.marks[id] {
+                let is_write = matches!(value, Expr::Macro(call) if call.mac.path.is_ident("write") || call.mac.path.is_ident("writeln"));
+                expose(
+                    self.marks[id] | if is_write { Partials::NONE } else { self.of_value(value) },
+                    Exposure::CERTAIN,
+                );
+            }
+        }
+        for (number, binding) in self.stale_candidates() {
+            let is_of_items = reaches[binding] == Reach::Items;
+            if reaches[binding] != Reach::Nothing {
+                expose(Partials([Some(number), None]), Exposure { through: None, is_of_items });
             }
         }
         for Unseen { condition, bindings, marks } in &body.flow.unseen {
@@ -266,13 +288,18 @@ impl Trace<'_> {
                 expose(partials, Exposure { through: None, is_of_items: reach == Reach::Items });
             }
         }
-        let is_repeated =
-            |(id, place): (MarkId, &Use)| is_another(&id) && (place.within.is_some() || !body.has_loops());
-        let writes_more = reaches.contains(&Reach::More) || body.uses().any(is_repeated);
-        expose(jumps, Exposure { through: None, is_of_items: !writes_more });
-        for Signal { condition, marks } in &body.flow.signals {
+        let may_be_skipped = |(id, place): (MarkId, &Use)| {
+            foreign(id, jumps) != Partials::NONE && (place.within.is_some() || body.flow.jumps_far)
+        };
+        let does_more = reaches.contains(&Reach::More)
+            || written().any(may_be_skipped)
+            || exits().next().is_some()
+            || !body.flow.signals.is_empty();
+        expose(jumps, Exposure { through: None, is_of_items: !does_more });
+        for Signal { condition, marks, may_update } in &body.flow.signals {
             // In `write!(text, ..)` or `set.swap(..)` under `reduce`, it is the partial that changes.
-            if !(marks.start < marks.end
+            if !(*may_update
+                && marks.start < marks.end
                 && self.owners.contains_key(&marks.start)
                 && self.is_changed(marks.start))
             {
@@ -286,6 +313,36 @@ impl Trace<'_> {
         if let Some((_, number)) = self.effect() {
             expose(Partials([Some(number), None]), Exposure::CERTAIN);
         }
+    }
+
+    /// In `let d = *p; step(p); if d < best { best = *p; }`, the reduction and `p`: its two spellings may differ.
+    fn stale_candidates(&self) -> Vec<(usize, BindingId)> {
+        let (body, mut found) = (self.body, Vec::new());
+        let binding_of =
+            |id: MarkId| if let Mark::Bound(binding, _) = body.marks[id] { Some(binding) } else { None };
+        for (number, reduction) in self.reductions.iter().enumerate() {
+            let Kind::BestBy { tests, .. } = &reduction.kind else { continue };
+            for test in tests {
+                let marks =
+                    [body.marks_within(&test.operands[test.comparison]), body.marks_within(&test.value)]
+                        .concat();
+                let named: HashSet<BindingId> = marks.iter().copied().filter_map(binding_of).collect();
+                let start = marks.iter().copied().min().unwrap_or_default();
+                for &binding in &named {
+                    let Definition::Let { init, .. } = &body.bindings[binding].definition else { continue };
+                    let read = body.marks_within(init);
+                    let since = read.iter().max().map_or(start, |last| last + 1)..start;
+                    let is_stale = |loan: &&Loan| {
+                        since.contains(&loan.mark)
+                            && named.contains(&loan.binding)
+                            && read.iter().any(|&id| binding_of(id) == Some(loan.binding))
+                    };
+                    found.extend(body.flow.loans.iter().filter(is_stale).map(|loan| (number, loan.binding)));
+                }
+            }
+        }
+        found.sort_unstable();
+        found
     }
 
     /// The first effect that depends on a partial, and that reduction.
@@ -317,7 +374,7 @@ impl Trace<'_> {
                 Some((id, self.marks[id].find(|_| true)?))
             }
             Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue) => {
-                // An update of the user's own may fail, as `write!` can.
+                // An update of the user's own may fail. The loop then runs in order.
                 let may_fail = |number| matches!(exit.kind, ExitKind::Question(_)) && self.is_custom(number);
                 Some((id, partials(id).find(|&number| !may_fail(number))?))
             }

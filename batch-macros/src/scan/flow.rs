@@ -33,6 +33,8 @@ pub struct Flow {
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
+    /// Whether one may skip more than the rest of an inner loop: it has a label, or leaves a closure.
+    pub jumps_far: bool,
     pub declared_mut: HashSet<BindingId>,
     /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,

@@ -25,8 +25,10 @@ pub struct Loan {
     pub statement: Option<MarkId>,
 }
 
-/// A call whose name shows an effect that needs no `&mut`: on an atomic, a lock, a channel or an output.
+/// A call whose name shows an effect that needs no `&mut`: on an atomic, a lock, a channel or an output, or a panic.
 pub struct Signal {
+    /// Whether its first mark may be all that it changes.
+    pub may_update: bool,
     pub condition: Option<ConditionId>,
     /// The marks of its receiver, and then of its arguments.
     pub marks: Range<MarkId>,
@@ -41,8 +43,9 @@ pub struct Unseen {
 }
 
 impl Walker<'_> {
-    pub(super) fn note_signal(&mut self, first: MarkId) {
-        let signal = Signal { condition: self.context.condition, marks: first..self.body.marks.len() };
+    pub(super) fn note_signal(&mut self, first: MarkId, may_update: bool) {
+        let signal =
+            Signal { may_update, condition: self.context.condition, marks: first..self.body.marks.len() };
         self.body.flow.signals.push(signal);
     }
 

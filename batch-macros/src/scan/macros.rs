@@ -136,8 +136,9 @@ impl Walker<'_> {
         let is_transparent = std::mem::take(&mut self.context.is_transparent);
         let first = self.body.marks.len();
         let mark = self.macro_arguments(mac, is_value);
-        if Role::Prints.has(name_of(mac)) {
-            self.note_signal(first);
+        let name = name_of(mac);
+        if Role::Prints.has(&name) || Role::Panics.has(&name) {
+            self.note_signal(first, name.starts_with("write"));
         }
         self.context.is_transparent = is_transparent;
         mark

@@ -38,6 +38,8 @@ pub enum Role {
     Signals,
     /// A macro that prints or logs.
     Prints,
+    /// A macro that checks something.
+    Panics,
     /// A type whose value changes through a shared reference.
     ChangesShared,
 }
@@ -88,6 +90,7 @@ const TABLE: &[(Role, &str)] = &[
         "fetch_* store swap compare_exchange* lock try_lock write* send try_send notify_* get_or_init call_once",
     ),
     (Role::ChangesShared, "*Cell Mutex RwLock Atomic* Once*"),
+    (Role::Panics, "assert* panic"),
     (Role::Prints, "print* eprint* write* dbg trace debug info warn error event log"),
 ];
 

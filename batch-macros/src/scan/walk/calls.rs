@@ -25,7 +25,7 @@ impl Walker<'_> {
             }
         }
         if Role::Signals.has(&call.method) {
-            self.note_signal(first);
+            self.note_signal(first, true);
         }
         self.note_loan(&call.receiver, first, false);
         call.args.iter().for_each(|argument| self.note_loan(argument, first, true));

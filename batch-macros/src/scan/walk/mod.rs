@@ -270,6 +270,16 @@ impl<'a> Walker<'a> {
                 let value = mem::replace(&mut *question.expr, Expr::PLACEHOLDER);
                 return Some(self.exit(ExitKind::Question(value), question.question_token.span));
             }
+            // In a closure, these skip the rest of it.
+            Expr::Return(syn::ExprReturn { return_token, .. }) => {
+                self.body.flow.inner_jumps.push((Ident::new("return", return_token.span), self.context.condition));
+                self.body.flow.jumps_far = true;
+                visit_mut::visit_expr_mut(self, expr);
+            }
+            Expr::Try(question) => {
+                self.visit_expr_mut(&mut question.expr);
+                self.depend_on(&question.expr);
+            }
             Expr::Macro(call) => return self.macro_call(&mut call.mac, true),
             // What is evaluated at compile time names no variables.
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
