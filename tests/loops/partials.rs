@@ -258,10 +258,10 @@ fn what_a_partial_result_decides_is_decided_as_in_the_plain_loop() {
             anywhere::batch!(
                 reduce(seen, BTreeSet::new(), union),
                 for i in 0..60 {
-                    seen.insert(i % 58).then_some(()).ok_or(i)?;
+                    seen.insert(i % 58).then_some(()).ok_or(i as u8)?;
                 }
             );
-            Ok::<_, usize>(())
+            Ok::<_, u8>(())
         };
         let repeat = first_repeat();
         let mut skipped_return = || {

@@ -61,6 +61,7 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
     let schedule = if len == threads { Schedule::Even } else { schedule };
     let (site, team) = (&Site::new(), Team::take(threads));
     let plan = Plan {
+        is_in_order: false,
         site,
         cuts,
         schedule,
