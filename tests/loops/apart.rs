@@ -184,7 +184,7 @@ fn a_counter_cut_into_digits() {
 
 #[test]
 fn digits_that_meet_name_the_loops_own_counter() {
-    assert_panics("conflict on `sums`: iteration 9 uses index 4", || {
+    assert_panics("conflict on `sums`: iteration 16 uses index 4", || {
         let mut sums = [0; 20];
         batch!(
             min_batch = 1,

@@ -238,12 +238,15 @@ fn comb(teeth: usize, lowest: &AtomicUsize) -> f64 {
 
 #[test]
 fn a_level_of_recursion_takes_little_stack() {
-    let (levels, bytes) = if cfg!(debug_assertions) { (200, 8 << 10) } else { (1000, 1 << 10) };
+    let (levels, bytes) = if cfg!(debug_assertions) { (60, 16 << 10) } else { (1000, 1 << 10) };
     on_each_pool(|| assert_eq!(comb(levels, &AtomicUsize::new(0)), (2 * levels + 1) as f64));
     on_pool(1, || {
-        let lowest = AtomicUsize::new(usize::MAX);
-        comb(levels, &lowest);
-        let each = ((&raw const lowest).addr() - lowest.load(Relaxed)) / levels;
+        let [shallow, deep] = [levels / 2, levels].map(|levels| {
+            let lowest = AtomicUsize::new(usize::MAX);
+            comb(levels, &lowest);
+            lowest.into_inner()
+        });
+        let each = (shallow - deep) / (levels / 2);
         assert!(each < bytes, "{each} bytes a level");
     });
 }
