@@ -19,7 +19,7 @@ impl Order {
 
     fn view(&mut self) -> bool {
         self.views += 1;
-        self.price % 3 > 0
+        self.price % 3 == 1
     }
 
     fn is_odd(&self) -> bool {
