@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::index::int::Int;
 use crate::raw::items::SliceItems;
-use crate::raw::shares::{Pair, Shares, SourceShare, run_shares};
+use crate::raw::shares::{BothShares, Shares, SourceShare, run_shares};
 use crate::source::Source;
 use crate::space::IntoSpace;
 
@@ -70,11 +70,11 @@ impl<'a, S: Source> IntoShares for &'a S {
 
 impl<A: IntoShares, B: IntoShares> IntoShares for (A, B) {
     type Share = (A::Share, B::Share);
-    type Shares = Pair<A::Shares, B::Shares>;
+    type Shares = BothShares<A::Shares, B::Shares>;
 
     #[track_caller]
     fn into_shares(self) -> Self::Shares {
-        Pair::new(self.0.into_shares(), self.1.into_shares())
+        BothShares::new(self.0.into_shares(), self.1.into_shares())
     }
 }
 

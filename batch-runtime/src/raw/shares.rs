@@ -92,9 +92,9 @@ unsafe impl<S: Source> Shares for SourceShare<'_, S> {
 }
 
 /// Two sequences of one length.
-pub struct Pair<A, B>(A, B);
+pub struct BothShares<A, B>(A, B);
 
-impl<A: Shares, B: Shares> Pair<A, B> {
+impl<A: Shares, B: Shares> BothShares<A, B> {
     #[track_caller]
     pub(crate) fn new(a: A, b: B) -> Self {
         assert!(
@@ -108,7 +108,7 @@ impl<A: Shares, B: Shares> Pair<A, B> {
 }
 
 // SAFETY: both members keep the contract.
-unsafe impl<A: Shares, B: Shares> Shares for Pair<A, B> {
+unsafe impl<A: Shares, B: Shares> Shares for BothShares<A, B> {
     type Share = (A::Share, B::Share);
 
     fn len(&self) -> u64 {
@@ -126,18 +126,18 @@ unsafe impl<A: Shares, B: Shares> Shares for Pair<A, B> {
 /// Calls `kernel` with each share.
 #[track_caller]
 pub(crate) fn run_shares<S: Shares, A: Sync + ?Sized>(shares: S, args: &A, kernel: fn(&A, S::Share)) {
-    type Call<'a, S, A> = (S, &'a A, fn(&A, <S as Shares>::Share));
+    type BothShares<'a, S, A> = (S, &'a A, fn(&A, <S as Shares>::Share));
 
     unsafe fn work<S: Shares, A: ?Sized>(call: *const (), _: *const (), feed: &mut Feed<'_>) {
         // SAFETY: this is the pointer made below.
-        let (shares, args, kernel) = unsafe { &*call.cast::<Call<'_, S, A>>() };
+        let (shares, args, kernel) = unsafe { &*call.cast::<BothShares<'_, S, A>>() };
         while let Some(chunk) = feed.next() {
             // SAFETY: the feed hands out each chunk once.
             kernel(args, unsafe { shares.share(chunk.start..chunk.end) });
         }
     }
 
-    let call: Call<'_, S, A> = (shares, args, kernel);
+    let call: BothShares<'_, S, A> = (shares, args, kernel);
     let len = call.0.len();
     if len == 0 {
         return;
