@@ -126,18 +126,18 @@ unsafe impl<A: Shares, B: Shares> Shares for BothShares<A, B> {
 /// Calls `kernel` with each share.
 #[track_caller]
 pub(crate) fn run_shares<S: Shares, A: Sync + ?Sized>(shares: S, args: &A, kernel: fn(&A, S::Share)) {
-    type BothShares<'a, S, A> = (S, &'a A, fn(&A, <S as Shares>::Share));
+    type Call<'a, S, A> = (S, &'a A, fn(&A, <S as Shares>::Share));
 
     unsafe fn work<S: Shares, A: ?Sized>(call: *const (), _: *const (), feed: &mut Feed<'_>) {
         // SAFETY: this is the pointer made below.
-        let (shares, args, kernel) = unsafe { &*call.cast::<BothShares<'_, S, A>>() };
+        let (shares, args, kernel) = unsafe { &*call.cast::<Call<'_, S, A>>() };
         while let Some(chunk) = feed.next() {
             // SAFETY: the feed hands out each chunk once.
             kernel(args, unsafe { shares.share(chunk.start..chunk.end) });
         }
     }
 
-    let call: BothShares<'_, S, A> = (shares, args, kernel);
+    let call: Call<'_, S, A> = (shares, args, kernel);
     let len = call.0.len();
     if len == 0 {
         return;
