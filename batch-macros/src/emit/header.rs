@@ -8,6 +8,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
 use super::bounds::constant;
+use super::order::typed_only;
 use crate::parse::header::Node;
 use crate::plan::Plan;
 use crate::plan::arrays::{Array, Ownership};
@@ -105,7 +106,7 @@ impl Spaces<'_> {
         let probe = quote_spanned!(on_behalf_of(method.span())=>
             __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
         );
-        let probe = dead(code!(use __batch::decoys::adaptors::*; #probe));
+        let probe = typed_only(code!(use __batch::decoys::adaptors::*; #probe));
         let value = quote_spanned!(span=> match (#value,) { (__source,) => { #probe __source } });
         self.source(value, expr.span(), *group)
     }
@@ -117,11 +118,6 @@ impl Spaces<'_> {
     }
 }
 
-/// Code that only has its types checked.
-fn dead(statements: TokenStream) -> TokenStream {
-    code!(#[allow(unreachable_code)] if false { __batch::diverge(); #statements })
-}
-
 /// Has rustc prove that `receiver.method(..)` is the slice's method. It gives the type of the elements, since this
 /// copy of the receiver may have nothing else to infer it from.
 fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
@@ -130,7 +126,7 @@ fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
     let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Ahead::this(&#receiver););
     let elements =
         quote_spanned!(span=> __elements = __batch::Some(__batch::Kind::of(__receiver.__batch_slice())););
-    let probes = dead(code! {
+    let probes = typed_only(code! {
         #receiver
         { use __batch::decoys::shared::*; #probe }
         { use __batch::decoys::exclusive::*; #probe }

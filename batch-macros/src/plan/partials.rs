@@ -230,15 +230,13 @@ impl Trace<'_> {
             }
         };
         for loan in self.loans.iter().filter(|loan| reaches[loan.binding] != Reach::Nothing) {
-            if self.of_loan(loan) == Partials::NONE {
+            let partials = self.of_loan(loan);
+            if partials == Partials::NONE {
                 continue;
             }
             let statement = loan.statement.filter(|_| !may_hold_closure(body, &loan.value));
             let through = statement.map(|statement| (statement, loan.value.clone()));
-            expose(
-                self.of_loan(loan),
-                Exposure { through, is_of_items: reaches[loan.binding] == Reach::Items },
-            );
+            expose(partials, Exposure { through, is_of_items: reaches[loan.binding] == Reach::Items });
         }
         // What a use depends on, besides the partial that it is a use of.
         let foreign = |id: MarkId, partials: Partials| {
