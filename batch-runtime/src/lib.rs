@@ -15,6 +15,7 @@ mod broadcast;
 mod error;
 mod index;
 mod kernel;
+mod lockstep;
 mod nest;
 mod one_error;
 #[allow(unsafe_code)]
@@ -52,7 +53,7 @@ pub mod __internal {
 pub mod __private {
     pub use std::clone::Clone;
     pub use std::cmp::PartialOrd;
-    pub use std::iter::{DoubleEndedIterator, Iterator};
+    pub use std::iter::{DoubleEndedIterator, IntoIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{bool, i64, str, usize};
@@ -70,6 +71,10 @@ pub mod __private {
     pub use crate::index::ticks::ticks;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};
     pub use crate::kernel::version::limit_vectors;
+    pub use crate::lockstep::lanes::{Width, common_turns, next_turn};
+    pub use crate::lockstep::lockstep_groups;
+    pub use crate::lockstep::mask::Mask;
+    pub use crate::lockstep::plain::{LaneValue, type_at};
     pub use crate::nest::number::{Probe, Query as Question};
     pub use crate::nest::point::{Given, Over};
     pub use crate::nest::variables::{Counter, Inner, nest};
@@ -81,6 +86,7 @@ pub mod __private {
     pub use crate::raw::footprints::{Literals, footprints};
     pub use crate::raw::items::{chunks, windows};
     pub use crate::raw::kernel::assemble;
+    pub use crate::raw::lockstep::{end_turn, in_lockstep};
     pub use crate::raw::rows::inside;
     pub use crate::raw::scatter::scatter;
     pub use crate::raw::segments::{index_type, segments};
@@ -117,6 +123,8 @@ pub mod __private {
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
         pub use crate::broadcast::operand::Classify as _;
+        pub use crate::lockstep::lanes::EachLane as _;
+        pub use crate::lockstep::plain::{NeverRead as _, NotPlain as _, ReadThrough as _, Reborrows as _};
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;

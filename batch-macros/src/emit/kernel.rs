@@ -33,6 +33,14 @@ pub struct Kernel {
     /// Statements at the start and the end of each iteration.
     pub entry: TokenStream,
     pub leave: TokenStream,
+    /// What lanes repeat of the entry: the opening of what is read, the constants, and all up to the written arrays.
+    pub readers: TokenStream,
+    pub constants: TokenStream,
+    pub arrays_entry: TokenStream,
+    /// For each listed read, its last index if that is proved.
+    pub proved_indices: HashMap<MarkId, TokenStream>,
+    /// The number of lanes of the parallel loop, their closure, and the block that finishes an iteration.
+    pub lanes: Option<(usize, TokenStream, TokenStream)>,
     /// Statements just before the body, which may hold its marks.
     pub prologue: TokenStream,
     /// Statements after the loop. They see each partial under its name in the kernel.
@@ -112,9 +120,8 @@ impl Kernel {
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
         let in_order = &self.in_order;
         let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options #(.in_order(#in_order))*));
-        let mut iteration = Group::new(
-            Delimiter::Brace,
-            code! {
+        let iteration = |block: &TokenStream| {
+            let statements = code! {
                 #views
                 let (#locals, #ordered, #grouped) = (__locals, __ordered, __grouped);
                 #entry
@@ -125,16 +132,24 @@ impl Kernel {
                 };
                 #leave
                 __flow
-            },
-        );
-        // The borrow checker names a closure's captures only if the closure seems to be the user's.
-        iteration.set_span(span);
+            };
+            let mut iteration = Group::new(Delimiter::Brace, statements);
+            // The borrow checker names a closure's captures only if the closure seems to be the user's.
+            iteration.set_span(span);
+            iteration
+        };
         let parameters = code!(__item, __views, __point, __locals, __ordered, __grouped);
         let local_values = local_values.into_iter().map(|mut tuple| {
             tuple.set_span(on_behalf_of(span));
             tuple
         });
         let make_locals = quote_spanned!(on_behalf_of(span)=> || #(#local_values)*);
+        let with_lanes = self.lanes.as_ref().map(|(width, lanes, rest)| {
+            let (lane, rest) = (code!((__results, __lane)), iteration(rest));
+            let rest = quote_spanned!(span=> |#parameters, #lane| #rest);
+            code!(.with_lanes::<#width, _, _, _>(#[inline(always)] #lanes, #[inline(always)] #rest))
+        });
+        let iteration = iteration(&block);
         let kernel = quote_spanned!(span=> |#parameters| #iteration);
         code! {
             static __BATCH_SITE: __batch::Site = __batch::Site::new();
@@ -153,7 +168,7 @@ impl Kernel {
                 &#exit_types,
                 #[inline(always)]
                 #kernel,
-            );
+            ) #with_lanes;
             #ties
             let (#ordered, #grouped, __flow) = #run;
             #finish

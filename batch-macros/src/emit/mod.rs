@@ -27,6 +27,7 @@ mod footprints;
 mod guards;
 mod header;
 pub mod kernel;
+mod lockstep;
 mod order;
 mod outside;
 mod prefixes;
@@ -68,6 +69,8 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     emitter.variables();
     emitter.reads();
     plan.arrays.iter().zip(&plan.proofs.of_arrays).for_each(|(array, list)| emitter.array(array, list));
+    emitter.kernel.arrays_entry = emitter.kernel.entry.clone();
+    emitter.explain_mutating_methods();
     plan.reductions.iter().enumerate().for_each(|(number, reduction)| emitter.reduction(number, reduction));
     plan.accumulated.iter().for_each(|array| emitter.accumulated(array));
     emitter.exits();
@@ -78,10 +81,14 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         }
     }
 
-    let Emitter { kernel, .. } = emitter;
+    let Emitter { mut kernel, .. } = emitter;
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
-    let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(&body.block, &rewrite));
+    let block = lockstep::with_inner_lanes(plan, &kernel);
+    let lanes = lockstep::outer(plan, &kernel, &block);
+    let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, body.resolve(rest, &rewrite)));
+    let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
+    kernel.lanes = lanes;
     // A `let` that only a fixed index uses has no use left in the kernel.
     let has_lets = |index: &TokenStream| !plan.nest.algebra.replay(index).bindings.is_empty();
     let block = match plan.nest.preamble.iter().map(Preamble::evaluated).any(|index| has_lets(&index)) {

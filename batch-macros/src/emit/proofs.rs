@@ -119,7 +119,9 @@ impl Emitter<'_> {
                 Variable::Fixed(fixed) => {
                     let number = self.outside.invariant(probe(fixed));
                     if let Fixed::Constant(_) = fixed {
-                        self.kernel.entry.extend(code!(let __point = __point.with::<#slot>(#number);));
+                        let constant = code!(let __point = __point.with::<#slot>(#number););
+                        self.kernel.constants.extend(constant.clone());
+                        self.kernel.entry.extend(constant);
                     }
                     number
                 }

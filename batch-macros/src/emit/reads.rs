@@ -73,7 +73,9 @@ impl Emitter<'_> {
                 self.kernel.entry.extend(code!(#view.__batch_load_row::<#row, _>(__point);));
             }
             // In a pattern, so that rustc does not suggest giving our name a type.
-            self.kernel.entry.extend(code!(let (#name, ()) = (#view.get(), ()); let _ = #name;));
+            let open = code!(let (#name, ()) = (#view.get(), ()); let _ = #name;);
+            self.kernel.readers.extend(code!(let #view = #view.reader(); #open));
+            self.kernel.entry.extend(open);
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
                 let (span, mut taken) = (place.root.span(), each.taken);
@@ -89,6 +91,8 @@ impl Emitter<'_> {
                     parenthesised(value, span)
                 };
                 if let Some((path, count)) = list.find(each.id) {
+                    let last = count - 1;
+                    self.kernel.proved_indices.insert(each.id, code!(#view.index::<#path, #last, _>(__point)));
                     let mut axes = (0..count).peekable();
                     for level in levels(self.body, self.plan.nest.header, *each) {
                         if axes.peek().is_some() {
@@ -103,7 +107,6 @@ impl Emitter<'_> {
                 self.kernel.rewrites.insert(each.id, Use::extend(value, &place.steps[taken..]));
             }
         }
-        self.explain_mutating_methods();
     }
 
     fn share(&mut self, read: &Read) -> TokenStream {
@@ -127,7 +130,7 @@ impl Emitter<'_> {
     }
 
     /// Wraps the shared receivers of methods that may take `&mut self`, so that the error has the remedy.
-    fn explain_mutating_methods(&mut self) {
+    pub(super) fn explain_mutating_methods(&mut self) {
         let mut markers = HashMap::new();
         for (id, place) in
             self.body.uses().filter(|(id, _)| !self.plan.nest.algebra.written.uses.contains(id))

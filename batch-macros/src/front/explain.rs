@@ -7,8 +7,9 @@ use crate::nest::polynomial::Polynomial;
 use crate::nest::update::Operation;
 use crate::plan::Plan;
 use crate::plan::arrays::{Array, Ownership};
+use crate::plan::lockstep::{Across, Lanes, Lockstep};
 use crate::plan::scalars::{Kind, Reduction};
-use crate::scan::{ExitKind, Mark, Mode};
+use crate::scan::{ExitKind, LoopId, Mark, Mode};
 use crate::syntax::spelling;
 
 pub fn explain(plan: &Plan<'_>) -> String {
@@ -65,6 +66,7 @@ pub fn explain(plan: &Plan<'_>) -> String {
         "runs in order, on one thread",
         exposures.collect::<std::collections::BTreeSet<_>>().into_iter(),
     );
+    section(&mut text, "lockstep", lockstep(plan));
     if text.is_empty() { "no arguments and no reductions\n".to_owned() } else { text }
 }
 
@@ -72,6 +74,21 @@ fn section(text: &mut String, title: &str, lines: impl Iterator<Item = String>) 
     for (at, line) in lines.enumerate() {
         let _ = if at == 0 { writeln!(text, "{title}\n  {line}") } else { writeln!(text, "  {line}") };
     }
+}
+
+fn lockstep<'p>(plan: &'p Plan<'_>) -> impl Iterator<Item = String> + 'p {
+    let (body, Lockstep { outer, inner, refusals }) = (plan.nest.body, &plan.lockstep);
+    let row = spelling(&plan.nest.header.pattern);
+    let column = |id: LoopId| body.loops[id].counted.as_ref().map(|it| body.spell(it.pattern)).unwrap_or_default();
+    let chosen = outer.iter().chain(inner).map(move |Lanes { across, rows, columns, .. }| {
+        let (names, lanes) = match *across {
+            Across::Rows => (row.clone(), rows.to_string()),
+            Across::Columns(id) => (column(id), columns.to_string()),
+            Across::Tile(id) => (format!("{row} and {}", column(id)), format!("{rows} x {columns}")),
+        };
+        format!("{names}: {lanes} lanes, if types show plain arithmetic")
+    });
+    chosen.chain(refusals.iter().map(|(name, why)| format!("{name}: no lanes, as {why}")))
 }
 
 fn ownership(plan: &Plan<'_>, array: &Array) -> String {

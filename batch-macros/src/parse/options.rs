@@ -13,6 +13,7 @@ const FORMS: &[(&str, &str)] = &[
     ("min_batch", "min_batch = n"),
     ("threads", "threads = n"),
     ("schedule", "schedule = auto"),
+    ("math", "math = fast"),
     ("collapse", "collapse = k"),
     ("local", "local(name = value)"),
     ("state", "state(name = &mut slice)"),
@@ -23,6 +24,7 @@ const FORMS: &[(&str, &str)] = &[
     ("hide_communication", "hide_communication(domain, array)"),
     ("device", "device = &device"),
 ];
+const KINDS_OF_MATH: &[&str] = &["exact", "fast"];
 const SCHEDULES: &[&str] = &["auto", "even", "stride", "dynamic"];
 
 #[derive(Default)]
@@ -30,6 +32,7 @@ pub struct Options {
     pub min_batch: Option<Expr>,
     pub threads: Option<Expr>,
     pub schedule: Option<Ident>,
+    pub math: Option<Ident>,
     pub collapse: Option<(usize, Expr)>,
     pub device: Option<Expr>,
     pub locals: Vec<Named>,
@@ -72,6 +75,10 @@ impl Options {
         self.locals.is_empty() && self.states.is_empty()
     }
 
+    pub fn is_fast_math(&self) -> bool {
+        self.math.as_ref().is_some_and(|word| word == "fast")
+    }
+
     fn add(&mut self, option: &Expr) -> syn::Result<()> {
         let head = match option {
             Expr::Assign(assign) => &assign.left,
@@ -98,12 +105,15 @@ impl Options {
     }
 
     fn add_setting(&mut self, name: &Ident, value: &Expr) -> syn::Result<()> {
-        let was_set = if name == "schedule" {
-            let Some(schedule) = lone_ident(value).filter(|word| SCHEDULES.iter().any(|known| word == known))
-            else {
-                return refuse(value, unknown("schedule", &spelling(value), SCHEDULES.iter().copied()));
+        let was_set = if name == "schedule" || name == "math" {
+            let (what, words, setting) = match name == "math" {
+                true => ("mode", KINDS_OF_MATH, &mut self.math),
+                false => ("schedule", SCHEDULES, &mut self.schedule),
             };
-            self.schedule.replace(schedule.clone()).is_some()
+            let Some(word) = lone_ident(value).filter(|word| words.iter().any(|known| word == known)) else {
+                return refuse(value, unknown(what, &spelling(value), words.iter().copied()));
+            };
+            setting.replace(word.clone()).is_some()
         } else if name == "device" {
             self.device.replace(value.clone()).is_some()
         } else if name == "collapse" {

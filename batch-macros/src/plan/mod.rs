@@ -5,6 +5,7 @@ pub mod arrays;
 mod dependence;
 pub mod digits;
 pub mod fields;
+pub mod lockstep;
 pub mod order;
 mod partials;
 pub mod proofs;
@@ -27,6 +28,7 @@ use crate::syntax::path::Path;
 use crate::syntax::{idents, refuse};
 use accumulate::Accumulated;
 use arrays::Array;
+use lockstep::Lockstep;
 use order::Order;
 use proofs::Proofs;
 use reads::Read;
@@ -42,6 +44,7 @@ pub struct Plan<'a> {
     pub accumulated: Vec<Accumulated>,
     pub proofs: Proofs,
     pub order: Order,
+    pub lockstep: Lockstep,
     /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
     pub flattened: Vec<MarkId>,
     pub has_break: bool,
@@ -71,7 +74,7 @@ impl<'a> Plan<'a> {
         nest.algebra.written.out_of_reach.extend(deferred.map(|each| each.id));
         let has_break = check_exits(body, options, &arrays)?;
         let (proofs, flattened) = (proofs::choose(&nest, &reads, &arrays), flattened(&nest.algebra, &arrays));
-        Ok(Self {
+        let plan = Self {
             nest,
             reads,
             arrays,
@@ -79,10 +82,12 @@ impl<'a> Plan<'a> {
             accumulated,
             proofs,
             order,
+            lockstep: Lockstep::default(),
             flattened,
             has_break,
             changed,
-        })
+        };
+        Ok(Self { lockstep: lockstep::choose(&plan), ..plan })
     }
 }
 

@@ -22,6 +22,16 @@ pub enum Role {
     Light,
     /// It becomes a few instructions, with no call.
     Inlined,
+    /// A method of all primitive numbers that have it, which becomes a few instructions.
+    OfNumbers,
+    /// The same, of floats alone.
+    OfFloats,
+    /// A method of floats that the C library computes, and `batch::math` too.
+    Elementary,
+    /// A function of a numeric type that takes nothing.
+    Constants,
+    /// It gives a container's length.
+    Measures,
     /// In a header, its iterator is made anew from the receiver, because it cannot be split once it exists.
     Iterates,
     /// In a header, it cuts a slice into pieces.
@@ -69,6 +79,15 @@ const TABLE: &[(Role, &str)] = &[
         "abs abs_diff min max clamp sqrt powi mul_add recip signum copysign floor ceil round trunc from into len is_nan \
          is_finite to_bits from_bits wrapping_* saturating_* rotate_*",
     ),
+    (
+        Role::OfNumbers,
+        "abs abs_diff min max clamp signum pow count_ones wrapping_add wrapping_sub wrapping_mul saturating_add \
+         saturating_sub",
+    ),
+    (Role::OfFloats, "sqrt powi mul_add recip copysign floor ceil round trunc is_nan is_finite"),
+    (Role::Elementary, "exp exp2 exp_m1 ln ln_1p log2 log10 powf cbrt sin cos tan atan2 tanh"),
+    (Role::Constants, "zero one default infinity neg_infinity max_value min_value epsilon"),
+    (Role::Measures, "len nrows ncols"),
     (
         Role::Iterates,
         "iter iter_mut indexed_iter indexed_iter_mut axis_iter axis_iter_mut outer_iter outer_iter_mut rows rows_mut \

@@ -54,10 +54,25 @@ impl<const V: usize> Point<'_, V> {
         self
     }
 
+    #[inline(always)]
+    pub(crate) fn values(&self) -> [i64; V] {
+        self.values
+    }
+
+    /// The point at an admitted value of an inner loop's counter.
+    #[inline(always)]
+    pub(super) fn moved<const SLOT: usize>(mut self, value: i64) -> Self {
+        if self.inner >> SLOT & 1 == 1 {
+            self.values[SLOT] = value;
+            self.present |= 1 << SLOT;
+        }
+        self
+    }
+
     /// Readies the point for an inner loop over `first..=last`, which is not empty.
     #[inline(always)]
     #[track_caller]
-    fn admit<const SLOT: usize>(&self, first: i64, last: i64) {
+    pub(super) fn admit<const SLOT: usize>(&self, first: i64, last: i64) {
         if self.checks != Checks::All && self.inner >> SLOT & 1 == 1 {
             let (Interval { low, high }, is_unbounded) =
                 (self.limits.values[SLOT], self.limits.unbounded >> SLOT & 1 == 1);
@@ -72,14 +87,16 @@ pub struct Over<R>(pub R);
 
 /// The items of an inner loop, each with its point.
 pub struct Moving<'v, I, K, const SLOT: usize, const V: usize> {
-    items: I,
-    point: Point<'v, V>,
+    pub(super) items: I,
+    pub(super) point: Point<'v, V>,
     kind: PhantomData<K>,
 }
 
 /// How an item moves a point.
 pub trait ItemKind<T> {
     fn value(item: &T) -> Option<i64>;
+    /// The item with a value that `value` could give.
+    fn item(value: i64) -> T;
 }
 
 pub struct Integer;
@@ -90,12 +107,21 @@ impl<T: Int> ItemKind<T> for Integer {
     fn value(item: &T) -> Option<i64> {
         T::VALUES.map(|_| item.to_i64())
     }
+
+    #[inline(always)]
+    fn item(value: i64) -> T {
+        T::from_i64(value)
+    }
 }
 
 impl<T> ItemKind<T> for Other {
     #[inline(always)]
     fn value(_: &T) -> Option<i64> {
         None
+    }
+
+    fn item(_: i64) -> T {
+        unreachable!("no such item has a value")
     }
 }
 
@@ -169,12 +195,14 @@ impl<'v, I: Iterator, K: ItemKind<I::Item>, const SLOT: usize, const V: usize> I
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (item, mut point) = (self.items.next()?, self.point);
-        if let Some(value) = K::value(&item).filter(|_| point.inner >> SLOT & 1 == 1) {
-            point.values[SLOT] = value;
-            point.present |= 1 << SLOT;
-        }
+        let item = self.items.next()?;
+        let point = if let Some(value) = K::value(&item) { self.point.moved::<SLOT>(value) } else { self.point };
         Some((item, point))
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
     }
 }
 

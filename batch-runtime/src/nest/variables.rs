@@ -68,6 +68,8 @@ impl<Start: Expression, End: Expression, const INCLUSIVE: bool> Variable for Inn
 pub trait Variables {
     /// The inner loops' counters.
     const INNER: Slots;
+    /// Those of the parallel loop.
+    const COUNTERS: Slots;
 
     /// Adds those that are not known, from this slot on.
     fn unknown<S: Counted>(slot: usize, earlier: Slots) -> Slots;
@@ -87,6 +89,7 @@ pub trait Variables {
 
 impl Variables for () {
     const INNER: Slots = 0;
+    const COUNTERS: Slots = 0;
 
     #[inline(always)]
     fn unknown<S: Counted>(_: usize, earlier: Slots) -> Slots {
@@ -115,6 +118,7 @@ impl Variables for () {
 
 impl<V: Variable, Rest: Variables> Variables for (V, Rest) {
     const INNER: Slots = Rest::INNER << 1 | V::IS_INNER as Slots;
+    const COUNTERS: Slots = Rest::COUNTERS << 1 | V::COUNTER.is_some() as Slots;
 
     #[inline(always)]
     fn unknown<S: Counted>(slot: usize, earlier: Slots) -> Slots {

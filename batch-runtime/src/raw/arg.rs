@@ -13,7 +13,7 @@ use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::view::indexed::Indexed;
-use crate::view::lent::Lent;
+use crate::view::lent::{Lent, Reader};
 use crate::view::read::Read;
 
 /// One hoisted argument. The runtime prepares it, lends a view of it to each chunk, and enters each iteration.
@@ -34,6 +34,8 @@ pub unsafe trait Arg {
     const IS_WIDE: bool = true;
     /// Whether `checks` may give [`Checks::Doubtful`], so that a kernel for that is worth compiling.
     const HAS_DOUBT: bool = false;
+    /// Whether `enter` takes the chunk's positions in any order, and each any number of times.
+    const ENTERS_FREELY: bool = false;
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]
@@ -62,8 +64,8 @@ pub unsafe trait Arg {
     ///
     /// # Safety
     ///
-    /// Positions belong to the view's chunk and come in order. `PROVEN` is false if `checks` asked for
-    /// all. It is called before the kernel gets the view.
+    /// Positions belong to the view's chunk and come in order, unless it enters freely. `PROVEN` is false if
+    /// `checks` asked for all. It is called before the kernel gets the view.
     #[inline(always)]
     unsafe fn enter<S: Space, const PROVEN: bool>(
         _view: &mut Self::View,
@@ -80,6 +82,7 @@ unsafe impl<'a, T: ?Sized> Arg for Read<'a, T> {
     type Direct = &'a T;
     type Side = ();
     type View = Self;
+    const ENTERS_FREELY: bool = true;
 
     #[inline(always)]
     unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (&'a T, ()) {
@@ -92,29 +95,35 @@ unsafe impl<'a, T: ?Sized> Arg for Read<'a, T> {
     }
 }
 
-impl<'v, 'a, A: ?Sized, L: Lengths<A>, X> Lent<'v, Indexed<'a, A, L, X>> {
-    /// The array.
-    #[inline(always)]
-    pub fn get(&self) -> &'a A {
-        self.array
-    }
+macro_rules! indexed {
+    ($($holder:ident)*) => {$(
+        impl<'v, 'a, A: ?Sized, L: Lengths<A>, X> $holder<'v, Indexed<'a, A, L, X>> {
+            /// The array.
+            #[inline(always)]
+            pub fn get(&self) -> &'a A {
+                self.array
+            }
 
-    /// The index on one axis of the access at `Path`, if it is proved.
-    #[inline(always)]
-    pub fn index<Path, const AXIS: usize, const V: usize>(&self, point: Point<'v, V>) -> Option<i64>
-    where
-        X: Member<Path>,
-    {
-        if AXIS >= L::RANK.min(<X::Found as Listed>::Indices::LEN) {
-            return None;
+            /// The index on one axis of the access at `Path`, if it is proved.
+            #[inline(always)]
+            pub fn index<Path, const AXIS: usize, const V: usize>(&self, point: Point<'v, V>) -> Option<i64>
+            where
+                X: Member<Path>,
+            {
+                if AXIS >= L::RANK.min(<X::Found as Listed>::Indices::LEN) {
+                    return None;
+                }
+                let index = point.proved::<X::Found>()?;
+                let len = L::len_under(self.array, &index[..AXIS]);
+                // SAFETY: `checks` found this access in bounds over the ranges of the nest that the point is in.
+                unsafe { std::hint::assert_unchecked((index[AXIS] as u64) < len) };
+                Some(index[AXIS])
+            }
         }
-        let index = point.proved::<X::Found>()?;
-        let len = L::len_under(self.array, &index[..AXIS]);
-        // SAFETY: `checks` found this access in bounds over the ranges of the nest that the point is in.
-        unsafe { std::hint::assert_unchecked((index[AXIS] as u64) < len) };
-        Some(index[AXIS])
-    }
+    )*};
 }
+
+indexed!(Lent Reader);
 
 impl<'v, T, L: Lengths<[Vec<T>]>, X> Lent<'v, Indexed<'_, [Vec<T>], L, X>> {
     /// Loads the header of the row that an access starts with. See [`load_header`].
@@ -134,6 +143,7 @@ unsafe impl<'a, A: ?Sized, L: Lengths<A>, X: Accesses> Arg for Indexed<'a, A, L,
     type Direct = &'a A;
     type Side = ();
     type View = Self;
+    const ENTERS_FREELY: bool = true;
     const IS_WIDE: bool = L::IS_WIDE;
     const HAS_DOUBT: bool = X::HAS_DOUBT && L::RANK != 0;
 
@@ -184,6 +194,7 @@ unsafe impl<'a, T> Arg for State<'a, T> {
     type Direct = &'a mut T;
     type Side = ();
     type View = StateView<'a, T>;
+    const ENTERS_FREELY: bool = true;
 
     #[track_caller]
     fn prepare<S: Space>(&mut self, _: &S, needs: &mut Needs) {

@@ -288,6 +288,7 @@ unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const 
     type View = BlockView<C::Part, C::Index, X>;
     const IS_WIDE: bool = STRIDE == 1 && C::IS_ROOT && is_number::<C::Element>();
     const HAS_DOUBT: bool = X::HAS_DOUBT;
+    const ENTERS_FREELY: bool = true;
 
     #[inline(always)]
     #[track_caller]

@@ -37,6 +37,7 @@ impl<T: Int> Integers<T, true> {
 unsafe impl<T: Int, const WRAPS: bool> Flat for Integers<T, WRAPS> {
     type Item = T;
     const IS_WIDE: bool = true;
+    const REPEATS: bool = true;
     const COUNTER_TYPE: Option<Interval> = T::VALUES;
 
     #[inline(always)]
@@ -67,6 +68,7 @@ pub struct Positions;
 unsafe impl Space for Positions {
     type Item = usize;
     const OWNS_ITEMS: bool = false;
+    const REPEATS: bool = true;
     const GROUPS: usize = 1;
     const IS_WIDE: bool = true;
     cursor_is_position!();
@@ -112,6 +114,7 @@ macro_rules! points {
         unsafe impl<$($axis: Axis),*> Space for Points<($(Ticks<$axis>,)*)> {
             type Item = ($($axis::Item,)*);
             type Cursor = Odometer<$rank>;
+            const REPEATS: bool = true;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
 

@@ -451,6 +451,7 @@ where
     type Side = &'a Footprints<C, L, GROUP, N, R, D, H>;
     type View = FootprintView<'a, C, L, GROUP, N, R, D, H>;
     const IS_WIDE: bool = false;
+    const ENTERS_FREELY: bool = true;
     const HAS_DOUBT: bool = L::Accesses::HAS_DOUBT;
 
     #[inline(always)]

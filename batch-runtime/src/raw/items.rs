@@ -92,6 +92,7 @@ impl<B: Borrowed> SliceItems<B> {
 // SAFETY: `Borrowed` lets elements go to any thread.
 unsafe impl<B: Borrowed> Flat for SliceItems<B> {
     type Item = B::One;
+    const REPEATS: bool = true;
     const IS_WIDE: bool = is_number::<B::Element>();
 
     #[inline(always)]
@@ -133,6 +134,7 @@ unsafe impl<B: Borrowed, const SIZE: i64, const EXACT: bool, const FROM_END: boo
     for Chunks<B, SIZE, EXACT, FROM_END>
 {
     type Item = B;
+    const REPEATS: bool = true;
 
     #[inline(always)]
     fn count(&self) -> u128 {
@@ -168,6 +170,7 @@ pub fn windows<T, const SIZE: i64>(slice: &[T], size: usize) -> Windows<'_, T, S
 // SAFETY: the elements are `Sync`.
 unsafe impl<'a, T: Sync, const SIZE: i64> Flat for Windows<'a, T, SIZE> {
     type Item = &'a [T];
+    const REPEATS: bool = true;
 
     #[inline(always)]
     fn count(&self) -> u128 {

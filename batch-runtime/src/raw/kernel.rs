@@ -3,6 +3,7 @@
 //! Contract: each position is run or discarded once, with arguments that were prepared, cut and lent for it.
 
 mod deep;
+mod laned;
 mod large;
 
 use std::hint::black_box;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::arg::Arg;
 use super::job::{Feed, Functions, Task};
+use super::lockstep::{Lockstep, Upcoming};
 use super::results::{Pace, Results, execute};
 use super::space::{Space, discard, iterations, release};
 use super::vector::{Body, Spread};
@@ -21,6 +23,7 @@ use crate::kernel::exit::{Exits, Flow};
 use crate::kernel::lanes::{fold_lanes, identities};
 use crate::kernel::version::Version;
 use crate::kernel::{Carried, Outcome, Shared};
+use crate::lockstep::{IS_ON, to_finish};
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::schedule::cutoff::{Site, Stopwatch};
@@ -31,7 +34,7 @@ use crate::schedule::plan::Needs;
 use crate::view::lent::Lent;
 
 /// A loop that is ready to run. `NESTED` says that its body has loops of its own.
-pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize> {
+pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize, P = ()> {
     space: S,
     nest: Nest<N, V>,
     args: A,
@@ -39,6 +42,7 @@ pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize> 
     ordered: &'r mut O,
     grouped: G,
     kernel: K,
+    lockstep: P,
     /// The version of the kernel that the arguments and the CPU allow.
     version: Version,
     exit: PhantomData<fn() -> E>,
@@ -82,13 +86,14 @@ where
         ordered,
         grouped,
         kernel,
+        lockstep: (),
         version: Version::Baseline,
         exit: PhantomData,
     }
 }
 
-impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<S, N, A, L, I, O, G, K, E, P, const NESTED: bool, const V: usize>
+    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V, P>
 where
     S: Space,
     A: Spread,
@@ -104,6 +109,7 @@ where
         &mut O::Partial,
         &mut G::Partial,
     ) -> Flow<E>,
+    P: Lockstep<S, A, N, L, O::Partial, G::Partial, E, V>,
 {
     /// Runs a loop that has at least one iteration.
     #[inline(always)]
@@ -111,6 +117,7 @@ where
     pub fn run(mut self, site: &Site, options: Options) -> Outcome<O, G, E>
     where
         (I, K, O, G): Shared,
+        P: Sync,
         (O::Partial, G::Partial, E): Carried,
     {
         if const { Self::IS_LARGE } {
@@ -292,8 +299,8 @@ impl<S: Space> Drop for Unreached<'_, S> {
     }
 }
 
-impl<'w, S, N, A, L: 'w, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<'w, S, N, A, L: 'w, I, O, G, K, E, P, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V, P>
 where
     S: Space,
     A: Arg,
@@ -308,6 +315,7 @@ where
         &mut O::Partial,
         &mut G::Partial,
     ) -> Flow<E>,
+    P: Lockstep<S, A, N, L, O::Partial, G::Partial, E, V>,
 {
     type Output = Outcome<O, G, E>;
     // An inner loop ends in a stretch that its vectors do not fill. With 512 bits that costs more than the width gains.
@@ -328,8 +336,20 @@ where
         let mut flow = Flow::Next;
         let is_stopped = || pace.stop.load(Relaxed) < start;
 
+        let mut has_lanes = checks == Checks::Unlisted && N::unknown::<S>(0, 0) == 0;
+        // The results of a group, and the lanes that are yet to be finished. A group may span several pieces.
+        let (mut results, mut unfinished) = (None, 0..0);
+
+        macro_rules! call {
+            ($item:expr, $point:expr, $partial:expr) => {
+                (self.kernel)($item, Lent::new(&mut view), $point, local, &mut ordered, $partial)
+            };
+            ($item:expr, $point:expr, $partial:expr, $lane:expr) => {
+                self.lockstep.finish(($item, Lent::new(&mut view), $point), (local, &mut ordered, $partial), $lane)
+            };
+        }
         macro_rules! iteration {
-            ($offset:expr, $partial:expr) => {{
+            ($offset:expr, $partial:expr $(, $lane:expr)?) => {{
                 // SAFETY: the offset is within the run and the chunk, for which the view was lent.
                 unsafe { A::enter::<S, PROVEN>(&mut view, space, &cursor, position + $offset, $offset) };
                 if S::OWNS_ITEMS {
@@ -338,7 +358,7 @@ where
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
                 let point = self.nest.start(space, &cursor, $offset, checks);
-                flow = (self.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, $partial);
+                flow = call!(item, point, $partial $(, $lane)?);
                 matches!(flow, Flow::Exit(_))
             }};
         }
@@ -374,17 +394,39 @@ where
                         break;
                     }
                 }
+                macro_rules! singly {
+                    ($($lane:expr)?) => {{
+                        // Each iteration's terms are summed apart, as they are when it is a block of its own.
+                        let mut own = reducer.identity();
+                        let has_left = iteration!(offset, if G::EXACT { &mut partial } else { &mut own } $(, $lane)?);
+                        if !G::EXACT {
+                            partial = reducer.merge(partial, own);
+                        }
+                        if has_left {
+                            break 'piece;
+                        }
+                        offset += 1;
+                    }};
+                }
+                while const { IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
+                    if unfinished.is_empty() {
+                        let left = space.run(&cursor).min(end - position) - offset;
+                        let Some(count) = to_finish(left, P::WIDTH) else { break };
+                        let (nest, view, position) = (&self.nest, &mut view, position + offset);
+                        let upcoming = Upcoming { space, nest, view, cursor, position, offset, count };
+                        // SAFETY: the conditions of this loop, and `left`.
+                        results = unsafe { self.lockstep.look_ahead(upcoming) };
+                        (has_lanes, unfinished) = (results.is_some(), 0..count);
+                    }
+                    let Some(results) = &results else { break };
+                    let last = unfinished.start + (run - offset).min(unfinished.len() as u64) as usize;
+                    for lane in unfinished.start..last.min(P::WIDTH) {
+                        singly!((results, lane));
+                    }
+                    unfinished.start = last;
+                }
                 while offset < run {
-                    // Each iteration's terms are summed apart, as they are when it is a block of its own.
-                    let mut own = reducer.identity();
-                    let has_left = iteration!(offset, if G::EXACT { &mut partial } else { &mut own });
-                    if !G::EXACT {
-                        partial = reducer.merge(partial, own);
-                    }
-                    if has_left {
-                        break 'piece;
-                    }
-                    offset += 1;
+                    singly!();
                 }
                 space.advance(&mut cursor, run);
                 position += run;

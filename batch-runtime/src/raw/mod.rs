@@ -6,6 +6,7 @@
 //! | `cells`, `rows` | Turn indices into pointers. |
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
+//! | `lockstep` | Look at iterations before they run, several at once. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray` | Keep those contracts for ndarray's arrays. |
 //!
@@ -21,6 +22,7 @@ pub mod footprints;
 pub mod items;
 pub mod job;
 pub mod kernel;
+pub mod lockstep;
 #[cfg(feature = "ndarray")]
 pub mod ndarray;
 pub mod operands;

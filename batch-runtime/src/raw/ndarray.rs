@@ -100,6 +100,7 @@ pub struct Subviews<B: Borrow, D> {
 // SAFETY: `Borrow` lets views go to any thread.
 unsafe impl<B: Borrow, D: RemoveAxis> Flat for Subviews<B, D> {
     type Item = B::View<D::Smaller>;
+    const REPEATS: bool = true;
 
     #[inline(always)]
     fn count(&self) -> u128 {
@@ -184,6 +185,7 @@ macro_rules! array_items {
         unsafe impl<B: Borrow, D: Dimension> Space for ArrayItems<B, D, $indexed> {
             type Item = $item;
             type Cursor = ArrayCursor;
+            const REPEATS: bool = true;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
 

@@ -50,6 +50,8 @@ pub unsafe trait Space {
     type Cursor: Copy;
     /// Whether an item that the loop does not reach must still be made, in order to drop it.
     const OWNS_ITEMS: bool;
+    /// Whether an item may be made again, once the first is forgotten: it owns nothing, and making it has no effect.
+    const REPEATS: bool = false;
     /// The number of groups of counters.
     const GROUPS: usize;
     /// Whether its runs are long, and step through adjacent numbers. See `Arg::IS_WIDE`.
@@ -67,7 +69,8 @@ pub unsafe trait Space {
     ///
     /// # Safety
     ///
-    /// The item is within the run and the space, is not held, and has not been asked for before.
+    /// The item is within the run and the space, is not held, and has not been asked for before, unless it
+    /// [repeats](Self::REPEATS).
     unsafe fn item(&self, cursor: &Self::Cursor, offset: u64) -> Self::Item;
     /// Leaves all items but these to the caller.
     ///
@@ -97,6 +100,8 @@ pub unsafe trait Flat {
     type Item;
     /// See [`Space::OWNS_ITEMS`].
     const OWNS_ITEMS: bool = false;
+    /// See [`Space::REPEATS`].
+    const REPEATS: bool = false;
     /// See [`Space::IS_WIDE`].
     const IS_WIDE: bool = false;
     /// See [`Space::counter_type`].
@@ -149,6 +154,7 @@ pub(crate) use cursor_is_position;
 unsafe impl<F: Flat> Space for F {
     type Item = F::Item;
     const OWNS_ITEMS: bool = <F as Flat>::OWNS_ITEMS;
+    const REPEATS: bool = <F as Flat>::REPEATS;
     const GROUPS: usize = 1;
     const IS_WIDE: bool = <F as Flat>::IS_WIDE;
     cursor_is_position!();
@@ -303,6 +309,7 @@ impl<S: Space, const STEP: i64> Picked<S, STEP> {
 unsafe impl<S: Space, const STEP: i64> Space for Picked<S, STEP> {
     type Item = S::Item;
     const OWNS_ITEMS: bool = S::OWNS_ITEMS;
+    const REPEATS: bool = S::REPEATS;
     const GROUPS: usize = S::GROUPS;
     const IS_WIDE: bool = S::IS_WIDE && STEP == 1;
     cursor_is_position!();
@@ -424,6 +431,7 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     type Item = (A::Item, B::Item);
     type Cursor = (A::Cursor, B::Cursor);
     const OWNS_ITEMS: bool = A::OWNS_ITEMS || B::OWNS_ITEMS;
+    const REPEATS: bool = A::REPEATS && B::REPEATS;
     const GROUPS: usize = A::GROUPS + B::GROUPS;
     const IS_WIDE: bool = A::IS_WIDE && B::IS_WIDE;
 

@@ -12,7 +12,7 @@ use crate::kernel::version::Version;
 use crate::nest::{Measured, Variables};
 use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
-use crate::view::lent::Lent;
+use crate::view::lent::{Lent, Sealed};
 
 /// The loop over a chunk, given the arguments' view `V` and the rest of its work `W`.
 pub trait Body<V, W> {
@@ -70,6 +70,7 @@ macro_rules! tuple {
             type View = ($($arg::View,)*);
             const IS_WIDE: bool = true $(&& $arg::IS_WIDE)*;
             const HAS_DOUBT: bool = false $(|| $arg::HAS_DOUBT)*;
+            const ENTERS_FREELY: bool = true $(&& $arg::ENTERS_FREELY)*;
 
             #[inline(always)]
             #[track_caller]
@@ -118,6 +119,15 @@ macro_rules! tuple {
             #[allow(clippy::unused_unit)]
             pub fn split(self) -> ($(Lent<'v, $arg>,)*) {
                 ($(Lent::new(&mut self.0.$at),)*)
+            }
+        }
+
+        impl<'v, 'a, $($arg),*> Sealed<'v, 'a, ($($arg,)*)> {
+            /// The view of each argument.
+            #[inline(always)]
+            #[allow(clippy::unused_unit)]
+            pub fn split(self) -> ($(Sealed<'v, 'a, $arg>,)*) {
+                ($(Sealed::new(&self.0.$at),)*)
             }
         }
 

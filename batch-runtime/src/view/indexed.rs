@@ -21,6 +21,16 @@ pub struct Indexed<'a, A: ?Sized, L, X> {
     pub(crate) known: PhantomData<fn() -> (L, X)>,
 }
 
+impl<A: ?Sized, L, X> Clone for Indexed<'_, A, L, X> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: ?Sized, L, X> Copy for Indexed<'_, A, L, X> {}
+impl<A: ?Sized, L, X> super::lent::SharedView for Indexed<'_, A, L, X> {}
+
 impl<'a, A: ?Sized + Outermost> Read<'a, A> {
     /// Lists the accesses to an array. As an inherent method, it is found before [`OtherRead`].
     #[inline(always)]

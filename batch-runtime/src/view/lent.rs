@@ -27,3 +27,45 @@ impl<V> Deref for Lent<'_, V> {
         self.0
     }
 }
+
+/// The views of a group of iterations. Only those that are read can be opened.
+pub struct Sealed<'v, 'a, V>(pub(crate) &'a V, Brand<'v>);
+
+/// A view that all iterations share, for the lanes of a group.
+pub struct Reader<'v, V>(V, Brand<'v>);
+
+/// A view that is only read. It is not exported.
+pub trait SharedView: Copy {}
+
+impl<'v, 'a, V> Sealed<'v, 'a, V> {
+    #[inline(always)]
+    pub(crate) fn new(view: &'a V) -> Self {
+        Self(view, PhantomData)
+    }
+
+    /// A copy of it, which the compiler keeps in registers.
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'v, V>
+    where
+        V: SharedView,
+    {
+        Reader(*self.0, PhantomData)
+    }
+}
+
+impl<'v, V: SharedView> Lent<'v, V> {
+    /// Likewise.
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'v, V> {
+        Reader(*self.0, PhantomData)
+    }
+}
+
+impl<V> Deref for Reader<'_, V> {
+    type Target = V;
+
+    #[inline(always)]
+    fn deref(&self) -> &V {
+        &self.0
+    }
+}

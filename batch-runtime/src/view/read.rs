@@ -8,6 +8,16 @@ use std::ops::{Deref, DerefMut};
 /// A shared reference, as an argument.
 pub struct Read<'a, T: ?Sized>(pub(crate) &'a T);
 
+impl<T: ?Sized> Clone for Read<'_, T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Read<'_, T> {}
+impl<T: ?Sized> super::lent::SharedView for Read<'_, T> {}
+
 impl<'a, T: ?Sized> Read<'a, T> {
     /// The one place where a hoisted value is checked to be `Sync`.
     #[inline(always)]

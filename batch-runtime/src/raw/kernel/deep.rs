@@ -5,13 +5,13 @@
 use std::ptr;
 
 use super::{
-    Flow, Lent, Loop, Needs, Options, Outcome, Pace, Pieces, Point, Reducer, Site, Space, Spread, Unreached,
+    Flow, Lent, Lockstep, Loop, Needs, Options, Outcome, Pace, Pieces, Point, Reducer, Site, Space, Spread, Unreached,
     Variables, iterations,
 };
 use crate::schedule::plan::Plan;
 
-impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<S, N, A, L, I, O, G, K, E, P, const NESTED: bool, const V: usize>
+    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V, P>
 where
     S: Space,
     A: Spread,
@@ -27,6 +27,7 @@ where
         &mut O::Partial,
         &mut G::Partial,
     ) -> Flow<E>,
+    P: Lockstep<S, A, N, L, O::Partial, G::Partial, E, V>,
 {
     /// Gives what `execute` would, where no float sum, `state` or order is involved.
     ///

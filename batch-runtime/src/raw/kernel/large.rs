@@ -4,7 +4,7 @@
 
 use crate::team::stack;
 
-use super::{Feed, Flow, Lent, Loop, Options, Outcome, Point, Reducer, Site, Space, Spread, Variables};
+use super::{Feed, Flow, Lent, Lockstep, Loop, Options, Outcome, Point, Reducer, Site, Space, Spread, Variables};
 
 /// Results up to this many bytes stay on the thread's own stack.
 const ORDINARY_BYTES: usize = 8 << 10;
@@ -13,8 +13,8 @@ const COPIES: usize = 192;
 /// What the body itself may use: as much as a main thread has.
 const BODY_BYTES: usize = 8 << 20;
 
-impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<S, N, A, L, I, O, G, K, E, P, const NESTED: bool, const V: usize>
+    Loop<'_, S, N, A, I, O, G, K, E, NESTED, V, P>
 where
     S: Space,
     A: Spread,
@@ -30,6 +30,7 @@ where
         &mut O::Partial,
         &mut G::Partial,
     ) -> Flow<E>,
+    P: Lockstep<S, A, N, L, O::Partial, G::Partial, E, V>,
 {
     pub(super) const IS_LARGE: bool = size_of::<Outcome<O, G, E>>() > ORDINARY_BYTES;
     const STACK_BYTES: usize =

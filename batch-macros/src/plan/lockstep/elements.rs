@@ -1,0 +1,128 @@
+//! The elements of written arrays that lanes hold in variables.
+//!
+//! ```text
+//! for k in 0..n { c[i][j] += .. }      becomes      let mut t = c[i][j]; for k in 0..n { t += .. } c[i][j] = t;
+//! ```
+//!
+//! That needs an element which is proved in bounds, stays the same through the inner loops, and is no other lane's.
+
+use syn::Member;
+
+use super::model::*;
+use super::places::{Stride, axes_of};
+use super::statements::Reader;
+use crate::nest::exact::{Formula, Variable as NestVariable};
+use crate::plan::arrays::Ownership;
+use crate::scan::{Body, LoopId, Mark, MarkId, Step as PlaceStep};
+use crate::syntax::integer_literal;
+
+/// An element, or a part of one: its array, its entry among that one's proofs, and the steps after the proved ones.
+#[derive(PartialEq)]
+struct Address {
+    array: usize,
+    entry: usize,
+    parts: Vec<Result<Member, i64>>,
+}
+
+impl Reader<'_> {
+    /// The variable that stands for a use of a written place.
+    pub fn element(&mut self, id: MarkId, assigns: bool) -> Result<VariableId, Refusal> {
+        let Some((address, questions)) = self.address(id) else {
+            let place = self.body.spell(id);
+            return Err(format!("`{place}` is written by the loop, and used before its inner loops have ended"));
+        };
+        let held = self.elements.iter().map(|element| self.address(element.place).map(|(other, _)| other));
+        let held: Vec<_> = held.flatten().collect();
+        if held.iter().any(|other| other.array == address.array && other.entry != address.entry) {
+            return Err(format!("`{}` may be an element that is used under another index", self.body.spell(id)));
+        }
+        let at = held.iter().position(|other| *other == address).unwrap_or_else(|| {
+            let facts = Facts { on_mutable: true, on_data: true, on_turn: true, ..Facts::default() };
+            let (name, variable) = (self.body.place(id).root.clone(), self.variables.len());
+            self.variables.push(Variable { name, storage: Storage::Varying, is_mutable: false, kind: Kind::Number, facts });
+            let fields = address.parts.iter().rev().take_while(|part| part.is_ok()).count();
+            self.elements.push(Element { variable, place: id, is_assigned: false, fields, questions });
+            self.elements.len() - 1
+        });
+        if assigns {
+            (self.elements[at].place, self.elements[at].is_assigned) = (id, true);
+        }
+        self.note_index(Body::token(id))?;
+        let variable = self.elements[at].variable;
+        self.mentions.insert(id, Mention { variable, is_read: !assigns });
+        Ok(variable)
+    }
+
+    /// Notes the variables of an index. The `let`s among them have been read, with their own.
+    fn note_index(&mut self, place: proc_macro2::Ident) -> Result<(), Refusal> {
+        for id in self.body.marks_within(place) {
+            let Mark::Bound(_, name) = &self.body.marks[id] else { continue };
+            match self.scopes.variable(name) {
+                Some(variable) => drop(self.mentions.insert(id, Mention { variable, is_read: true })),
+                None if matches!(self.across, Across::Columns(_)) => {}
+                None => return Err(format!("`{name}` is not to be had for several iterations at once")),
+            }
+        }
+        Ok(())
+    }
+
+    fn address(&self, id: MarkId) -> Option<(Address, Vec<Question>)> {
+        let (plan, place) = (self.plan, self.body.place(id));
+        let (array, access) = plan.arrays.iter().enumerate().find_map(|(number, array)| {
+            Some((number, array.accesses.iter().find(|access| access.occurrence.id == id)?))
+        })?;
+        let is_whole = matches!(
+            plan.arrays[array].ownership,
+            Ownership::Blocks { .. } | Ownership::Footprints { fields: None, digits: None, .. }
+        );
+        let list = &plan.proofs.of_arrays[array];
+        let entry = *list.numbers.get(&id).filter(|_| is_whole && !access.is_range)?;
+        if !self.is_own_and_fixed(&list.entries[entry].indices) {
+            return None;
+        }
+        let (mut axes, mut parts) = (list.entries[entry].indices.len(), Vec::new());
+        let mut questions = Vec::new();
+        for (at, step) in place.steps.iter().enumerate().skip(access.occurrence.taken) {
+            let base = Subject::Part(id, place.steps.len() - at);
+            match step {
+                PlaceStep::Index(index, _) if axes > 0 => {
+                    axes = axes.checked_sub(axes_of(index).len())?;
+                    questions.extend((at >= access.end).then_some(Question::Is(Property::PlainlyIndexed, base)));
+                }
+                PlaceStep::Index(index, _) => {
+                    parts.push(Err(integer_literal(index)?));
+                    questions.push(Question::Is(Property::FixedLength, base));
+                }
+                PlaceStep::Field(member) if axes == 0 => parts.push(Ok(member.clone())),
+                _ => return None,
+            }
+        }
+        let fields = parts.iter().rev().take_while(|part| part.is_ok()).count();
+        let whole = [(Property::Copy, fields), (Property::Copy, 0), (Property::Number, 0)];
+        questions.extend(whole.map(|(property, dropped)| Question::Is(property, Subject::Part(id, dropped))));
+        (axes == 0).then_some((Address { array, entry, parts }, questions))
+    }
+
+    /// Whether no loop in the lanes moves an element, and no other lane has it. Among rows, ownership shows that.
+    fn is_own_and_fixed(&self, indices: &[Formula]) -> bool {
+        let outside: Vec<LoopId> = match self.across {
+            Across::Rows => Vec::new(),
+            Across::Tile(id) => vec![id],
+            Across::Columns(id) => std::iter::successors(Some(id), |&id| self.body.loops[id].parent).collect(),
+        };
+        let is_fixed = indices.iter().flat_map(Formula::slots).all(|slot| {
+            !matches!(self.plan.proofs.variables.list[slot], NestVariable::Inner { id, .. } if !outside.contains(&id))
+        });
+        is_fixed && (self.across == Across::Rows || self.strides(indices).contains(&Stride::One))
+    }
+
+    /// Whether the rest of an earlier lane's iteration could change an element after it is loaded.
+    pub fn may_be_stale(&self, rest: &[MarkId]) -> bool {
+        let mut held = self.elements.iter().filter_map(|element| self.address(element.place));
+        held.any(|(Address { array, entry, .. }, _)| {
+            let (accesses, list) = (&self.plan.arrays[array].accesses, &self.plan.proofs.of_arrays[array]);
+            let mut uses = accesses.iter().map(|access| access.occurrence.id).filter(|id| rest.contains(id));
+            uses.any(|id| list.numbers.get(&id) != Some(&entry))
+        })
+    }
+}

@@ -1,0 +1,37 @@
+//! Giving a loop its lockstep code.
+
+use super::{Arg, Flow, Lent, Loop, Point, Reducer, Space};
+use crate::raw::lockstep::{Laned, Together};
+
+impl<'r, S, N, A, M, I, O, G, K, E, const NESTED: bool, const V: usize> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
+where
+    S: Space,
+    A: Arg,
+    I: Fn() -> M,
+    O: Reducer,
+    G: Reducer,
+{
+    /// `lanes` starts `L` iterations together, or declines. `rest` is the kernel for what is left of each.
+    #[inline(always)]
+    #[allow(clippy::type_complexity, reason = "it is the same loop")]
+    pub fn with_lanes<const L: usize, R, P, T>(
+        self,
+        lanes: P,
+        rest: T,
+    ) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V, Laned<P, T, L>>
+    where
+        P: Fn(Together<'_, S, A, N, V, L>, &[S::Item; L]) -> Option<R>,
+        T: for<'v> Fn(
+            S::Item,
+            Lent<'v, A::View>,
+            Point<'v, V>,
+            &mut M,
+            &mut O::Partial,
+            &mut G::Partial,
+            (&R, usize),
+        ) -> Flow<E>,
+    {
+        let Self { space, nest, args, make_local, ordered, grouped, kernel, version, exit, .. } = self;
+        Loop { space, nest, args, make_local, ordered, grouped, kernel, lockstep: Laned(lanes, rest), version, exit }
+    }
+}

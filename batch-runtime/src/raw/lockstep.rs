@@ -1,0 +1,204 @@
+//! Running a group of iterations in lockstep, and looking at those of the parallel loop before they run.
+//!
+//! Contract: that of [`Lockstep`]. Items that are looked at are only lent, and then forgotten. Of the arguments,
+//! lanes share only what is read; what is written is lent to one iteration at a time.
+
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::arg::Arg;
+use super::space::Space;
+use crate::index::listed::Checks;
+use crate::kernel::exit::Flow;
+use crate::kernel::version::Version;
+use crate::lockstep::count_group;
+use crate::lockstep::lanes::{EachLane, Width};
+use crate::nest::group::RowCounters;
+use crate::nest::{Nest, Point, Variables};
+use crate::view::lent::{Lent, Sealed};
+
+/// Runs lockstep code in a function of its own, which all versions of a kernel share. A panic is for the iterations
+/// to repeat, one by one, so that the lowest wins.
+#[inline(always)]
+pub fn in_lockstep<R>(lanes: impl FnOnce() -> Option<R>) -> Option<R> {
+    caught(lanes).ok().flatten()
+}
+
+#[inline(always)]
+fn caught<R>(lanes: impl FnOnce() -> Option<R>) -> std::thread::Result<Option<R>> {
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+    #[inline(never)]
+    unsafe fn lockstep<R>(lanes: impl FnOnce() -> Option<R>) -> Option<R> {
+        lanes().inspect(|_| count_group())
+    }
+
+    if Version::choose(Checks::Unlisted, false) < Version::Proved {
+        return Ok(None);
+    }
+    // SAFETY: the CPU has these features.
+    catch_unwind(AssertUnwindSafe(|| unsafe { lockstep(lanes) }))
+}
+
+/// Ends a turn of a loop in lockstep. It keeps the compiler from vectorising along that loop, instead of across lanes.
+#[inline(always)]
+pub fn end_turn() {
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    // SAFETY: it is empty.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags))
+    };
+}
+
+/// Where a chunk stands, for [`Lockstep::look_ahead`].
+pub struct Upcoming<'a, S: Space, A: Arg, N, const V: usize> {
+    pub(super) space: &'a S,
+    pub(super) nest: &'a Nest<N, V>,
+    pub(super) view: &'a mut A::View,
+    pub(super) cursor: S::Cursor,
+    pub(super) position: u64,
+    pub(super) offset: u64,
+    /// How many of the iterations are to be finished with these results.
+    pub(super) count: usize,
+}
+
+/// `L` consecutive iterations that have not run.
+pub struct Together<'v, S: Space, A: Arg, N, const V: usize, const L: usize> {
+    upcoming: Upcoming<'v, S, A, N, V>,
+    has_written: &'v mut bool,
+}
+
+impl<'v, S: Space, A: Arg, N: Variables, const V: usize, const L: usize> Together<'v, S, A, N, V, L>
+where
+    Width<L>: EachLane<L>,
+{
+    /// The arguments, of which only those that are read can be opened.
+    #[inline(always)]
+    pub fn views(&self) -> Sealed<'v, '_, A::View> {
+        Sealed::new(self.upcoming.view)
+    }
+
+    #[inline(always)]
+    fn start(&self, lane: usize) -> Point<'v, V> {
+        assert!(lane < L);
+        let Upcoming { space, nest, cursor, offset, .. } = self.upcoming;
+        nest.start(space, &cursor, offset + lane as u64, Checks::Unlisted)
+    }
+
+    /// The point of the first lane, and the way to those of the others.
+    #[inline(always)]
+    pub fn points(&self) -> (Point<'v, V>, RowCounters<'v, V, L>) {
+        let values = Width.__batch_each(
+            #[inline(always)]
+            |lane| self.start(lane).values(),
+        );
+        (self.start(0), RowCounters::new(values, N::COUNTERS))
+    }
+
+    /// The lanes whose iterations it is to finish. The others come again in the next group.
+    #[inline(always)]
+    pub fn finished(&self) -> std::ops::Range<usize> {
+        0..self.upcoming.count.min(L)
+    }
+
+    /// Whether [`Self::visit`] may be called.
+    #[inline(always)]
+    pub fn can_visit(&self) -> bool {
+        A::ENTERS_FREELY
+    }
+
+    /// Lends the arguments to one lane's iteration.
+    #[inline(always)]
+    pub fn visit<R>(&mut self, lane: usize, visit: impl for<'w> FnOnce(Lent<'w, A::View>, Point<'w, V>) -> R) -> R {
+        assert!(A::ENTERS_FREELY && lane < L);
+        let Upcoming { space, nest, cursor, position, offset, .. } = self.upcoming;
+        let (position, offset) = (position + lane as u64, offset + lane as u64);
+        // SAFETY: the iteration is the chunk's, all is proved, and these arguments take positions in any order.
+        unsafe { A::enter::<S, true>(self.upcoming.view, space, &cursor, position, offset) };
+        visit(Lent::new(self.upcoming.view), nest.start(space, &cursor, offset, Checks::Unlisted))
+    }
+
+    /// The same, to write. From then on the iterations cannot be repeated.
+    #[inline(always)]
+    pub fn commit(&mut self, lane: usize, write: impl for<'w> FnOnce(Lent<'w, A::View>, Point<'w, V>)) {
+        *self.has_written = true;
+        self.visit(lane, write);
+    }
+}
+
+/// The part of a loop's body that runs in lockstep, and the rest of it, which gets the `local` values `M` and the
+/// partials `O` and `G`. A loop without lanes has `()`.
+pub trait Lockstep<S: Space, A: Arg, N, M, O, G, E, const V: usize> {
+    /// The number of lanes, or zero.
+    const WIDTH: usize = 0;
+    /// What all lanes hand to the rest of their iterations.
+    type Results;
+
+    /// # Safety
+    ///
+    /// The space repeats its items. The next `WIDTH` are within the cursor's run and the view's chunk, and have not been
+    /// taken. The arguments asked for no checks but [`Checks::Unlisted`].
+    unsafe fn look_ahead(&self, _: Upcoming<'_, S, A, N, V>) -> Option<Self::Results> {
+        None
+    }
+
+    /// Runs the rest of one lane's iteration.
+    fn finish<'v>(
+        &self,
+        _: (S::Item, Lent<'v, A::View>, Point<'v, V>),
+        _: (&mut M, &mut O, &mut G),
+        _: (&Self::Results, usize),
+    ) -> Flow<E> {
+        Flow::Next
+    }
+}
+
+impl<S: Space, A: Arg, N, M, O, G, E, const V: usize> Lockstep<S, A, N, M, O, G, E, V> for () {
+    type Results = ();
+}
+
+/// The two closures of a loop with `L` lanes.
+pub struct Laned<P, T, const L: usize>(pub(super) P, pub(super) T);
+
+impl<S, A, N, M, O, G, E, P, T, R, const V: usize, const L: usize> Lockstep<S, A, N, M, O, G, E, V> for Laned<P, T, L>
+where
+    S: Space,
+    A: Arg,
+    N: Variables,
+    Width<L>: EachLane<L>,
+    P: Fn(Together<'_, S, A, N, V, L>, &[S::Item; L]) -> Option<R>,
+    T: for<'v> Fn(S::Item, Lent<'v, A::View>, Point<'v, V>, &mut M, &mut O, &mut G, (&R, usize)) -> Flow<E>,
+{
+    const WIDTH: usize = L;
+    type Results = R;
+
+    #[inline(always)]
+    unsafe fn look_ahead(&self, upcoming: Upcoming<'_, S, A, N, V>) -> Option<R> {
+        let mut has_written = false;
+        let outcome = caught(
+            #[inline(always)]
+            || {
+                let (space, cursor, offset) = (upcoming.space, upcoming.cursor, upcoming.offset);
+                // SAFETY: the caller's promise. They are gone before any of them is made again.
+                let item = |lane: usize| unsafe { space.item(&cursor, offset + lane as u64) };
+                let items = ManuallyDrop::new(Width.__batch_each(item));
+                (self.0)(Together { upcoming, has_written: &mut has_written }, &items)
+            },
+        );
+        match outcome {
+            Ok(Some(results)) => Some(results),
+            Ok(None) | Err(_) if !has_written => None,
+            Ok(None) => unreachable!("batch: lanes declined after they had written"),
+            Err(panic) => resume_unwind(panic),
+        }
+    }
+
+    #[inline(always)]
+    fn finish<'v>(
+        &self,
+        (item, views, point): (S::Item, Lent<'v, A::View>, Point<'v, V>),
+        (local, ordered, grouped): (&mut M, &mut O, &mut G),
+        lane: (&R, usize),
+    ) -> Flow<E> {
+        (self.1)(item, views, point, local, ordered, grouped, lane)
+    }
+}
