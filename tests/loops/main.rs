@@ -19,6 +19,7 @@ mod fixed_indices;
 mod grids;
 mod headers;
 mod large_bodies;
+mod lockstep;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
 mod options;

@@ -34,7 +34,7 @@ pub struct Kernel {
     pub entry: TokenStream,
     pub leave: TokenStream,
     /// What lanes repeat of the entry: the opening of what is read, the constants, and all up to the written arrays.
-    pub readers: TokenStream,
+    pub readers: Vec<(Ident, TokenStream)>,
     pub constants: TokenStream,
     pub arrays_entry: TokenStream,
     /// For each listed read, its last index if that is proved.

@@ -74,7 +74,7 @@ impl Emitter<'_> {
             }
             // In a pattern, so that rustc does not suggest giving our name a type.
             let open = code!(let (#name, ()) = (#view.get(), ()); let _ = #name;);
-            self.kernel.readers.extend(code!(let #view = #view.reader(); #open));
+            self.kernel.readers.push((view.clone(), open.clone()));
             self.kernel.entry.extend(open);
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
@@ -92,7 +92,9 @@ impl Emitter<'_> {
                 };
                 if let Some((path, count)) = list.find(each.id) {
                     let last = count - 1;
-                    self.kernel.proved_indices.insert(each.id, code!(#view.index::<#path, #last, _>(__point)));
+                    self.kernel
+                        .proved_indices
+                        .insert(each.id, code!(#view.index::<#path, #last, _>(__point)));
                     let mut axes = (0..count).peekable();
                     for level in levels(self.body, self.plan.nest.header, *each) {
                         if axes.peek().is_some() {

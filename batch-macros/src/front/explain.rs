@@ -79,7 +79,8 @@ fn section(text: &mut String, title: &str, lines: impl Iterator<Item = String>) 
 fn lockstep<'p>(plan: &'p Plan<'_>) -> impl Iterator<Item = String> + 'p {
     let (body, Lockstep { outer, inner, refusals }) = (plan.nest.body, &plan.lockstep);
     let row = spelling(&plan.nest.header.pattern);
-    let column = |id: LoopId| body.loops[id].counted.as_ref().map(|it| body.spell(it.pattern)).unwrap_or_default();
+    let column =
+        |id: LoopId| body.loops[id].counted.as_ref().map(|it| body.spell(it.pattern)).unwrap_or_default();
     let chosen = outer.iter().chain(inner).map(move |Lanes { across, rows, columns, .. }| {
         let (names, lanes) = match *across {
             Across::Rows => (row.clone(), rows.to_string()),

@@ -16,6 +16,15 @@ pub struct Columns<'v, T, K, const SLOT: usize, const L: usize> {
     brand: Brand<'v>,
 }
 
+impl<T, K, const SLOT: usize, const L: usize> Clone for Columns<'_, T, K, SLOT, L> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, K, const SLOT: usize, const L: usize> Copy for Columns<'_, T, K, SLOT, L> {}
+
 impl<'v, I, K, const SLOT: usize, const V: usize> Moving<'v, I, K, SLOT, V>
 where
     I: Iterator + RangeBounds<I::Item>,
@@ -59,8 +68,9 @@ impl<'v, T, K: ItemKind<T>, const SLOT: usize, const L: usize> Columns<'v, T, K,
 
     /// Moves a point to a lane.
     #[inline(always)]
-    pub fn at<const V: usize>(&self, point: Point<'v, V>, lane: usize) -> Point<'v, V> {
-        point.moved::<SLOT>(self.value(lane))
+    pub fn at<const V: usize>(&self, mut point: Point<'v, V>, lane: usize) -> Point<'v, V> {
+        point.go::<SLOT>(self.value(lane));
+        point
     }
 
     /// The same group, for the points of another iteration.
@@ -103,11 +113,11 @@ impl<'v, const V: usize, const L: usize> RowCounters<'v, V, L> {
 }
 
 impl<const V: usize> Point<'_, V> {
-    /// The same point, if all is proved and it has these variables. In a function of its own, that shows the compiler
+    /// The same point, if all is proved and its variables are as expected. In a function of its own, that shows the compiler
     /// what it knew in the kernel.
     #[inline(always)]
-    pub fn settled<const PRESENT: Slots, const INNER: Slots>(self) -> Option<Self> {
-        let is_expected = (self.checks, self.present, self.inner) == (Checks::Unlisted, PRESENT, INNER);
-        is_expected.then_some(Self { checks: Checks::Unlisted, present: PRESENT, inner: INNER, ..self })
+    pub fn settled<const ABSENT: Slots, const INNER: Slots>(self) -> Option<Self> {
+        let is_expected = (self.checks, self.present, self.inner) == (Checks::Unlisted, !ABSENT, INNER);
+        is_expected.then_some(Self { checks: Checks::Unlisted, present: !ABSENT, inner: INNER, ..self })
     }
 }

@@ -59,14 +59,13 @@ impl<const V: usize> Point<'_, V> {
         self.values
     }
 
-    /// The point at an admitted value of an inner loop's counter.
+    /// Moves to an admitted value of an inner loop's counter.
     #[inline(always)]
-    pub(super) fn moved<const SLOT: usize>(mut self, value: i64) -> Self {
+    pub(super) fn go<const SLOT: usize>(&mut self, value: i64) {
         if self.inner >> SLOT & 1 == 1 {
             self.values[SLOT] = value;
             self.present |= 1 << SLOT;
         }
-        self
     }
 
     /// Readies the point for an inner loop over `first..=last`, which is not empty.
@@ -195,8 +194,10 @@ impl<'v, I: Iterator, K: ItemKind<I::Item>, const SLOT: usize, const V: usize> I
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let item = self.items.next()?;
-        let point = if let Some(value) = K::value(&item) { self.point.moved::<SLOT>(value) } else { self.point };
+        let (item, mut point) = (self.items.next()?, self.point);
+        if let Some(value) = K::value(&item) {
+            point.go::<SLOT>(value);
+        }
         Some((item, point))
     }
 

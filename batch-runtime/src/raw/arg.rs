@@ -34,7 +34,7 @@ pub unsafe trait Arg {
     const IS_WIDE: bool = true;
     /// Whether `checks` may give [`Checks::Doubtful`], so that a kernel for that is worth compiling.
     const HAS_DOUBT: bool = false;
-    /// Whether `enter` takes the chunk's positions in any order, and each any number of times.
+    /// Whether `enter` takes the chunk's positions in any order, and each any number of times: it keeps no state.
     const ENTERS_FREELY: bool = false;
 
     /// Looks at the loop's space, which is not empty.

@@ -345,7 +345,11 @@ where
                 (self.kernel)($item, Lent::new(&mut view), $point, local, &mut ordered, $partial)
             };
             ($item:expr, $point:expr, $partial:expr, $lane:expr) => {
-                self.lockstep.finish(($item, Lent::new(&mut view), $point), (local, &mut ordered, $partial), $lane)
+                self.lockstep.finish(
+                    ($item, Lent::new(&mut view), $point),
+                    (local, &mut ordered, $partial),
+                    $lane,
+                )
             };
         }
         macro_rules! iteration {
@@ -415,7 +419,7 @@ where
                         let (nest, view, position) = (&self.nest, &mut view, position + offset);
                         let upcoming = Upcoming { space, nest, view, cursor, position, offset, count };
                         // SAFETY: the conditions of this loop, and `left`.
-                        results = unsafe { self.lockstep.look_ahead(upcoming) };
+                        unsafe { self.lockstep.look_ahead(upcoming, &mut results) };
                         (has_lanes, unfinished) = (results.is_some(), 0..count);
                     }
                     let Some(results) = &results else { break };

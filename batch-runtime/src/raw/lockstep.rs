@@ -20,23 +20,25 @@ use crate::view::lent::{Lent, Sealed};
 /// Runs lockstep code in a function of its own, which all versions of a kernel share. A panic is for the iterations
 /// to repeat, one by one, so that the lowest wins.
 #[inline(always)]
-pub fn in_lockstep<R>(lanes: impl FnOnce() -> Option<R>) -> Option<R> {
-    caught(lanes).ok().flatten()
+pub fn in_lockstep<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) {
+    drop(caught(results, lanes));
 }
 
+/// The results are written in place, since a copy of them would wait for the stores.
 #[inline(always)]
-fn caught<R>(lanes: impl FnOnce() -> Option<R>) -> std::thread::Result<Option<R>> {
+fn caught<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) -> std::thread::Result<()> {
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
     #[inline(never)]
-    unsafe fn lockstep<R>(lanes: impl FnOnce() -> Option<R>) -> Option<R> {
-        lanes().inspect(|_| count_group())
+    unsafe fn lockstep<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) {
+        *results = lanes().inspect(|_| count_group());
     }
 
+    *results = None;
     if Version::choose(Checks::Unlisted, false) < Version::Proved {
-        return Ok(None);
+        return Ok(());
     }
     // SAFETY: the CPU has these features.
-    catch_unwind(AssertUnwindSafe(|| unsafe { lockstep(lanes) }))
+    catch_unwind(AssertUnwindSafe(|| unsafe { lockstep(results, lanes) }))
 }
 
 /// Ends a turn of a loop in lockstep. It keeps the compiler from vectorising along that loop, instead of across lanes.
@@ -108,7 +110,11 @@ where
 
     /// Lends the arguments to one lane's iteration.
     #[inline(always)]
-    pub fn visit<R>(&mut self, lane: usize, visit: impl for<'w> FnOnce(Lent<'w, A::View>, Point<'w, V>) -> R) -> R {
+    pub fn visit<R>(
+        &mut self,
+        lane: usize,
+        visit: impl for<'w> FnOnce(Lent<'w, A::View>, Point<'w, V>) -> R,
+    ) -> R {
         assert!(A::ENTERS_FREELY && lane < L);
         let Upcoming { space, nest, cursor, position, offset, .. } = self.upcoming;
         let (position, offset) = (position + lane as u64, offset + lane as u64);
@@ -137,9 +143,7 @@ pub trait Lockstep<S: Space, A: Arg, N, M, O, G, E, const V: usize> {
     ///
     /// The space repeats its items. The next `WIDTH` are within the cursor's run and the view's chunk, and have not been
     /// taken. The arguments asked for no checks but [`Checks::Unlisted`].
-    unsafe fn look_ahead(&self, _: Upcoming<'_, S, A, N, V>) -> Option<Self::Results> {
-        None
-    }
+    unsafe fn look_ahead(&self, _: Upcoming<'_, S, A, N, V>, _results: &mut Option<Self::Results>) {}
 
     /// Runs the rest of one lane's iteration.
     fn finish<'v>(
@@ -159,7 +163,8 @@ impl<S: Space, A: Arg, N, M, O, G, E, const V: usize> Lockstep<S, A, N, M, O, G,
 /// The two closures of a loop with `L` lanes.
 pub struct Laned<P, T, const L: usize>(pub(super) P, pub(super) T);
 
-impl<S, A, N, M, O, G, E, P, T, R, const V: usize, const L: usize> Lockstep<S, A, N, M, O, G, E, V> for Laned<P, T, L>
+impl<S, A, N, M, O, G, E, P, T, R, const V: usize, const L: usize> Lockstep<S, A, N, M, O, G, E, V>
+    for Laned<P, T, L>
 where
     S: Space,
     A: Arg,
@@ -172,9 +177,13 @@ where
     type Results = R;
 
     #[inline(always)]
-    unsafe fn look_ahead(&self, upcoming: Upcoming<'_, S, A, N, V>) -> Option<R> {
-        let mut has_written = false;
+    unsafe fn look_ahead(&self, upcoming: Upcoming<'_, S, A, N, V>, results: &mut Option<R>) {
+        // The lanes get a copy, or the kernel could no longer keep the view in registers.
+        // SAFETY: it stands for a reborrow. It is not dropped, and it is only entered if that keeps no state.
+        let mut view = ManuallyDrop::new(unsafe { std::ptr::read(upcoming.view) });
+        let (upcoming, mut has_written) = (Upcoming { view: &mut *view, ..upcoming }, false);
         let outcome = caught(
+            results,
             #[inline(always)]
             || {
                 let (space, cursor, offset) = (upcoming.space, upcoming.cursor, upcoming.offset);
@@ -185,9 +194,8 @@ where
             },
         );
         match outcome {
-            Ok(Some(results)) => Some(results),
-            Ok(None) | Err(_) if !has_written => None,
-            Ok(None) => unreachable!("batch: lanes declined after they had written"),
+            _ if !has_written || results.is_some() => {}
+            Ok(()) => unreachable!("batch: lanes declined after they had written"),
             Err(panic) => resume_unwind(panic),
         }
     }

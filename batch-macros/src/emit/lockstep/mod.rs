@@ -5,7 +5,8 @@
 //!
 //! let mut columns = Over(0..n).moves(point);
 //! while let Some(group) = columns.group::<16>() {
-//!     let Some(results) = in_lockstep(|| { start, in each lane; Some((s,)) }) else { break };
+//!     in_lockstep(&mut results, || { start, in each lane; Some((s,)) });
+//!     let Some(results) = &results else { break };
 //!     for lane in group.finished() { let j = group.item(lane); let s = results.0[lane]; rest }
 //!     columns.pass(&group);
 //! }
@@ -59,10 +60,15 @@ pub fn with_inner_lanes(plan: &Plan<'_>, kernel: &Kernel) -> syn::Block {
 }
 
 /// The lanes of the parallel loop: their number, their closure, and the block that finishes an iteration.
-pub fn outer(plan: &Plan<'_>, kernel: &Kernel, block: &syn::Block) -> Option<(usize, TokenStream, TokenStream)> {
+pub fn outer(
+    plan: &Plan<'_>,
+    kernel: &Kernel,
+    block: &syn::Block,
+) -> Option<(usize, TokenStream, TokenStream)> {
     let lanes = plan.lockstep.outer.as_ref()?;
     let mut writer = Writer::new(plan, kernel, lanes);
-    let (views, readers, constants) = (kernel.arguments().0, &kernel.readers, &kernel.constants);
+    let (views, constants) = (kernel.arguments().0, &kernel.constants);
+    let readers = kernel.readers.iter().map(|(view, open)| code!(let #view = #view.reader(); #open));
     let (together, rest) = match lanes.across {
         Across::Tile(id) => (writer.tile(id), code!()),
         _ => {
@@ -73,7 +79,7 @@ pub fn outer(plan: &Plan<'_>, kernel: &Kernel, block: &syn::Block) -> Option<(us
     let closure = code!(|mut __together, __items| {
         let __views = __together.views();
         #views
-        #readers
+        #(#readers)*
         let ((__point, __rows), __lane) = (__together.points(), 0_usize);
         #constants
         #together
@@ -84,7 +90,8 @@ pub fn outer(plan: &Plan<'_>, kernel: &Kernel, block: &syn::Block) -> Option<(us
 
 impl Writer<'_> {
     fn slot(&self, id: LoopId) -> Option<usize> {
-        let is_counter = |variable: &Variable| matches!(variable, Variable::Inner { id: other, .. } if *other == id);
+        let is_counter =
+            |variable: &Variable| matches!(variable, Variable::Inner { id: other, .. } if *other == id);
         self.plan.proofs.variables.list.iter().position(is_counter)
     }
 
@@ -98,24 +105,28 @@ impl Writer<'_> {
     }
 
     fn inner(&mut self, id: LoopId, inner: &ExprForLoop) -> TokenStream {
-        let (mut present, mut counters) = (0_u64, 0_u64);
-        let around: Vec<_> = std::iter::successors(self.body.loops[id].parent, |&id| self.body.loops[id].parent).collect();
+        let (mut absent, mut counters) = (0_u64, 0_u64);
+        let around: Vec<_> =
+            std::iter::successors(self.body.loops[id].parent, |&id| self.body.loops[id].parent).collect();
         for (slot, variable) in self.plan.proofs.variables.list.iter().enumerate() {
             let moved_by = if let Variable::Inner { id, .. } = variable { Some(id) } else { None };
             counters |= u64::from(moved_by.is_some()) << slot;
-            present |= u64::from(moved_by.is_none_or(|id| around.contains(id))) << slot;
+            absent |= u64::from(moved_by.is_some_and(|id| !around.contains(id))) << slot;
         }
         let ((name, columns), width, block) = (self.columns(id), self.lanes.columns, &inner.body);
-        let (readers, constants) = (&self.kernel.readers, &self.kernel.constants);
+        let ((views, readers), constants) =
+            (self.kernel.readers.iter().cloned().unzip::<_, _, Vec<_>, Vec<_>>(), &self.kernel.constants);
         let (load, steps, results) = (self.load_elements(), self.steps(), self.results());
         let rest = self.rest(&block.stmts);
         code!({
             let mut __columns = #columns;
             while let __batch::Some(__group) = __columns.group::<#width>() {
-                let __lanes = __batch::in_lockstep(#[inline(always)] || {
-                    let (__point, __lane) = (__point.settled::<#present, #counters>()?, 0_usize);
+                let (mut __lanes, __shared) = (__batch::None, (__point, __group, #(#views.reader(),)*));
+                __batch::in_lockstep(&mut __lanes, #[inline(always)] || {
+                    let (__point, __group, #(#views,)*) = { __shared };
+                    let (__point, __lane) = (__point.settled::<#absent, #counters>()?, 0_usize);
                     #constants
-                    #readers
+                    #(#readers)*
                     #load
                     #steps
                     __batch::Some(#results)
@@ -182,7 +193,8 @@ impl Writer<'_> {
             let steps = &self.body.place(element.place).steps;
             crate::scan::Use::extend(whole, &steps[steps.len() - element.fields..])
         });
-        let at_column = (*across != Across::Rows).then(|| code!(let __point = __group.at(__point, __column);));
+        let at_column =
+            (*across != Across::Rows).then(|| code!(let __point = __group.at(__point, __column);));
         let of_row = code!(__batch::Width::<#columns>.__batch_each(#[inline(always)] |__column| {
             let __lane = __row * #columns + __column;
             #at_column
@@ -211,14 +223,16 @@ impl Writer<'_> {
     fn leaving(&self) -> impl Iterator<Item = usize> {
         let elements = self.lanes.elements.iter().filter(|element| element.is_assigned);
         let handed_on = self.lanes.handed_on.iter();
-        let values = handed_on.filter_map(|each| if let HandedOn::Value(id) = each { Some(*id) } else { None });
+        let values =
+            handed_on.filter_map(|each| if let HandedOn::Value(id) = each { Some(*id) } else { None });
         elements.map(|element| element.variable).chain(values)
     }
 
     /// Copies of them. The originals are then never indexed by a variable, and can stay in registers.
     fn results(&self) -> TokenStream {
         let names: Vec<_> = self.leaving().map(|variable| self.name(variable)).collect();
-        let copyable = names.iter().map(|name| Question::Is(Property::Copy, Subject::Place(code!(#name[0]), None)));
+        let copyable =
+            names.iter().map(|name| Question::Is(Property::Copy, Subject::Place(code!(#name[0]), None)));
         let are_copyable = self.answer(&copyable.collect::<Vec<_>>(), Reading::Lanes);
         let copies = names.iter().map(|name| self.each(read(code!(#name[__lane]))));
         code!(if #are_copyable { (#(#copies,)*) } else { return __batch::None })
@@ -231,7 +245,8 @@ impl Writer<'_> {
 
     fn stores(&self, reading: Reading, lane: &TokenStream) -> TokenStream {
         let stores = self.lanes.elements.iter().filter(|element| element.is_assigned).map(|element| {
-            let (place, value) = (self.resolve(Body::token(element.place), reading), self.result(element.variable, lane));
+            let (place, value) =
+                (self.resolve(Body::token(element.place), reading), self.result(element.variable, lane));
             code!(#place = #value;)
         });
         stores.collect()
@@ -241,7 +256,8 @@ impl Writer<'_> {
     fn rest(&self, statements: &[Stmt]) -> TokenStream {
         let handed_on = self.lanes.handed_on.iter().map(|each| match *each {
             HandedOn::Repeated(at) => {
-                let names = if let Stmt::Local(local) = &statements[at] { bound_by(&local.pat) } else { Vec::new() };
+                let names =
+                    if let Stmt::Local(local) = &statements[at] { bound_by(&local.pat) } else { Vec::new() };
                 let statement = &statements[at];
                 code!(#statement #(let _ = &#names;)*)
             }

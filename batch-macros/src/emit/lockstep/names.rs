@@ -62,12 +62,15 @@ impl<'w> Writer<'w> {
     }
 
     fn resolve_as_place(&self, tokens: impl ToTokens, reading: Reading, root: Option<MarkId>) -> TokenStream {
-        let rewrite = |id| self.mention(id, reading, root == Some(id)).or_else(|| self.kernel.rewrites.get(&id).cloned());
+        let rewrite = |id| {
+            self.mention(id, reading, root == Some(id)).or_else(|| self.kernel.rewrites.get(&id).cloned())
+        };
         self.body.resolve(tokens, &rewrite)
     }
 
     fn mention(&self, id: MarkId, reading: Reading, is_place: bool) -> Option<TokenStream> {
-        let mention = self.lanes.mentions.get(&id).filter(|mention| !self.plain.contains(&mention.variable))?;
+        let mention =
+            self.lanes.mentions.get(&id).filter(|mention| !self.plain.contains(&mention.variable))?;
         let storage = &self.lanes.variables[mention.variable].storage;
         let span = match (&self.body.marks[id], reading) {
             (Mark::Use(place), Reading::Lanes) => place.root.span(),
@@ -126,7 +129,8 @@ impl<'w> Writer<'w> {
             Subject::Place(tokens, root) => self.resolve_as_place(tokens, reading, *root),
             Subject::Temporary(tokens) => self.resolve(code!(*&(#tokens)), reading),
             Subject::Part(id, dropped) => {
-                let whole = self.kernel.rewrites.get(id).cloned().unwrap_or_else(|| self.body.as_written(*id));
+                let whole =
+                    self.kernel.rewrites.get(id).cloned().unwrap_or_else(|| self.body.as_written(*id));
                 let parsed = syn::parse2::<Expr>(whole.clone()).ok().filter(|_| *dropped > 0);
                 let part = (0..*dropped).try_fold(parsed.as_ref(), |place, _| match bare(place?) {
                     Expr::Field(field) => Some(Some(&*field.base)),
@@ -164,7 +168,9 @@ impl<'w> Writer<'w> {
                     Property::Readable => code!(__batch_can_be_read),
                     Property::FixedLength => code!(__batch_has_fixed_length),
                     Property::PlainPointer => code!(__batch_is_plain_pointer),
-                    Property::PlainlyIndexed => code!(__batch_peel().__batch_peel().__batch_is_indexed_plainly),
+                    Property::PlainlyIndexed => {
+                        code!(__batch_peel().__batch_peel().__batch_is_indexed_plainly)
+                    }
                 };
                 let place = self.subject(subject, reading);
                 code!(__batch::type_at(if false { __batch::Some(&raw const #place) } else { __batch::None }).#method())

@@ -117,9 +117,12 @@ impl Writer<'_> {
                 code!(for #pattern in #items { #body __batch::end_turn(); })
             }
             Step::While { condition, body } => self.diverging(&code!(loop), condition.as_ref(), body),
-            Step::Ragged { pattern, items, body, block, own } => self.ragged(pattern, items, body, block, own.clone()),
+            Step::Ragged { pattern, items, body, block, own } => {
+                self.ragged(pattern, items, body, block, own.clone())
+            }
             Step::Break | Step::Continue => {
-                let (gone, first) = (self.mask(), self.loop_mask + usize::from(matches!(step, Step::Continue)));
+                let (gone, first) =
+                    (self.mask(), self.loop_mask + usize::from(matches!(step, Step::Continue)));
                 let masks = &self.masks[first..];
                 code!(let __gone = #gone; #(#masks = #masks.without(__gone);)*)
             }
@@ -147,7 +150,11 @@ impl Writer<'_> {
             code!(let mut #name = #value;)
         });
         // `let _ = ..` still checks its index.
-        let unnamed = variables.is_empty().then(|| code!(if true { return __batch::None; }));
+        let unnamed = variables.is_empty().then(|| {
+            code!(if true {
+                return __batch::None;
+            })
+        });
         code!(#(#each_name)* #unnamed)
     }
 
@@ -172,14 +179,21 @@ impl Writer<'_> {
                 }
                 match condition {
                     Condition::And(_) => code!({ let #undecided = #left; #right }),
-                    _ => code!({ let __passed = #left; let #undecided = #mask.without(__passed); __passed.with(#right) }),
+                    _ => {
+                        code!({ let __passed = #left; let #undecided = #mask.without(__passed); __passed.with(#right) })
+                    }
                 }
             }
         }
     }
 
     /// A loop that lanes leave one by one. It has a mask of those that are still in it, and one for each turn.
-    fn diverging(&mut self, header: &TokenStream, condition: Option<&Condition>, body: &[Step]) -> TokenStream {
+    fn diverging(
+        &mut self,
+        header: &TokenStream,
+        condition: Option<&Condition>,
+        body: &[Step],
+    ) -> TokenStream {
         let (outer, inside, turn) = (self.mask(), self.new_mask(), self.new_mask());
         let outer_loop = std::mem::replace(&mut self.loop_mask, self.masks.len());
         let (test, body) = self.under(&inside, |this| {
@@ -207,7 +221,8 @@ impl Writer<'_> {
         own: std::ops::Range<VariableId>,
     ) -> TokenStream {
         let variables = self.lanes.variables[own.clone()].iter();
-        let names: Vec<_> = variables.filter(|it| matches!(it.storage, Storage::Turn(_))).map(|it| &it.name).collect();
+        let names: Vec<_> =
+            variables.filter(|it| matches!(it.storage, Storage::Turn(_))).map(|it| &it.name).collect();
         let loops = self.each(self.in_lane(code!(__batch::IntoIterator::into_iter(#items))));
         let next = code!(let #pattern = __batch::next_turn(&mut __loops[__lane]); (#(#names,)* __point,));
         let next = self.each(self.in_lane(next));

@@ -29,17 +29,28 @@ impl Reader<'_> {
     pub fn element(&mut self, id: MarkId, assigns: bool) -> Result<VariableId, Refusal> {
         let Some((address, questions)) = self.address(id) else {
             let place = self.body.spell(id);
-            return Err(format!("`{place}` is written by the loop, and used before its inner loops have ended"));
+            return Err(format!(
+                "`{place}` is written by the loop, and used before its inner loops have ended"
+            ));
         };
         let held = self.elements.iter().map(|element| self.address(element.place).map(|(other, _)| other));
         let held: Vec<_> = held.flatten().collect();
         if held.iter().any(|other| other.array == address.array && other.entry != address.entry) {
-            return Err(format!("`{}` may be an element that is used under another index", self.body.spell(id)));
+            return Err(format!(
+                "`{}` may be an element that is used under another index",
+                self.body.spell(id)
+            ));
         }
         let at = held.iter().position(|other| *other == address).unwrap_or_else(|| {
             let facts = Facts { on_mutable: true, on_data: true, on_turn: true, ..Facts::default() };
             let (name, variable) = (self.body.place(id).root.clone(), self.variables.len());
-            self.variables.push(Variable { name, storage: Storage::Varying, is_mutable: false, kind: Kind::Number, facts });
+            self.variables.push(Variable {
+                name,
+                storage: Storage::Varying,
+                is_mutable: false,
+                kind: Kind::Number,
+                facts,
+            });
             let fields = address.parts.iter().rev().take_while(|part| part.is_ok()).count();
             self.elements.push(Element { variable, place: id, is_assigned: false, fields, questions });
             self.elements.len() - 1
@@ -87,7 +98,8 @@ impl Reader<'_> {
             match step {
                 PlaceStep::Index(index, _) if axes > 0 => {
                     axes = axes.checked_sub(axes_of(index).len())?;
-                    questions.extend((at >= access.end).then_some(Question::Is(Property::PlainlyIndexed, base)));
+                    questions
+                        .extend((at >= access.end).then_some(Question::Is(Property::PlainlyIndexed, base)));
                 }
                 PlaceStep::Index(index, _) => {
                     parts.push(Err(integer_literal(index)?));
@@ -108,7 +120,9 @@ impl Reader<'_> {
         let outside: Vec<LoopId> = match self.across {
             Across::Rows => Vec::new(),
             Across::Tile(id) => vec![id],
-            Across::Columns(id) => std::iter::successors(Some(id), |&id| self.body.loops[id].parent).collect(),
+            Across::Columns(id) => {
+                std::iter::successors(Some(id), |&id| self.body.loops[id].parent).collect()
+            }
         };
         let is_fixed = indices.iter().flat_map(Formula::slots).all(|slot| {
             !matches!(self.plan.proofs.variables.list[slot], NestVariable::Inner { id, .. } if !outside.contains(&id))

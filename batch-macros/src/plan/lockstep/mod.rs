@@ -86,7 +86,9 @@ impl Visit<'_> for Search<'_> {
 /// The number of `for name in start..end`, whatever is applied to the range.
 fn counted(body: &Body, inner: &ExprForLoop) -> Option<LoopId> {
     let syn::Pat::Ident(name) = &*inner.pat else { return None };
-    body.loops.iter().position(|each| each.counted.as_ref().is_some_and(|it| name.ident == Body::token(it.pattern)))
+    body.loops
+        .iter()
+        .position(|each| each.counted.as_ref().is_some_and(|it| name.ident == Body::token(it.pattern)))
 }
 
 /// The same, if nothing is applied and it has no label.

@@ -189,14 +189,40 @@ pub enum Condition {
 pub enum Step {
     /// The lanes decline unless all of these hold.
     Require(Vec<Question>),
-    Let { pattern: Box<Pat>, variables: Vec<VariableId>, value: Value },
-    Assign { target: TokenStream, op: Option<BinOp>, value: Value, is_harmless: Provided },
-    If { condition: Condition, then: Vec<Step>, otherwise: Vec<Step> },
+    Let {
+        pattern: Box<Pat>,
+        variables: Vec<VariableId>,
+        value: Value,
+    },
+    Assign {
+        target: TokenStream,
+        op: Option<BinOp>,
+        value: Value,
+        is_harmless: Provided,
+    },
+    If {
+        condition: Condition,
+        then: Vec<Step>,
+        otherwise: Vec<Step>,
+    },
     /// A loop that takes the same turns in all lanes.
-    For { pattern: TokenStream, items: TokenStream, body: Vec<Step> },
+    For {
+        pattern: TokenStream,
+        items: TokenStream,
+        body: Vec<Step>,
+    },
     /// One that does not. The lanes take the turns that all have, and then each finishes alone.
-    Ragged { pattern: TokenStream, items: TokenStream, body: Vec<Step>, block: TokenStream, own: std::ops::Range<VariableId> },
-    While { condition: Option<Condition>, body: Vec<Step> },
+    Ragged {
+        pattern: TokenStream,
+        items: TokenStream,
+        body: Vec<Step>,
+        block: TokenStream,
+        own: std::ops::Range<VariableId>,
+    },
+    While {
+        condition: Option<Condition>,
+        body: Vec<Step>,
+    },
     Break,
     Continue,
 }

@@ -32,12 +32,14 @@ fn stride(index: &Formula, moves: &impl Fn(Slot) -> bool) -> Stride {
         Formula::Variable(slot) if moves(*slot) => Stride::One,
         Formula::Variable(_) | Formula::Literal(_) => Stride::Zero,
         Formula::Cast(operand, _) => stride(operand, moves),
-        Formula::Binary(operator, operands) => match (operator, operands.each_ref().map(|it| stride(it, moves))) {
-            (_, [Stride::Zero, Stride::Zero]) => Stride::Zero,
-            (Operator::Add | Operator::Sub, [Stride::One, Stride::Zero]) => Stride::One,
-            (Operator::Add, [Stride::Zero, Stride::One]) => Stride::One,
-            _ => Stride::Other,
-        },
+        Formula::Binary(operator, operands) => {
+            match (operator, operands.each_ref().map(|it| stride(it, moves))) {
+                (_, [Stride::Zero, Stride::Zero]) => Stride::Zero,
+                (Operator::Add | Operator::Sub, [Stride::One, Stride::Zero]) => Stride::One,
+                (Operator::Add, [Stride::Zero, Stride::One]) => Stride::One,
+                _ => Stride::Other,
+            }
+        }
     }
 }
 
@@ -127,7 +129,8 @@ impl Reader<'_> {
             return Ok((self.element(id, true)?, whole.clone(), whole));
         }
         let (root, steps) = chain(expr);
-        let Some(variable) = self.variable_in(root).filter(|&variable| self.variables[variable].is_mutable) else {
+        let Some(variable) = self.variable_in(root).filter(|&variable| self.variables[variable].is_mutable)
+        else {
             let name = self.body.spell(id);
             return Err(format!("it assigns to `{name}` before its inner loops have ended"));
         };
@@ -160,7 +163,9 @@ impl Reader<'_> {
                 Ok((value, Subject::Place(tokens, Some(id))))
             }
             Mark::Use(_) => self.shared(id, tokens, takes_range),
-            _ => self.local(expr, id, is_read, takes_range).map(|value| (value, Subject::Place(tokens, Some(id)))),
+            _ => self
+                .local(expr, id, is_read, takes_range)
+                .map(|value| (value, Subject::Place(tokens, Some(id)))),
         }
     }
 
@@ -192,7 +197,8 @@ impl Reader<'_> {
             is_deref: matches!(step, Expr::Unary(_)),
         });
         let links: Vec<_> = links.collect();
-        let is_own = self.variable_in(root).is_some_and(|variable| self.variables[variable].kind == Kind::Compound);
+        let is_own =
+            self.variable_in(root).is_some_and(|variable| self.variables[variable].kind == Kind::Compound);
         let (mut value, indices) = self.follow(value, &links, takes_range)?;
         value.facts.on_data |= !steps.is_empty();
         if let Some(indices) = indices {
@@ -208,17 +214,28 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    fn shared(&mut self, id: MarkId, tokens: TokenStream, takes_range: bool) -> Result<(Value, Subject), Refusal> {
+    fn shared(
+        &mut self,
+        id: MarkId,
+        tokens: TokenStream,
+        takes_range: bool,
+    ) -> Result<(Value, Subject), Refusal> {
         let (plan, place) = (self.plan, self.body.place(id));
         let mut reads = plan.reads.iter().zip(&plan.proofs.of_reads);
-        let hoisted = reads.find_map(|(read, list)| Some((read.occurrences.iter().find(|each| each.id == id)?, list)));
-        if !place.is_transparent || hoisted.is_none() && (place.can_hoist || plan.nest.algebra.written.uses.contains(&id)) {
+        let hoisted =
+            reads.find_map(|(read, list)| Some((read.occurrences.iter().find(|each| each.id == id)?, list)));
+        if !place.is_transparent
+            || hoisted.is_none() && (place.can_hoist || plan.nest.algebra.written.uses.contains(&id))
+        {
             return self.not_arithmetic(tokens);
         }
         // What is not hoisted is a constant or a static.
         let part = |dropped: usize| match hoisted {
             Some(_) => Subject::Part(id, dropped),
-            None if place.steps[..place.steps.len() - dropped].iter().any(|step| matches!(step, PlaceStep::Index(..))) => {
+            None if place.steps[..place.steps.len() - dropped]
+                .iter()
+                .any(|step| matches!(step, PlaceStep::Index(..))) =>
+            {
                 Subject::Part(id, dropped)
             }
             None => Subject::Temporary(place.prefix(place.steps.len() - dropped)),
@@ -235,7 +252,8 @@ impl Reader<'_> {
         value.facts.on_data = true;
         let entry = hoisted.and_then(|(_, list)| Some(&list.entries[*list.numbers.get(&id)?].indices));
         let (further, is_proved) = self.beyond(&links, entry.map_or(0, Vec::len));
-        let is_listed = entry.is_some() && further.iter().all(|link| link.index.is_none_or(|index| self.is_uniform(index)));
+        let is_listed = entry.is_some()
+            && further.iter().all(|link| link.index.is_none_or(|index| self.is_uniform(index)));
         let strides = self.strides(entry.map_or(&[], Vec::as_slice));
         let is_adjacent = further.is_empty()
             && matches!(strides.split_last(), Some((Stride::One, outer)) if outer.iter().all(|&it| it == Stride::Zero));
@@ -295,7 +313,8 @@ impl Reader<'_> {
                 }
                 other => axes_of(other),
             };
-            let operands: Vec<_> = operands.into_iter().map(|each| self.number(each)).collect::<Result<_, _>>()?;
+            let operands: Vec<_> =
+                operands.into_iter().map(|each| self.number(each)).collect::<Result<_, _>>()?;
             indices.push(Value::made_of(index, &operands));
         }
         let facts = indices.iter().map(|index| index.facts).reduce(Facts::and);

@@ -44,9 +44,14 @@ pub(super) fn leading(plan: &Plan<'_>, across: Across, statements: &[Stmt]) -> R
     steps.push(Step::Require(std::mem::take(&mut reader.pending)));
     let width = width(&reader);
     let (rows, columns) = match across {
-        Across::Columns(id) if plan.nest.body.loops[id].counted.as_ref().is_some_and(|range| {
-            integer_literal(&range.end).is_some_and(|end| end < width as i64)
-        }) => return Err("it has too few iterations".to_owned()),
+        Across::Columns(id)
+            if plan.nest.body.loops[id]
+                .counted
+                .as_ref()
+                .is_some_and(|range| integer_literal(&range.end).is_some_and(|end| end < width as i64)) =>
+        {
+            return Err("it has too few iterations".to_owned());
+        }
         Across::Rows => (width, 1),
         _ => (1, width),
     };
@@ -59,9 +64,11 @@ pub(super) fn tile(plan: &Plan<'_>) -> Option<Lanes> {
     // Going across a loop inside another exchanges the two, so nothing but `let`s may stand beside it.
     loop {
         let (last, before) = statements.split_last()?;
-        let inner = for_loop(last).filter(|_| before.iter().all(|it| matches!(it, Stmt::Local(_) | Stmt::Item(_))))?;
+        let inner = for_loop(last)
+            .filter(|_| before.iter().all(|it| matches!(it, Stmt::Local(_) | Stmt::Item(_))))?;
         statements = &inner.body.stmts;
-        let is_fixed = body.marks_within(&inner.expr).iter().all(|&id| !matches!(body.marks[id], Mark::Bound(..)));
+        let is_fixed =
+            body.marks_within(&inner.expr).iter().all(|&id| !matches!(body.marks[id], Mark::Bound(..)));
         if let Some(lanes) = plain_range(body, inner).filter(|_| is_fixed).and_then(|id| {
             let mut reader = Reader::new(plan, Across::Tile(id));
             reader.sequence(&inner.expr).ok()?;
@@ -154,20 +161,34 @@ impl<'p> Reader<'p> {
                     Name::of(&counter.name) == Name::of(&name.ident) && counter.axis.is_some()
                 });
                 let kind = if is_counter { Kind::Compound } else { Kind::Borrowed };
-                self.declare(&name.ident, Storage::Item(path, false), kind, Facts { on_data: !is_counter, ..facts });
+                self.declare(
+                    &name.ident,
+                    Storage::Item(path, false),
+                    kind,
+                    Facts { on_data: !is_counter, ..facts },
+                );
             }
             (Pat::Reference(reference), _) => {
                 if let Pat::Ident(name @ syn::PatIdent { by_ref: None, subpat: None, .. }) = &*reference.pat {
-                    self.declare(&name.ident, Storage::Item(path, true), Kind::Compound, Facts { on_data: true, ..facts });
+                    self.declare(
+                        &name.ident,
+                        Storage::Item(path, true),
+                        Kind::Compound,
+                        Facts { on_data: true, ..facts },
+                    );
                 }
             }
-            (Pat::Tuple(tuple), Some(node)) if !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_))) => {
+            (Pat::Tuple(tuple), Some(node))
+                if !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_))) =>
+            {
                 let parts: Vec<Option<&Node>> = match node {
                     Node::Adapted { inner, method, .. } if method == "enumerate" => vec![None, Some(inner)],
                     Node::Adapted { inner, .. } => return self.declare_items(Some(inner), pattern, path),
                     Node::Zip(left, _, right) => vec![Some(left), Some(right)],
                     Node::Collapsed(axes) if axes.len() > 1 => vec![None; axes.len()],
-                    Node::Value { expr, .. } => vec![None; grid_axes(bare(expr)).map_or(0, |axes| axes.len())],
+                    Node::Value { expr, .. } => {
+                        vec![None; grid_axes(bare(expr)).map_or(0, |axes| axes.len())]
+                    }
                     _ => Vec::new(),
                 };
                 for (at, (node, part)) in parts.into_iter().zip(&tuple.elems).enumerate() {
@@ -180,7 +201,17 @@ impl<'p> Reader<'p> {
 
     fn into_lanes(self, steps: Vec<Step>) -> Lanes {
         let Self { across, variables, mentions, elements, .. } = self;
-        Lanes { across, rows: 1, columns: 1, taken: 0, steps, variables, mentions, elements, handed_on: Vec::new() }
+        Lanes {
+            across,
+            rows: 1,
+            columns: 1,
+            taken: 0,
+            steps,
+            variables,
+            mentions,
+            elements,
+            handed_on: Vec::new(),
+        }
     }
 
     /// The rest is written out a second time, and runs after the lanes of later iterations.
@@ -202,7 +233,10 @@ impl<'p> Reader<'p> {
             return Err("an iteration may write an element that another updates".to_owned());
         }
         for (binding, id, is_more_than_number) in self.outside.clone() {
-            if !marks.iter().any(|&id| matches!(self.body.marks[id], Mark::Bound(other, _) if other == binding)) {
+            if !marks
+                .iter()
+                .any(|&id| matches!(self.body.marks[id], Mark::Bound(other, _) if other == binding))
+            {
                 continue;
             }
             let definition = &self.body.bindings[binding];
@@ -224,7 +258,9 @@ impl<'p> Reader<'p> {
     fn handed_on(&mut self, start: &[Stmt], rest: &[Stmt]) -> Result<Vec<HandedOn>, Refusal> {
         let names_in = |tokens: &dyn quote::ToTokens| -> Vec<Name> {
             let marks = self.body.marks_within(tokens).into_iter().map(|id| &self.body.marks[id]);
-            marks.filter_map(|mark| if let Mark::Bound(_, name) = mark { Some(Name::of(name)) } else { None }).collect()
+            marks
+                .filter_map(|mark| if let Mark::Bound(_, name) = mark { Some(Name::of(name)) } else { None })
+                .collect()
         };
         let mut needed: HashSet<Name> = names_in(&quote!(#(#rest)*)).into_iter().collect();
         let mut declared = self.scopes.close(0);

@@ -183,7 +183,9 @@ impl Reader<'_> {
             if !matches!(untyped, Pat::Ident(_)) && kind != Kind::Borrowed {
                 kind = if self.is_place(init) { Kind::Borrowed } else { Kind::Compound };
             }
-            if names.is_unusual || kind == Kind::Borrowed && names.found.iter().any(|(_, is_mutable)| *is_mutable) {
+            if names.is_unusual
+                || kind == Kind::Borrowed && names.found.iter().any(|(_, is_mutable)| *is_mutable)
+            {
                 return self.not_arithmetic(pattern);
             }
             let varies = value.facts.varies() || names.found.iter().any(|(_, is_mutable)| *is_mutable);
@@ -196,7 +198,12 @@ impl Reader<'_> {
                     on_masked: varies && self.within.mask,
                     ..Facts::default()
                 });
-                let id = self.declare(&name, if varies { Storage::Varying } else { Storage::Uniform }, kind, facts);
+                let id = self.declare(
+                    &name,
+                    if varies { Storage::Varying } else { Storage::Uniform },
+                    kind,
+                    facts,
+                );
                 self.variables[id].is_mutable = is_mutable;
                 variables.push(id);
             }
@@ -225,7 +232,8 @@ impl Reader<'_> {
     fn condition(&mut self, expr: &Expr) -> Result<(Condition, Facts), Refusal> {
         Ok(match bare(expr) {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
-                let ((left, facts), (right, more)) = (self.condition(&binary.left)?, self.condition(&binary.right)?);
+                let ((left, facts), (right, more)) =
+                    (self.condition(&binary.left)?, self.condition(&binary.right)?);
                 let join = if matches!(binary.op, BinOp::And(_)) { Condition::And } else { Condition::Or };
                 (join(Box::new([left, right])), facts.and(more))
             }
@@ -256,15 +264,19 @@ impl Reader<'_> {
                 read(this, &mut steps).map(|()| steps)
             })
         };
-        let then = arm(&|this, steps| this.block(&branch.then_branch.stmts).map(|inner| steps.extend(inner)))?;
-        let otherwise = arm(&|this, steps| branch.else_branch.iter().try_for_each(|(_, it)| this.effect(it, steps)))?;
+        let then =
+            arm(&|this, steps| this.block(&branch.then_branch.stmts).map(|inner| steps.extend(inner)))?;
+        let otherwise =
+            arm(&|this, steps| branch.else_branch.iter().try_for_each(|(_, it)| this.effect(it, steps)))?;
         self.push(steps, Step::If { condition, then, otherwise });
         Ok(())
     }
 
     fn names_of(&self, pattern: &Pat) -> Result<Vec<Ident>, Refusal> {
         let written = syn::parse::Parser::parse2(Pat::parse_multi, self.body.source(pattern));
-        let (Ok(mut written), mut names) = (written, Names::default()) else { return self.not_arithmetic(pattern) };
+        let (Ok(mut written), mut names) = (written, Names::default()) else {
+            return self.not_arithmetic(pattern);
+        };
         names.visit_pat_mut(&mut written);
         match names.is_unusual || names.found.iter().any(|(_, is_mutable)| *is_mutable) {
             true => self.not_arithmetic(pattern),
@@ -279,7 +291,8 @@ impl Reader<'_> {
             return Err("a loop whose length differs between iterations stands under a condition".to_owned());
         }
         let range = counted(self.body, inner).and_then(|id| self.body.loops[id].counted.as_ref());
-        let turns = range.and_then(|range| integer_literal(&range.end)?.checked_sub(integer_literal(&range.start)?));
+        let turns =
+            range.and_then(|range| integer_literal(&range.end)?.checked_sub(integer_literal(&range.start)?));
         self.flush(steps);
         let (first, start) = (self.variables.len(), self.start_of_loop());
         let body = self.scoped(|this| {
@@ -297,13 +310,21 @@ impl Reader<'_> {
         }
         let (pattern, items) = (inner.pat.to_token_stream(), inner.expr.to_token_stream());
         let (block, own) = (inner.body.to_token_stream(), first..self.variables.len());
-        let step =
-            if is_ragged { Step::Ragged { pattern, items, body, block, own } } else { Step::For { pattern, items, body } };
+        let step = if is_ragged {
+            Step::Ragged { pattern, items, body, block, own }
+        } else {
+            Step::For { pattern, items, body }
+        };
         self.push(steps, step);
         Ok(())
     }
 
-    fn while_loop(&mut self, test: Option<&Expr>, block: &[Stmt], steps: &mut Vec<Step>) -> Result<(), Refusal> {
+    fn while_loop(
+        &mut self,
+        test: Option<&Expr>,
+        block: &[Stmt],
+        steps: &mut Vec<Step>,
+    ) -> Result<(), Refusal> {
         let start = self.start_of_loop();
         let condition = test.map(|test| self.condition(test)).transpose()?.map(|(condition, _)| condition);
         self.flush(steps);

@@ -123,12 +123,16 @@ impl Reader<'_> {
     pub fn initial(&mut self, expr: &Expr) -> Result<(Value, Kind), Refusal> {
         let expr = bare(expr);
         if self.is_place(expr) {
-            let kind = self.variable_in(expr).map_or(Kind::Compound, |variable| self.variables[variable].kind);
+            let kind =
+                self.variable_in(expr).map_or(Kind::Compound, |variable| self.variables[variable].kind);
             return Ok((self.read(expr, Property::Copy)?, kind));
         }
         let parts: Vec<&Expr> = match expr {
             Expr::Reference(reference) if reference.mutability.is_none() => {
-                return Ok((Value { tokens: expr.to_token_stream(), ..self.borrow(&reference.expr)? }, Kind::Borrowed));
+                return Ok((
+                    Value { tokens: expr.to_token_stream(), ..self.borrow(&reference.expr)? },
+                    Kind::Borrowed,
+                ));
             }
             Expr::Path(_) => return Ok((self.constant(expr, Property::Copy)?, Kind::Compound)),
             Expr::Array(array) => array.elems.iter().collect(),
@@ -136,7 +140,8 @@ impl Reader<'_> {
             Expr::Repeat(repeat) => vec![&repeat.expr],
             _ => return Ok((self.number(expr)?, Kind::Number)),
         };
-        let parts: Vec<_> = parts.into_iter().map(|part| self.stored_number(part)).collect::<Result<_, _>>()?;
+        let parts: Vec<_> =
+            parts.into_iter().map(|part| self.stored_number(part)).collect::<Result<_, _>>()?;
         Ok((Value::made_of(expr, &parts), Kind::Compound))
     }
 
@@ -159,8 +164,12 @@ impl Reader<'_> {
         self.tally.has_slow_operations |= matches!(binary.op, Div(_)) && value.facts.on_data;
         Ok(match binary.op {
             // An index that overflows in a tile does so as it would in the plain loop.
-            Add(_) | Sub(_) | Mul(_) if self.is_in_tile() && !value.facts.on_data => Value { is_float, ..value },
-            Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) => Value { is_float: is_float.clone(), ..value }.risking(is_float),
+            Add(_) | Sub(_) | Mul(_) if self.is_in_tile() && !value.facts.on_data => {
+                Value { is_float, ..value }
+            }
+            Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) => {
+                Value { is_float: is_float.clone(), ..value }.risking(is_float)
+            }
             Shl(_) | Shr(_) => value.risking(None),
             _ => value,
         })
@@ -183,7 +192,8 @@ impl Reader<'_> {
         let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*call.func else {
             return self.not_arithmetic(call);
         };
-        let [owner, name] = &path.segments.iter().map(|segment| &segment.ident).collect::<Vec<_>>()[..] else {
+        let [owner, name] = &path.segments.iter().map(|segment| &segment.ident).collect::<Vec<_>>()[..]
+        else {
             return self.not_arithmetic(call);
         };
         let (owner, arguments) = (owner.to_string(), call.args.iter().collect::<Vec<_>>());
@@ -191,7 +201,9 @@ impl Reader<'_> {
         // A longer name may be a trait's, and then the call has no type of its own.
         let is_type = is_primitive || owner.len() <= 2 && owner.starts_with(char::is_uppercase);
         match arguments[..] {
-            [] if is_type && Role::Constants.has(name) => self.constant(&Expr::Call(call.clone()), Property::Number),
+            [] if is_type && Role::Constants.has(name) => {
+                self.constant(&Expr::Call(call.clone()), Property::Number)
+            }
             [only] if is_primitive && *name == "from" => {
                 let is_float = FLOATS.contains(&&*owner).then(Vec::new);
                 Ok(Value { is_float, ..Value::made_of(call, &[self.number(only)?]) })
@@ -201,16 +213,24 @@ impl Reader<'_> {
         }
     }
 
-    fn operation(&mut self, call: impl ToTokens, name: &syn::Ident, operands: Vec<&Expr>) -> Result<Value, Refusal> {
+    fn operation(
+        &mut self,
+        call: impl ToTokens,
+        name: &syn::Ident,
+        operands: Vec<&Expr>,
+    ) -> Result<Value, Refusal> {
         let is_replaced = Role::Elementary.has(name) && self.plan.nest.options.is_fast_math();
         if Role::Elementary.has(name) && !is_replaced {
-            return Err(format!("`{name}` is a call of the C library, unless the option `math = fast` is given"));
+            return Err(format!(
+                "`{name}` is a call of the C library, unless the option `math = fast` is given"
+            ));
         }
         let needs_floats = is_replaced || Role::OfFloats.has(name);
         if !needs_floats && !Role::OfNumbers.has(name) {
             return self.not_arithmetic(call);
         }
-        let operands: Vec<_> = operands.into_iter().map(|each| self.number(each)).collect::<Result<_, _>>()?;
+        let operands: Vec<_> =
+            operands.into_iter().map(|each| self.number(each)).collect::<Result<_, _>>()?;
         let is_float = operands[0].is_float.clone();
         match (needs_floats, &is_float) {
             (true, Some(questions)) => self.pending.extend(questions.iter().cloned()),

@@ -5,8 +5,8 @@
 use std::ptr;
 
 use super::{
-    Flow, Lent, Lockstep, Loop, Needs, Options, Outcome, Pace, Pieces, Point, Reducer, Site, Space, Spread, Unreached,
-    Variables, iterations,
+    Flow, Lent, Lockstep, Loop, Needs, Options, Outcome, Pace, Pieces, Point, Reducer, Site, Space, Spread,
+    Unreached, Variables, iterations,
 };
 use crate::schedule::plan::Plan;
 

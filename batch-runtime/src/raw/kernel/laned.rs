@@ -3,7 +3,8 @@
 use super::{Arg, Flow, Lent, Loop, Point, Reducer, Space};
 use crate::raw::lockstep::{Laned, Together};
 
-impl<'r, S, N, A, M, I, O, G, K, E, const NESTED: bool, const V: usize> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
+impl<'r, S, N, A, M, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Arg,
@@ -32,6 +33,17 @@ where
         ) -> Flow<E>,
     {
         let Self { space, nest, args, make_local, ordered, grouped, kernel, version, exit, .. } = self;
-        Loop { space, nest, args, make_local, ordered, grouped, kernel, lockstep: Laned(lanes, rest), version, exit }
+        Loop {
+            space,
+            nest,
+            args,
+            make_local,
+            ordered,
+            grouped,
+            kernel,
+            lockstep: Laned(lanes, rest),
+            version,
+            exit,
+        }
     }
 }

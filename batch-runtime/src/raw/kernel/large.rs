@@ -4,7 +4,9 @@
 
 use crate::team::stack;
 
-use super::{Feed, Flow, Lent, Lockstep, Loop, Options, Outcome, Point, Reducer, Site, Space, Spread, Variables};
+use super::{
+    Feed, Flow, Lent, Lockstep, Loop, Options, Outcome, Point, Reducer, Site, Space, Spread, Variables,
+};
 
 /// Results up to this many bytes stay on the thread's own stack.
 const ORDINARY_BYTES: usize = 8 << 10;

@@ -1,0 +1,437 @@
+//! Iterations that go through their inner loops together give the plain loop's bits.
+
+use batch::__private::lockstep_groups;
+use batch::batch;
+use test_support::{floats, keys, panic_message, same};
+
+/// Numbers whose sums depend on their order.
+fn rough(len: usize) -> Vec<f64> {
+    keys(len, 1009).into_iter().map(|key| (key as f64 + 0.3).sqrt() - 15.7).collect()
+}
+
+fn rough_rows(rows: usize, columns: usize) -> Vec<Vec<f64>> {
+    rough(rows * columns).chunks(columns).map(<[f64]>::to_vec).collect()
+}
+
+/// Whether lanes ran on this thread, in builds that can tell.
+fn uses_lanes<R>(run: impl FnOnce() -> R) -> Option<bool> {
+    #[cfg(target_arch = "x86_64")]
+    if !is_x86_feature_detected!("avx2") {
+        return None;
+    }
+    let before = lockstep_groups()?;
+    batch::serial(run);
+    Some(lockstep_groups()? > before)
+}
+
+/// `same!`, for a block that must also use lanes, or must not.
+macro_rules! in_lanes {
+    ($expected:literal, $body:block) => {{
+        #[allow(unused_imports)]
+        use test_support::twin::split_anywhere as anywhere;
+        same!($body);
+        assert_ne!(uses_lanes(|| $body), Some(!$expected));
+    }};
+    ($body:block) => {
+        in_lanes!(true, $body)
+    };
+}
+
+#[test]
+fn inner_sums_of_any_length() {
+    in_lanes!({
+        let mut all = Vec::new();
+        for (h, w) in [(70, 13), (1, 5), (3, 0), (4, 1), (5, 20), (16, 3), (17, 40), (33, 9)] {
+            let (a, x, mut y) = (rough(h * w), rough(w), vec![0.0; h]);
+            batch!(for i in 0..h {
+                let mut sum = 0.0;
+                for j in 0..w {
+                    sum += a[i * w + j] * x[j];
+                }
+                y[i] = sum;
+            });
+            all.push(y);
+        }
+        all
+    });
+}
+
+#[test]
+fn matrix_products_in_either_order() {
+    in_lanes!({
+        let mut all = Vec::new();
+        for (h, d, w) in [(23, 11, 37), (4, 0, 8), (3, 5, 40), (9, 12, 7), (8, 9, 16)] {
+            let (a, b, mut c, mut e) = (rough(h * d), rough(d * w), rough(h * w), rough(h * w));
+            batch!(for i in 0..h {
+                let row = i * w;
+                for j in 0..w {
+                    let mut sum = 0.0;
+                    for k in 0..d {
+                        sum += a[i * d + k] * b[k * w + j];
+                    }
+                    c[row + j] = 0.3 * sum + 0.7 * c[row + j];
+                }
+            });
+            anywhere::batch!(for i in 0..h {
+                for k in 0..d {
+                    let factor = a[i * d + k];
+                    for j in 0..w {
+                        e[i * w + j] -= factor * b[k * w + j];
+                    }
+                }
+            });
+            all.push((c, e));
+        }
+        all
+    });
+}
+
+#[test]
+fn nested_rows_and_elements_updated_in_place() {
+    in_lanes!({
+        let (a, b, mut c) = (rough_rows(21, 10), rough_rows(10, 19), rough_rows(21, 19));
+        batch!(for i in 0..21 {
+            for j in 0..b[0].len() {
+                for k in 0..10 {
+                    c[i][j] += a[i][k] * b[k][j];
+                }
+            }
+        });
+        c
+    });
+    in_lanes!({
+        let (x, mut force) = (rough(30), vec![[0.5, 0.25]; 30]);
+        batch!(for i in 0..30 {
+            for j in 0..30 {
+                if i != j {
+                    force[i][0] += 1.0 / (x[j] - x[i] + 0.01);
+                    force[i][1] -= x[j];
+                }
+            }
+        });
+        force
+    });
+}
+
+#[cfg(feature = "ndarray")]
+#[test]
+fn ndarray_in_any_layout() {
+    use ndarray::Array2;
+    in_lanes!({
+        let array = |h, w| Array2::from_shape_vec((h, w), rough(h * w)).unwrap();
+        let (a, b, mut c) = (array(18, 11), array(21, 11).reversed_axes(), array(18, 21));
+        batch!(for i in 0..18 {
+            for k in 0..a.ncols() {
+                for j in 0..21 {
+                    c[[i, j]] += a[[i, k]] * b[[k, j]];
+                }
+            }
+        });
+        c.into_raw_vec_and_offset()
+    });
+}
+
+#[test]
+fn convolutions_of_floats_and_of_pixels() {
+    in_lanes!({
+        let (h, w, m) = (9, 35, 3);
+        let image: Vec<f32> = rough((h + m) * (w + m)).into_iter().map(|value| value as f32).collect();
+        let pixels: Vec<u8> = keys((h + m) * (w + m), 256).into_iter().map(|key| key as u8).collect();
+        let (mut out, mut total) = (vec![0.0; h * w], 0_u64);
+        batch!(for i in 0..h {
+            for j in 0..w {
+                let mut sum = 0.0;
+                for p in 0..m {
+                    for q in (0..m).rev() {
+                        sum += image[p * m + q] * image[(i + p) * (w + m) + j + q];
+                    }
+                }
+                out[i * w + j] = sum;
+            }
+            for j in 1..=w {
+                let mut sum = 0;
+                for q in 0..m {
+                    sum += u32::from(pixels[i * w + j + q]);
+                }
+                if sum % 3 == 0 {
+                    continue;
+                }
+                total += u64::from(sum) * j as u64;
+            }
+        });
+        (out, total)
+    });
+}
+
+#[test]
+fn extremes_an_argmin_and_loops_in_a_row() {
+    in_lanes!({
+        let (n, d, k) = (45, 5, 11);
+        let (mut points, centres, mut labels, mut cost) =
+            (floats(n * d), floats(k * d), vec![(0, 0.0); n], 0.0);
+        points[7] = f64::NAN;
+        batch!(for i in 0..n {
+            let mut top = f64::NEG_INFINITY;
+            for axis in 0..d {
+                top = top.max(points[i * d + axis]);
+            }
+            let (mut least, mut nearest) = (f64::INFINITY, usize::MAX);
+            for c in 0..k {
+                let mut distance = 0.0;
+                for axis in 0..d {
+                    distance += (points[i * d + axis] - centres[c * d + axis] - top).powi(2);
+                }
+                if distance < least {
+                    (least, nearest) = (distance, c);
+                }
+            }
+            labels[i] = (nearest, top);
+            cost += least.min(1e6);
+        });
+        (labels, cost)
+    });
+}
+
+#[test]
+fn loops_that_lanes_leave_one_by_one() {
+    in_lanes!({
+        let mut turns = vec![(0, 0, 0.0); 50];
+        batch!(for i in 0..50 {
+            let (re, im) = (i as f64 / 25.0 - 1.6, 0.3);
+            let (mut a, mut b, mut count) = (0.0, 0.0, 0_u8);
+            // A lane that went on counting would overflow.
+            while count < 255 && !(a * a + b * b >= 4.0 || a == 7.0) {
+                (a, b) = (a * a - b * b + re, 2.0 * a * b + im);
+                count += 1;
+            }
+            let (mut root, mut odd) = (1.0_f64, 0);
+            for step in 0..40 {
+                if step % 2 == 0 {
+                    continue;
+                } else if (root * root - re - 2.0).abs() < 1e-9 {
+                    break;
+                }
+                root = 0.5 * (root + (re + 2.0) / root);
+                odd += step;
+            }
+            turns[i] = (count, odd, root);
+        });
+        turns
+    });
+}
+
+#[test]
+fn a_condition_protects_what_it_guards() {
+    in_lanes!({
+        let (x, divisors, slots, mut y) = (rough(20), keys(40, 3), keys(40, 60), vec![0.0; 40]);
+        batch!(for i in 0..40 {
+            let mut sum = 0.0;
+            for k in 0..25_usize {
+                if divisors[i] != 0 && slots[i] < x.len() {
+                    let share = k / divisors[i];
+                    sum += x[slots[i]] * share as f64;
+                }
+                if i > 100 && x[slots[k] + 100] > 0.0 {
+                    sum += x[slots[k] + 200];
+                }
+                sum += if k >= i { (k - i) as f64 } else { 0.1 };
+            }
+            y[i] = sum;
+        });
+        y
+    });
+}
+
+#[test]
+fn rows_of_different_lengths() {
+    in_lanes!({
+        let starts: Vec<usize> = (0..=41).map(|row| keys(41, 9)[..row].iter().sum()).collect();
+        let (values, columns, x) = (rough(starts[41]), keys(starts[41], 30), rough(41));
+        let mut y = vec![0.0; 41];
+        batch!(for i in 0..41 {
+            let mut sum = 0.0;
+            for k in starts[i]..starts[i + 1] {
+                let term = values[k] * x[columns[k]];
+                if term > -100.0 {
+                    sum += term;
+                }
+            }
+            for j in i + 1..41 {
+                sum -= x[j] * x[i];
+            }
+            y[i] = sum;
+        });
+        y
+    });
+}
+
+#[test]
+fn items_of_the_header_and_iterators_inside() {
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C, packed)]
+    struct Body {
+        tag: u8,
+        at: f64,
+        pull: f64,
+    }
+    in_lanes!({
+        let (a, x, mut y) = (rough(27 * 10), rough(10), vec![0.0; 27]);
+        batch!(for (row, out) in a.chunks(10).zip(y.iter_mut()) {
+            let mut sum = *out;
+            for (left, right) in row.iter().zip(&x) {
+                sum += left * right;
+            }
+            *out = sum + row[0];
+        });
+        y
+    });
+    in_lanes!({
+        let others: Vec<_> = rough(22).into_iter().map(|at| Body { tag: 1, at, pull: 0.0 }).collect();
+        let mut bodies = others.clone();
+        batch!(for (i, body) in bodies.iter_mut().enumerate().rev() {
+            let own = &others[i];
+            let mut pull = [0.0; 2];
+            for (j, other) in others.iter().enumerate() {
+                if i == j {
+                    continue;
+                }
+                for axis in 0..2 {
+                    pull[axis] += f64::from(other.tag) / (other.at - body.at + 0.1 + axis as f64);
+                }
+            }
+            body.pull = pull[0] * pull[1] + own.at;
+        });
+        bodies
+    });
+}
+
+#[test]
+fn generic_code_has_lanes_only_for_primitives() {
+    use std::ops::{Add, Mul};
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    fn product<T: Copy + Default + Send + Sync + Add<Output = T> + Mul<Output = T>>(a: &[T], y: &mut [T]) {
+        let w = a.len() / y.len();
+        batch!(for i in 0..y.len() {
+            let mut sum = T::default();
+            for j in 0..w {
+                sum = sum + a[i * w + j] * a[j];
+            }
+            y[i] = sum;
+        });
+    }
+
+    static PRODUCTS: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Clone, Copy, Default)]
+    struct Counted(f64);
+    impl Add for Counted {
+        type Output = Self;
+        fn add(self, other: Self) -> Self {
+            Self(self.0 + other.0)
+        }
+    }
+    impl Mul for Counted {
+        type Output = Self;
+        fn mul(self, other: Self) -> Self {
+            PRODUCTS.fetch_add(1, Relaxed);
+            Self(self.0 * other.0)
+        }
+    }
+
+    let (a, mut y, mut own) = (rough(19 * 7), [0.0; 19], [Counted(0.0); 19]);
+    let counted: Vec<_> = a.iter().map(|&value| Counted(value)).collect();
+    assert_ne!(uses_lanes(|| product(&a, &mut y)), Some(false));
+    product(&a, &mut y);
+    product(&counted, &mut own);
+    assert_eq!((own.map(|it| it.0), PRODUCTS.load(Relaxed)), (y, 19 * 7));
+    assert_ne!(uses_lanes(|| product(&counted, &mut own)), Some(true));
+}
+
+#[test]
+fn values_that_are_not_copy_still_compile() {
+    in_lanes!(false, {
+        let (words, mut lines) = (["a", "bc", "d"], vec![String::new(); 20]);
+        let (start, tails) = (3, vec![String::from("x"); 20]);
+        batch!(for i in 0..20 {
+            let mut line = String::default();
+            for k in 0..start {
+                if tails[i] == tails[k] && *words[k] != *words[0] {
+                    line += words[k];
+                }
+            }
+            lines[i] = line;
+        });
+        lines
+    });
+}
+
+#[test]
+fn what_an_earlier_column_changes_is_seen() {
+    in_lanes!(false, {
+        let (w, x, mut rows, mut sums) = (40, rough(60), rough_rows(6, 41), rough(6 * 41));
+        batch!(for (i, row) in rows.iter_mut().enumerate() {
+            for j in 1..w {
+                let mut sum = 0.0;
+                for k in 0..j {
+                    sum += row[k] * x[k];
+                }
+                row[j] = sum / 100.0;
+            }
+            let mut carried = 1.0;
+            for j in 0..w {
+                let mut sum = 0.0;
+                for k in 0..10 {
+                    sum += carried * x[j + k];
+                }
+                carried = sum / 100.0;
+            }
+            for j in 0..w {
+                for k in 0..10 {
+                    sums[i * 41 + j] += x[j + k] * 0.1;
+                }
+                sums[i * 41 + j + 1] = sums[i * 41 + j] + row[0];
+            }
+            row[0] = carried;
+        });
+        (rows, sums)
+    });
+}
+
+#[test]
+fn the_lowest_panic_wins_and_earlier_iterations_are_done() {
+    let (x, mut slots, mut y) = (rough(10), vec![0; 32 * 12], vec![0.0; 32]);
+    (slots[5 * 12 + 11], slots[6 * 12]) = (55, 66);
+    let message = panic_message(|| {
+        batch::serial(|| {
+            batch!(for i in 0..32 {
+                let mut sum = 1.0;
+                for k in 0..12 {
+                    sum += x[slots[i * 12 + k]];
+                }
+                y[i] = sum;
+            })
+        })
+    });
+    assert!(message.contains("the index is 55"), "{message}");
+    assert_eq!(y.iter().position(|&sum| sum == 0.0), Some(5));
+}
+
+#[test]
+fn explain_names_the_lanes_or_the_reason() {
+    let text = batch::explain!(for i in 0..n {
+        for j in 0..n {
+            for k in 0..n {
+                c[i * n + j] += a[i * n + k] * b[k * n + j];
+            }
+        }
+    });
+    assert!(text.contains("i and j: 4 x 8 lanes"), "{text}");
+    let text = batch::explain!(for i in 0..n {
+        let mut sum = 0.0;
+        for k in 0..n {
+            sum += weight(i, k);
+        }
+        y[i] = sum;
+    });
+    assert!(text.contains("i: no lanes, as `weight(i, k)` is not plain arithmetic"), "{text}");
+}
