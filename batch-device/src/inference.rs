@@ -78,15 +78,12 @@ pub struct Definition<R> {
 /// An unmarked inherent method that hides a trait's marked one. A call of it finds the companion of the trait's.
 pub struct Rival {
     path: &'static str,
-    /// Whether its type has parameters, so that generic code can call it too.
-    is_generic: bool,
 }
 
 impl Rival {
     /// Each pair has the path that a name leads to on the type, and where it leads if the type has no such method.
-    pub fn of(method: [&'static str; 2], companion: [&'static str; 2], is_generic: bool) -> Option<Self> {
-        (method[0] != method[1] && companion[0] == companion[1])
-            .then_some(Self { path: method[0], is_generic })
+    pub fn of(method: [&'static str; 2], companion: [&'static str; 2]) -> Option<Self> {
+        (method[0] != method[1] && companion[0] == companion[1]).then_some(Self { path: method[0] })
     }
 }
 
@@ -120,8 +117,8 @@ impl<R> Definition<R> {
     }
 
     /// For a method call. On a type parameter it reaches the trait's method, whatever else the type has.
-    pub fn called_on(self, is_concrete: bool) -> Self {
-        self.unless_rival(|rival| is_concrete || rival.is_generic)
+    pub fn called_on(self, is_known: bool) -> Self {
+        self.unless_rival(|_| is_known)
     }
 
     fn unless_rival(self, is_called: impl FnOnce(&Rival) -> bool) -> Self {
@@ -164,7 +161,22 @@ impl<T: RefUnwindSafe> Probe<T> {
     }
 }
 
+/// A struct that derives `Plain`. `Leaf<T>` is one even in generic code, and a type parameter is not.
+pub trait Struct {}
+
+impl<T: Struct> Struct for &T {}
+
+impl<T: Struct> Probe<T> {
+    pub fn is_struct(&self) -> bool {
+        true
+    }
+}
+
 pub trait ProbeFallback<T> {
+    fn is_struct(&self) -> bool {
+        false
+    }
+
     fn is_concrete(&self) -> bool {
         false
     }

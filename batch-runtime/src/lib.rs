@@ -61,6 +61,7 @@ pub mod __private {
     pub use crate::array::collect::{NoArray, passed_whole};
     pub use crate::array::{cells, whole};
     pub use crate::broadcast::operand::Place;
+    pub use crate::broadcast::partial::Current;
     pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
     pub use crate::index::digits::digits;
@@ -117,17 +118,19 @@ pub mod __private {
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
         pub use crate::broadcast::operand::Classify as _;
+        pub use crate::broadcast::partial::CopyCurrent as _;
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;
         pub use crate::reduce::kind::{OtherKind as _, PrimitiveKind as _, SaturatingKind as _};
+        pub use crate::space::decoys::OwnResult as _;
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,
         };
-        pub use crate::types::{AnyType as _, OwnPointer as _, TotallyOrdered as _};
+        pub use crate::types::{AnyType as _, Detached as _, OwnPointer as _, TotallyOrdered as _};
         pub use crate::view::NoRows as _;
         pub use crate::view::checked::Unchecked as _;
-        pub use crate::view::deferred::{AlreadyForced as _, NoStandIn as _};
+        pub use crate::view::deferred::AlreadyForced as _;
         pub use crate::view::fields::OwnFields as _;
         pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::panic::UnwindSafe;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
@@ -48,6 +49,14 @@ verdicts! {
 /// An answer that is used before the loop, and given by dead code in its body.
 pub struct Inferred<V>(PhantomData<V>);
 
+impl<V> Copy for Inferred<V> {}
+
+impl<V> Clone for Inferred<V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl<V: Verdict> Inferred<V> {
     /// Not yet given.
     pub const OPEN: Self = Self(PhantomData);
@@ -77,15 +86,38 @@ impl<T: ?Sized> TypeOf<T> {
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
     }
+
+    /// That of a place.
+    #[inline(always)]
+    pub fn at(_: *const T) -> Self {
+        Self(PhantomData)
+    }
 }
 
-impl<T: Clone> TypeOf<T> {
-    /// What can be cloned holds no `&mut`.
+impl<T: Clone + Sync> TypeOf<T> {
+    /// What can be cloned holds no `&mut` and no lock's guard, and what can be shared no `Cell`.
     #[inline(always)]
     pub fn __batch_may_write(self) -> No {
         No
     }
+
+    /// Likewise.
+    #[inline(always)]
+    pub fn __batch_may_reach(self) -> No {
+        No
+    }
 }
+
+/// Found second. A `&mut` is not `UnwindSafe`, and neither is what holds one.
+pub trait Detached: Sized {
+    /// See [`AnyType`].
+    #[inline(always)]
+    fn __batch_may_reach(self) -> No {
+        No
+    }
+}
+
+impl<T: UnwindSafe + Sync + ?Sized> Detached for TypeOf<T> {}
 
 /// A type whose comparisons either order two values or fail for one of them every time.
 pub trait Linear {}
@@ -149,6 +181,12 @@ pub trait AnyType {
     /// Whether a value of it may be a way to write.
     #[inline(always)]
     fn __batch_may_write(&self) -> Yes {
+        Yes
+    }
+
+    /// Whether it may hold a `&mut` or a `Cell`.
+    #[inline(always)]
+    fn __batch_may_reach(&self) -> Yes {
         Yes
     }
 

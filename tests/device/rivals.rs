@@ -129,3 +129,47 @@ fn a_hidden_method_is_reached_by_its_path_or_a_bound() {
         by_bound(device, steel)
     });
 }
+
+#[function]
+impl<T> Magnet for Leaf<T> {
+    fn pull(&self, distance: f32) -> f32 {
+        -distance
+    }
+}
+
+/// It has no `pull` of its own, and both traits.
+#[derive(Clone, Copy, Plain)]
+struct Bar<T: Copy>(T);
+
+#[function]
+impl<T: Copy> Spring for Bar<T> {
+    fn pull(&self, stretch: f32) -> f32 {
+        2.0 * stretch
+    }
+}
+
+#[function]
+impl<T: Copy> Magnet for Bar<T> {
+    fn pull(&self, distance: f32) -> f32 {
+        3.0 * distance
+    }
+}
+
+#[test]
+fn a_generic_impl_is_reached_by_a_bound() {
+    fn by_bound(device: &Device, spring: impl Spring + Plain) -> Outcome {
+        assert_same!(
+            device,
+            [y = quarters(4)],
+            for i in 0..4 {
+                y[i] = spring.pull(y[i]);
+            }
+        );
+        Ok(())
+    }
+
+    on_each_device(|device| {
+        by_bound(device, Leaf(2.0_f32))?;
+        by_bound(device, Bar(2.0_f32))
+    });
+}

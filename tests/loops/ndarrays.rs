@@ -213,3 +213,29 @@ fn scatter_and_accumulate() {
         (Vec::from_iter(a), Vec::from_iter(counts))
     });
 }
+
+#[test]
+fn an_array_under_a_false_guard_need_not_exist() {
+    struct Level {
+        line: ndarray::Array1<usize>,
+        grid: ndarray::Array2<usize>,
+    }
+
+    same!({
+        let mut levels = [Level { line: ndarray::Array1::zeros(40), grid: ndarray::Array2::zeros((3, 40)) }];
+        let coarser = |k: usize| k.saturating_sub(1);
+        for k in 0..2 {
+            batch!(for i in 0..40 {
+                if k > 0 {
+                    levels[coarser(k)].line[i] += i;
+                }
+            });
+            batch!(for i in 0..40 {
+                if k > 0 {
+                    levels[k - 1].grid[[1, i]] += i;
+                }
+            });
+        }
+        levels.map(|level| (level.line.to_vec(), level.grid.sum()))
+    });
+}

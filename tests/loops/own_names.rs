@@ -188,3 +188,51 @@ fn a_partial_order_keeps_what_the_plain_loop_keeps() {
         (best, kept)
     });
 }
+
+#[test]
+fn a_chunks_of_your_own_is_called() {
+    struct Samples(Vec<usize>);
+
+    impl std::ops::Deref for Samples {
+        type Target = [usize];
+
+        fn deref(&self) -> &[usize] {
+            &self.0
+        }
+    }
+
+    impl Samples {
+        fn chunks(&self, size: usize) -> std::slice::Chunks<'_, usize> {
+            self.0.chunks(size)
+        }
+
+        fn chunks_mut(&mut self, frames: u8) -> impl Iterator<Item = &mut [usize]> {
+            self.0.chunks_mut(2 * usize::from(frames))
+        }
+    }
+
+    trait Backwards {
+        fn windows(&self, size: usize) -> Vec<&[u8]>;
+    }
+
+    impl Backwards for Vec<u8> {
+        fn windows(&self, size: usize) -> Vec<&[u8]> {
+            self[..].windows(size).rev().collect()
+        }
+    }
+
+    same!({
+        let (mut samples, bytes, mut seen) =
+            (Box::new(Samples((0..200).collect())), Vec::from_iter(0..90u8), Vec::new());
+        batch!(for (i, frame) in samples.chunks_mut(2).enumerate() {
+            frame[0] += i;
+        });
+        batch!(for frame in samples.chunks(3) {
+            seen.push(frame[0]);
+        });
+        batch!(for pair in bytes.windows(2) {
+            seen.push(pair[0].into());
+        });
+        seen
+    });
+}

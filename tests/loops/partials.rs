@@ -206,12 +206,12 @@ fn calls_that_cannot_write_stay_parallel() {
     same!({
         let (orders, mut low, mut any, mut prices) = (Order::all(), 999, false, BTreeSet::new());
         batch!(for order in &orders {
-            if order.price < low && order.is_odd() {
+            if order.is_odd() && order.price < low && order.coupon.is_some() {
                 low = order.price;
             }
         });
         batch!(for order in &orders {
-            any = any || order.is_odd();
+            any = any || order.price.abs_diff(7) == 2;
         });
         batch!(
             reduce(prices, BTreeSet::new(), |a, b| &a | &b),
@@ -293,5 +293,174 @@ fn what_a_partial_result_decides_is_decided_as_in_the_plain_loop() {
             );
         });
         assert!(std::panic::catch_unwind(check).is_err());
+    });
+}
+
+#[test]
+fn all_that_is_no_update_sees_the_plain_value() {
+    fn note(log: &std::sync::Mutex<Vec<usize>>, value: usize) -> bool {
+        log.lock().unwrap().push(value);
+        true
+    }
+    fn put(cell: &std::cell::Cell<usize>, value: usize) -> usize {
+        cell.set(value);
+        value
+    }
+    macro_rules! counting {
+        ($batch:ident, $n:ident, $($for_loop:tt)*) => {
+            $batch::batch!(reduce($n, 0, |a, b| a + b), $($for_loop)*)
+        };
+    }
+    same!({
+        let (log, mut n) = (std::sync::Mutex::new(Vec::new()), 0);
+        let (mut orders, mut y, mut texts) = (Order::all(), vec![0; 150], vec![String::new(); 150]);
+        counting!(
+            anywhere,
+            n,
+            for i in 0..150 {
+                n += i;
+                note(&log, n);
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for i in 0..150 {
+                n += i;
+                let _ = note(&log, n);
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for i in 0..150 {
+                n += 1;
+                let now = n;
+                texts[i] = format!("{now}");
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for i in 0..150 {
+                let cell: std::cell::Cell<usize> = Default::default();
+                n = put(&cell, n) + 1;
+                y[i] = cell.get();
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for order in &mut orders {
+                n += 1;
+                let mut turns = 0;
+                while turns < n % 4 {
+                    turns += 1;
+                }
+                stamp(order, turns);
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for order in &mut orders {
+                n += 1;
+                (0..3).any(|j| order.view() || j == n % 3).then(|| n += 1);
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for order in &mut orders {
+                let mut chosen = Vec::new();
+                chosen.push(&mut order.price);
+                n += 1;
+                for price in chosen {
+                    n = std::mem::replace(price, n) % 2 + 7;
+                }
+            }
+        );
+        counting!(
+            anywhere,
+            n,
+            for order in &mut orders {
+                let mut chosen = Vec::new();
+                chosen.push(&mut order.price);
+                n += 1;
+                n += chosen.pop().map_or(0, |price| std::mem::replace(price, n) % 2);
+            }
+        );
+        let log = log.into_inner().unwrap();
+        (log, n, orders, y, texts)
+    });
+}
+
+#[test]
+fn a_call_under_a_test_of_an_inferred_reduction_is_made_as_often() {
+    fn is_high(order: &Order, calls: &AtomicUsize) -> bool {
+        calls.fetch_add(1, Relaxed);
+        order.price > 90
+    }
+    same!({
+        let (orders, calls, mut any, mut low, mut was_high) =
+            (Order::all(), AtomicUsize::new(0), false, 999, false);
+        anywhere::batch!(for order in &orders {
+            any = any || is_high(order, &calls);
+        });
+        anywhere::batch!(for order in &orders {
+            if order.price < low {
+                low = order.price;
+                was_high = is_high(order, &calls);
+            }
+        });
+        let (mut all, digits) = (true, ["1", "7", "x", "y"].repeat(20));
+        anywhere::batch!(for digit in &digits {
+            all = all && digit.parse::<u8>().unwrap() < 5;
+        });
+        (calls, any, low, was_high, all)
+    });
+}
+
+#[test]
+fn an_update_of_many_steps_stays_parallel() {
+    use std::collections::BTreeMap;
+    use std::fmt::Write;
+
+    #[derive(Debug)]
+    struct Ticket(usize);
+
+    fn merge(
+        mut all: BTreeMap<usize, Vec<usize>>,
+        later: BTreeMap<usize, Vec<usize>>,
+    ) -> BTreeMap<usize, Vec<usize>> {
+        later.into_iter().for_each(|(key, values)| all.entry(key).or_default().extend(values));
+        all
+    }
+    same!({
+        let (mut orders, mut y) = (Order::all(), vec![0; 150]);
+        let (mut groups, mut tickets, mut text, mut total) = (BTreeMap::new(), Vec::new(), String::new(), 0);
+        batch!(
+            reduce(groups, BTreeMap::new(), merge),
+            reduce(tickets, Vec::new(), |a, b| a.into_iter().chain(b).collect()),
+            reduce(text, String::new(), |a, b| a + &b),
+            reduce(total, 0, |a, b| a + b),
+            for (i, order) in orders.iter_mut().enumerate() {
+                match groups.get_mut(&(order.price % 5)) {
+                    Some(group) => group.push(i),
+                    None => drop(groups.insert(order.price % 5, vec![i])),
+                }
+                let ticket = Ticket(order.price);
+                let mut own = Vec::new();
+                own.push((ticket, tickets.is_empty() && i == 0));
+                tickets.append(&mut own);
+                tickets.push((Ticket(i), order.view()));
+                write!(text, "{i},").unwrap();
+                (0..3).for_each(|j| {
+                    y[i] += j;
+                    total += (0..j).map(|k| k * order.price).sum::<usize>();
+                });
+            }
+        );
+        (groups, tickets.iter().map(|(ticket, _)| ticket.0).sum::<usize>(), text, total, y, orders)
     });
 }

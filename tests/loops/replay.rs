@@ -214,7 +214,7 @@ fn segments_end_in_a_range_that_does_not() {
             })
         });
         quietly(|| {
-            batch!(for row in 0usize.. {
+            anywhere::batch!(for row in 0usize.. {
                 let end = *starts.get(row.checked_add(1)?)?;
                 for at in starts[row]..end {
                     b[at] = row;
@@ -265,5 +265,51 @@ fn a_lock_that_the_body_drops_is_free_again() {
             }
         });
         y
+    });
+}
+
+#[test]
+fn segments_go_on_after_a_long_gap() {
+    fn fill(y: &mut [usize], ends: &[usize]) -> Option<()> {
+        let at = |i: usize| i / 70_000;
+        batch::batch!(
+            min_batch = 1,
+            for i in 0..u32::MAX as usize {
+                ends.get(i / 70_000)?;
+                if i % 70_000 == 5 {
+                    y[at(i)] = i;
+                }
+            }
+        );
+        Some(())
+    }
+
+    test_support::on_each_pool(|| {
+        let mut y = [0; 3];
+        assert_eq!((fill(&mut y, &[0; 3]), y), (None, [5, 70_005, 140_005]));
+    });
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "the plain loop overflows")]
+fn a_guarded_index_may_wrap_around() {
+    struct Level {
+        u: Vec<usize>,
+    }
+
+    same!({
+        let (k, at) = (std::hint::black_box(0usize), |i: usize| i);
+        let (mut levels, mut y) = ([0, 1].map(|_| Level { u: vec![0; 100] }), vec![0; 100]);
+        batch!(for i in 0..100 {
+            if i % 3 == 0 {
+                levels[k - 1 + 2].u[i] = i;
+            }
+        });
+        batch!(for i in 0..100 {
+            if k < 3 {
+                y[at(k - 1 + i + 1)] = i + 1;
+            }
+        });
+        (levels.map(|level| level.u), y)
     });
 }

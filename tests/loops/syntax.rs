@@ -50,7 +50,7 @@ fn a_key_in_another_macro_is_no_assignment() {
         batch!(for i in 0..100 {
             fields!(row = i, "begun");
             fields!(row = i, notes = 2);
-            notes[i] = format!("{:?} {row}", fields!(last = i), row = i);
+            notes[i] = format!("{:?} {row}", fields!(last = i, "kept"), row = i);
             quietly!("keep", last = i);
         });
         (notes, last)
@@ -123,5 +123,20 @@ fn a_proved_index_is_the_one_that_was_written() {
             declare!(SHIFT);
         });
         y
+    });
+}
+
+#[test]
+fn an_assignment_in_another_macro_assigns() {
+    macro_rules! counted {
+        ($($statement:expr),+) => { [$($statement),+].len() };
+    }
+    same!({
+        let (mut y, mut last, mut low, mut sum) = (vec![0; 100], 0, 50, 0);
+        batch!(for i in 0..100 {
+            y[i] = counted!(last = i);
+            y[i] += counted!(low = low.min(i), sum = sum + 2 * i);
+        });
+        (y, last, low, sum)
     });
 }

@@ -319,3 +319,45 @@ fn shortest_paths_leave_the_pivot_row_alone() {
         d
     });
 }
+
+#[test]
+fn a_packed_struct_or_a_union_is_read_beyond_the_loop() {
+    #[derive(Clone, Copy)]
+    #[repr(C, packed)]
+    struct Packed {
+        x: u8,
+        y: u32,
+    }
+
+    #[allow(unsafe_code)]
+    fn through_union(n: usize) -> Vec<u32> {
+        union Bits {
+            x: u32,
+            y: i32,
+        }
+
+        let mut p = Vec::from_iter((0..2 * n as u32).map(|x| Bits { x }));
+        // SAFETY: both fields take any bits.
+        unsafe {
+            batch::batch!(
+                min_batch = 1,
+                for i in 0..n {
+                    p[i].x = p[i + n].y as u32;
+                }
+            );
+            p.iter().map(|bits| bits.x).collect()
+        }
+    }
+
+    assert!(through_union(50).into_iter().eq((50..100).chain(50..100)));
+    same!({
+        let (n, mut p) = (60, Vec::from_iter((0..120).map(|y| Packed { x: 0, y })));
+        batch!(for i in 0..n {
+            p[i].x = p[i + n].y as u8;
+        });
+        batch!(for i in n..2 * n {
+            p[i].y += u32::from(p[i - n].x);
+        });
+        Vec::from_iter(p.iter().map(|each| (each.x, each.y)))
+    });
+}

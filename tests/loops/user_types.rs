@@ -225,3 +225,36 @@ fn elements_of_no_size_are_not_conjured() {
         });
     });
 }
+
+#[test]
+fn a_generic_type_that_saturates_keeps_its_order() {
+    use std::num::Saturating;
+    use std::ops::{Add, AddAssign, SubAssign};
+
+    fn agrees<T>(x: &[T])
+    where
+        T: Copy + Default + Send + Sync + std::fmt::Debug + Add<Output = T> + AddAssign + SubAssign,
+    {
+        same!({
+            let (mut sum, mut level, mut bins) = (T::default(), T::default(), [T::default(); 2]);
+            batch!(for i in 1..x.len() {
+                sum += x[i];
+                level += x[i];
+                level -= x[i - 1];
+            });
+            batch!(
+                accumulate(bins),
+                for i in 0..x.len() {
+                    bins[i / 3 % 2] += x[i];
+                }
+            );
+            (sum, level, bins)
+        });
+        let mut sum = T::default();
+        batch::broadcast!(min_batch = 1, sum = sum + x);
+        assert_eq!(format!("{sum:?}"), format!("{:?}", x.iter().fold(T::default(), |sum, &v| sum + v)));
+    }
+
+    agrees(&Vec::from_iter((0..300).map(|i| Saturating((i * i * 37 % 251) as i8))));
+    agrees(&Vec::from_iter((0..300).map(|i| Saturating((i * i * 37 % 251) as u8))));
+}

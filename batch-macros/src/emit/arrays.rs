@@ -29,11 +29,12 @@ pub fn root_cells(Array { place, span, .. }: &Array) -> TokenStream {
 
 impl Emitter<'_> {
     pub(super) fn array(&mut self, array: &Array, list: &List) {
-        let Array { name, span, ranks, .. } = array;
+        let Array { span, ranks, .. } = array;
         let root =
             match array.accesses.first().and_then(|site| self.outside.optional.get(&site.occurrence.id)) {
                 Some(part) => {
-                    quote_spanned!(on_behalf_of(*span)=> __batch::Perhaps(#part).__batch_or_empty(#name))
+                    let rank = ranks[0];
+                    quote_spanned!(on_behalf_of(*span)=> __batch::Perhaps(#part).__batch_or_empty(#rank))
                 }
                 None => root_cells(array),
             };

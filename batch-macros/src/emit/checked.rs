@@ -18,9 +18,22 @@ use crate::syntax::{bare, code};
 
 /// Rewrites an expression without marks, for a closure that returns an `Option`.
 pub fn checked(tokens: TokenStream) -> TokenStream {
-    let Ok(mut expr) = syn::parse2::<Expr>(tokens.clone()) else { return tokens };
-    Checks.visit_expr_mut(&mut expr);
-    expr.into_token_stream()
+    Checks { may_wrap: false, has_wrapped: false }.rewrite(tokens)
+}
+
+/// The same for an index, which may count on wrapping around as it does in a release build. There it goes ahead,
+/// unless `provided` finds that the body never gets to it.
+pub fn checked_index(tokens: TokenStream, provided: impl FnOnce() -> TokenStream) -> TokenStream {
+    let mut checks = Checks { may_wrap: true, has_wrapped: false };
+    let index = checks.rewrite(tokens);
+    if !checks.has_wrapped {
+        return index;
+    }
+    let provided = provided();
+    code!({
+        let __wraps = || { __batch::provided(!::core::cfg!(debug_assertions))?; #provided __batch::Some(()) };
+        #index
+    })
 }
 
 /// An index, once it is known to be within a table.
@@ -28,7 +41,18 @@ pub fn found_in(table: impl ToTokens, index: impl ToTokens) -> TokenStream {
     code!(match (#index,) { (__key,) => { __batch::Lookup(&#table, &__key).__batch_finds()?; __key } })
 }
 
-struct Checks;
+struct Checks {
+    may_wrap: bool,
+    has_wrapped: bool,
+}
+
+impl Checks {
+    fn rewrite(&mut self, tokens: TokenStream) -> TokenStream {
+        let Ok(mut expr) = syn::parse2::<Expr>(tokens.clone()) else { return tokens };
+        self.visit_expr_mut(&mut expr);
+        expr.into_token_stream()
+    }
+}
 
 impl VisitMut for Checks {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -52,9 +76,12 @@ impl VisitMut for Checks {
                 let is_literal = |operand: &Expr| matches!(bare(operand), Expr::Lit(_));
                 if let Some(operation) = operation(op).filter(|_| !(is_literal(left) && is_literal(right))) {
                     let (left, right) = (bare(left), bare(right));
+                    let wraps = self.may_wrap && !matches!(op, BinOp::Div(_) | BinOp::Rem(_));
+                    let otherwise = wraps.then(|| code!(.or_else(&__wraps)));
+                    self.has_wrapped |= wraps;
                     *expr = Expr::Verbatim(code!((match (#left, #right) {
                         (__left, __right) => {
-                            __batch::Pair(&__left, &__right).__batch_allow(__batch::Arithmetic::#operation)?;
+                            __batch::Pair(&__left, &__right).__batch_allow(__batch::Arithmetic::#operation) #otherwise?;
                             __left #op __right
                         }
                     })));

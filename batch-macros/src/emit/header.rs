@@ -8,6 +8,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
 use super::bounds::constant;
+use super::chunks::chunks;
 use super::order::typed_only;
 use crate::parse::header::Node;
 use crate::plan::Plan;
@@ -54,23 +55,7 @@ impl Spaces<'_> {
                 });
                 self.source(iterator, method.span(), *group)
             }
-            Node::Chunks(ExprMethodCall { receiver, method, args, .. }) => {
-                let (name, span) = (method.to_string(), on_behalf_of(method.span()));
-                let (size, slice) =
-                    (literal(args.first()), borrowing("__batch_slice", "__batch_slice_mut", method));
-                let (is_exact, is_from_end) = (name.contains("exact"), name.starts_with('r'));
-                // Each copy of a closure has a type of its own.
-                let may_hold_closure = receiver.to_token_stream().to_string().contains('|');
-                let elements =
-                    if may_hold_closure { code!(__batch::None) } else { without_own_cut(receiver, method) };
-                let slice = quote_spanned!(span=> __batch::decoys::having(#elements, #receiver.#slice()));
-                match name == "windows" {
-                    true => quote_spanned!(span=> __batch::windows::<_, #size>(#slice, #args)),
-                    false => {
-                        quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(#slice), #args))
-                    }
-                }
-            }
+            Node::Chunks(call) => chunks(call),
             Node::Collapsed(axes) => {
                 let names: Vec<_> = (0..axes.len()).map(|axis| invented(format!("__axis{axis}"))).collect();
                 let ticks = axes.iter().enumerate().map(|(at, axis)| {
@@ -116,23 +101,6 @@ impl Spaces<'_> {
         let space = quote_spanned!(span=> __batch::space(#value));
         if self.typed.contains(&group) { quote_spanned!(span=> #counter_type.check(#space)) } else { space }
     }
-}
-
-/// Has rustc prove that `receiver.method(..)` is the slice's method. It gives the type of the elements, since this
-/// copy of the receiver may have nothing else to infer it from.
-fn without_own_cut(receiver: &Expr, method: &Ident) -> TokenStream {
-    let span = on_behalf_of(method.span());
-    let probe = quote_spanned!(span=> __batch::decoys::found(__receiver.#method(__batch::decoys::any())););
-    let receiver = quote_spanned!(span=> let mut __receiver = __batch::decoys::Ahead::this(&#receiver););
-    let elements =
-        quote_spanned!(span=> __elements = __batch::Some(__batch::Kind::of(__receiver.__batch_slice())););
-    let probes = typed_only(code! {
-        #receiver
-        { use __batch::decoys::shared::*; #probe }
-        { use __batch::decoys::exclusive::*; #probe }
-        #elements
-    });
-    code!({ let mut __elements = __batch::None; #probes __elements })
 }
 
 /// One of two methods of ours, by whether the user's borrows mutably.

@@ -21,6 +21,7 @@ mod arrays;
 mod best;
 mod bounds;
 mod checked;
+mod chunks;
 mod exits;
 mod fields;
 mod footprints;

@@ -7,7 +7,7 @@
 use proc_macro2::TokenStream;
 
 use super::Emitter;
-use crate::plan::order::Exposure;
+use crate::plan::order::{Position, Probe};
 use crate::syntax::code;
 
 /// Code that rustc gives types to, and neither runs nor checks for borrows.
@@ -18,26 +18,21 @@ pub(super) fn typed_only(code: TokenStream) -> TokenStream {
 impl Emitter<'_> {
     /// Declares `__in_order`: whether a partial result could reach an element, through a variable that can write.
     pub(super) fn exposures(&mut self) {
-        let mut conditions = Vec::new();
-        for Exposure { through, is_of_items } in &self.plan.order.exposures {
-            let mut condition = if *is_of_items {
-                code!(__batch::TypeOf::of_items(&__space).__batch_may_write().value())
-            } else {
-                code!(true)
+        let order = &self.plan.order;
+        let mut conditions = Vec::from_iter(order.is_certain.then(|| code!(true)));
+        for Probe { statement, value, position } in &order.probes {
+            let access = self.kernel.name("access");
+            self.kernel.before_borrows.extend(code!(let #access = __batch::Inferred::OPEN;));
+            // A raw borrow neither moves a place nor needs it aligned.
+            let answer = match position {
+                Position::Moved | Position::Receiver => code!(at(&raw const #value).__batch_may_reach()),
+                Position::Target => code!(at(&raw const #value).__batch_may_write()),
+                Position::Shared => code!(of(&&#value).__batch_may_reach()),
+                Position::Returned => code!(of(&#value).__batch_may_write()),
             };
-            if let Some((statement, value)) = through {
-                let access = self.kernel.name("access");
-                self.kernel.before_borrows.extend(code!(let #access = __batch::Inferred::OPEN;));
-                let probe = typed_only(code!(#access.is(__batch::TypeOf::of(&#value).__batch_may_write());));
-                let written = self
-                    .kernel
-                    .rewrites
-                    .remove(statement)
-                    .unwrap_or_else(|| self.body.as_written(*statement));
-                self.kernel.rewrites.insert(*statement, code!(#probe #written));
-                condition.extend(code!(&& #access.value()));
-            }
-            conditions.push(condition);
+            let probe = typed_only(code!(#access.is(__batch::TypeOf::#answer);));
+            self.kernel.rewrites.entry(*statement).or_default().extend(probe);
+            conditions.push(code!(#access.value()));
         }
         if !conditions.is_empty() {
             self.kernel.before_borrows.extend(code!(let __in_order = #(#conditions)||*;));
@@ -47,6 +42,6 @@ impl Emitter<'_> {
 
     /// Whether a partial result must start from the variable itself.
     pub(super) fn starts_in_order(&self) -> TokenStream {
-        if self.plan.order.exposures.is_empty() { code!(false) } else { code!(__in_order) }
+        if self.plan.order.is_possible() { code!(__in_order) } else { code!(false) }
     }
 }

@@ -7,7 +7,6 @@ use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
-use super::checked::checked;
 use super::header::counter_type;
 use crate::nest::Preamble;
 use crate::plan::Plan;
@@ -186,7 +185,8 @@ impl Emitter<'_> {
         let in_body = if same.iter().all(|id| self.plan.nest.algebra.written.optional.contains(id)) {
             let guards: Vec<_> =
                 same.iter().map(|&id| self.body.place(self.body.call(id).receiver).guard).collect();
-            let (held, answer) = (self.kernel.name("answer"), self.if_reached(&guards, checked(value)));
+            let value = self.checked_under(&guards, value);
+            let (held, answer) = (self.kernel.name("answer"), self.if_reached(&guards, value));
             self.kernel.before_borrows.extend(code! {
                 let #held = #answer;
                 #[allow(unused_variables)]
@@ -221,7 +221,8 @@ impl Emitter<'_> {
         let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
         let mut index = self.outside.invariant(index);
         if !guards.is_empty() {
-            index = self.if_reached(guards, checked(index));
+            index = self.checked_under(guards, index);
+            index = self.if_reached(guards, index);
         }
         // The user's span makes the panic name the index.
         self.kernel

@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::Emitter;
 use super::arrays::root_cells;
-use super::checked::{checked, found_in};
+use super::checked::{checked_index, found_in};
 use crate::nest::{Element, Preamble};
 use crate::scan::{Guard, Use};
 use crate::syntax::{bare, code, idents, on_behalf_of};
@@ -27,7 +27,8 @@ impl Emitter<'_> {
             return code!(let #name = #element;);
         }
         let (key, place) = (self.outside.invariant(bare(index)), at(&code!(__key)));
-        let key = self.if_reached(self.guards_to_ask(element), found_in(array, checked(key)));
+        let key = self.checked_under(&element.guards, key);
+        let key = self.if_reached(self.guards_to_ask(element), found_in(array, key));
         let parts = self.parts_of(name);
         code! {
             let #name = match #key { __batch::Some(__key) => __batch::Some(&mut #place), __batch::None => __batch::None };
@@ -41,11 +42,17 @@ impl Emitter<'_> {
             (self.outside.invariant(&element.array), self.outside.invariant(bare(&element.index)));
         let (mut function, mut parts) = (quote_spanned!(span=> __batch::apart), TokenStream::new());
         if self.may_be_absent(element) {
-            index = self.if_reached(self.guards_to_ask(element), checked(index));
+            index = self.checked_under(&element.guards, index);
+            index = self.if_reached(self.guards_to_ask(element), index);
             (function, parts) = (quote_spanned!(span=> __batch::apart_if_any), self.parts_of(name));
         }
         let split = quote_spanned!(span=> #function(#array_name, #index, &mut __batch::whole(#array.__batch_indexed())[..]));
         code!(let (#name, #others) = #split; let #others = &#others; #parts)
+    }
+
+    /// An index that the body evaluates under one of these guards, in checked form.
+    pub(super) fn checked_under(&mut self, guards: &[Guard], index: TokenStream) -> TokenStream {
+        checked_index(index, || self.provided(guards.iter().copied(), None))
     }
 
     /// A checked value as an `Option`, which is `None` if the body gets to none of these places.
@@ -54,12 +61,13 @@ impl Emitter<'_> {
         code!(__batch::attempt(|| { #provided __batch::Some(#value) }))
     }
 
-    /// An element that exists is borrowed whatever its guards say, since only slices have a stand-in. They are asked
-    /// to keep a helper from being called.
+    /// An element that exists is borrowed whatever its guards say. They are asked to keep a helper from being called.
     fn guards_to_ask<'e>(&self, element: &'e Element) -> &'e [Guard] {
-        let mut arrays = self.plan.arrays.iter().filter(|array| is_inside(&array.place, &element.name));
-        let has_helper = self.plan.nest.algebra.calls_helper(&element.index.to_token_stream());
-        if has_helper && arrays.all(|array| array.ranks[0] == 1) { &element.guards } else { &[] }
+        if self.plan.nest.algebra.calls_helper(&element.index.to_token_stream()) {
+            &element.guards
+        } else {
+            &[]
+        }
     }
 
     /// Whether it is guarded, and all that the loop takes from it has a stand-in.

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
 use super::Emitter;
-use super::checked::checked;
+use super::checked::checked_index;
 use super::outside::Position;
 use crate::plan::arrays::{Access, Array};
 use crate::plan::segments::{Boundary, Segments};
@@ -88,8 +88,8 @@ impl Emitter<'_> {
         match boundary.is_guarded || boundary.follows_exit || !provided.is_empty() {
             true => {
                 // A start that can be read counts though its iteration rests, since it ends the segment before it.
+                let index = checked_index(index, || provided.clone());
                 let provided = self.plan.nest.algebra.calls_helper(key).then_some(provided);
-                let index = checked(index);
                 code!(__batch::attempt(|| { #provided #index }))
             }
             false => code!(__batch::call(|| #index)),

@@ -46,20 +46,16 @@ pub fn explain(plan: &Plan<'_>) -> String {
     section(&mut text, "captured by shared reference, inside a macro", left);
     section(&mut text, "reductions", plan.reductions.iter().map(reduction).chain(copies));
     section(&mut text, "exits", exits);
-    let exposures =
-        plan.order.exposures.iter().map(|exposure| match (&exposure.through, exposure.is_of_items) {
-            (Some((_, value)), _) => format!(
-                "if `{}` can be written through, since a call with it depends on a reduction",
-                spelling(body.source(value))
-            ),
-            (None, true) => {
-                "if the items can be written through, since a call with them depends on a reduction"
-                    .to_owned()
-            }
-            (None, false) => {
-                "always, since a call that depends on a reduction could change anything".to_owned()
-            }
-        });
+    let exposures = (plan.order.probes.iter())
+        .map(|probe| spelling(body.source(&probe.value)))
+        .map(|value| {
+            format!("if `{value}` can be written through, since a call with it depends on a reduction")
+        })
+        .chain(
+            plan.order
+                .is_certain
+                .then(|| "always, since more than its own update depends on a reduction".to_owned()),
+        );
     section(
         &mut text,
         "runs in order, on one thread",

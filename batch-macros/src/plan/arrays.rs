@@ -225,7 +225,7 @@ impl Owner<'_, '_> {
     /// Accepts reads of any element's other fields, beside writes that are apart.
     fn fields(&mut self, mut sites: Vec<Access>) -> Option<(Vec<Access>, Ownership)> {
         let (header, name, body) = (self.header, &self.target.name, self.algebra.body);
-        let fields = fields::split(body, &sites)?;
+        let fields = fields::split(self.algebra, header, &sites)?;
         if !is_affinely_owned(&sites) {
             let digits = digits::recognise(self.algebra, header, &mut sites)?;
             return self.numbered(digits.group, sites, Some(digits), Some(fields)).ok();

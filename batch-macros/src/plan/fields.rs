@@ -8,12 +8,15 @@
 
 use std::collections::HashMap;
 
-use syn::Member;
+use syn::{BinOp, Expr, ExprRange, Member, RangeLimits};
 
 use super::arrays::Access;
-use crate::scan::{Body, MarkId, Step};
-use crate::syntax::idents;
+use crate::nest::algebra::{Algebra, Atom};
+use crate::nest::polynomial::{AtomId, Polynomial};
+use crate::parse::header::{Header, Node};
+use crate::scan::{MarkId, Step};
 use crate::syntax::path::same_member;
+use crate::syntax::{bare, idents, integer_literal, spelling};
 
 /// With more, the list of their types would nest too deeply.
 const MOST_FIELDS: usize = 48;
@@ -35,7 +38,8 @@ pub struct Field {
 type Usage = (MarkId, Vec<Member>, bool);
 
 /// The fields, if one that is never written is read of what may be another iteration's element.
-pub fn split(body: &Body, sites: &[Access]) -> Option<Fields> {
+pub fn split(algebra: &Algebra<'_>, header: &Header, sites: &[Access]) -> Option<Fields> {
+    let body = algebra.body;
     let is_at_write =
         |site: &Access| sites.iter().any(|write| write.writes && write.polynomials == site.polynomials);
     let usage = |site: &Access| {
@@ -53,12 +57,61 @@ pub fn split(body: &Body, sites: &[Access]) -> Option<Fields> {
     let mut fields = Fields::default();
     fields.sort(sites.iter().map(usage).collect(), 0);
 
-    let is_needed = sites.iter().any(|site| fields.is_shared(site) && !is_at_write(site));
+    // Whole elements suit more types: the fields of a packed struct cannot be borrowed.
+    let is_clear =
+        |site: &Access| sites.iter().all(|write| !write.writes || is_beyond(algebra, header, write, site));
+    let is_needed = sites.iter().any(|site| fields.is_shared(site) && !is_at_write(site) && !is_clear(site));
     // The fields of a union can be borrowed only where the user has written `unsafe`.
     let may_be_union = || idents(body.source(&body.block)).iter().any(|word| word == "unsafe");
     let is_possible =
         (2..=MOST_FIELDS).contains(&fields.list.len()) && sites.iter().all(|site| !site.is_range);
     (is_needed && is_possible && !may_be_union()).then_some(fields)
+}
+
+/// Whether a read is further from a write than the loop is long, as `p[i + n]` is from `p[i]` in `0..n`.
+fn is_beyond(algebra: &Algebra<'_>, header: &Header, write: &Access, read: &Access) -> bool {
+    let mut node = &header.node;
+    while let Node::Adapted { inner, .. } = node {
+        node = inner;
+    }
+    let Node::Value { expr, group } = node else { return false };
+    let Expr::Range(ExprRange {
+        start: Some(start), end: Some(end), limits: RangeLimits::HalfOpen(_), ..
+    }) = bare(expr)
+    else {
+        return false;
+    };
+    write.forms.iter().zip(&read.forms).any(|(write, read)| {
+        let distance = read.constant.minus(&write.constant);
+        let Some(iterations) = write.strides.get(&(*group, 0)).and_then(|stride| distance.divided_by(stride))
+        else {
+            return false;
+        };
+        let bound = |expr| polynomial(algebra, &iterations, expr);
+        let Some(length) = bound(end).zip(bound(start)).map(|(end, start)| end.minus(&start)) else {
+            return false;
+        };
+        let covers = |far: &Polynomial| far.minus(&length).terms().all(|(_, factor)| factor >= 0);
+        write.strides == read.strides
+            && (covers(&iterations) || covers(&Polynomial::default().minus(&iterations)))
+    })
+}
+
+/// A bound of the header, in the atoms of `like`. The header has no marks, so they are found by their spelling.
+fn polynomial(algebra: &Algebra<'_>, like: &Polynomial, expr: &Expr) -> Option<Polynomial> {
+    let is_spelt_so = |&atom: &AtomId| matches!(&algebra.atoms[atom], Atom::Invariant(value) if spelling(algebra.body.source(bare(value))) == spelling(bare(expr)));
+    if let Some(atom) = like.atoms().find(is_spelt_so) {
+        return Some(Polynomial::atom(atom));
+    }
+    let Expr::Binary(binary) = bare(expr) else { return integer_literal(expr).map(Polynomial::constant) };
+    let (left, right) = (polynomial(algebra, like, &binary.left)?, polynomial(algebra, like, &binary.right)?);
+    match binary.op {
+        BinOp::Add(_) => Some(left.plus(&right)),
+        BinOp::Sub(_) => Some(left.minus(&right)),
+        BinOp::Mul(_) => Some(left.times(&right)),
+        _ => None,
+    }
+    .filter(Polynomial::is_tame)
 }
 
 impl Fields {

@@ -1,133 +1,204 @@
-//! Where a partial result may reach an element through a call. Only types can tell, so the loop then runs in order.
+//! Which loops run in order, because a partial result would be seen.
+//!
+//! A share's partial is not what the plain loop's variable holds at that point. So there is one rule: a loop is split
+//! only if all that depends on a partial, by its value or by standing under a test of it, is that variable's own
+//! update. `dependents` finds each operation that depends on one, and this module judges what the operation is given.
 
-use std::collections::HashSet;
+mod dependents;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
 
-use crate::nest::algebra::Algebra;
-use crate::nest::places::writes;
-use crate::parse::header::Header;
-use crate::scan::{BindingId, Body, Definition, Mark, MarkId, Mode};
+use super::partials::Partials;
+use super::scalars::{Kind, Reduction};
+use crate::nest::Nest;
+use crate::scan::{BindingId, Body, Definition, Mark, MarkId};
+use crate::syntax::idents;
+use crate::syntax::methods::Role;
 
 #[derive(Default)]
 pub struct Order {
-    pub exposures: Vec<Exposure>,
-    /// The reductions on whose partials they depend.
+    /// Whether it runs in order whatever the types.
+    pub is_certain: bool,
+    /// It does so too if any of these can be written through.
+    pub probes: Vec<Probe>,
+    /// The reductions on whose partials those reasons depend.
     pub reductions: HashSet<usize>,
 }
 
-/// One reason to run in order, if types bear it out.
-pub struct Exposure {
-    /// A statement and a value in it, which is harmless if it gives no way to write.
-    pub through: Option<(MarkId, TokenStream)>,
-    /// Whether it is harmless too if the loop's items give none.
-    pub is_of_items: bool,
-}
-
-impl Exposure {
-    pub const CERTAIN: Self = Self { through: None, is_of_items: false };
-}
-
-/// What outlives the iteration, that a variable may be a way to write.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Nothing,
-    Items,
-    /// A written array or a `state`.
-    More,
-}
-
-/// What a binding's value comes from.
-fn origin(body: &Body, binding: BindingId) -> TokenStream {
-    match (&body.bindings[binding].definition, body.flow.around_bindings[binding]) {
-        (Definition::Let { init, .. }, _) => init.to_token_stream(),
-        (Definition::Opaque | Definition::Inner { .. }, Some(condition)) => {
-            body.flow.conditions[condition].test.to_token_stream()
-        }
-        _ => TokenStream::new(),
+impl Order {
+    pub fn is_possible(&self) -> bool {
+        self.is_certain || !self.probes.is_empty()
     }
 }
 
-/// A binding, and those that it may borrow: through `&mut`, a closure or a method.
-pub fn with_borrowed(body: &Body, binding: BindingId) -> Vec<BindingId> {
-    let (mut found, mut next) = (vec![binding], 0);
-    while let Some(&binding) = found.get(next) {
-        let origin = origin(body, binding);
-        let text = body.source(&origin).to_string();
-        let is_moved_on = matches!(body.marks_within(&origin)[..], [only]
-            if matches!(body.marks[only], Mark::Bound(other, _) if !body.flow.declared_mut.contains(&other)));
-        if is_moved_on
-            || text.contains("mut ")
-            || text.contains('|')
-            || (text.contains('.') && text.contains('('))
-        {
-            for id in body.marks_within(origin) {
-                if let Mark::Bound(other, _) = body.marks[id]
-                    && !found.contains(&other)
-                {
-                    found.push(other);
-                }
-            }
-        }
-        next += 1;
-    }
-    found
+/// A value of which only the type can tell whether it is a way to write.
+#[derive(Clone)]
+pub struct Probe {
+    /// The mark before its statement.
+    pub statement: MarkId,
+    pub value: TokenStream,
+    pub position: Position,
 }
 
-/// The reach of each binding, from all that its value is made of or is given.
-pub fn reaches(
-    algebra: &Algebra<'_>,
-    header: &Header,
-    states: std::ops::Range<usize>,
-    partials: &dyn Fn(MarkId) -> bool,
-) -> Vec<Reach> {
-    let (body, flow) = (algebra.body, &algebra.body.flow);
-    let source = |(id, binding): (usize, &crate::scan::Binding)| match binding.definition {
-        Definition::Item => Reach::Items,
-        Definition::Counter { group, .. } if header.groups[group].is_presumed => Reach::Items,
-        _ if states.contains(&id) => Reach::More,
-        _ => Reach::Nothing,
-    };
-    let mut reaches: Vec<Reach> = body.bindings.iter().enumerate().map(source).collect();
-    let origins = (0..body.bindings.len()).map(|binding| body.marks_within(origin(body, binding)));
-    let changes = flow.mutations.iter().map(|change| (change.binding, change.marks.clone().collect()));
-    let sources: Vec<(usize, Vec<MarkId>)> = origins.enumerate().chain(changes).collect();
+/// How an operation gets something.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    Moved,
+    /// Under `&`.
+    Shared,
+    /// What a method returns.
+    Returned,
+    Receiver,
+    /// Assigned, or under `&mut`.
+    Target,
+}
+
+/// Something that an operation may be given, and so may change.
+#[derive(Clone)]
+struct Input {
+    /// The use or the name that it starts from. A result has none.
+    root: Option<MarkId>,
+    position: Position,
+    probe: Option<Probe>,
+    /// Whether it is an effect, such as a print, that a closure will have when it is called.
+    is_effect: bool,
+    /// Whether it is made of nothing that the loop could write.
+    is_fresh: bool,
+}
+
+struct Judge<'a> {
+    nest: &'a Nest<'a>,
+    body: &'a Body,
+    reductions: &'a [Reduction<'a>],
+    /// The reduction of each use of a partial.
+    owners: &'a HashMap<MarkId, usize>,
+    /// What the changes to each of the body's variables depend on.
+    changes: Vec<Partials>,
+    /// What decides how often each inner loop, labelled block and closure runs, in the order of the body.
+    regions: Vec<Partials>,
+    inputs: Vec<Input>,
+    probed: BTreeSet<usize>,
+    order: Order,
+}
+
+pub(super) fn decide<'a>(
+    nest: &'a Nest<'a>,
+    reductions: &'a [Reduction<'a>],
+    owners: &'a HashMap<MarkId, usize>,
+) -> Order {
+    let (body, mut known) = (nest.body, (vec![Partials::NONE; nest.body.bindings.len()], Vec::new()));
     loop {
-        let before = reaches.clone();
-        for (binding, marks) in &sources {
-            let of_mark = |&id: &MarkId| match &body.marks[id] {
-                Mark::Bound(other, _) => reaches[*other],
-                Mark::Use(place) if algebra.written.uses.contains(&id) && !partials(id) => {
-                    let may_lend = writes(body, place, 0)
-                        || matches!(place.mode, Mode::Receiver(_) | Mode::MacroArgument);
-                    if may_lend { Reach::More } else { Reach::Nothing }
-                }
-                _ => Reach::Nothing,
-            };
-            reaches[*binding] = marks.iter().map(of_mark).fold(reaches[*binding], Reach::max);
+        let (changes, regions) = known.clone();
+        let (inputs, probed, order) = Default::default();
+        let mut judge = Judge { nest, body, reductions, owners, changes, regions, inputs, probed, order };
+        dependents::walk(&mut judge);
+        judge.compare_spellings();
+        if judge.order.is_certain || (&judge.changes, &judge.regions) == (&known.0, &known.1) {
+            // What is learnt late can only add to the reductions that are seen.
+            if judge.order.is_certain {
+                judge.order.reductions.extend(owners.values());
+            } else {
+                judge.order.probes =
+                    judge.probed.iter().filter_map(|&at| judge.inputs[at].probe.clone()).collect();
+            }
+            return judge.order;
         }
-        if reaches == before {
-            return reaches;
-        }
+        known = (judge.changes, judge.regions);
     }
 }
 
-/// Whether the type of a value may hold a closure. rustc cannot yet say of one whether it is `Clone`.
-pub fn may_hold_closure(body: &Body, value: &TokenStream) -> bool {
-    let (mut pending, mut seen) = (vec![value.clone()], HashSet::new());
-    while let Some(tokens) = pending.pop() {
-        if body.source(&tokens).to_string().contains('|') {
-            return true;
+impl Judge<'_> {
+    /// Notes something that is no part of an update, if it depends on a partial.
+    fn forbid(&mut self, partials: Partials) {
+        self.order.is_certain |= partials != Partials::NONE;
+    }
+
+    /// Whether one of these is inferred, and so only ever compared and assigned.
+    fn has_inferred(&self, partials: Partials) -> bool {
+        partials.find(|&number| !matches!(self.reductions[number].kind, Kind::Custom { .. })).is_some()
+    }
+
+    fn has_custom(&self, partials: Partials) -> bool {
+        partials.find(|&number| matches!(self.reductions[number].kind, Kind::Custom { .. })).is_some()
+    }
+
+    fn is_mutable(&self, binding: BindingId) -> bool {
+        self.body.flow.declared_mut.contains(&binding)
+            || match &self.body.bindings[binding].definition {
+                Definition::Let { init, .. } => idents(init).iter().any(|name| Role::ChangesShared.has(name)),
+                other => matches!(other, Definition::Scratch),
+            }
+    }
+
+    /// Judges an input of an operation that depends on `partials`. It may change the partial, and variables of the
+    /// body, which then depend on it too. All else must be out of its reach.
+    fn give(&mut self, at: usize, partials: Partials, is_call: bool) {
+        let Input { root, position, is_effect, is_fresh, .. } = self.inputs[at];
+        let is_lent = matches!(position, Position::Receiver | Position::Target);
+        match root.map(|id| (id, &self.body.marks[id])) {
+            _ if is_effect => return self.forbid(partials),
+            Some((id, Mark::Use(_))) if self.owners.contains_key(&id) => {
+                self.order.is_certain |=
+                    is_lent && partials.find(|&other| other != self.owners[&id]).is_some();
+                return;
+            }
+            Some((_, Mark::Use(_))) if is_lent => return self.forbid(partials),
+            Some((_, &Mark::Bound(binding, _))) if is_lent && self.is_mutable(binding) => {
+                self.changes[binding] = self.changes[binding] | partials;
+                self.inputs[at].probe.iter_mut().for_each(|probe| probe.position = Position::Target);
+            }
+            Some((_, &Mark::Bound(binding, _))) if position == Position::Target => {
+                self.changes[binding] = self.changes[binding] | partials;
+            }
+            _ => {}
         }
-        for id in body.marks_within(tokens) {
-            if let Mark::Bound(binding, _) = body.marks[id]
-                && let Definition::Let { init, .. } = &body.bindings[binding].definition
-                && seen.insert(binding)
-            {
-                pending.push(init.to_token_stream());
+        // An inferred reduction hands nothing on, so only a call or an assignment could use a `&mut`.
+        if self.has_custom(partials) || ((is_call || is_lent) && !is_fresh) {
+            self.ask(at, partials);
+        }
+    }
+
+    fn ask(&mut self, at: usize, partials: Partials) {
+        if self.inputs[at].probe.is_some() {
+            self.probed.insert(at);
+            self.order.reductions.extend(partials.each());
+        }
+    }
+
+    /// In `let d = *p; step(p); if d < best { best = *p; }` the two spellings of the candidate may differ.
+    fn compare_spellings(&mut self) {
+        let body = self.body;
+        let binding_of =
+            |id: MarkId| if let Mark::Bound(binding, _) = body.marks[id] { Some(binding) } else { None };
+        for (number, reduction) in self.reductions.iter().enumerate() {
+            let Kind::BestBy { tests, .. } = &reduction.kind else { continue };
+            for test in tests {
+                let mut marks = body.marks_within(&test.operands[test.comparison]);
+                marks.extend(body.marks_within(&test.value));
+                let named: HashSet<BindingId> = marks.iter().copied().filter_map(binding_of).collect();
+                let start = marks.iter().copied().min().unwrap_or_default();
+                for &binding in &named {
+                    let Definition::Let { init, .. } = &body.bindings[binding].definition else { continue };
+                    let read = body.marks_within(init);
+                    let since = read.iter().max().map_or(start, |last| last + 1)..start;
+                    let is_in_both = |other| {
+                        named.contains(&other) && read.iter().any(|&id| binding_of(id) == Some(other))
+                    };
+                    for at in 0..self.inputs.len() {
+                        let Input { root, is_fresh, .. } = self.inputs[at];
+                        if !is_fresh
+                            && root
+                                .filter(|id| since.contains(id))
+                                .and_then(binding_of)
+                                .is_some_and(is_in_both)
+                        {
+                            self.ask(at, Partials::of(number));
+                        }
+                    }
+                }
             }
         }
     }
-    false
 }

@@ -10,7 +10,6 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 
-use super::loans::{Loan, Signal, Unseen};
 use super::reach::{Test, TestId};
 use super::walk::{Walker, root_of};
 use super::{BindingId, Call, Mark, MarkId};
@@ -25,16 +24,11 @@ pub struct Flow {
     pub around_marks: Vec<Option<ConditionId>>,
     pub around_bindings: Vec<Option<ConditionId>>,
     pub mutations: Vec<Mutation>,
-    pub loans: Vec<Loan>,
-    /// Each captured place that a call gets under `&mut`, with the marks of the call.
-    pub lent_places: Vec<(MarkId, Range<MarkId>)>,
-    pub signals: Vec<Signal>,
-    pub unseen: Vec<Unseen>,
+    /// For each mark before a statement, how many bindings there are by then.
+    pub bound_before: HashMap<MarkId, BindingId>,
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
-    /// Whether one may skip more than the rest of an inner loop: it has a label, or leaves a closure.
-    pub jumps_far: bool,
     pub declared_mut: HashSet<BindingId>,
     /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,
@@ -119,9 +113,7 @@ impl Walker<'_> {
             self.body.flow.mutating_marks.insert(mark);
             self.body.flow.mutations.push(Mutation { mark, binding, kind, marks: first..marks.len() });
         }
-        if kind == MutationKind::Inside {
-            self.note_loan(place, first, false);
-        }
+        self.may_lend |= kind == MutationKind::Inside;
     }
 
     /// Notes a method call on something that is not captured, if it may change it.
@@ -132,6 +124,18 @@ impl Walker<'_> {
         } else if is_statement {
             self.note_mutation(&call.receiver, first, MutationKind::Possible);
         }
+    }
+
+    /// Makes a mark to stand before the statement whose marks start at `first`, where questions about the types of its
+    /// variables can be asked. `bound` is the number of bindings before it.
+    pub(super) fn mark_before(&mut self, first: MarkId, bound: BindingId) -> Option<MarkId> {
+        let (id, may_lend) = (self.body.marks.len(), std::mem::take(&mut self.may_lend));
+        let has_variable = || self.body.marks[first..].iter().any(|mark| matches!(mark, Mark::Bound(..)));
+        (self.has_custom_reduction || (may_lend && has_variable())).then(|| {
+            self.mark(Mark::Piece(TokenStream::new()));
+            self.body.flow.bound_before.insert(id, bound);
+            id
+        })
     }
 
     /// Notes which of the bindings from `first` on are `mut` in their pattern.

@@ -44,19 +44,32 @@ pub(super) fn may_bind_names(mac: &Macro) -> bool {
     matches!(kind_of(&name_of(mac)), Kind::Unknown)
 }
 
+/// Whether it has the name of a standard macro that evaluates its arguments.
+pub fn is_standard_macro(mac: &Macro) -> bool {
+    matches!(kind_of(&name_of(mac)), Kind::Standard(_) | Kind::Matches)
+}
+
 fn name_of(mac: &Macro) -> String {
     mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
 /// Whether `name = value` is a field of a record or an argument of a format string. A wrong guess does not compile.
 fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
-    let shows_keys = |(argument, after): &(Expr, Option<TokenTree>)| match (bare(argument), after) {
-        (Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }), _) => text.value().contains('{'),
-        (Expr::Assign(_), Some(TokenTree::Punct(after))) => after.as_char() == ',',
+    let is_format = |(argument, _): &(Expr, _)| matches!(bare(argument), Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if text.value().contains('{'));
+    let is_listed = |(argument, after): &(Expr, Option<TokenTree>)| matches!((bare(argument), after), (Expr::Assign(_), Some(TokenTree::Punct(after))) if after.as_char() == ',');
+    // `sum = sum + x`, and not `sum = sum`.
+    let is_update = |(argument, _): &(Expr, _)| match bare(argument) {
+        Expr::Assign(assign)
+            if matches!(bare(&assign.right), Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)) =>
+        {
+            Path::through(&assign.left, &|_| None).is_some_and(|target| target.is_named_in(&assign.right))
+        }
         _ => false,
     };
-    let ends_in_text = matches!(list.last(), Some((Expr::Lit(_), _)));
-    ends_in_text || list.iter().any(shows_keys) || Role::TakesKeys.has(name_of(mac))
+    let looks_like_fields = matches!(list.last(), Some((Expr::Lit(_), _))) || list.iter().any(is_listed);
+    Role::TakesKeys.has(name_of(mac))
+        || list.iter().any(is_format)
+        || (looks_like_fields && !list.iter().any(is_update))
 }
 
 fn is_key(left: &Expr) -> bool {
@@ -117,34 +130,21 @@ impl Walker<'_> {
     /// A macro that stands as a statement may bind any name that it is given.
     pub(super) fn macro_statement(&mut self, mac: &mut Macro) -> Option<Expr> {
         let given = may_bind_names(mac).then(|| mac.tokens.clone());
-        let mark = self.macro_call(mac, false);
+        let mark = self.macro_call(mac);
         self.context.is_transparent &= given.is_none();
         each_ident(given.unwrap_or_default(), &mut |name| self.scopes.doubt(name));
         mark
     }
 
-    /// Marks a statement or an arm, which may be there for its effect alone.
-    pub(super) fn standing_alone(&mut self, expr: &mut Expr) {
-        let Expr::Macro(call) = expr else { return self.visit_expr_mut(expr) };
-        if let Some(mark) = self.macro_call(&mut call.mac, false) {
-            *expr = mark;
-        }
-    }
-
     /// Marks a macro's arguments. Returns a mark for the whole call, if it needs one.
-    pub(super) fn macro_call(&mut self, mac: &mut Macro, is_value: bool) -> Option<Expr> {
+    pub(super) fn macro_call(&mut self, mac: &mut Macro) -> Option<Expr> {
         let is_transparent = std::mem::take(&mut self.context.is_transparent);
-        let first = self.body.marks.len();
-        let mark = self.macro_arguments(mac, is_value);
-        let name = name_of(mac);
-        if Role::Prints.has(&name) || Role::Panics.has(&name) {
-            self.note_signal(first, name.starts_with("write"));
-        }
+        let mark = self.macro_arguments(mac);
         self.context.is_transparent = is_transparent;
         mark
     }
 
-    fn macro_arguments(&mut self, mac: &mut Macro, is_value: bool) -> Option<Expr> {
+    fn macro_arguments(&mut self, mac: &mut Macro) -> Option<Expr> {
         let name = name_of(mac);
         let marked = match kind_of(&name) {
             Kind::Quoting => return None,
@@ -154,14 +154,11 @@ impl Walker<'_> {
                 Some(mark) => return Some(mark),
                 None => None,
             },
-            Kind::Unknown => self.unknown(mac, is_value),
+            Kind::Unknown => self.unknown(mac),
         };
         match marked {
             Some(tokens) => mac.tokens = tokens,
-            None => {
-                self.note_unseen(&mac.tokens, self.body.marks.len());
-                self.hidden(&mac.tokens);
-            }
+            None => self.hidden(&mac.tokens),
         }
         None
     }
@@ -222,10 +219,10 @@ impl Walker<'_> {
         Some(MacroArguments::Matches(value, pattern, guard).into_token_stream())
     }
 
-    fn unknown(&mut self, mac: &Macro, is_value: bool) -> Option<TokenStream> {
+    fn unknown(&mut self, mac: &Macro) -> Option<TokenStream> {
         let mut list = parse_list.parse2(mac.tokens.clone()).ok()?;
         let first = self.body.marks.len();
-        let (has_keys, mut keys) = (is_value || has_keys(mac, &list), TokenStream::new());
+        let has_keys = has_keys(mac, &list);
         self.scoped(|this| {
             this.context.in_unknown_macro = true;
             for (argument, _) in &mut list {
@@ -234,19 +231,12 @@ impl Walker<'_> {
                 }
                 let value = match argument {
                     // `row = i` names a field of a log's record, or an argument of a format string.
-                    Expr::Assign(named) if has_keys && is_key(&named.left) => {
-                        named.left.to_tokens(&mut keys);
-                        keys.extend(quote::quote!(,));
-                        &mut *named.right
-                    }
+                    Expr::Assign(named) if has_keys && is_key(&named.left) => &mut *named.right,
                     other => other,
                 };
-                let first = this.body.marks.len();
                 this.place(value, Mode::MacroArgument);
-                this.note_loan(value, first, true);
             }
         });
-        self.note_unseen(&keys, first);
         let marked = MacroArguments::List(list).into_token_stream();
         Some(if self.body.marks.len() == first { mac.tokens.clone() } else { marked })
     }

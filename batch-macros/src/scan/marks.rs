@@ -141,6 +141,11 @@ impl Body {
         Ident::new(&format!("{PREFIX}{id}"), Span::mixed_site())
     }
 
+    /// A mark as an expression.
+    pub fn expr(id: MarkId) -> Expr {
+        expr(id)
+    }
+
     /// The mark that an expression consists of.
     pub fn mark_in(&self, expr: &Expr) -> Option<MarkId> {
         id_of(lone_ident(expr)?, self.marks.len())

@@ -9,7 +9,6 @@
 
 mod flow;
 mod identity;
-mod loans;
 mod macros;
 mod marks;
 mod reach;
@@ -26,8 +25,7 @@ use crate::parse::header::Header;
 use crate::syntax::Name;
 pub use flow::{ConditionId, Flow, Mutation, MutationKind, Rebinding};
 pub use identity::Identity;
-pub use loans::{Loan, Signal, Unseen};
-pub use macros::{MacroArguments, evaluated_arguments};
+pub use macros::{MacroArguments, evaluated_arguments, is_standard_macro};
 pub use marks::only_expression;
 pub use reach::{Claim, TestId};
 pub use scope::Scopes;

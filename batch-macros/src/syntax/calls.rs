@@ -44,6 +44,11 @@ pub fn is_pure_test(name: &str) -> bool {
     is_pure(name) || QUESTIONS.contains(&name)
 }
 
+/// Whether a call of this name may be made where the plain loop would skip it.
+pub fn is_harmless(name: &str) -> bool {
+    is_pure_test(name) || [Role::Light, Role::Inlined, Role::Looks].iter().any(|role| role.has(name))
+}
+
 /// Whether an expression is only arithmetic on variables, their fields and their sizes.
 pub fn is_arithmetic(expr: &Expr) -> bool {
     match bare(expr) {

@@ -36,10 +36,12 @@ pub enum Role {
     TakesKeys,
     /// A method that has an effect through a shared reference.
     Signals,
-    /// A macro that prints or logs.
-    Prints,
-    /// A macro that checks something.
-    Panics,
+    /// In the standard library it only looks at its operands, and does not panic.
+    Looks,
+    /// It uses up an iterator, and what it returns holds no closure.
+    Consumes,
+    /// What it returns has no type until it is used.
+    ReturnsAnyType,
     /// A type whose value changes through a shared reference.
     ChangesShared,
 }
@@ -90,8 +92,18 @@ const TABLE: &[(Role, &str)] = &[
         "fetch_* store swap compare_exchange* lock try_lock write* send try_send notify_* get_or_init call_once",
     ),
     (Role::ChangesShared, "*Cell Mutex RwLock Atomic* Once*"),
-    (Role::Panics, "assert* panic"),
-    (Role::Prints, "print* eprint* write* dbg trace debug info warn error event log"),
+    (
+        Role::Looks,
+        "all any as_bytes as_ref as_slice as_str bytes chars checked_* cloned cmp contains contains_key copied \
+         count_ones ends_with eq first get is_alphabetic is_ascii* is_infinite is_sign_* is_some_and iter last ne \
+         partial_cmp powf starts_with to_owned to_string to_vec total_cmp unsigned_abs unwrap_or",
+    ),
+    (Role::Consumes, "all any count position product sum"),
+    (
+        Role::ReturnsAnyType,
+        "as_mut as_ref borrow* cast collect expect gen* r#gen* into parse product random* sample* sum try_into \
+         unwrap* unzip",
+    ),
 ];
 
 impl Role {

@@ -56,9 +56,9 @@ macro_rules! contiguous {
 contiguous!([T]; Vec<T>; [T; N], const N;);
 
 impl<'a, T: Send + 'a> Perhaps<Contiguous<'a, T>> {
-    /// Gives no cells in their place, so that any access panics. As an inherent method, it is found before `NoStandIn`.
+    /// Gives no cells in their place, so that any access panics.
     #[inline(always)]
-    pub fn __batch_or_empty(self, _name: &str) -> Contiguous<'a, T> {
+    pub fn __batch_or_empty(self, _rank: usize) -> Contiguous<'a, T> {
         self.0.unwrap_or_else(|| <[T]>::cells(&mut []))
     }
 }

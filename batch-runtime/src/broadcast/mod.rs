@@ -6,4 +6,4 @@
 
 pub mod destination;
 pub mod operand;
-mod partial;
+pub mod partial;

@@ -2,7 +2,7 @@
 //! stands in for it beside an array.
 
 use std::marker::PhantomData;
-use std::ops;
+use std::{mem, ops};
 
 use crate::reduce::arithmetic::{Operator, Term, Terms, Total};
 use crate::reduce::kind::Operand;
@@ -13,6 +13,27 @@ use crate::reduce::saturating::{Bounded, Effect, Effects};
 pub trait Finish<T> {
     /// Brings it into the user's variable.
     fn finish_into(self, variable: &mut T);
+}
+
+/// The destination where it is read, on the right of `s = s + x`.
+pub struct Current<'a, T>(pub &'a mut T);
+
+/// An element of an array is copied.
+pub trait CopyCurrent<T> {
+    /// The element.
+    fn __batch_current(self) -> T
+    where
+        T: Copy;
+}
+
+impl<T> CopyCurrent<T> for Current<'_, T> {
+    #[inline(always)]
+    fn __batch_current(self) -> T
+    where
+        T: Copy,
+    {
+        *self.0
+    }
 }
 
 /// Gives a partial the operators of every reduction. The macro has checked that only one kind is used.
@@ -43,11 +64,11 @@ macro_rules! stands_for_the_variable {
             }
         }
 
-        impl<$($generics)*> Copy for $partial where T: Copy {}
-
-        impl<$($generics)*> Clone for $partial where T: Copy {
-            fn clone(&self) -> Self {
-                *self
+        impl<$($generics)*> Current<'_, $partial> {
+            /// Takes the partial, which is assigned next. As an inherent method, it is found before [`CopyCurrent`].
+            #[inline(always)]
+            pub fn __batch_current(self) -> $partial {
+                mem::take(self.0)
             }
         }
     };

@@ -13,6 +13,7 @@ use crate::array::user::{Array, Coordinates};
 use crate::array::{Storage, out_of_bounds};
 use crate::index::extent::{MAX_AXES, for_each_axis};
 use crate::index::int::Int;
+use crate::view::deferred::Perhaps;
 
 /// Exclusive access to the elements of an array, by raw pointer.
 ///
@@ -205,6 +206,16 @@ impl<T: Send, I> Strided<'_, T, I> {
         assert!(rank <= MAX_AXES, "batch: a written array has at most {MAX_AXES} axes, and this has {rank}");
         axes.iter_mut().zip(strides).for_each(|(axis, stride)| *axis = stride);
         Self { origin, rank, axes, borrow: PhantomData }
+    }
+}
+
+impl<'a, T: Send, I> Perhaps<Strided<'a, T, I>> {
+    /// Gives no cells in their place, so that any access panics.
+    #[inline]
+    pub fn __batch_or_empty(self, rank: usize) -> Strided<'a, T, I> {
+        let axes = (0..rank.max(1)).map(|_| Stride::default());
+        // SAFETY: there is an axis, and no index is within it.
+        self.0.unwrap_or_else(|| unsafe { Strided::new(ptr::dangling_mut(), axes) })
     }
 }
 

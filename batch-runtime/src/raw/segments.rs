@@ -31,7 +31,8 @@ const SHORTEST_FOR_VECTORS: u64 = 32;
 
 /// A loop with more iterations than this, and far more than its array has elements, is taken to count on an exit, as `for r in 0..` does.
 const OPEN_ENDED: u64 = 1 << 30;
-/// In such a loop, the segments end after this many iterations in a row without a boundary, or with the same one.
+/// In such a loop, the search for the last segment gives up after this many iterations in a row without a boundary,
+/// or with the same one.
 const LONGEST_GAP: u64 = 1 << 16;
 const LONGEST_REST: u64 = 1 << 24;
 
@@ -49,6 +50,10 @@ pub struct Segments<C, F, const GROUP: usize, const TIGHT: bool> {
     last_index: Option<i64>,
     /// No iteration from this position on has a boundary.
     horizon: u64,
+    /// Whether the search for that position gave up. The loop is then one chunk, whose iterations share its part.
+    is_open: bool,
+    /// Whether the body reads elements that no iteration owns.
+    reads_unowned: bool,
     /// Whether later iterations own lower indices.
     descends: bool,
     /// Where all start at one index, whether the first is the one that is not empty.
@@ -87,6 +92,8 @@ pub fn segments<
         first_index,
         last_index: None,
         horizon: iterations(space),
+        is_open: false,
+        reads_unowned: last_index.is_some(),
         descends: false,
         only_first_writes: false,
         owned: 0..0,
@@ -95,7 +102,7 @@ pub fn segments<
         edges: Vec::new(),
     };
     if let Some(returns) = returns.filter(|_| segments.horizon > OPEN_ENDED) {
-        segments.horizon = segments.find_horizon(space, returns);
+        (segments.horizon, segments.is_open) = segments.find_horizon(space, returns);
     }
     if let Some(last_index) = last_index {
         let len = segments.horizon;
@@ -130,19 +137,20 @@ impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: 
     }
 
     /// Follows the loop from its start, up to an iteration that ends it or after which none can write.
+    /// Returns how far that is, and whether it gave up before.
     #[inline(never)]
-    fn find_horizon<S: Space>(&self, space: &S, returns: &dyn Fn(Counters) -> bool) -> u64 {
+    fn find_horizon<S: Space>(&self, space: &S, returns: &dyn Fn(Counters) -> bool) -> (u64, bool) {
         let (len, array) = (iterations(space), self.cells.indices());
         let elements = array.end.abs_diff(array.start);
         if len / 2 <= elements {
-            return len;
+            return (len, false);
         }
         let (mut cursor, mut end) = (space.seek(0), 0);
         let (mut last, mut changed_at, mut changes) = (None, 0, 0);
         for position in 0..len {
             let counters = space.counters(GROUP, &cursor, 0);
             if returns(counters) {
-                return position + 1;
+                return (position + 1, false);
             }
             if let Some(boundary) = (self.first_index)(counters) {
                 end = position + 1;
@@ -151,15 +159,15 @@ impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const TIGHT: 
                 }
                 // Boundaries that are in order cannot change more often.
                 if boundary > array.end || changes > elements + 2 {
-                    return end;
+                    return (end, false);
                 }
             }
             if position >= end + LONGEST_GAP || position - changed_at >= LONGEST_REST {
-                return end;
+                return (end, true);
             }
             space.advance(&mut cursor, 1);
         }
-        len
+        (len, false)
     }
 }
 
@@ -309,6 +317,12 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
         let start = first.min(last).clamp(array.start, array.end);
         self.owned =
             start..self.last_index.map_or(array.end, |last| last.saturating_add(1).clamp(start, array.end));
+        if self.is_open {
+            needs.exact_chunks.get_or_insert(1);
+            if !self.reads_unowned {
+                self.owned = array;
+            }
+        }
     }
 
     #[inline(always)]
@@ -393,7 +407,9 @@ unsafe impl<C: Plain, F: Fn(Counters) -> Option<i64>, const GROUP: usize, const 
             (view.window.low, view.window.width) = (view.window.part_start, view.window.part_len as u64);
             return;
         }
-        let (low, end) = if !PROVEN && this.descends {
+        let (low, end) = if this.is_open {
+            (this.owned.start, this.owned.end)
+        } else if !PROVEN && this.descends {
             let end = view.next.1;
             view.next.1 =
                 if position < this.horizon { (this.first_index)(counters).unwrap_or(end) } else { end };

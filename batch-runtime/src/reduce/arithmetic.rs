@@ -2,7 +2,9 @@
 //!
 //! A primitive starts from its identity. Any other type starts from its first term, and keeps its order.
 
+use std::any::type_name;
 use std::marker::PhantomData;
+use std::num::Saturating;
 use std::ops;
 
 use super::Reducer;
@@ -40,6 +42,13 @@ pub struct Fold<T, O>(PhantomData<fn() -> (T, O)>);
 /// Its partial result.
 pub struct Total<T, O>(T, PhantomData<fn() -> O>);
 
+impl<T, O: Operation<T>> Default for Total<T, O> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(O::IDENTITY, PhantomData)
+    }
+}
+
 impl<T: Primitive, O: Operation<T>> Reducer for Fold<T, O> {
     type Partial = Total<T, O>;
     const EXACT: bool = T::EXACT;
@@ -47,7 +56,7 @@ impl<T: Primitive, O: Operation<T>> Reducer for Fold<T, O> {
 
     #[inline(always)]
     fn identity(&self) -> Total<T, O> {
-        Total(O::IDENTITY, PhantomData)
+        Total::default()
     }
 
     #[inline(always)]
@@ -93,6 +102,8 @@ pub trait Operator<T> {
     type Known;
     /// Whether the term stands to the left of the target.
     const PREPENDS: bool = false;
+    /// Whether the reduction has any such terms.
+    const IS_USED: bool = true;
     /// Applies it to `target`.
     fn apply(target: &mut T, term: T);
 }
@@ -105,6 +116,7 @@ markers!(
 #[diagnostic::do_not_recommend]
 impl<T> Operator<T> for Unused {
     type Known = ();
+    const IS_USED: bool = false;
 
     fn apply(_: &mut T, _: T) {
         unreachable!("the reduction has no such terms");
@@ -190,7 +202,17 @@ pub struct Seeded<T, Apply, Undo>(Marker<T, Apply, Undo>);
 pub struct Terms<T, Apply, Undo> {
     applied: Option<T>,
     undone: Option<T>,
+    /// In their place, if they cannot be regrouped: each term, and whether it is for `Undo`.
+    #[expect(clippy::box_collection, reason = "other types pay one word for it")]
+    listed: Option<Box<Vec<(T, bool)>>>,
     operators: Marker<(), Apply, Undo>,
+}
+
+impl<T, Apply, Undo> Default for Terms<T, Apply, Undo> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { applied: None, undone: None, listed: None, operators: PhantomData }
+    }
 }
 
 #[inline(always)]
@@ -208,11 +230,14 @@ impl<T, Apply: Operator<T>, Undo: Operator<T>> Reducer for Seeded<T, Apply, Undo
 
     #[inline(always)]
     fn identity(&self) -> Self::Partial {
-        Terms { applied: None, undone: None, operators: PhantomData }
+        Terms::default()
     }
 
     #[inline(always)]
     fn merge(&self, mut earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
+        if let Some(listed) = later.listed.filter(|_| Self::Partial::saturates()) {
+            earlier.listed.get_or_insert_default().extend(*listed);
+        }
         include::<T, Apply>(&mut earlier.applied, later.applied);
         match Undo::PREPENDS {
             true => include::<T, Undo>(&mut earlier.undone, later.undone),
@@ -223,30 +248,57 @@ impl<T, Apply: Operator<T>, Undo: Operator<T>> Reducer for Seeded<T, Apply, Undo
 }
 
 impl<T, Apply: Operator<T>, Undo: Operator<T>> Terms<T, Apply, Undo> {
+    /// Whether `T` is a `Saturating` integer that can move both ways. Method lookup cannot tell so of a generic type,
+    /// and its name can. The compiler folds this.
+    #[inline(always)]
+    fn saturates() -> bool {
+        let (wrapper, name) = (type_name::<Saturating<u8>>(), type_name::<T>());
+        let integer = name.as_bytes().strip_prefix(&wrapper.as_bytes()[..wrapper.len() - "u8>".len()]);
+        integer.is_some_and(|integer| Undo::IS_USED || integer.first() == Some(&b'i'))
+    }
+
+    /// Lists a term that cannot be regrouped, and gives any other back.
+    #[inline(always)]
+    fn unless_listed(&mut self, term: impl Term<T>, is_for_undo: bool) -> Option<T> {
+        if !Self::saturates() {
+            return Some(term.into_term());
+        }
+        self.listed.get_or_insert_default().push((term.into_term(), is_for_undo));
+        None
+    }
+
     /// `+=` and its kin.
     #[inline(always)]
     pub fn apply(&mut self, term: impl Term<T>) {
-        include::<T, Apply>(&mut self.applied, Some(term.into_term()));
+        let term = self.unless_listed(term, false);
+        include::<T, Apply>(&mut self.applied, term);
     }
 
     /// `s = x + s` and its kin.
     #[inline(always)]
     pub fn prepend(&mut self, term: impl Term<T>) {
-        match Undo::PREPENDS {
-            true => include::<T, Undo>(&mut self.undone, Some(term.into_term())),
-            false => self.apply(term),
+        if !Undo::PREPENDS {
+            return self.apply(term);
         }
+        let term = self.unless_listed(term, true);
+        include::<T, Undo>(&mut self.undone, term);
     }
 
     /// `-=`.
     #[inline(always)]
     pub fn undo(&mut self, term: impl Term<T>) {
-        include::<T, Apply>(&mut self.undone, Some(term.into_term()));
+        let term = self.unless_listed(term, true);
+        include::<T, Apply>(&mut self.undone, term);
     }
 
     /// Brings the result into the user's variable.
     #[inline(always)]
     pub fn finish(self, variable: &mut T) {
+        if let Some(listed) = self.listed.filter(|_| Self::saturates()) {
+            for (term, is_for_undo) in *listed {
+                if is_for_undo { Undo::apply(variable, term) } else { Apply::apply(variable, term) }
+            }
+        }
         if let Some(applied) = self.applied {
             Apply::apply(variable, applied);
         }

@@ -122,6 +122,7 @@ impl<T: Bounded> Effect<T> for Scale {
 }
 
 /// The reducer, and its partial result.
+#[derive(Clone, Copy)]
 pub struct Effects<T, E>(E, PhantomData<fn() -> T>);
 
 impl<T: Bounded, E: Effect<T>> Default for Effects<T, E> {

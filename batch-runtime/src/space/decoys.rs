@@ -1,4 +1,4 @@
-//! Proof that a method in a header is the one that its name suggests.
+//! Whether a method in a header is the one that its name suggests.
 //!
 //! In dead code, the macro calls it with a decoy of the same name in scope. Method lookup meets the decoy just before
 //! the standard method, so if it finds anything else, that is the user's own.
@@ -8,8 +8,9 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use super::IntoSpace;
 use super::receiver::Kind;
-use crate::types::diverge;
+use crate::types::{Inferred, No, TypeOf, Yes, diverge};
 
 /// What a decoy returns.
 pub struct Decoy;
@@ -32,10 +33,65 @@ pub fn any<T>() -> T {
 /// Requires that lookup has found the decoy.
 pub fn found(_: impl IsDecoy) {}
 
-/// Gives the slice, and ties its type to the one that dead code has found.
-#[inline(always)]
-pub fn having<T: ?Sized, B: Deref<Target = T>>(_: Option<Kind<T>>, slice: B) -> B {
-    slice
+impl TypeOf<Decoy> {
+    /// As an inherent method, it is found before that of [`OwnResult`].
+    pub fn __batch_is_own(self) -> No {
+        No
+    }
+}
+
+/// What a method of the user's returns.
+pub trait OwnResult: Sized {
+    fn __batch_is_own(self) -> Yes {
+        Yes
+    }
+}
+
+impl<T> OwnResult for TypeOf<T> {}
+
+/// What is asked in place of a receiver that has its own method, and need not be a slice.
+type Spare = &'static mut [()];
+
+impl No {
+    pub fn unless_own<R>(&self, receiver: R) -> R {
+        receiver
+    }
+}
+
+impl Yes {
+    pub fn unless_own<R>(&self, _: R) -> Ahead<Spare> {
+        Ahead(PhantomData)
+    }
+}
+
+impl Inferred<No> {
+    /// Cuts a slice in place.
+    #[inline(always)]
+    pub fn cut<R, S, I>(
+        self,
+        receiver: R,
+        size: usize,
+        standard: impl FnOnce(R, usize) -> S,
+        _own: impl FnOnce(R, usize) -> I,
+    ) -> S {
+        standard(receiver, size)
+    }
+}
+
+impl Inferred<Yes> {
+    /// Calls the user's method, and buffers its items.
+    pub fn cut<R, N, S, I: IntoIterator>(
+        self,
+        receiver: R,
+        size: N,
+        _standard: impl FnOnce(Spare, usize) -> S,
+        own: impl FnOnce(R, N) -> I,
+    ) -> <Vec<I::Item> as IntoSpace>::Space
+    where
+        Vec<I::Item>: IntoSpace,
+    {
+        Vec::from_iter(own(receiver, size)).into_space()
+    }
 }
 
 /// One step of lookup ahead of a receiver, where a decoy can stand even if that is a slice itself.

@@ -6,7 +6,6 @@ pub mod grid;
 pub mod receiver;
 
 use crate::raw::space::Space;
-use crate::types::TypeOf;
 
 /// A value that can stand after `in`.
 #[diagnostic::on_unimplemented(
@@ -42,12 +41,4 @@ impl<T: Clone> ReadOnly for T {}
 #[inline(always)]
 pub fn read_only<S: Space<Item: ReadOnly>>(space: S) -> S {
     space
-}
-
-impl<T> TypeOf<T> {
-    /// That of the items of a header.
-    #[inline(always)]
-    pub fn of_items<S: Space<Item = T>>(_: &S) -> Self {
-        Self(std::marker::PhantomData)
-    }
 }

@@ -89,23 +89,3 @@ pub fn on_demand<'a, T: ?Sized>(name: &'static str, field: Option<&'a T>) -> Laz
 
 /// The cells of an array in an element that may not exist.
 pub struct Perhaps<C>(pub Option<C>);
-
-/// Cells that cannot be made without an array.
-pub trait NoStandIn<C> {
-    /// Panics unless they exist.
-    fn __batch_or_empty(self, name: &str) -> C;
-}
-
-impl<C> NoStandIn<C> for Perhaps<C> {
-    #[inline(always)]
-    #[track_caller]
-    fn __batch_or_empty(self, name: &str) -> C {
-        match self.0 {
-            Some(cells) => cells,
-            None => panic!(
-                "`batch!` borrows `{name}` before the loop, and the body's guard rules it out or its index is out of \
-                 bounds; move the guard around the loop"
-            ),
-        }
-    }
-}

@@ -146,6 +146,12 @@ impl Writer<'_> {
         }
         self.kernel.entry.extend(code!(let #element = #view.open(__partial);));
         self.rewrite(operand, |span| dereferenced(&element, span));
+        if let Some(own_use) = reduction.and_then(|update| update.own_use) {
+            let element = placed(&element, span);
+            self.kernel
+                .rewrites
+                .insert(own_use, quote_spanned!(ours=> __batch::Current(#element).__batch_current()));
+        }
     }
 
     fn reducer(&mut self, update: &Update, span: Span) -> TokenStream {

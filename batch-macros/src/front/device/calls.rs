@@ -57,7 +57,10 @@ impl Describer {
             (self.placeholder(&slot), companion(&call.method), &call.turbofish);
         let runtime = &self.runtime;
         let definition = quote!(#receiver.#companion #turbofish(#(#placeholders),*));
-        Ok((quote!(#definition.called_on(#runtime::Probe(#slot).is_concrete())), args))
+        Ok((
+            quote!(#definition.called_on(#runtime::Probe(#slot).is_concrete() || #runtime::Probe(#slot).is_struct())),
+            args,
+        ))
     }
 
     fn path_call(&mut self, call: &mut ExprCall) -> Result<(TokenStream, Vec<TokenStream>)> {

@@ -69,6 +69,7 @@ fn expand(mut input: DeriveInput) -> Result<TokenStream> {
                     #runtime::Argument::value(self)
                 }
             }
+            impl #generics #runtime::Struct for #name #args #bounds {}
             #[allow(unused_variables, clippy::init_numbered_fields)]
             impl #generics #runtime::Plain for #name #args #bounds {
                 fn device_type() -> #runtime::Type {

@@ -3,7 +3,6 @@
 use super::Walker;
 use crate::scan::scope::Lookup;
 use crate::scan::{Call, Definition, Mark, Mode};
-use crate::syntax::methods::Role;
 use crate::syntax::{Name, lone_ident};
 use syn::Expr;
 use syn::visit_mut::VisitMut;
@@ -24,11 +23,7 @@ impl Walker<'_> {
                 other => self.argument(other),
             }
         }
-        if Role::Signals.has(&call.method) {
-            self.note_signal(first, true);
-        }
-        self.note_loan(&call.receiver, first, false);
-        call.args.iter().for_each(|argument| self.note_loan(argument, first, true));
+        self.may_lend = true;
         if receiver.is_none() {
             self.note_call(call, first, is_statement);
         }

@@ -29,7 +29,6 @@ impl Walker<'_> {
             || label.map_or(self.context.is_in_loop, |_| self.context.labels.iter().any(same))
         {
             self.body.flow.inner_jumps.push((keyword, self.context.condition));
-            self.body.flow.jumps_far |= label.is_some();
             self.jumps += 1;
             let mut skipped = self.context.within;
             while let Some(id) = skipped {

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::parse::Options;
 use crate::parse::header::Header;
+use crate::parse::options::Usage;
 use crate::syntax::{callee_name, each_ident, is_compound_assignment, lone_ident};
 use places::one_at_a_time;
 
@@ -50,6 +51,9 @@ pub(super) struct Walker<'a> {
     after_exit: Guard,
     /// How many jumps of any kind it has passed.
     jumps: usize,
+    /// Whether the current statement makes a call, or takes a `&mut`.
+    pub(super) may_lend: bool,
+    pub(super) has_custom_reduction: bool,
     header: &'a Header,
     pub(super) known: &'a KnownLocals,
     error: Option<Error>,
@@ -71,6 +75,11 @@ impl<'a> Walker<'a> {
             context: Context { is_transparent: true, ..Context::default() },
             after_exit: Guard::default(),
             jumps: 0,
+            may_lend: false,
+            has_custom_reduction: options
+                .declared
+                .iter()
+                .any(|each| matches!(each.usage, Usage::Reduce { .. })),
             header,
             known,
             error: None,
@@ -190,14 +199,10 @@ impl<'a> Walker<'a> {
             }
             Expr::MethodCall(_) => self.method_call(expr, false),
             Expr::Call(call) => {
-                let first = self.body.marks.len();
                 self.callee(&mut call.func);
                 call.args.iter_mut().for_each(|argument| self.argument(argument));
                 // `Some(item)` only moves its argument.
-                if !callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase)) {
-                    self.note_loan(&call.func, first, false);
-                    call.args.iter().for_each(|argument| self.note_loan(argument, first, true));
-                }
+                self.may_lend |= !callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase));
             }
             Expr::If(branch) => self.conditional(branch),
             Expr::Let(test) => {
@@ -220,7 +225,7 @@ impl<'a> Walker<'a> {
                             this.depend_on(&guarded.guard);
                             this.assume(Claim::of(&guarded.guard));
                         }
-                        this.standing_alone(&mut arm.body);
+                        this.visit_expr_mut(&mut arm.body);
                     });
                     self.assume(Claim::matches(&choice.expr, &arm.pat).negated());
                 }
@@ -273,14 +278,13 @@ impl<'a> Walker<'a> {
             // In a closure, these skip the rest of it.
             Expr::Return(syn::ExprReturn { return_token, .. }) => {
                 self.body.flow.inner_jumps.push((Ident::new("return", return_token.span), self.context.condition));
-                self.body.flow.jumps_far = true;
                 visit_mut::visit_expr_mut(self, expr);
             }
             Expr::Try(question) => {
                 self.visit_expr_mut(&mut question.expr);
                 self.depend_on(&question.expr);
             }
-            Expr::Macro(call) => return self.macro_call(&mut call.mac, true),
+            Expr::Macro(call) => return self.macro_call(&mut call.mac),
             // What is evaluated at compile time names no variables.
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => {}
@@ -317,15 +321,16 @@ impl VisitMut for Walker<'_> {
                 self.context.is_transparent &= matches!(item, Item::Const(_) | Item::Static(_) | Item::Fn(_));
             }
         }
+        let may_lend = mem::take(&mut self.may_lend);
         for mut statement in mem::take(&mut block.stmts) {
-            let (loans, bound) = (self.body.flow.loans.len(), self.body.bindings.len());
+            let (first, bound) = (self.body.marks.len(), self.body.bindings.len());
             let jumps = self.jumps;
             match &mut statement {
                 Stmt::Local(local) => self.local(local),
                 Stmt::Expr(call @ Expr::MethodCall(_), semicolon) => {
                     self.method_call(call, semicolon.is_some())
                 }
-                Stmt::Expr(expr, _) => self.standing_alone(expr),
+                Stmt::Expr(expr, _) => self.visit_expr_mut(expr),
                 Stmt::Macro(call) => {
                     if let Some(mark) = self.macro_statement(&mut call.mac) {
                         statement = Stmt::Expr(mark, Some(Default::default()));
@@ -338,9 +343,10 @@ impl VisitMut for Walker<'_> {
                 self.assume(self.after_jumps(&statement));
             }
             self.note_drop(&statement);
-            block.stmts.extend(self.mark_before_loans(loans, bound).map(marks::statement));
+            block.stmts.extend(self.mark_before(first, bound).map(marks::statement));
             block.stmts.push(statement);
         }
+        self.may_lend = may_lend;
         self.close_scope(opened);
         (self.context.is_transparent, self.context.guard.test) = (is_transparent, test);
         if let Some(id) = declarations {
