@@ -130,13 +130,6 @@ fn a_hidden_method_is_reached_by_its_path_or_a_bound() {
     });
 }
 
-#[function]
-impl<T> Magnet for Leaf<T> {
-    fn pull(&self, distance: f32) -> f32 {
-        -distance
-    }
-}
-
 /// It has no `pull` of its own, and both traits.
 #[derive(Clone, Copy, Plain)]
 struct Bar<T: Copy>(T);

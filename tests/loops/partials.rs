@@ -438,7 +438,8 @@ fn an_update_of_many_steps_stays_parallel() {
     }
     same!({
         let (mut orders, mut y) = (Order::all(), vec![0; 150]);
-        let (mut groups, mut tickets, mut text, mut total) = (BTreeMap::new(), Vec::new(), String::new(), 0);
+        let mut groups = BTreeMap::<usize, Vec<usize>>::new();
+        let (mut tickets, mut text, mut total) = (Vec::new(), String::new(), 0);
         batch!(
             reduce(groups, BTreeMap::new(), merge),
             reduce(tickets, Vec::new(), |a, b| a.into_iter().chain(b).collect()),

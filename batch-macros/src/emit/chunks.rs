@@ -10,6 +10,7 @@ use syn::ExprMethodCall;
 
 use super::bounds::constant;
 use super::order::typed_only;
+use crate::syntax::path::Path;
 use crate::syntax::{code, integer_literal, on_behalf_of};
 
 /// The space of such a call.
@@ -23,10 +24,16 @@ pub(super) fn chunks(
     let [borrow, slice] = names.map(|name| Ident::new(name, span));
     let (size, is_exact, is_from_end) =
         (constant(args.first().and_then(integer_literal)), name.contains("exact"), name.starts_with('r'));
+    // Through a borrow of a variable that is a `&mut`, the items could not outlive the variable.
+    let is_named_again = !is_exclusive && Path::through(receiver, &|_| None).is_some();
+    let (parameter, elements) = match is_named_again {
+        true => (code!(_), quote_spanned!(span=> #receiver.#slice())),
+        false => (quote_spanned!(span=> __receiver), quote_spanned!(span=> __receiver.#slice())),
+    };
     let standard = match name == "windows" {
-        true => quote_spanned!(span=> __batch::windows::<_, #size>(__receiver.#slice(), __size)),
+        true => quote_spanned!(span=> __batch::windows::<_, #size>(#elements, __size)),
         false => {
-            quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(__receiver.#slice()), __size))
+            quote_spanned!(span=> __batch::chunks::<_, #size, #is_exact, #is_from_end>(__batch::space(#elements), __size))
         }
     };
     // A decoy clashes with a trait's method that takes `self` as it does, so the other kind is asked first.
@@ -43,7 +50,7 @@ pub(super) fn chunks(
         (__receiver, __size) => {
             let __is_own = __batch::Inferred::OPEN;
             #probes
-            __is_own.cut(__receiver, __size, |__receiver, __size| #standard, |__receiver, __size| __receiver.#method #turbofish(__size))
+            __is_own.cut(__receiver, __size, |#parameter, __size| #standard, |__receiver, __size| __receiver.#method #turbofish(__size))
         }
     })
 }

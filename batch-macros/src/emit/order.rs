@@ -28,7 +28,8 @@ impl Emitter<'_> {
                 Position::Moved | Position::Receiver => code!(at(&raw const #value).__batch_may_reach()),
                 Position::Target => code!(at(&raw const #value).__batch_may_write()),
                 Position::Shared => code!(of(&&#value).__batch_may_reach()),
-                Position::Returned => code!(of(&#value).__batch_may_write()),
+                Position::Returned => code!(of(&#value).__batch_may_reach()),
+                Position::Chained => code!(of(&#value).__batch_may_write()),
             };
             let probe = typed_only(code!(#access.is(__batch::TypeOf::#answer);));
             self.kernel.rewrites.entry(*statement).or_default().extend(probe);

@@ -48,8 +48,10 @@ pub enum Position {
     Moved,
     /// Under `&`.
     Shared,
-    /// What a method returns.
+    /// What a method returns, by value.
     Returned,
+    /// The same as a receiver or a target, where a lock's guard is a way to write too.
+    Chained,
     Receiver,
     /// Assigned, or under `&mut`.
     Target,

@@ -52,8 +52,7 @@ pub const MUTATIONS: Family = Family {
 const CALLS: &str = "let (calls, mut at) = (Calls::default(), 0usize);";
 const SHOW_CALLS: &str = "v.show((calls, at));";
 
-/// Effects through a shared reference, which the types do not show. Where they depend on a partial result they are
-/// written out, since one that is hidden in a function may then happen more often, as the manual says.
+/// Effects through a shared reference, which the types do not show.
 pub const ATOMICS: Family = Family {
     templates: &[
         parallel(CALLS, "@for { v.y[i] += calls.pass(e); }", SHOW_CALLS),
@@ -71,7 +70,7 @@ pub const ATOMICS: Family = Family {
     holes: &[
         ("@lazily", &["&&", "||"]),
         ("@beats", &["<", "<=", ">"]),
-        ("@count", &["calls.0.fetch_add(1, std::sync::atomic::Ordering::SeqCst)"]),
+        ("@count", &["calls.0.fetch_add(1, std::sync::atomic::Ordering::SeqCst)", "calls.count()"]),
     ],
 };
 

@@ -32,6 +32,10 @@ pub fn poll(task: &mut Task) -> bool {
 pub struct Calls(pub AtomicUsize);
 
 impl Calls {
+    pub fn count(&self) -> usize {
+        self.0.fetch_add(1, SeqCst)
+    }
+
     pub fn pass<T>(&self, value: T) -> T {
         self.0.fetch_add(1, SeqCst);
         value

@@ -433,7 +433,7 @@ impl Walk<'_, '_> {
                     false => self.call(expr, &name, given),
                 }
             }
-            Expr::MethodCall(call) => self.method_call(expr, call),
+            Expr::MethodCall(call) => self.method_call(expr, call, position),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Verbatim(tokens) => self.unknown(tokens),
             Expr::Async(_) => self.unknown(&expr.to_token_stream()),
@@ -530,7 +530,10 @@ impl Walk<'_, '_> {
         if is_input {
             let typed = if is_lent { Body::token(id).into_token_stream() } else { expr.to_token_stream() };
             // What a dependent variable was made of has been judged. Otherwise a type says more than those parts do.
-            let probe = self.probe(typed, position).filter(|_| !(value.is_untyped || is_judged));
+            let probe = self
+                .probe(typed, position)
+                .or_else(|| self.probe(Body::token(id).into_token_stream(), position));
+            let probe = probe.filter(|_| !(value.is_untyped || is_judged));
             if probe.is_some() {
                 value.inputs.clear();
             }
@@ -586,7 +589,7 @@ impl Walk<'_, '_> {
         Value { partials, inputs: (first..self.judge.inputs.len()).collect(), is_untyped: true }
     }
 
-    fn method_call(&mut self, expr: &Expr, call: &syn::ExprMethodCall) -> Value {
+    fn method_call(&mut self, expr: &Expr, call: &syn::ExprMethodCall, position: Position) -> Value {
         let name = call.method.to_string();
         let captured =
             self.body.mark_in(&call.receiver).filter(|&id| matches!(self.body.marks[id], Mark::Use(_)));
@@ -600,14 +603,15 @@ impl Walk<'_, '_> {
         }
         let mut value = self.call(expr, &name, given);
         value.is_untyped &= !Role::Consumes.has(&name);
+        let position = if position == Position::Moved { Position::Returned } else { Position::Chained };
         let has_type = call.turbofish.is_some() || !Role::ReturnsAnyType.has(&name);
         if value.partials == Partials::NONE
             && !value.inputs.is_empty()
             && !value.is_untyped
             && has_type
-            && let Some(probe) = self.probe(expr.to_token_stream(), Position::Returned)
+            && let Some(probe) = self.probe(expr.to_token_stream(), position)
         {
-            let (position, probe) = (Position::Returned, Some(probe));
+            let probe = Some(probe);
             value.inputs =
                 [self.input(Input { root: None, position, probe, is_effect: false, is_fresh: false })].into();
         }
