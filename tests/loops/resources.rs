@@ -160,10 +160,10 @@ fn large_partial_results_fit_any_worker() {
             min_batch = 1,
             for i in 0..24_usize {
                 meeting.arrive();
-                let distance = i.abs_diff(17);
+                let (distance, table) = (i.abs_diff(17), Table::marking(i));
                 if distance < least {
                     least = distance;
-                    best = Table::marking(i);
+                    best = table;
                 }
             }
         );

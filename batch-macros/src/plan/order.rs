@@ -76,6 +76,8 @@ struct Judge<'a> {
     reductions: &'a [Reduction<'a>],
     /// The reduction of each use of a partial.
     owners: &'a HashMap<MarkId, usize>,
+    /// The marks in code of which rustc is to prove that it changes nothing.
+    proved: &'a HashSet<MarkId>,
     /// What the changes to each of the body's variables depend on.
     changes: Vec<Partials>,
     /// What decides how often each inner loop, labelled block and closure runs, in the order of the body.
@@ -91,10 +93,16 @@ pub(super) fn decide<'a>(
     owners: &'a HashMap<MarkId, usize>,
 ) -> Order {
     let (body, mut known) = (nest.body, (vec![Partials::NONE; nest.body.bindings.len()], Vec::new()));
+    let skippable = reductions.iter().flat_map(|reduction| match &reduction.kind {
+        Kind::Flag { skippable, .. } | Kind::BestBy { skippable, .. } => &skippable[..],
+        _ => &[],
+    });
+    let proved = &skippable.flat_map(|(_, operand)| body.marks_within(operand)).collect();
     loop {
         let (changes, regions) = known.clone();
         let (inputs, probed, order) = Default::default();
-        let mut judge = Judge { nest, body, reductions, owners, changes, regions, inputs, probed, order };
+        let mut judge =
+            Judge { nest, body, reductions, owners, proved, changes, regions, inputs, probed, order };
         dependents::walk(&mut judge);
         judge.compare_spellings();
         if judge.order.is_certain || (&judge.changes, &judge.regions) == (&known.0, &known.1) {
@@ -163,7 +171,8 @@ impl Judge<'_> {
     }
 
     fn ask(&mut self, at: usize, partials: Partials) {
-        if self.inputs[at].probe.is_some() {
+        let Input { root, probe, .. } = &self.inputs[at];
+        if probe.is_some() && !root.is_some_and(|id| self.proved.contains(&id)) {
             self.probed.insert(at);
             self.order.reductions.extend(partials.each());
         }
