@@ -61,7 +61,7 @@ pub mod __private {
     pub use crate::array::collect::{NoArray, passed_whole};
     pub use crate::array::{cells, whole};
     pub use crate::broadcast::operand::Place;
-    pub use crate::broadcast::partial::Current;
+    pub use crate::broadcast::partial::ReadBack;
     pub use crate::index::access::{access, form, step};
     pub use crate::index::bounds::{Atom, Bounds, attempt, steps_between};
     pub use crate::index::digits::digits;
@@ -118,7 +118,7 @@ pub mod __private {
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
         pub use crate::broadcast::operand::Classify as _;
-        pub use crate::broadcast::partial::CopyCurrent as _;
+        pub use crate::broadcast::partial::CopyBack as _;
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;

@@ -16,19 +16,19 @@ pub trait Finish<T> {
 }
 
 /// The destination where it is read, on the right of `s = s + x`.
-pub struct Current<'a, T>(pub &'a mut T);
+pub struct ReadBack<'a, T>(pub &'a mut T);
 
 /// An element of an array is copied.
-pub trait CopyCurrent<T> {
+pub trait CopyBack<T> {
     /// The element.
-    fn __batch_current(self) -> T
+    fn __batch_read_back(self) -> T
     where
         T: Copy;
 }
 
-impl<T> CopyCurrent<T> for Current<'_, T> {
+impl<T> CopyBack<T> for ReadBack<'_, T> {
     #[inline(always)]
-    fn __batch_current(self) -> T
+    fn __batch_read_back(self) -> T
     where
         T: Copy,
     {
@@ -64,10 +64,10 @@ macro_rules! stands_for_the_variable {
             }
         }
 
-        impl<$($generics)*> Current<'_, $partial> {
-            /// Takes the partial, which is assigned next. As an inherent method, it is found before [`CopyCurrent`].
+        impl<$($generics)*> ReadBack<'_, $partial> {
+            /// Takes the partial, which is assigned next. As an inherent method, it is found before [`CopyBack`].
             #[inline(always)]
-            pub fn __batch_current(self) -> $partial {
+            pub fn __batch_read_back(self) -> $partial {
                 mem::take(self.0)
             }
         }

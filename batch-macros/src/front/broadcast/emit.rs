@@ -150,7 +150,7 @@ impl Writer<'_> {
             let element = placed(&element, span);
             self.kernel
                 .rewrites
-                .insert(own_use, quote_spanned!(ours=> __batch::Current(#element).__batch_current()));
+                .insert(own_use, quote_spanned!(ours=> __batch::ReadBack(#element).__batch_read_back()));
         }
     }
 
