@@ -66,10 +66,11 @@ fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
         }
         _ => false,
     };
+    let mut assignments = list.iter().filter(|(argument, _)| matches!(bare(argument), Expr::Assign(_)));
     let looks_like_fields = matches!(list.last(), Some((Expr::Lit(_), _))) || list.iter().any(is_listed);
     Role::TakesKeys.has(name_of(mac))
         || list.iter().any(is_format)
-        || (looks_like_fields && !list.iter().any(is_update))
+        || (looks_like_fields && !assignments.all(is_update))
 }
 
 fn is_key(left: &Expr) -> bool {

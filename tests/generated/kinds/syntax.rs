@@ -87,7 +87,7 @@ pub const MACROS: Family = Family {
                 "v.y[i] += twice!(e - $e);",
                 "v.y[i] += matches!(e, found if found < $e * 3) as i64;",
                 "v.y[i] += choose!(e > -$e => $e * 3; else 1);",
-                "v.y[i] += fields!(step = 3 * $e);",
+                "v.y[i] += fields!(step = 3 * $e, other = 1);",
                 "v.y[i] += vec![$e * 3; 2][1];",
             ],
         ),
