@@ -159,6 +159,12 @@ pub mod device {
     pub use batch_macros::{Plain, function};
 }
 
+#[doc = include_str!("../docs/math.md")]
+pub mod math {
+    pub use batch_math::{Float, atan2, cbrt, cos, erf, exp, exp_m1, exp2, gamma};
+    pub use batch_math::{ln, ln_1p, log2, log10, powf, sin, tan, tanh};
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/loops.md")]
 mod loops_page {}
@@ -172,6 +178,7 @@ pub mod __private {
     pub use batch_device::private as device;
     pub use batch_halo::__private as halo;
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
+    pub use batch_math::forms as math;
     pub use batch_runtime::__private::*;
 }
 
