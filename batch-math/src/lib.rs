@@ -1,8 +1,8 @@
 //! The maths functions of `batch-loops`. Use them as `batch::math`, which has the manual.
 //!
-//! They are scalar code that LLVM vectorises once it is inlined in a loop. So they have no calls, and no branch
-//! but a choice between two values. They round by adding a large number and move integers through a float's
-//! bits, since casts saturate and `round` is a call on baseline x86-64.
+//! They are scalar code that LLVM vectorises once it is inlined in a loop. So they have no tables, and no branch
+//! but a choice between two values; `trig` has the one exception. They round by adding a large number and move
+//! integers through a float's bits, since casts saturate and `round` is a call on baseline x86-64.
 
 #![forbid(unsafe_code)]
 // `any` is the source that both widths share, and each compiles it with its own `F`.
@@ -10,7 +10,6 @@
 
 mod double;
 mod single;
-mod turns;
 
 /// Whether every CPU that this build runs on has a fused multiply-add.
 const ALWAYS_FUSED: bool = cfg!(any(target_feature = "fma", target_arch = "aarch64"));

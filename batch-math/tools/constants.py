@@ -181,9 +181,9 @@ def constants(form: Format) -> Iterator[str]:
     if form.digits == 53:
         doc = "π/2. All parts but the last have exact products with an integer below 2²³."
         yield form.array("QUARTER_TURN_SHORT_PARTS", doc, pieces(form, mp.pi / 2, [26, 53, 84], 1))
-        with mp.workprec(1400):
-            words = [f"{int(2 / mp.pi * 2 ** (64 * at)) % 2**64:#021_x}" for at in range(1, 21)]
-        yield f"/// The binary places of 2/π.\npub const TWO_OVER_PI: [u64; {len(words)}] = [{', '.join(words)}];\n"
+        with mp.workprec(1300):
+            words = [f"{int(2 / mp.pi * 2 ** (128 * at)) % 2**128:#041_x}" for at in range(1, 10)]
+        yield f"/// The binary places of 2/π.\npub const TWO_OVER_PI: [u128; {len(words)}] = [{', '.join(words)}];\n"
 
 
 def main() -> None:

@@ -18,9 +18,15 @@ impl Scale {
     /// Multiplies in two steps, so that only the second can overflow, or round to a subnormal.
     #[inline(always)]
     pub fn times(self, x: F) -> F {
+        let (first, second) = self.factors();
+        x * first * second
+    }
+
+    #[inline(always)]
+    fn factors(self) -> (F, F) {
         let fields = self.0.to_bits();
         let first = fields >> 1 << PLACES;
-        x * F::from_bits(first) * F::from_bits((fields << PLACES).wrapping_sub(first))
+        (F::from_bits(first), F::from_bits((fields << PLACES).wrapping_sub(first)))
     }
 }
 
@@ -35,7 +41,9 @@ fn reduce<const FUSED: bool>(x: F, rounder: F) -> (F, F) {
 #[inline(always)]
 pub fn exp<const FUSED: bool>(x: F) -> F {
     let (rounded, r) = reduce::<FUSED>(within(x, EXP_LIMIT), TWICE_BIASED);
-    Scale(rounded).times(mul_add::<FUSED>(r * r, polynomial::<FUSED, _>(r, &EXP), r) + 1.0)
+    let excess = mul_add::<FUSED>(r * r, polynomial::<FUSED, _>(r, &EXP), r);
+    let (first, second) = Scale(rounded).factors();
+    mul_add::<FUSED>(excess, first, first) * second
 }
 
 /// e^(high + low), as a number near 1 and its scale. `low` is small unless `high` is out of range.

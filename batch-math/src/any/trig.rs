@@ -1,96 +1,87 @@
 //! Sine, cosine and tangent, from |x| = k π/2 + r.
 //!
-//! All three take the same steps up to the last, so the compiler shares them between calls with one argument.
+//! They take the same steps up to the last, so the compiler shares those between calls with one argument.
+//! Huge angles go to the standard library, lane by lane. Reducing them without a branch takes a table, whose loads
+//! would cost every angle more than the rest of the function does.
 
 use super::arithmetic::{ROUNDER, flip_sign, mul_add, polynomial, select};
 use super::constants::{COS, QUARTER_TURN_PARTS, SIN};
 use super::consts::FRAC_2_PI;
-use super::{Bits, F, MODERATE_LIMIT, reduce};
+use super::rare::rarely;
+use super::{Bits, F, MODERATE_LIMIT, repair_near_zero, subtract_turns_unfused};
 
-/// Moves the bit for half a turn to the sign's place.
+/// Moves the bit of k that is half a turn to the sign's place.
 const TO_SIGN: u32 = Bits::BITS - 2;
-
-/// An angle, as the sine and cosine of r.
-struct Angle {
-    sin: F,
-    cos: F,
-    /// It ends in the low bits of k.
-    quadrant: Bits,
-    /// It starts with the sign of x.
-    sign: Bits,
-}
-
-impl Angle {
-    #[inline(always)]
-    fn new<const FUSED: bool>(x: F, (r, quadrant): (F, Bits)) -> Self {
-        let z = r * r;
-        let sin = mul_add::<FUSED>(r * z, polynomial::<FUSED, _>(z, &SIN), r);
-        let cos = mul_add::<FUSED>(z, polynomial::<FUSED, _>(z, &COS), 1.0);
-        Self { sin, cos, quadrant, sign: x.to_bits() }
-    }
-
-    #[inline(always)]
-    fn is_odd(&self) -> bool {
-        self.quadrant & 1 != 0
-    }
-
-    #[inline(always)]
-    fn sin(self) -> F {
-        flip_sign(select(self.is_odd(), self.cos, self.sin), self.quadrant << TO_SIGN ^ self.sign)
-    }
-
-    #[inline(always)]
-    fn cos(self) -> F {
-        flip_sign(select(self.is_odd(), self.sin, self.cos), self.quadrant.wrapping_add(1) << TO_SIGN)
-    }
-
-    #[inline(always)]
-    fn tan(self) -> F {
-        let ratio = select(self.is_odd(), self.cos, self.sin) / select(self.is_odd(), self.sin, self.cos);
-        flip_sign(ratio, self.quadrant << (TO_SIGN + 1) ^ self.sign)
-    }
-}
 
 #[inline(always)]
 pub fn is_moderate(x: F) -> bool {
     x.abs() < MODERATE_LIMIT
 }
 
-/// r and the quadrant, by Cody and Waite's method.
+/// The moderate forms give NaN for what is not finite, as they should.
 #[inline(always)]
-fn reduce_moderate<const FUSED: bool>(x: F) -> (F, Bits) {
+fn is_huge(x: F) -> bool {
+    (x.abs() >= MODERATE_LIMIT) & (x.abs() < F::INFINITY)
+}
+
+/// The sine and cosine of |x|, but for their signs, and a word that ends in k. The reduction is Cody and Waite's.
+#[inline(always)]
+fn unsigned<const FUSED: bool>(x: F) -> (F, F, Bits) {
     let rounded = mul_add::<FUSED>(x.abs(), FRAC_2_PI, ROUNDER);
     let k = rounded - ROUNDER;
     let [a, b, c] = QUARTER_TURN_PARTS;
     let r = if FUSED {
         k.mul_add(-c, k.mul_add(-b, k.mul_add(-a, x.abs())))
     } else {
-        reduce::subtract_unfused(x.abs(), k)
+        subtract_turns_unfused(x.abs(), k)
     };
-    (r, rounded.to_bits())
+
+    let z = r * r;
+    let sin = mul_add::<FUSED>(r * z, polynomial::<FUSED, _>(z, &SIN), r);
+    let cos = mul_add::<FUSED>(z, polynomial::<FUSED, _>(z, &COS), 1.0);
+    let is_odd = rounded.to_bits() & 1 != 0;
+    (select(is_odd, cos, sin), select(is_odd, sin, cos), rounded.to_bits())
 }
 
-/// Both reductions always run, since a branch around a table's loads would stop the vectoriser.
 #[inline(always)]
-fn reduce_any<const FUSED: bool>(x: F) -> (F, Bits) {
-    let (moderate, huge) = (reduce_moderate::<FUSED>(x), reduce::huge::<FUSED>(x.abs()));
-    (select(is_moderate(x), moderate.0, huge.0), select(is_moderate(x), moderate.1, huge.1))
+pub fn sin_moderate<const FUSED: bool>(x: F) -> F {
+    let (sin, _, k) = unsigned::<FUSED>(x);
+    flip_sign(sin, k << TO_SIGN ^ x.to_bits())
 }
 
-macro_rules! functions {
-    ($($name:ident = $reduce:ident, $last:ident;)*) => {$(
-        #[inline(always)]
-        pub fn $name<const FUSED: bool>(x: F) -> F {
-            Angle::new::<FUSED>(x, $reduce::<FUSED>(x)).$last()
-        }
-    )*};
+#[inline(always)]
+pub fn cos_moderate<const FUSED: bool>(x: F) -> F {
+    let (_, cos, k) = unsigned::<FUSED>(x);
+    flip_sign(cos, k.wrapping_add(1) << TO_SIGN)
 }
 
-functions! {
-    sin = reduce_any, sin;
-    cos = reduce_any, cos;
-    tan = reduce_any, tan;
-    sin_moderate = reduce_moderate, sin;
-    cos_moderate = reduce_moderate, cos;
-    tan_moderate = reduce_moderate, tan;
+#[inline(always)]
+pub fn tan_moderate<const FUSED: bool>(x: F) -> F {
+    let (sin, cos, k) = unsigned::<FUSED>(x);
+    flip_sign(sin / cos, k << (TO_SIGN + 1) ^ x.to_bits())
+}
+
+#[inline(always)]
+fn huge(x: F, standard: impl FnOnce(F) -> F) -> F {
+    repair_near_zero(x, || rarely::<1>(x, standard(x)))
+}
+
+#[inline(always)]
+pub fn sin<const FUSED: bool>(x: F) -> F {
+    let moderate = sin_moderate::<FUSED>(x);
+    if is_huge(x) { huge(x, F::sin) } else { moderate }
+}
+
+#[inline(always)]
+pub fn cos<const FUSED: bool>(x: F) -> F {
+    let moderate = cos_moderate::<FUSED>(x);
+    if is_huge(x) { huge(x, F::cos) } else { moderate }
+}
+
+/// The standard `tan` is not an intrinsic, so it would keep the whole loop scalar.
+#[inline(always)]
+pub fn tan<const FUSED: bool>(x: F) -> F {
+    let moderate = (sin_moderate::<FUSED>(x), cos_moderate::<FUSED>(x));
+    let (sin, cos) = if is_huge(x) { (huge(x, F::sin), huge(x, F::cos)) } else { moderate };
+    sin / cos
 }

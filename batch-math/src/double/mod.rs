@@ -2,10 +2,12 @@
 
 use std::f64::consts;
 
+use self::near_zero::repair_near_zero;
+
 #[path = "../any/mod.rs"]
 pub mod any;
 pub mod constants;
-mod reduce;
+mod near_zero;
 
 type F = f64;
 type Bits = u64;
@@ -18,5 +20,12 @@ const EXP2_LIMIT: F = 1100.0;
 const ERF_LIMIT: F = 6.0;
 /// Past this size, `gamma` is zero or infinite.
 const GAMMA_LIMIT: F = 200.0;
-/// Angles below this need no table.
+/// Angles below this keep their digits when a few parts of π/2 are taken from them.
 const MODERATE_LIMIT: F = 8_388_608.0;
+
+/// `x - k π/2` without fusing, for a moderate `x`.
+#[inline(always)]
+fn subtract_turns_unfused(x: f64, k: f64) -> f64 {
+    let [a, b, c, d] = constants::QUARTER_TURN_SHORT_PARTS;
+    x - k * a - k * b - k * c - k * d
+}
