@@ -21,10 +21,10 @@ pub fn mul_add<const FUSED: bool>(a: F, b: F, c: F) -> F {
     if FUSED { a.mul_add(b, c) } else { a * b + c }
 }
 
-/// A choice between values that are both computed, so that nothing is left under a branch.
+/// A choice between values that are both computed, which the compiler will not turn into a branch.
 #[inline(always)]
 pub fn select<T>(condition: bool, yes: T, no: T) -> T {
-    if condition { yes } else { no }
+    std::hint::select_unpredictable(condition, yes, no)
 }
 
 /// Unlike `min`, this keeps a NaN, and is one instruction on x86.

@@ -19,6 +19,6 @@ pub use self::ln::{ln, ln_1p, log2, log10};
 pub use self::pow::powf;
 pub use self::trig::{cos, cos_moderate, is_moderate, sin, sin_moderate, tan, tan_moderate};
 use super::{
-    Bits, ERF_LIMIT, EXP_LIMIT, EXP2_LIMIT, F, GAMMA_LIMIT, MODERATE_LIMIT, constants, consts,
-    repair_near_zero, subtract_turns_unfused,
+    Bits, ERF_LIMIT, EXP_LIMIT, EXP2_LIMIT, F, GAMMA_LIMIT, MODERATE_LIMIT, constants, consts, huge_both,
+    huge_one, subtract_turns_unfused,
 };

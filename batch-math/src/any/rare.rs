@@ -7,12 +7,20 @@
 
 use super::{Bits, F};
 
-/// Returns `value`, which a vectorised loop computes only in the lanes that get here. |`x`| must be 2 or more.
+/// Returns `values`, which a vectorised loop computes only in the lanes that get here. |`x`| must be 2 or more.
 ///
-/// The other lanes hold rubbish, which may be subnormal and so slow. Choose before doing arithmetic on the result.
+/// The other lanes hold rubbish, which may be subnormal and so slow. Choose before doing arithmetic on the results.
 #[inline(always)]
-pub fn rarely<const BIT: u32>(x: F, value: F) -> F {
-    // This is 1, by the exponent's top bit. Each `BIT` spells it differently, since a shared step stays outside.
-    let one = (x.to_bits() >> (Bits::BITS - 2 - BIT) & 1 << BIT) ^ (1 << BIT | 1);
-    F::from_bits(value.to_bits() / one)
+pub fn rarely<const N: usize>(x: F, mut values: [F; N]) -> [F; N] {
+    // With nothing between them, the divisions share one test of each lane.
+    let mut words = [0; N];
+    for at in 0..N {
+        // This is 1, by the exponent's top bit. Each is spelt differently, since a shared step stays outside.
+        let one = (x.to_bits() >> (Bits::BITS as usize - 3 - at) & 2 << at) ^ (2 << at | 1);
+        words[at] = values[at].to_bits() / one;
+    }
+    for at in 0..N {
+        values[at] = F::from_bits(words[at]);
+    }
+    values
 }

@@ -7,8 +7,7 @@
 use super::arithmetic::{ROUNDER, flip_sign, mul_add, polynomial, select};
 use super::constants::{COS, QUARTER_TURN_PARTS, SIN};
 use super::consts::FRAC_2_PI;
-use super::rare::rarely;
-use super::{Bits, F, MODERATE_LIMIT, repair_near_zero, subtract_turns_unfused};
+use super::{Bits, F, MODERATE_LIMIT, huge_both, huge_one, subtract_turns_unfused};
 
 /// Moves the bit of k that is half a turn to the sign's place.
 const TO_SIGN: u32 = Bits::BITS - 2;
@@ -62,26 +61,21 @@ pub fn tan_moderate<const FUSED: bool>(x: F) -> F {
 }
 
 #[inline(always)]
-fn huge(x: F, standard: impl FnOnce(F) -> F) -> F {
-    repair_near_zero(x, || rarely::<1>(x, standard(x)))
-}
-
-#[inline(always)]
 pub fn sin<const FUSED: bool>(x: F) -> F {
     let moderate = sin_moderate::<FUSED>(x);
-    if is_huge(x) { huge(x, F::sin) } else { moderate }
+    if is_huge(x) { huge_one(x, x.sin()) } else { moderate }
 }
 
 #[inline(always)]
 pub fn cos<const FUSED: bool>(x: F) -> F {
     let moderate = cos_moderate::<FUSED>(x);
-    if is_huge(x) { huge(x, F::cos) } else { moderate }
+    if is_huge(x) { huge_one(x, x.cos()) } else { moderate }
 }
 
 /// The standard `tan` is not an intrinsic, so it would keep the whole loop scalar.
 #[inline(always)]
 pub fn tan<const FUSED: bool>(x: F) -> F {
-    let moderate = (sin_moderate::<FUSED>(x), cos_moderate::<FUSED>(x));
-    let (sin, cos) = if is_huge(x) { (huge(x, F::sin), huge(x, F::cos)) } else { moderate };
+    let moderate = [sin_moderate::<FUSED>(x), cos_moderate::<FUSED>(x)];
+    let [sin, cos] = if is_huge(x) { huge_both(x, [x.sin(), x.cos()]) } else { moderate };
     sin / cos
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use self::near_zero::repair_near_zero;
+use self::near_zero::{huge_both, huge_one};
 
 #[path = "../any/mod.rs"]
 pub mod any;

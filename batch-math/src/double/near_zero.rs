@@ -13,10 +13,20 @@ const TINY: i32 = 40;
 
 /// The standard sine or cosine of a huge `x`, with a better size if it is tiny.
 #[inline(always)]
-pub fn repair_near_zero(x: f64, standard: impl FnOnce() -> f64) -> f64 {
-    // In this order, both share one test of each lane.
-    let remainder = rarely::<2>(x, tiny_remainder(x));
-    let value = standard();
+pub fn huge_one(x: f64, standard: f64) -> f64 {
+    let [remainder, value] = rarely(x, [tiny_remainder(x), standard]);
+    repair(value, remainder)
+}
+
+/// Both of them, likewise.
+#[inline(always)]
+pub fn huge_both(x: f64, [sin, cos]: [f64; 2]) -> [f64; 2] {
+    let [remainder, sin, cos] = rarely(x, [tiny_remainder(x), sin, cos]);
+    [repair(sin, remainder), repair(cos, remainder)]
+}
+
+#[inline(always)]
+fn repair(value: f64, remainder: f64) -> f64 {
     select(value.abs() < power_of_two(-TINY), remainder.copysign(value), value)
 }
 

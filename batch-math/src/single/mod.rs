@@ -22,8 +22,13 @@ fn subtract_turns_unfused(x: f32, k: f32) -> f32 {
     (f64::from(x) - f64::from(k) * a - f64::from(k) * (b + c)) as f32
 }
 
-/// Libraries reduce an `f32` angle with digits to spare, so there is nothing to repair.
+/// The standard sine or cosine of a huge `x`. Libraries reduce an `f32` with digits to spare.
 #[inline(always)]
-fn repair_near_zero(_x: f32, standard: impl FnOnce() -> f32) -> f32 {
-    standard()
+fn huge_one(x: f32, standard: f32) -> f32 {
+    any::rare::rarely(x, [standard])[0]
+}
+
+#[inline(always)]
+fn huge_both(x: f32, standard: [f32; 2]) -> [f32; 2] {
+    any::rare::rarely(x, standard)
 }
