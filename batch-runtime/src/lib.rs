@@ -129,7 +129,9 @@ pub mod __private {
         pub use crate::view::checked::Unchecked as _;
         pub use crate::view::deferred::{AlreadyForced as _, NoStandIn as _};
         pub use crate::view::fields::OwnFields as _;
-        pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
+        pub use crate::view::indexed::{
+            FoundElement as _, NoRowToLoad as _, NotRowMajor as _, OtherRead as _,
+        };
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
     }

@@ -31,6 +31,7 @@ mod reproducible;
 mod resources;
 mod scatter;
 mod segments;
+mod short;
 mod spellings;
 mod syntax;
 mod term_order;

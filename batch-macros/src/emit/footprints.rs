@@ -124,6 +124,7 @@ impl Emitter<'_> {
                 const ONLY_UPDATES: __batch::bool = true;
             )
         });
+        let mutable = fields.map(|_| code!(mut));
         self.kernel.borrows.extend(code! {
             enum #known {}
             impl __batch::Literals for #known {
@@ -138,11 +139,11 @@ impl Emitter<'_> {
                 const FREE_AXES: &'static [__batch::bool] = &[#(#free_axes),*];
                 type Accesses = #listed;
             }
-            let mut #view = __batch::footprints::<#group, #known, _, _, _, _, _>(#cells, [#(#accesses),*]) #cut;
+            let #mutable #view = __batch::footprints::<#group, #known, _, _, _, _, _>(#cells, [#(#accesses),*]) #cut;
         });
         match fields {
             Some(fields) => self.lend_fields(array, &view, fields),
-            None => self.lend_whole(&view),
+            None => self.lend_whole(&view, code!(#view)),
         }
         for (site, &number) in array.accesses.iter().zip(numbers) {
             let is_mutable = site.writes || (number < writes && site.may_change(self.body));

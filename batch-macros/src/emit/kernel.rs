@@ -25,6 +25,8 @@ pub struct Kernel {
     pub variables: (usize, TokenStream),
     /// A name in the kernel and a value outside it, for each argument, `local` and reduction.
     arguments: Vec<(TokenStream, TokenStream)>,
+    /// Arguments that only save time. They come last, where a long list is no longer passed as parameters.
+    spare_arguments: Vec<(TokenStream, TokenStream)>,
     pub locals: Vec<(TokenStream, TokenStream)>,
     pub ordered: Vec<(Ident, TokenStream)>,
     pub grouped: Vec<(Ident, TokenStream)>,
@@ -40,6 +42,8 @@ pub struct Kernel {
     pub rewrites: HashMap<MarkId, TokenStream>,
     /// Conditions, of which any makes the loop run in order.
     pub in_order: Vec<TokenStream>,
+    /// Whether the body is only arithmetic, with no loop.
+    pub is_light: bool,
     /// The `Site` to use in place of the loop's own.
     pub site: Option<TokenStream>,
     names: HashMap<String, usize>,
@@ -73,14 +77,23 @@ impl Kernel {
         view
     }
 
+    /// Passes the elements of an indexed argument as a slice too, if its type allows. Returns the name of that view.
+    pub fn row_major(&mut self, indexed: &Ident) -> Ident {
+        let view = invented(format!("__elements{}", self.spare_arguments.len()));
+        self.borrows.extend(code!(let #view = #indexed.__batch_row_major();));
+        self.spare_arguments.push((code!(#view), code!(#view)));
+        view
+    }
+
     /// The statements that take the kernel's `__views` apart, and the values of the arguments.
     pub fn arguments(&self) -> (TokenStream, TokenStream) {
         let mut splits = Vec::new();
-        let (whole, values) = tuples(&self.arguments, &mut |pattern| {
-            let name = invented(format!("__views{}", splits.len()));
-            splits.push(code!(let #pattern = #name.split();));
-            code!(#name)
-        });
+        let (whole, values) =
+            tuples(&[&self.arguments[..], &self.spare_arguments].concat(), &mut |pattern| {
+                let name = invented(format!("__views{}", splits.len()));
+                splits.push(code!(let #pattern = #name.split();));
+                code!(#name)
+            });
         splits.reverse();
         (code!(let #whole = __views; #(#splits)*), values)
     }
@@ -110,8 +123,8 @@ impl Kernel {
         let (grouped, grouped_reducers) = lists(&self.grouped);
         let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
-        let in_order = &self.in_order;
-        let run = quote_spanned!(on_behalf_of(span)=> __loop.run(#site, __options #(.in_order(#in_order))*));
+        let (in_order, is_light) = (&self.in_order, self.is_light);
+        let run = quote_spanned!(on_behalf_of(span)=> __loop.run::<#is_light>(#site, __options #(.in_order(#in_order))*));
         let mut iteration = Group::new(
             Delimiter::Brace,
             code! {

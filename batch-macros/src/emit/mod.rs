@@ -62,6 +62,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     let body = plan.nest.algebra.body;
     let mut emitter = Emitter { plan, body, outside: Outside::new(plan), kernel: Kernel::default() };
     emitter.kernel.site.clone_from(&plan.nest.options.site);
+    emitter.kernel.is_light = only_calls(body, Role::Light);
     emitter.preamble();
     emitter.scratch();
     emitter.exposures();
@@ -109,11 +110,13 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
 /// The calls that tell the options what the body calls: whether a reduction's is certainly cheap, and whether it may
 /// leave the kernel's vector code.
 pub fn weight(body: &Body, reduces: bool) -> TokenStream {
-    let calls_only =
-        |role: Role| !body.has_loops() && calls_only(body.source(&body.block), &|name| role.has(name));
-    let light = (reduces && calls_only(Role::Light)).then(|| code!(.light()));
-    let calling = (!calls_only(Role::Inlined)).then(|| code!(.calling()));
+    let light = (reduces && only_calls(body, Role::Light)).then(|| code!(.light()));
+    let calling = (!only_calls(body, Role::Inlined)).then(|| code!(.calling()));
     code!(#light #calling)
+}
+
+fn only_calls(body: &Body, role: Role) -> bool {
+    !body.has_loops() && calls_only(body.source(&body.block), &|name| role.has(name))
 }
 
 /// Brings the runtime into scope, as `__batch`.

@@ -9,7 +9,7 @@ use super::Emitter;
 use super::kernel::{Kernel, placed, shown_at};
 use super::order::typed_only;
 use super::proofs::{path_to, through_proof};
-use crate::nest::levels::levels;
+use crate::nest::levels::{Brackets, levels};
 use crate::nest::places::Occurrence;
 use crate::plan::reads::Read;
 use crate::scan::{MarkId, Mode, Use};
@@ -74,6 +74,7 @@ impl Emitter<'_> {
             }
             // In a pattern, so that rustc does not suggest giving our name a type.
             self.kernel.entry.extend(code!(let (#name, ()) = (#view.get(), ()); let _ = #name;));
+            let mut row_major = None;
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
                 let (span, mut taken) = (place.root.span(), each.taken);
@@ -96,6 +97,15 @@ impl Emitter<'_> {
                                 let axis = axes.next();
                                 code!(#view.index::<#path, #axis, _>(__point))
                             });
+                            if taken == each.taken && !matches!(level.brackets, Brackets::One) {
+                                let elements = row_major.get_or_insert_with(|| self.kernel.row_major(&view));
+                                let (element, point) =
+                                    (code!(#elements.__batch_element::<#path, _>), code!(__point));
+                                value = parenthesised(
+                                    quote_spanned!(on_behalf_of(span)=> *#element(&#value, #point)),
+                                    span,
+                                );
+                            }
                             taken = level.end;
                         }
                     }

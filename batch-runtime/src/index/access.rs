@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::affine::{Affine, Pairs};
 use super::bounds::Bounds;
-use super::extent::{Extent, MAX_AXES};
+use super::extent::{Extent, MAX_AXES, Progression};
 use super::footprint::Footprint;
+use super::int::DYNAMIC;
 use super::interval::Interval;
 use super::sum::{MAX_TERMS, Multiple};
 
@@ -50,6 +51,19 @@ pub struct Access<const R: usize, const D: usize, const H: usize> {
     /// Whether its footprint is clear of all that other iterations write.
     pub(crate) is_proven: bool,
     pub(crate) row: Option<RowSpan<D, H>>,
+}
+
+/// What a kernel needs of a fitted [`Access`], to see that an index is in its footprint.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline<const R: usize, const D: usize, const H: usize> {
+    /// For each axis.
+    pub(crate) strides: [[i64; D]; R],
+    pub(crate) lows: [i64; R],
+    pub(crate) widths: [i64; R],
+    /// For each step.
+    pub(crate) step_strides: [i64; H],
+    pub(crate) firsts: [i64; H],
+    pub(crate) counts: [i64; H],
 }
 
 /// Cuts the tiles of a flat matrix off at the end of their row, where the last would reach into the next row.
@@ -99,6 +113,27 @@ pub fn access<const R: usize, const D: usize, const H: usize>(
 }
 
 impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
+    #[inline(always)]
+    pub(crate) fn outline(&self) -> Outline<R, D, H> {
+        let mut outline = Outline {
+            strides: [[0; D]; R],
+            lows: [0; R],
+            widths: [0; R],
+            step_strides: [0; H],
+            firsts: [0; H],
+            counts: [0; H],
+        };
+        for axis in 0..R {
+            let Form { strides, low, width, .. } = self.forms[axis];
+            (outline.strides[axis], outline.lows[axis], outline.widths[axis]) = (strides, low, width);
+        }
+        for at in 0..H {
+            let Step { stride, first, count, .. } = self.steps[at];
+            (outline.step_strides[at], outline.firsts[at], outline.counts[at]) = (stride, first, count);
+        }
+        outline
+    }
+
     /// Describes the same indices by a counter that is `origin` less.
     pub(crate) fn count_from(&mut self, counter: usize, origin: i64) {
         for form in &mut self.forms {
@@ -121,6 +156,35 @@ impl<const R: usize, const D: usize, const H: usize> Access<R, D, H> {
         }
         self.settle::<false>(extent);
         self.steps.iter().all(|step| is_near(step.stride, step.first.into()))
+    }
+
+    /// Whether its numbers are those of the usual loop: small, and with nothing empty or running backwards. Where the
+    /// compiler knows that, most of a proof folds away. `literals` are those of its forms.
+    #[inline(always)]
+    pub(crate) fn is_usual(&self, extent: &Extent, literals: &[i64]) -> bool {
+        let is_from = |least: i64, number: i64| (least..ORDINARY / 2).contains(&number);
+        for counter in 0..D {
+            let Progression { first, count, .. } = extent.axes[counter];
+            if !(is_from(0, first) && is_from(2, count as i64)) {
+                return false;
+            }
+            for axis in 0..R {
+                let is_dynamic = literals[axis * (D + 2) + counter] == DYNAMIC;
+                if is_dynamic && !is_from(1, self.forms[axis].strides[counter]) {
+                    return false;
+                }
+            }
+        }
+        for at in 0..H {
+            let Step { stride, values: Bounds { low: Some(low), high: Some(high) }, .. } = self.steps[at]
+            else {
+                return false;
+            };
+            if !(is_from(0, stride) && is_from(-ORDINARY, low) && is_from(low, high)) {
+                return false;
+            }
+        }
+        true
     }
 
     /// As [`Self::fit`], with no division and no wide product. Returns false, having done nothing, unless every

@@ -9,12 +9,39 @@ use super::extent::Extent;
 use super::int::DYNAMIC;
 
 /// Fits and proves every access. Returns whether all agree with the literals, and need no other check.
-///
-/// Short loops feel this call, so the usual layout is settled inline, where most of its numbers are constants.
 #[inline(always)]
 #[track_caller]
 pub(crate) fn prove<const R: usize, const D: usize, const H: usize>(
     name: &str,
+    accesses: &mut [Access<R, D, H>],
+    extent: &Extent,
+    literals: (&[i64], &[usize]),
+) -> bool {
+    prove_quickly(accesses, extent, literals)
+        || prove_by_search(name, accesses, extent) && are_as_written(accesses, literals.0)
+}
+
+/// Whether [`prove_quickly`] is worth trying inline.
+#[inline(always)]
+pub(crate) fn are_usual<const R: usize, const D: usize, const H: usize>(
+    accesses: &[Access<R, D, H>],
+    extent: &Extent,
+    forms: &[i64],
+) -> bool {
+    for at in 0..accesses.len() {
+        if !accesses[at].is_usual(extent, &forms[at * R * (D + 2)..]) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Returns true only where [`prove`] would, with every access proved.
+///
+/// Short loops feel this call, so the usual layout is settled inline, where most of its numbers are constants.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn prove_quickly<const R: usize, const D: usize, const H: usize>(
     accesses: &mut [Access<R, D, H>],
     extent: &Extent,
     (forms, step_axes): (&[i64], &[usize]),
@@ -25,11 +52,7 @@ pub(crate) fn prove<const R: usize, const D: usize, const H: usize>(
             assert!(accesses[at].steps[step].axis == axis && axis < R);
         }
     }
-    if extent.rank == D && prove_nested(accesses, extent) {
-        return are_as_written(accesses, forms);
-    }
-    // A copy, so that the usual way keeps the extent in registers.
-    prove_by_search(name, accesses, &{ *extent }) && are_as_written(accesses, forms)
+    extent.rank == D && prove_nested(accesses, extent) && are_as_written(accesses, forms)
 }
 
 /// Succeeds if all accesses have the same nested strides, and numbers of an ordinary size.

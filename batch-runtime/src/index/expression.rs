@@ -31,7 +31,7 @@ impl Reach {
     /// Itself, if it is also what the user's arithmetic gives.
     #[inline(always)]
     pub(crate) fn unwrapped(self) -> Option<Self> {
-        (self.values.hull(self.of_type) == self.of_type).then_some(self)
+        (self.values.low >= self.of_type.low && self.values.high <= self.of_type.high).then_some(self)
     }
 }
 

@@ -73,6 +73,13 @@ impl Interval {
     /// A product.
     #[inline(always)]
     pub fn times(self, other: Self) -> Option<Self> {
+        if self.low >= 0 && other.low >= 0 {
+            // The lower product is no larger, so it fits too.
+            return Some(Self {
+                high: self.high.checked_mul(other.high)?,
+                low: self.low.wrapping_mul(other.low),
+            });
+        }
         Some(self.scaled(other.low)?.hull(self.scaled(other.high)?))
     }
 
@@ -86,6 +93,6 @@ impl Interval {
     /// Whether all its values are among the `len` from `first`.
     #[inline(always)]
     pub fn is_within(self, first: i64, len: u64) -> bool {
-        self.low >= first && self.high.abs_diff(first) < len
+        self.low >= first && (self.high.wrapping_sub(first) as u64) < len
     }
 }

@@ -13,6 +13,8 @@ pub enum Checks {
     /// Only those that the macro could not write out.
     #[default]
     Unlisted,
+    /// The same, but arrays with strides may have any layout. Otherwise they are taken to have the usual one.
+    Strides,
     /// Also those that are not [`Listed::IS_SURE`].
     Doubtful,
     /// Every one.
@@ -233,7 +235,11 @@ impl<A: Accesses, B: Accesses> Accesses for (A, B) {
 
     #[inline(always)]
     fn checks(prover: &mut impl Prover, ranges: Ranges<'_>, absent: Slots) -> Checks {
-        A::checks(prover, ranges, absent).max(B::checks(prover, ranges, absent))
+        // Leaving early lets the compiler use what one proof has found in the next.
+        match A::checks(prover, ranges, absent) {
+            Checks::All => Checks::All,
+            first => first.max(B::checks(prover, ranges, absent)),
+        }
     }
 }
 

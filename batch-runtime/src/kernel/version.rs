@@ -9,6 +9,8 @@ pub enum Version {
     Baseline,
     /// With [`Checks::Doubtful`].
     PartlyChecked,
+    /// With [`Checks::Strides`].
+    Strided,
     /// With [`Checks::Unlisted`].
     Proved,
     /// The same, for AVX-512.
@@ -21,6 +23,7 @@ impl Version {
     pub(crate) fn choose(checks: Checks, makes_calls: bool) -> Self {
         let allowed = match checks {
             Checks::Unlisted => Self::Widest,
+            Checks::Strides => Self::Strided,
             Checks::Doubtful => Self::PartlyChecked,
             Checks::All => Self::Baseline,
         };
@@ -58,12 +61,19 @@ mod cpu {
 
     #[inline(always)]
     pub(super) fn best(makes_calls: bool) -> Version {
-        let known = VECTORS.load(Relaxed);
-        match if known == UNKNOWN { detect(AVX512) } else { known } {
-            SSE2 => Version::Baseline,
-            AVX2 => Version::Proved,
-            SLOWING_AVX512 if makes_calls => Version::Proved,
-            _ => Version::Widest,
+        let mut vectors = VECTORS.load(Relaxed);
+        if vectors < AVX2 {
+            if vectors == UNKNOWN {
+                vectors = detect(AVX512);
+            }
+            if vectors < AVX2 {
+                return Version::Baseline;
+            }
+        }
+        if vectors >= if makes_calls { AVX512 } else { SLOWING_AVX512 } {
+            Version::Widest
+        } else {
+            Version::Proved
         }
     }
 

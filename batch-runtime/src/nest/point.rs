@@ -37,9 +37,15 @@ impl<const V: usize> Point<'_, V> {
     /// The indices of an access, if the proof before the loop covers them.
     #[inline(always)]
     pub(crate) fn proved<L: Listed>(&self) -> Option<[i64; MAX_AXES]> {
-        let is_trusted = self.checks == Checks::Unlisted || (self.checks == Checks::Doubtful && L::IS_SURE);
+        let is_trusted = self.checks <= Checks::Strides || (self.checks == Checks::Doubtful && L::IS_SURE);
         let is_present = (L::Indices::USES | L::Steps::USES) & !self.present == 0;
         if is_trusted && is_present { Some(listed::values::<L::Indices>(&self.values)) } else { None }
+    }
+
+    /// Whether no argument has asked for [`Checks::Strides`], or for more.
+    #[inline(always)]
+    pub(crate) fn has_usual_layouts(&self) -> bool {
+        self.checks == Checks::Unlisted
     }
 
     /// Shows the compiler the value of a constant.

@@ -37,8 +37,9 @@ impl<const GROUP: usize, const AXIS: usize> Variable for Counter<GROUP, AXIS> {
         let (of_type, extent) = (S::type_of_counter(GROUP, AXIS)?, space.extent_of(GROUP));
         let counter = extent.axes[..extent.rank].get(AXIS)?;
         let length = i64::try_from(counter.count.checked_sub(1)?).ok()?.checked_mul(counter.step)?;
-        Reach { values: Interval::between(counter.first, counter.first.checked_add(length)?), of_type }
-            .unwrapped()
+        let (first, last) = (counter.first, counter.first.checked_add(length)?);
+        let (low, high) = if counter.step < 0 { (last, first) } else { (first, last) };
+        Reach { values: Interval { low, high }, of_type }.unwrapped()
     }
 }
 

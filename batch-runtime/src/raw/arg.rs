@@ -34,12 +34,21 @@ pub unsafe trait Arg {
     const IS_WIDE: bool = true;
     /// Whether `checks` may give [`Checks::Doubtful`], so that a kernel for that is worth compiling.
     const HAS_DOUBT: bool = false;
+    /// Likewise for [`Checks::Strides`].
+    const HAS_STRIDES: bool = false;
+    /// Whether `prepare` may ask for `search_further`.
+    const MAY_SEARCH: bool = false;
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]
     fn prepare<S: Space>(&mut self, _space: &S, _needs: &mut Needs) {}
 
-    /// The checks that it needs in the kernel. It is asked after `prepare`, of the nest over the same space.
+    /// Does the slow part of `prepare`, if any argument has asked for that. Apart, it leaves the usual call free
+    /// of anything that takes the argument's address.
+    #[inline(always)]
+    fn search_further<S: Space>(&mut self, _space: &S) {}
+
+    /// The checks that it needs in the kernel. It is asked after those two, of the nest over the same space.
     #[inline(always)]
     fn checks<N: Variables, const V: usize>(&mut self, _nest: &Measured<N, V>) -> Checks {
         Checks::Unlisted
@@ -54,6 +63,17 @@ pub unsafe trait Arg {
     /// `prepare` and `cut` saw this space and this chunk, which is not empty and is lent once. The view is
     /// dropped before the argument is moved, cut again or dropped.
     unsafe fn lend<S: Space>(&self, space: &S, chunk: &Chunk) -> (Self::Direct, Self::Side);
+
+    /// As `lend`, with no need for the argument to be in memory.
+    ///
+    /// # Safety
+    ///
+    /// As for `lend`. If it `MAY_SEARCH`, it has not asked to, and the view is for a kernel with proofs.
+    #[inline(always)]
+    unsafe fn lend_proved<S: Space>(&self, space: &S, chunk: &Chunk) -> (Self::Direct, Self::Side) {
+        // SAFETY: the caller's promise.
+        unsafe { self.lend(space, chunk) }
+    }
 
     /// Puts together what `lend` returned.
     fn view(direct: Self::Direct, side: Self::Side) -> Self::View;

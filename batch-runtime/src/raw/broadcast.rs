@@ -105,7 +105,7 @@ where
                 Flow::Next
             },
         );
-        whole.run(site, options).1
+        whole.run::<false>(site, options).1
     }
 }
 

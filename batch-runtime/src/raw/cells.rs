@@ -29,6 +29,14 @@ pub unsafe trait Cells {
     const IS_ROOT: bool = false;
     /// Whether the outermost slice holds only the headers of rows, which the loop never changes.
     const ROOT_IS_FROZEN: bool = false;
+    /// Whether `is_adjacent_along` may say no.
+    const HAS_STRIDES: bool = false;
+
+    /// Whether neighbours on an axis are adjacent, where only a stride tells.
+    #[inline(always)]
+    fn is_adjacent_along(&self, _axis: usize) -> bool {
+        true
+    }
 
     /// The bytes of the outermost slice.
     #[inline(always)]
@@ -228,6 +236,12 @@ impl<'a, A: Array<Element: Send + 'a>> Storage<'a> for A {
 unsafe impl<T, I: Int> Cells for Strided<'_, T, I> {
     type Element = T;
     type Index = I;
+    const HAS_STRIDES: bool = true;
+
+    #[inline(always)]
+    fn is_adjacent_along(&self, axis: usize) -> bool {
+        self.axes[axis].step == 1
+    }
 
     #[inline(always)]
     unsafe fn alias(&self, _: Option<NonNull<u8>>) -> Self {

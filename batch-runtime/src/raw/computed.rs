@@ -114,6 +114,7 @@ macro_rules! points {
             type Cursor = Odometer<$rank>;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
+            const HAS_ROWS: bool = true;
 
             #[inline(always)]
             fn len(&self) -> u128 {

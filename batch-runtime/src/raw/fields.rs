@@ -8,11 +8,9 @@
 //!
 //! Contract: that of [`Arg`]. No iteration uses a field that another may write.
 
-use std::mem::MaybeUninit;
-
 use super::arg::Arg;
 use super::cells::{Cells, Selects};
-use super::footprints::{FootprintView, Footprints, Literals};
+use super::footprints::{FootprintSide, FootprintView, Footprints, Headers, Literals};
 use super::space::Space;
 use crate::index::listed::{Accesses, Checks, Member, Unlisted};
 use crate::nest::{Measured, Point, Variables};
@@ -90,7 +88,7 @@ impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> Lent<'v, Fields<FootprintView<'_, C, L, GROUP, N, R, D, H>, P>>
+> Lent<'v, Fields<FootprintView<C, L, GROUP, N, R, D, H>, P>>
 {
     /// Borrows a field, to which `reach` leads from the element.
     ///
@@ -202,7 +200,6 @@ impl<
 // SAFETY: the promise of the array, whose view is reached only through the methods above. They use the footprints
 // of shared fields only where those are proved too.
 unsafe impl<
-    'a,
     C: Cells,
     L: Literals,
     P: FieldOffsets,
@@ -211,18 +208,26 @@ unsafe impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> Arg for Fields<&'a mut Footprints<C, L, GROUP, N, R, D, H>, P>
+> Arg for Fields<&mut Footprints<C, L, GROUP, N, R, D, H>, P>
 {
-    type Direct = &'a [MaybeUninit<u8>];
-    type Side = (&'a Footprints<C, L, GROUP, N, R, D, H>, P);
-    type View = Fields<FootprintView<'a, C, L, GROUP, N, R, D, H>, P>;
+    type Direct = Headers;
+    type Side = (FootprintSide<C, L, GROUP, N, R, D, H>, P);
+    type View = Fields<FootprintView<C, L, GROUP, N, R, D, H>, P>;
     const IS_WIDE: bool = false;
     const HAS_DOUBT: bool = L::Accesses::HAS_DOUBT;
+    const HAS_STRIDES: bool = C::HAS_STRIDES;
+    const MAY_SEARCH: bool = true;
 
     #[inline(always)]
     #[track_caller]
-    fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
-        self.array.prove_first(if P::IS_DIRECT { N - L::SHARED } else { N }, space);
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        self.array.prepare_first(if P::IS_DIRECT { N - L::SHARED } else { N }, space, needs);
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn search_further<S: Space>(&mut self, space: &S) {
+        self.array.search_first(if P::IS_DIRECT { N - L::SHARED } else { N }, space);
     }
 
     #[inline(always)]
@@ -239,7 +244,7 @@ unsafe impl<
 
     #[inline(always)]
     fn view(direct: Self::Direct, (side, layout): Self::Side) -> Self::View {
-        Fields { array: <&mut Footprints<C, L, GROUP, N, R, D, H>>::view(direct, side), layout }
+        Fields { array: <Footprints<C, L, GROUP, N, R, D, H>>::view(direct, side), layout }
     }
 
     #[inline(always)]
@@ -252,7 +257,7 @@ unsafe impl<
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            <&mut Footprints<C, L, GROUP, N, R, D, H>>::enter::<S, PROVEN>(
+            <Footprints<C, L, GROUP, N, R, D, H>>::enter::<S, PROVEN>(
                 &mut view.array,
                 space,
                 cursor,

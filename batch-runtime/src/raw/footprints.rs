@@ -15,8 +15,8 @@ use super::arg::Arg;
 use super::cells::{Cells, Selects, select};
 use super::space::Space;
 use crate::array::key::Key;
-use crate::index::access::Access;
-use crate::index::apart::{find_resting, prove};
+use crate::index::access::{Access, Outline, RowSpan};
+use crate::index::apart::{are_usual, find_resting, prove, prove_quickly};
 use crate::index::digits::{Digits, digits};
 use crate::index::expression::{Ranges, Reach};
 use crate::index::extent::{Extent, Progression, for_each_axis};
@@ -103,9 +103,8 @@ pub fn footprints<
     }
 }
 
-/// The array, as one iteration sees it. It has copies of what each access needs, which stay in registers.
-pub struct FootprintView<
-    'a,
+/// What a chunk is told of the array.
+pub struct FootprintSide<
     C,
     L,
     const GROUP: usize,
@@ -114,9 +113,27 @@ pub struct FootprintView<
     const D: usize,
     const H: usize,
 > {
-    array: &'a Footprints<C, L, GROUP, N, R, D, H>,
     cells: C,
-    accesses: [Access<R, D, H>; N],
+    outlines: [Outline<R, D, H>; N],
+    /// The rest. Without it, all was proved at a glance, and the kernel has proofs.
+    array: Option<NonNull<Footprints<C, L, GROUP, N, R, D, H>>>,
+}
+
+/// The array, as one iteration sees it. It has copies of what each access needs, which stay in registers.
+pub struct FootprintView<
+    C,
+    L,
+    const GROUP: usize,
+    const N: usize,
+    const R: usize,
+    const D: usize,
+    const H: usize,
+> {
+    array: Option<NonNull<Footprints<C, L, GROUP, N, R, D, H>>>,
+    cells: C,
+    outlines: [Outline<R, D, H>; N],
+    /// For each access: whether it is clear of other iterations, and the row at which it is cut off.
+    verdicts: [(bool, Option<RowSpan<D, H>>); N],
     digits: Digits<D>,
     counters: [i64; D],
     resting: Option<i64>,
@@ -131,26 +148,31 @@ impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> FootprintView<'_, C, L, GROUP, N, R, D, H>
+> FootprintView<C, L, GROUP, N, R, D, H>
 {
+    #[inline(always)]
+    fn array(&self) -> Option<&Footprints<C, L, GROUP, N, R, D, H>> {
+        // SAFETY: a view is dropped before its argument is moved or changed.
+        self.array.map(|array| unsafe { array.as_ref() })
+    }
+
     /// Whether `len` elements from `index` are in the footprint of access `AT`, given the values of its steps.
     #[inline(always)]
     fn covers<const AT: usize>(&self, index: &[i64; R], len: Option<u64>, steps: &[i64; H]) -> bool {
-        let access = &self.accesses[AT];
+        let outline = &self.outlines[AT];
         for_each_axis!(at < H => {
-            if steps[at].wrapping_sub(access.steps[at].first) as u64 >= access.steps[at].count as u64 {
+            if steps[at].wrapping_sub(outline.firsts[at]) as u64 >= outline.counts[at] as u64 {
                 return false;
             }
         });
         for_each_axis!(axis < R => if !(self.is_proven && L::FREE_AXES[axis]) {
-            let form = &access.forms[axis];
             let known = |at: usize, stored| if self.is_proven { literal_or(L::FORMS[(AT * R + axis) * (D + 2) + at], stored) } else { stored };
-            let mut low = known(D, form.low);
-            for_each_axis!(at < D => low = low.wrapping_add(known(at, form.strides[at]).wrapping_mul(self.counters[at])));
+            let mut low = known(D, outline.lows[axis]);
+            for_each_axis!(at < D => low = low.wrapping_add(known(at, outline.strides[axis][at]).wrapping_mul(self.counters[at])));
             for_each_axis!(at < H => if L::STEP_AXES[AT * H + at] == axis {
-                low = low.wrapping_add(access.steps[at].stride.wrapping_mul(steps[at]));
+                low = low.wrapping_add(outline.step_strides[at].wrapping_mul(steps[at]));
             });
-            let (along, width) = (index[axis].wrapping_sub(low) as u64, known(D + 1, form.width) as u64);
+            let (along, width) = (index[axis].wrapping_sub(low) as u64, known(D + 1, outline.widths[axis]) as u64);
             match len {
                 Some(len) if axis == R - 1 => if !fits(along, len, width) { return false },
                 _ => if along >= width { return false },
@@ -160,7 +182,7 @@ impl<
             return true;
         }
         // These are copies, since a reference into the view would keep all of it out of registers.
-        let (row, last, counters, steps) = (access.row, index[R - 1], self.counters, *steps);
+        let (row, last, counters, steps) = (self.verdicts[AT].1, index[R - 1], self.counters, *steps);
         row.is_none_or(|row| row.holds(last, len.unwrap_or(1), &counters, &steps))
     }
 
@@ -180,7 +202,11 @@ impl<
         let (start, len) = last.span();
         let mut index = [start; R];
         for_each_axis!(axis < R - 1 => index[axis] = outer[axis].to_i64());
-        let (name, FootprintView { cells, accesses, .. }) = (L::NAME, self);
+        let (name, cells) = (L::NAME, &self.cells);
+        if C::HAS_STRIDES && point.has_usual_layouts() {
+            // SAFETY: otherwise `checks` has asked for more.
+            unsafe { assert_unchecked(cells.is_adjacent_along(R - 1)) };
+        }
         let is_listed = X::Indices::LEN == R && X::FOOTPRINT == AT && !K::IS_RANGE;
         let proved = if is_listed { point.proved::<X>() } else { None };
         for_each_axis!(axis < R => if let Some(proved) = proved {
@@ -193,15 +219,18 @@ impl<
         let is_covered =
             proved.is_some() || len == 0 || self.covers::<AT>(&index, K::IS_RANGE.then_some(len), &steps);
         if self.is_proven && !is_covered {
-            self.array.refuse_uncovered(index, self.counters);
+            // SAFETY: as below. An index that is out of bounds panics as in the plain loop.
+            unsafe { cells.element(name, &index) };
+            Footprints::refuse(self.array(), index, self.counters);
         }
         // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
         let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
         if WRITES && L::MAY_REST && self.resting == Some(self.counters[0]) {
-            self.array.refuse(index, self.counters);
+            Footprints::refuse(self.array(), index, self.counters);
         }
-        if !(self.is_proven || (is_covered && accesses[AT].is_proven)) {
-            self.array.check_each(index, len, self.counters, accesses[AT].writes && !is_covered);
+        if !(self.is_proven || (is_covered && self.verdicts[AT].0)) {
+            let array = self.array().expect("a kernel without proofs has the whole array");
+            array.check_each(index, len, self.counters, AT < L::WRITES && !is_covered);
         }
         selection
     }
@@ -226,18 +255,18 @@ impl<
     const R: usize,
     const D: usize,
     const H: usize,
-> Lent<'v, FootprintView<'_, C, L, GROUP, N, R, D, H>>
+> Lent<'v, FootprintView<C, L, GROUP, N, R, D, H>>
 {
     /// Tells the compiler that a stride of access `AT` is the one that the body multiplies by, so that it can cancel
     /// the two. The strides of the counters are numbered axis by axis, and those of the steps follow.
     #[inline(always)]
     #[track_caller]
     pub fn confirm_stride<const AT: usize>(&mut self, number: usize, in_body: i64) {
-        let Access { forms, steps, .. } = &mut self.0.accesses[AT];
+        let Outline { strides, step_strides, .. } = &mut self.0.outlines[AT];
         let stride = if number < R * D {
-            &mut forms[number / D].strides[number % D]
+            &mut strides[number / D][number % D]
         } else {
-            &mut steps[number - R * D].stride
+            &mut step_strides[number - R * D]
         };
         assert!(*stride == in_body, "batch: a stride has changed since the loop began");
         *stride = in_body;
@@ -305,11 +334,41 @@ impl<
         Self { digits, ..self }
     }
 
-    /// Proves the first `count` accesses, of which the writes are some. The others must not be used.
+    /// Proves the first `count` accesses, of which the writes are some, or asks for a search. The others must not
+    /// be used.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn prove_first<S: Space>(&mut self, count: usize, space: &S) {
+    pub(super) fn prepare_first<S: Space>(&mut self, count: usize, space: &S, needs: &mut Needs) {
         expect_rank(L::NAME, self.cells.rank(), R);
+        assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
+        assert!(L::WRITES <= count);
+        let extent = Extent::of(space, GROUP);
+        for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
+        let accesses = &mut self.accesses[..count];
+        self.is_proven = !L::HAS_DIGITS
+            && self.origins == [0; D]
+            && are_usual(accesses, &extent, L::FORMS)
+            && prove_quickly(accesses, &extent, (L::FORMS, L::STEP_AXES))
+            && accesses.iter().all(Self::is_as_free_as_said);
+        self.resting = None;
+        needs.wants_search |= !self.is_proven;
+    }
+
+    #[inline(always)]
+    fn is_as_free_as_said(access: &Access<R, D, H>) -> bool {
+        for_each_axis!(axis < R => if L::FREE_AXES[axis] && !access.is_free(axis) {
+            return false;
+        });
+        true
+    }
+
+    /// Goes on where `prepare_first` has failed.
+    #[inline]
+    #[track_caller]
+    pub(super) fn search_first<S: Space>(&mut self, count: usize, space: &S) {
+        if self.is_proven {
+            return;
+        }
         let (name, mut extent) = (L::NAME, Extent::of(space, GROUP));
         if L::HAS_DIGITS {
             let Some(grid) = self.digits.extent(extent.axes[0]).filter(|_| extent.rank == 1) else {
@@ -326,18 +385,14 @@ impl<
             extent = self.bring_near(extent);
         }
         for_each_axis!(at < D => self.counters[at] = extent.axes[at]);
-        assert!(self.accesses.iter().enumerate().all(|(at, access)| access.writes == (at < L::WRITES)));
-        assert!(L::WRITES <= count);
         let accesses = &mut self.accesses[..count];
         let is_plain = prove(L::NAME, accesses, &extent, (L::FORMS, L::STEP_AXES));
         if L::MAY_REST {
             self.resting = find_resting(accesses, &extent);
         }
-        let is_as_said =
-            |access: &Access<R, D, H>| (0..R).all(|axis| !L::FREE_AXES[axis] || access.is_free(axis));
         self.is_proven = is_plain
             && self.origins == [0; D]
-            && accesses.iter().all(|access| access.is_proven && is_as_said(access));
+            && accesses.iter().all(|access| access.is_proven && Self::is_as_free_as_said(access));
     }
 
     /// Counts from its first value each counter that is too large for the proof.
@@ -357,23 +412,30 @@ impl<
     #[cold]
     #[inline(never)]
     #[track_caller]
-    fn refuse(&self, index: [i64; R], counters: [i64; D]) -> ! {
-        let counters: [i64; D] = std::array::from_fn(|at| counters[at].wrapping_add(self.origins[at]));
-        let iteration = if L::HAS_DIGITS { &[self.digits.counter(&counters)][..] } else { &counters };
+    fn refuse(array: Option<&Self>, index: [i64; R], counters: [i64; D]) -> ! {
+        let origins = array.map_or([0; D], |array| array.origins);
+        let counters: [i64; D] = std::array::from_fn(|at| counters[at].wrapping_add(origins[at]));
+        let whole = array.filter(|_| L::HAS_DIGITS).map(|array| [array.digits.counter(&counters)]);
+        let iteration = whole.as_ref().map_or(&counters[..], |counter| counter);
         match L::ONLY_UPDATES {
             true => conflict::updated(L::NAME, &index, iteration),
             false => conflict::not_owned(L::NAME, &index, iteration),
         }
     }
 
-    /// Panics as the plain loop would if the index is out of bounds, and with a conflict if it is not.
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    fn refuse_uncovered(&self, index: [i64; R], counters: [i64; D]) -> ! {
-        // SAFETY: `prepare` checked the rank, and only whole elements are ever borrowed.
-        unsafe { self.cells.element(L::NAME, &index) };
-        self.refuse(index, counters)
+    /// What a chunk gets.
+    #[inline(always)]
+    fn parts(&self, array: Option<NonNull<Self>>) -> (Headers, FootprintSide<C, L, GROUP, N, R, D, H>) {
+        // SAFETY: nobody changes a frozen root. A view is dropped before its argument, and gives out nothing that
+        // outlives it.
+        let headers = if C::ROOT_IS_FROZEN { unsafe { &*self.cells.root() } } else { &[] };
+        // SAFETY: the view uses the copy under the rules of this file.
+        let cells = unsafe { self.cells.alias(None) };
+        let mut outlines = [self.accesses[0].outline(); N];
+        for at in 1..N {
+            outlines[at] = self.accesses[at].outline();
+        }
+        (headers, FootprintSide { cells, outlines, array })
     }
 
     #[inline(never)]
@@ -385,12 +447,16 @@ impl<
             let mut writes = self.accesses.iter().filter(|access| access.writes);
             if is_stray_write || writes.any(|write| write.reaches_from_elsewhere(&index, &counters, &extent))
             {
-                self.refuse(index, counters);
+                Self::refuse(Some(self), index, counters);
             }
             index[R - 1] += 1;
         }
     }
 }
+
+/// The headers of the rows, if any. As a parameter they are known not to change, so their loads leave the loop.
+/// Only views hold them, which end before the array's borrow does.
+pub(super) type Headers = &'static [MaybeUninit<u8>];
 
 /// Proves that an access lies in bounds, and in its footprint.
 struct FootprintProver<'a, C, const R: usize, const D: usize, const H: usize> {
@@ -440,23 +506,30 @@ impl<C: Cells, const R: usize, const D: usize, const H: usize> AxisBounds
 // SAFETY: an element is written only by an iteration in whose write footprint it lies, and is used by an
 // iteration only if it lies in no other's, the resting one aside, which cannot write. Different
 // positions have different counters.
-unsafe impl<'a, C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> Arg
-    for &'a mut Footprints<C, L, GROUP, N, R, D, H>
+unsafe impl<C, L, const GROUP: usize, const N: usize, const R: usize, const D: usize, const H: usize> Arg
+    for Footprints<C, L, GROUP, N, R, D, H>
 where
     C: Cells,
     L: Literals,
 {
-    /// The headers of the rows, if any. As a parameter they are known not to change, so their loads leave the loop.
-    type Direct = &'a [MaybeUninit<u8>];
-    type Side = &'a Footprints<C, L, GROUP, N, R, D, H>;
-    type View = FootprintView<'a, C, L, GROUP, N, R, D, H>;
+    type Direct = Headers;
+    type Side = FootprintSide<C, L, GROUP, N, R, D, H>;
+    type View = FootprintView<C, L, GROUP, N, R, D, H>;
     const IS_WIDE: bool = false;
     const HAS_DOUBT: bool = L::Accesses::HAS_DOUBT;
+    const HAS_STRIDES: bool = C::HAS_STRIDES;
+    const MAY_SEARCH: bool = true;
 
     #[inline(always)]
     #[track_caller]
-    fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
-        self.prove_first(N, space);
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        self.prepare_first(N, space, needs);
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn search_further<S: Space>(&mut self, space: &S) {
+        self.search_first(N, space);
     }
 
     #[inline(always)]
@@ -468,30 +541,43 @@ where
         for_each_axis!(at < D => counters[at] = X::slot_of((GROUP, at)).filter(|_| !L::HAS_DIGITS));
         let mut prover =
             FootprintProver { name: L::NAME, cells: &self.cells, footprints: &self.accesses, counters };
-        nest.checks::<L::Accesses>(&mut prover)
+        let layout = if self.cells.is_adjacent_along(R - 1) { Checks::Unlisted } else { Checks::Strides };
+        nest.checks::<L::Accesses>(&mut prover).max(layout)
     }
 
     #[inline(always)]
     unsafe fn lend<S: Space>(&self, _: &S, _: &Chunk) -> (Self::Direct, Self::Side) {
-        // SAFETY: nobody changes a frozen root.
-        let headers = if C::ROOT_IS_FROZEN { unsafe { &*self.cells.root() } } else { &[] };
-        // SAFETY: a view is dropped before its argument, and gives out nothing that outlives it.
-        (headers, unsafe { &*std::ptr::from_ref::<Footprints<C, L, GROUP, N, R, D, H>>(self) })
+        self.parts(Some(NonNull::from(self)))
     }
 
     #[inline(always)]
-    fn view(headers: Self::Direct, array: Self::Side) -> Self::View {
+    unsafe fn lend_proved<S: Space>(&self, _: &S, _: &Chunk) -> (Self::Direct, Self::Side) {
+        self.parts(None)
+    }
+
+    #[inline(always)]
+    fn view(headers: Headers, FootprintSide { cells, outlines, array }: Self::Side) -> Self::View {
         // SAFETY: both parts come from `lend`, so a frozen root is `headers`, and is only read.
-        let cells = unsafe { array.cells.alias(C::ROOT_IS_FROZEN.then(|| NonNull::from(headers).cast())) };
-        FootprintView {
+        let cells = unsafe { cells.alias(C::ROOT_IS_FROZEN.then(|| NonNull::from(headers).cast())) };
+        let mut view = FootprintView {
             array,
             cells,
-            accesses: array.accesses,
-            digits: array.digits,
+            outlines,
+            verdicts: [(false, None); N],
+            digits: digits(0, [1; D]),
             counters: [0; D],
-            resting: array.resting,
+            resting: None,
             is_proven: false,
+        };
+        if let Some(array) = array {
+            // SAFETY: a view is dropped before its argument is moved or changed.
+            let array = unsafe { array.as_ref() };
+            (view.digits, view.resting) = (array.digits, array.resting);
+            for at in 0..N {
+                view.verdicts[at] = (array.accesses[at].is_proven, array.accesses[at].row);
+            }
         }
+        view
     }
 
     #[inline(always)]
@@ -508,7 +594,8 @@ where
             view.counters = view.digits.of(counters[0]);
         }
         if !PROVEN {
-            for_each_axis!(at < D => view.counters[at] = view.counters[at].wrapping_sub(view.array.origins[at]));
+            let origins = view.array().map_or([0; D], |array| array.origins);
+            for_each_axis!(at < D => view.counters[at] = view.counters[at].wrapping_sub(origins[at]));
         }
         view.is_proven = PROVEN;
     }

@@ -5,7 +5,7 @@
 mod deep;
 mod large;
 
-use std::hint::black_box;
+use std::hint::{assert_unchecked, black_box};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::arg::Arg;
 use super::job::{Feed, Functions, Task};
 use super::results::{Pace, Results, execute};
-use super::space::{Space, discard, iterations, release};
+use super::space::{Space, discard, iterations, release, run_before};
 use super::vector::{Body, Spread};
 use crate::index::listed::Checks;
 use crate::kernel::exit::{Exits, Flow};
@@ -32,16 +32,21 @@ use crate::view::lent::Lent;
 
 /// A loop that is ready to run. `NESTED` says that its body has loops of its own.
 pub struct Loop<'r, S, N, A, I, O, G, K, E, const NESTED: bool, const V: usize> {
-    space: S,
-    nest: Nest<N, V>,
+    body: Iterations<S, N, A, O, G, K, E, NESTED, V>,
     args: A,
     make_local: I,
     ordered: &'r mut O,
-    grouped: G,
-    kernel: K,
     /// The version of the kernel that the arguments and the CPU allow.
     version: Version,
-    exit: PhantomData<fn() -> E>,
+}
+
+/// The part of a loop that the code for a chunk reads. A short call puts nothing else in memory.
+struct Iterations<S, N, A, O, G, K, E, const NESTED: bool, const V: usize> {
+    space: S,
+    nest: Nest<N, V>,
+    grouped: G,
+    kernel: K,
+    types: PhantomData<fn(A, O) -> E>,
 }
 
 /// Puts a loop together. `kernel` is one iteration: it gets the item, the hoisted arguments, the point
@@ -74,17 +79,8 @@ where
         &mut G::Partial,
     ) -> Flow<E>,
 {
-    Loop {
-        space,
-        nest,
-        args,
-        make_local,
-        ordered,
-        grouped,
-        kernel,
-        version: Version::Baseline,
-        exit: PhantomData,
-    }
+    let body = Iterations { space, nest, grouped, kernel, types: PhantomData };
+    Loop { body, args, make_local, ordered, version: Version::Baseline }
 }
 
 impl<S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
@@ -105,30 +101,30 @@ where
         &mut G::Partial,
     ) -> Flow<E>,
 {
-    /// Runs a loop that has at least one iteration.
+    /// Runs a loop that has at least one iteration. `IS_LIGHT` says that its body is only arithmetic, with no loop.
     #[inline(always)]
     #[track_caller]
-    pub fn run(mut self, site: &Site, options: Options) -> Outcome<O, G, E>
+    pub fn run<const IS_LIGHT: bool>(self, site: &Site, options: Options) -> Outcome<O, G, E>
     where
         (I, K, O, G): Shared,
         (O::Partial, G::Partial, E): Carried,
     {
         if const { Self::IS_LARGE } {
-            // SAFETY: the bounds above hold, and `self` ends here.
+            // SAFETY: the bounds above hold.
             unsafe { self.run_on_spare_stack(site, options) }
         } else {
             // SAFETY: likewise.
-            unsafe { self.run_here(site, options) }
+            unsafe { self.run_here::<IS_LIGHT>(site, options) }
         }
     }
 
     /// # Safety
     ///
-    /// The bounds of [`Self::run`] hold, and the loop runs once.
+    /// The bounds of [`Self::run`] hold.
     #[inline(always)]
     #[track_caller]
-    unsafe fn run_here(&mut self, site: &Site, options: Options) -> Outcome<O, G, E> {
-        let len = iterations(&self.space);
+    unsafe fn run_here<const IS_LIGHT: bool>(mut self, site: &Site, options: Options) -> Outcome<O, G, E> {
+        let len = iterations(&self.body.space);
         assert!(len != 0, "batch: an empty loop is not run");
         let mut needs = Needs {
             bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
@@ -139,30 +135,131 @@ where
             may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
-        release(&mut self.space);
+        release(&mut self.body.space);
         // SAFETY: a panic ends the loop before it has begun.
-        let unreached = unsafe { Unreached::new(&self.space, 0..len) };
-        self.args.prepare(&self.space, &mut needs);
-        let checks = self.args.checks(&self.nest.measure(&self.space));
-        self.version =
-            Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
-        if needs.allows_one_chunk() && (options.min_batch.is_none() && site.is_short(len) || is_deep(len)) {
-            let stopwatch = Stopwatch::start();
-            let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
+        let unreached = unsafe { Unreached::new(&self.body.space, 0..len) };
+        self.args.prepare(&self.body.space, &mut needs);
+        if !(A::MAY_SEARCH && needs.wants_search) {
+            self.version =
+                Self::choose(&mut self.body.nest, &self.body.space, &mut self.args, &needs, &options);
+        }
+        unreached.hand_on();
+        let is_ready = !A::MAY_SEARCH || self.version != Version::Baseline;
+        if is_ready && needs.runs_alone(len, site, &options) {
+            let (args, start) = (&self.args, (self.version, &self.make_local, self.ordered));
+            // SAFETY: `run_alone` asks once, for the whole space, and the arguments needed no search.
+            let lend = |space: &S, chunk: &Chunk| unsafe { args.lend_proved(space, chunk) };
+            // Only a flat run of adjacent elements, with no float sum, wins back the call by its wide vectors.
+            if const { IS_LIGHT && !(S::IS_WIDE && A::IS_WIDE && G::EXACT) }
+                && len <= Grouping::SINGLY_IF_LIGHT
+                && self.version >= Version::Proved
+            {
+                // SAFETY: the arguments are prepared and need no checks, and the items are released.
+                return unsafe { Self::run_alone::<true>(&{ self.body }, len, start, lend, site, &options) };
+            }
+            // The body is moved, since a reference to any part of `self` would keep all of it in memory.
+            // SAFETY: the arguments are prepared, and the items are released.
+            return unsafe { Self::run_alone::<false>(&{ self.body }, len, start, lend, site, &options) };
+        }
+        // SAFETY: likewise.
+        unsafe { { self }.run_planned(site, options, needs) }
+    }
+
+    /// The version that the prepared arguments allow.
+    #[inline(always)]
+    fn choose(nest: &mut Nest<N, V>, space: &S, args: &mut A, needs: &Needs, options: &Options) -> Version {
+        let checks = args.checks(&nest.measure(space));
+        Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls)
+    }
+
+    /// Runs the whole loop as one chunk. `INLINE` compiles it where it stands, as the plain loop would be.
+    ///
+    /// # Safety
+    ///
+    /// The `len` items are released and run nowhere else. `lend` lends the prepared arguments, which allow the version.
+    /// With `INLINE`, that is at least [`Version::Proved`], and the loop is short enough to be summed in order.
+    #[inline(always)]
+    unsafe fn run_alone<const INLINE: bool>(
+        body: &Iterations<S, N, A, O, G, K, E, NESTED, V>,
+        len: u64,
+        (version, make_local, ordered): (Version, &I, &mut O),
+        lend: impl FnOnce(&S, &Chunk) -> (A::Direct, A::Side),
+        site: &Site,
+        options: &Options,
+    ) -> Outcome<O, G, E> {
+        let stopwatch = Stopwatch::start();
+        // SAFETY: a panic ends the loop before it has begun.
+        let unreached = unsafe { Unreached::new(&body.space, 0..len) };
+        let (ordered, grouped) = (ordered.first(false), body.grouped.identity());
+        let local = &mut make_local();
+        unreached.hand_on();
+        let (direct, side) =
+            lend(&body.space, &Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true });
+        let outcome = if INLINE {
+            // SAFETY: the caller's promise.
+            unsafe { Self::run_inline(body, A::view(direct, side), local, (ordered, grouped)) }
+        } else {
             let pace = Pace::alone(if G::EXACT {
                 Pieces::by(u64::MAX)
             } else {
                 Grouping::new(0, len, options.is_light).walk(true)
             });
-            let partials = (self.ordered.first(false), self.grouped.identity());
-            let mut local = (self.make_local)();
-            unreached.hand_on();
-            // SAFETY: this is the only chunk.
-            let outcome = unsafe { self.run_chunk(chunk, pace, &mut local, partials) };
-            stopwatch.stop(site, len);
-            return outcome;
+            let work = Work { start: 0, end: len, pace, local, ordered, grouped };
+            // SAFETY: likewise.
+            unsafe { A::call(version, body, work, direct, side) }
+        };
+        stopwatch.stop(site, len);
+        outcome
+    }
+
+    /// The whole loop in order, with its proofs and the caller's own vectors. A debug build keeps it out of line.
+    ///
+    /// # Safety
+    ///
+    /// The view was lent for the whole space, and its arguments asked for no checks. The space has at most
+    /// [`Grouping::SINGLY_IF_LIGHT`] items.
+    #[inline]
+    unsafe fn run_inline(
+        body: &Iterations<S, N, A, O, G, K, E, NESTED, V>,
+        view: A::View,
+        local: &mut L,
+        (ordered, grouped): (O::Partial, G::Partial),
+    ) -> Outcome<O, G, E> {
+        let (end, pace) = (iterations(&body.space), Pace::alone(Pieces::in_order(u64::MAX)));
+        // SAFETY: the caller's promise.
+        unsafe { assert_unchecked(end <= Grouping::SINGLY_IF_LIGHT) };
+        // SAFETY: the caller's promise.
+        unsafe {
+            body.run::<true>(view, Work { start: 0, end, pace, local, ordered, grouped }, Checks::Unlisted)
         }
-        unreached.hand_on();
+    }
+
+    /// Runs a loop that is not short, or whose arguments need more than a glance. It is called cold, since only
+    /// short loops feel how their caller is laid out.
+    ///
+    /// # Safety
+    ///
+    /// The bounds of [`Self::run`] hold, the arguments are prepared, and the items are released and run nowhere else.
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    unsafe fn run_planned(&mut self, site: &Site, options: Options, needs: Needs) -> Outcome<O, G, E> {
+        let len = iterations(&self.body.space);
+        if A::MAY_SEARCH && needs.wants_search {
+            // SAFETY: a panic ends the loop before it has begun.
+            let unreached = unsafe { Unreached::new(&self.body.space, 0..len) };
+            self.args.search_further(&self.body.space);
+            self.version =
+                Self::choose(&mut self.body.nest, &self.body.space, &mut self.args, &needs, &options);
+            unreached.hand_on();
+        }
+        if A::MAY_SEARCH && needs.runs_alone(len, site, &options) {
+            // SAFETY: `run_alone` asks once, for the whole space.
+            let lend = |space: &S, chunk: &Chunk| unsafe { self.args.lend(space, chunk) };
+            let start = (self.version, &self.make_local, &mut *self.ordered);
+            // SAFETY: the caller's promise.
+            return unsafe { Self::run_alone::<false>(&self.body, len, start, lend, site, &options) };
+        }
         if const { !O::EXACT && G::EXACT }
             && needs.exact_chunks.is_none()
             && !options.is_in_order
@@ -193,10 +290,10 @@ where
         (ordered, grouped): (O::Partial, G::Partial),
     ) -> Outcome<O, G, E> {
         // SAFETY: the caller's promise.
-        let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
+        let (direct, side) = unsafe { self.args.lend(&self.body.space, &chunk) };
         let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
         // SAFETY: the arguments were lent for these positions, and the version came from them.
-        unsafe { A::call(self.version, self, work, direct, side) }
+        unsafe { A::call(self.version, &self.body, work, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.
@@ -208,11 +305,12 @@ where
         // SAFETY: the caller's promise.
         let this = unsafe { &mut *shared.cast::<Self>() };
         // SAFETY: a panic ends the loop before this wave and the later ones.
-        let unreached = unsafe { Unreached::new(&this.space, cuts.chunk(0).start..iterations(&this.space)) };
-        this.args.cut(&this.space, cuts);
+        let unreached =
+            unsafe { Unreached::new(&this.body.space, cuts.chunk(0).start..iterations(&this.body.space)) };
+        this.args.cut(&this.body.space, cuts);
         let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
         unreached.hand_on();
-        (ptr::from_ref(this.ordered), &raw const this.grouped, first)
+        (ptr::from_ref(this.ordered), &raw const this.body.grouped, first)
     }
 
     /// The trampoline: one thread's part of the loop. See `Functions::work`.
@@ -224,7 +322,7 @@ where
         let mut local = None;
         while let Some(chunk) = feed.next() {
             // SAFETY: the feed has given this chunk to this thread alone.
-            let unreached = unsafe { Unreached::new(&this.space, chunk.start..chunk.end) };
+            let unreached = unsafe { Unreached::new(&this.body.space, chunk.start..chunk.end) };
             let local = local.get_or_insert_with(&this.make_local);
             // SAFETY: likewise.
             let (pace, partials) = unsafe { results.begin(&chunk, feed) };
@@ -241,7 +339,7 @@ where
         // SAFETY: `execute` passes the pointer that `run` made.
         let this = unsafe { &*shared.cast::<Self>() };
         // SAFETY: the feed has claimed these positions, and will not run them.
-        unsafe { discard(&this.space, positions) };
+        unsafe { discard(&this.body.space, positions) };
     }
 }
 
@@ -292,8 +390,8 @@ impl<S: Space> Drop for Unreached<'_, S> {
     }
 }
 
-impl<'w, S, N, A, L: 'w, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<'w, S, N, A, L: 'w, O, G, K, E, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Iterations<S, N, A, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Arg,
@@ -351,7 +449,8 @@ where
             };
             let mut partial = reducer.identity();
             'piece: while position < piece_end {
-                let mut run = space.run(&cursor).min(piece_end - position);
+                // SAFETY: the cursor is at this position, which is within the piece.
+                let mut run = unsafe { run_before(space, &cursor, position, piece_end) };
                 let mut offset = 0;
                 if !G::EXACT {
                     run = run.min(LONGEST_RUN);

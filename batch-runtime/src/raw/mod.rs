@@ -7,7 +7,7 @@
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
-//! | `ndarray` | Keep those contracts for ndarray's arrays. |
+//! | `ndarray`, `dense` | Keep those contracts for ndarray's arrays. |
 //!
 //! The traits that carry the contracts are not exported, so nothing outside this crate can implement or call them.
 
@@ -16,6 +16,8 @@ pub mod blocks;
 pub mod broadcast;
 pub mod cells;
 pub mod computed;
+#[cfg(feature = "ndarray")]
+pub mod dense;
 pub mod fields;
 pub mod footprints;
 pub mod items;

@@ -186,6 +186,7 @@ macro_rules! array_items {
             type Cursor = ArrayCursor;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
+            const HAS_ROWS: bool = true;
 
             #[inline]
             fn len(&self) -> u128 {

@@ -2,6 +2,8 @@
 //!
 //! Contract: that of [`Space`]. The item at a position is made at most once, and may be made on any thread.
 
+use std::hint::assert_unchecked;
+
 use crate::index::extent::{Counted, Counters, Extent, MAX_AXES, Progression, one_counter};
 use crate::index::int::literal_or;
 use crate::index::interval::Interval;
@@ -41,6 +43,7 @@ impl Spaced {
 ///
 /// - A shared reference may be used on any thread, and items may be made and dropped there.
 /// - `len` never changes.
+/// - With `HAS_ROWS`, the `run` of a cursor within the space is not empty, and lies within the space.
 /// - A group without an `extent` is an arithmetic progression in the position, modulo 2⁶⁴.
 /// - In a group with an `extent`, every position has a different point of that extent.
 pub unsafe trait Space {
@@ -54,6 +57,8 @@ pub unsafe trait Space {
     const GROUPS: usize;
     /// Whether its runs are long, and step through adjacent numbers. See `Arg::IS_WIDE`.
     const IS_WIDE: bool = false;
+    /// Whether it is a box, whose runs are its rows.
+    const HAS_ROWS: bool = false;
 
     /// The number of items.
     fn len(&self) -> u128;
@@ -191,6 +196,23 @@ unsafe impl<F: Flat> Space for F {
 #[inline(always)]
 pub fn iterations<S: Space>(space: &S) -> u64 {
     u64::try_from(space.len()).unwrap_or(u64::MAX)
+}
+
+/// How much of the cursor's run lies before `end`.
+///
+/// # Safety
+///
+/// The cursor is at `position`, which is below `end` and within the space.
+#[inline(always)]
+pub(super) unsafe fn run_before<S: Space>(space: &S, cursor: &S::Cursor, position: u64, end: u64) -> u64 {
+    let (run, len) = (space.run(cursor), iterations(space));
+    if S::HAS_ROWS {
+        // SAFETY: the promise of the space.
+        unsafe { assert_unchecked(run != 0) };
+        // SAFETY: likewise. Where `end` is seen to be the length, rows then become plain nested loops.
+        unsafe { assert_unchecked(run <= len - position || len == u64::MAX) };
+    }
+    run.min(end - position)
 }
 
 /// Makes the caller answer for every item: it runs or discards each.

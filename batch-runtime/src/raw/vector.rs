@@ -70,6 +70,8 @@ macro_rules! tuple {
             type View = ($($arg::View,)*);
             const IS_WIDE: bool = true $(&& $arg::IS_WIDE)*;
             const HAS_DOUBT: bool = false $(|| $arg::HAS_DOUBT)*;
+            const HAS_STRIDES: bool = false $(|| $arg::HAS_STRIDES)*;
+            const MAY_SEARCH: bool = false $(|| $arg::MAY_SEARCH)*;
 
             #[inline(always)]
             #[track_caller]
@@ -78,8 +80,19 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
+            #[track_caller]
+            fn search_further<S: Space>(&mut self, space: &S) {
+                $(self.$at.search_further(space);)*
+            }
+
+            #[inline(always)]
             fn checks<N: Variables, const V: usize>(&mut self, nest: &Measured<N, V>) -> Checks {
-                Checks::Unlisted $(.max(self.$at.checks::<N, V>(nest)))*
+                let checks = Checks::Unlisted;
+                $(let checks = match self.$at.checks::<N, V>(nest) {
+                    Checks::All => return Checks::All,
+                    more => checks.max(more),
+                };)*
+                checks
             }
 
             #[inline(always)]
@@ -91,6 +104,13 @@ macro_rules! tuple {
             unsafe fn lend<S: Space>(&self, space: &S, chunk: &Chunk) -> (Self::Direct, Self::Side) {
                 // SAFETY: the caller's promise.
                 $(let $value = unsafe { self.$at.lend(space, chunk) };)*
+                (($($value.0,)*), ($($value.1,)*))
+            }
+
+            #[inline(always)]
+            unsafe fn lend_proved<S: Space>(&self, space: &S, chunk: &Chunk) -> (Self::Direct, Self::Side) {
+                // SAFETY: the caller's promise.
+                $(let $value = unsafe { self.$at.lend_proved(space, chunk) };)*
                 (($($value.0,)*), ($($value.1,)*))
             }
 
@@ -137,6 +157,10 @@ macro_rules! tuple {
                 );
                 version!(
                     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                    avx2_strided, true, Strides, $($arg $value $at)*
+                );
+                version!(
+                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
                     avx2, true, Unlisted, $($arg $value $at)*
                 );
                 #[cfg(target_arch = "x86_64")]
@@ -151,6 +175,9 @@ macro_rules! tuple {
                 if version >= Version::Proved {
                     // SAFETY: likewise.
                     unsafe { avx2::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                } else if Self::HAS_STRIDES && version == Version::Strided {
+                    // SAFETY: likewise.
+                    unsafe { avx2_strided::<B, W, $($arg),*>(body, work, side, $($value),*) }
                 } else if Self::HAS_DOUBT && version == Version::PartlyChecked {
                     // SAFETY: likewise.
                     unsafe { avx2_partly_checked::<B, W, $($arg),*>(body, work, side, $($value),*) }

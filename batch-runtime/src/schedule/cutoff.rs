@@ -144,8 +144,8 @@ thread_local! {
 /// sites that are called in turn all get theirs.
 #[inline(always)]
 pub(super) fn is_due() -> bool {
-    let (credit, is_spent) = CREDIT.get().overflowing_sub(1);
-    CREDIT.set(credit);
+    // `LocalKey::set` is not always inlined.
+    let is_spent = CREDIT.with(|credit| credit.replace(credit.get().wrapping_sub(1)) == 0);
     if is_spent {
         renew_credit();
     }

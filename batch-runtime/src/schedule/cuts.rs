@@ -21,7 +21,7 @@ pub struct Grouping {
 impl Grouping {
     /// Up to this length each iteration is a block, so that a few slow iterations can spread.
     const SINGLY: u64 = 256;
-    const SINGLY_IF_LIGHT: u64 = 64;
+    pub(crate) const SINGLY_IF_LIGHT: u64 = 64;
 
     /// Each block ends in a fold of its lanes, so a body that is known to be light gets long ones: about four
     /// times the root of the length, which leaves a block for each thread that such a loop repays.
@@ -39,7 +39,7 @@ impl Grouping {
     pub(crate) fn walk(&self, is_whole: bool) -> Pieces {
         match self.size {
             // Blocks of one iteration fold in the order of the plain loop, so together they are one piece.
-            1 => Pieces { least_for_lanes: u64::MAX, ..Pieces::by(if is_whole { u64::MAX } else { 1 }) },
+            1 => Pieces::in_order(if is_whole { u64::MAX } else { 1 }),
             size => Pieces { middle: self.start + self.len / 2, odd: self.len % 2, ..Pieces::by(size) },
         }
     }
@@ -87,6 +87,12 @@ impl Pieces {
     #[inline(always)]
     pub(crate) fn by(piece: u64) -> Self {
         Self { piece, middle: u64::MAX, odd: 0, least_for_lanes: LANES as u64 }
+    }
+
+    /// Pieces that use no lanes.
+    #[inline(always)]
+    pub(crate) fn in_order(piece: u64) -> Self {
+        Self { least_for_lanes: u64::MAX, ..Self::by(piece) }
     }
 
     /// The end of the block that starts at `position`, in a chunk that ends at `end`.

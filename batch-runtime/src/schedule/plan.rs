@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cutoff::{self, LONG_NANOS, Site};
 use super::cuts::{Cuts, Grouping, MAX_PARTS, divide};
+use super::nesting::is_deep;
 use super::options::{Options, Schedule};
 use super::workers;
 use crate::team::{Team, pool};
@@ -37,6 +38,8 @@ pub struct Needs {
     pub(crate) one_wave: bool,
     /// The body has a `break`, `return` or `?`.
     pub(crate) may_exit: bool,
+    /// An argument's iterations are not plainly apart.
+    pub(crate) wants_search: bool,
 }
 
 impl Needs {
@@ -44,6 +47,12 @@ impl Needs {
     #[inline(always)]
     pub(crate) fn allows_one_chunk(&self) -> bool {
         self.exact_chunks.is_none() && !self.repeatable_chunks
+    }
+
+    /// Whether this call should, without a plan.
+    #[inline(always)]
+    pub(crate) fn runs_alone(&self, len: u64, site: &Site, options: &Options) -> bool {
+        self.allows_one_chunk() && (options.min_batch.is_none() && site.is_short(len) || is_deep(len))
     }
 }
 

@@ -9,6 +9,7 @@
 
 use std::marker::PhantomData;
 
+use super::lent::Lent;
 use super::read::Read;
 use crate::array::lengths::{Deeper, Lengths, Opaque, Outermost, Slice};
 use crate::index::expression::Ranges;
@@ -60,6 +61,26 @@ pub trait NoRowToLoad {
 }
 
 impl<A: ?Sized, L, X> NoRowToLoad for Indexed<'_, A, L, X> {}
+
+/// An array that is not ndarray's has no second argument for its elements.
+pub trait NotRowMajor {
+    /// No argument.
+    #[inline(always)]
+    fn __batch_row_major(&self) {}
+}
+
+impl<A: ?Sized, L, X> NotRowMajor for Indexed<'_, A, L, X> {}
+
+/// Without that argument, an element is the one that the array's own brackets have found.
+pub trait FoundElement<T: ?Sized> {
+    /// Passes it on.
+    #[inline(always)]
+    fn __batch_element<'e, Path, const V: usize>(&self, found: &'e T, _: Point<'_, V>) -> &'e T {
+        found
+    }
+}
+
+impl<T: ?Sized> FoundElement<T> for Lent<'_, ()> {}
 
 impl<A: ?Sized, L: Lengths<A>, X> Prover for Indexed<'_, A, L, X> {
     #[inline(always)]

@@ -40,16 +40,17 @@ where
         options: &Options,
         needs: &Needs,
     ) -> Outcome<O, G, E> {
-        let len = iterations(&self.space);
+        let len = iterations(&self.body.space);
         let cuts = Plan::cuts_alone(len, site, options, needs);
         // SAFETY: no other thread has the loop.
         let (.., mut first) = unsafe { Self::cut(ptr::from_mut(self).cast(), &cuts, true) };
         // SAFETY: each chunk is taken from it before it runs.
-        let mut unreached = unsafe { Unreached::new(&self.space, 0..len) };
+        let mut unreached = unsafe { Unreached::new(&self.body.space, 0..len) };
         let (mut local, mut joined, mut index) = ((self.make_local)(), None, 0);
         loop {
             let chunk = cuts.chunk(index);
-            let partials = (first.take().unwrap_or_else(|| self.ordered.identity()), self.grouped.identity());
+            let partials =
+                (first.take().unwrap_or_else(|| self.ordered.identity()), self.body.grouped.identity());
             unreached.next = chunk.end;
             let pace = Pace::alone(Pieces::by(u64::MAX));
             // SAFETY: the arguments are cut, and each chunk comes by once.
@@ -57,7 +58,7 @@ where
                 unsafe { self.run_chunk(chunk, pace, &mut local, partials) };
             if let Some((earlier_ordered, earlier_grouped)) = joined {
                 ordered = self.ordered.merge(earlier_ordered, ordered);
-                grouped = self.grouped.merge(earlier_grouped, grouped);
+                grouped = self.body.grouped.merge(earlier_grouped, grouped);
             }
             if chunk.end == len || matches!(flow, Flow::Exit(_)) {
                 return (ordered, grouped, flow);

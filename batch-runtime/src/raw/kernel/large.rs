@@ -39,9 +39,9 @@ where
     ///
     /// As for `run_here`.
     #[inline(never)]
-    pub(super) unsafe fn run_on_spare_stack(&mut self, site: &Site, options: Options) -> Outcome<O, G, E> {
+    pub(super) unsafe fn run_on_spare_stack(self, site: &Site, options: Options) -> Outcome<O, G, E> {
         // SAFETY: the caller's promise.
-        *stack::with_room(Self::STACK_BYTES, || Box::new(unsafe { self.run_here(site, options) }))
+        *stack::with_room(Self::STACK_BYTES, || Box::new(unsafe { self.run_here::<false>(site, options) }))
     }
 
     /// # Safety
