@@ -33,7 +33,8 @@ where
     /// The next group, if the loop has that many integers left and all is proved.
     #[inline(always)]
     pub fn group<const L: usize>(&self) -> Option<Columns<'v, I::Item, K, SLOT, L>> {
-        let (Bound::Included(first), Checks::Unlisted) = (self.items.start_bound(), self.point.checks) else {
+        let (Bound::Included(first), true) = (self.items.start_bound(), self.point.checks <= Checks::Strides)
+        else {
             return None;
         };
         let count = to_finish(self.items.size_hint().0 as u64, L)?;
@@ -117,7 +118,7 @@ impl<const V: usize> Point<'_, V> {
     /// what it knew in the kernel.
     #[inline(always)]
     pub fn settled<const ABSENT: Slots, const INNER: Slots>(self) -> Option<Self> {
-        let is_expected = (self.checks, self.present, self.inner) == (Checks::Unlisted, !ABSENT, INNER);
-        is_expected.then_some(Self { checks: Checks::Unlisted, present: !ABSENT, inner: INNER, ..self })
+        let is_expected = self.checks <= Checks::Strides && (self.present, self.inner) == (!ABSENT, INNER);
+        is_expected.then_some(Self { checks: Checks::Strides, present: !ABSENT, inner: INNER, ..self })
     }
 }

@@ -117,6 +117,7 @@ macro_rules! points {
             const REPEATS: bool = true;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
+            const HAS_ROWS: bool = true;
 
             #[inline(always)]
             fn len(&self) -> u128 {

@@ -83,7 +83,7 @@ where
     fn start(&self, lane: usize) -> Point<'v, V> {
         assert!(lane < L);
         let Upcoming { space, nest, cursor, offset, .. } = self.upcoming;
-        nest.start(space, &cursor, offset + lane as u64, Checks::Unlisted)
+        nest.start(space, &cursor, offset + lane as u64, Checks::Strides)
     }
 
     /// The point of the first lane, and the way to those of the others.
@@ -120,7 +120,7 @@ where
         let (position, offset) = (position + lane as u64, offset + lane as u64);
         // SAFETY: the iteration is the chunk's, all is proved, and these arguments take positions in any order.
         unsafe { A::enter::<S, true>(self.upcoming.view, space, &cursor, position, offset) };
-        visit(Lent::new(self.upcoming.view), nest.start(space, &cursor, offset, Checks::Unlisted))
+        visit(Lent::new(self.upcoming.view), nest.start(space, &cursor, offset, Checks::Strides))
     }
 
     /// The same, to write. From then on the iterations cannot be repeated.
@@ -142,7 +142,7 @@ pub trait Lockstep<S: Space, A: Arg, N, M, O, G, E, const V: usize> {
     /// # Safety
     ///
     /// The space repeats its items. The next `WIDTH` are within the cursor's run and the view's chunk, and have not been
-    /// taken. The arguments asked for no checks but [`Checks::Unlisted`].
+    /// taken. The arguments asked for no checks but [`Checks::Strides`].
     unsafe fn look_ahead(&self, _: Upcoming<'_, S, A, N, V>, _results: &mut Option<Self::Results>) {}
 
     /// Runs the rest of one lane's iteration.

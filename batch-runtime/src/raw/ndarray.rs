@@ -188,6 +188,7 @@ macro_rules! array_items {
             const REPEATS: bool = true;
             const OWNS_ITEMS: bool = false;
             const GROUPS: usize = 1;
+            const HAS_ROWS: bool = true;
 
             #[inline]
             fn len(&self) -> u128 {

@@ -42,7 +42,7 @@ pub fn choose(plan: &Plan<'_>) -> Lockstep {
         return lockstep;
     }
     let (statements, name) = (&body.block.stmts[..], spelling(&plan.nest.header.pattern));
-    if !plan.order.exposures.is_empty() {
+    if plan.order.is_possible() {
         lockstep.refusals.push((name, "it may have to run in order".to_owned()));
         return lockstep;
     }

@@ -1,6 +1,6 @@
 //! Giving a loop its lockstep code.
 
-use super::{Arg, Flow, Lent, Loop, Point, Reducer, Space};
+use super::{Arg, Flow, Iterations, Lent, Loop, Point, Reducer, Space};
 use crate::raw::lockstep::{Laned, Together};
 
 impl<'r, S, N, A, M, I, O, G, K, E, const NESTED: bool, const V: usize>
@@ -32,18 +32,14 @@ where
             (&R, usize),
         ) -> Flow<E>,
     {
-        let Self { space, nest, args, make_local, ordered, grouped, kernel, version, exit, .. } = self;
-        Loop {
-            space,
-            nest,
+        let Self {
+            body: Iterations { space, nest, grouped, kernel, types, .. },
             args,
             make_local,
             ordered,
-            grouped,
-            kernel,
-            lockstep: Laned(lanes, rest),
             version,
-            exit,
-        }
+        } = self;
+        let body = Iterations { space, nest, grouped, kernel, lockstep: Laned(lanes, rest), types };
+        Loop { body, args, make_local, ordered, version }
     }
 }
