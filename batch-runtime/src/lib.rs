@@ -54,6 +54,7 @@ pub mod __private {
     pub use std::cmp::PartialOrd;
     pub use std::iter::{DoubleEndedIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
+    pub use std::mem::size_of_val;
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{bool, i64, str, usize};
     pub use std::result::Result::{Err, Ok};
@@ -89,10 +90,12 @@ pub mod __private {
     pub use crate::reduce::Reducer;
     pub use crate::reduce::arithmetic::{After, Before, Compound, Difference, IntegersOnly, Unused};
     pub use crate::reduce::best::{BestBy, Kept};
-    pub use crate::reduce::copies::{Copies, Level, Tally};
+    pub use crate::reduce::copies::{Copies, Route, log_of, take_partial};
+    pub use crate::reduce::custom::{Custom, Weighed};
     pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::kind::Accumulator;
-    pub use crate::reduce::ordered::{Custom, Flag, InPlace, Last, Pushes, assigned, skippable};
+    pub use crate::reduce::levels::{Borrowed, Level, Locates};
+    pub use crate::reduce::ordered::{Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::picks::UsesOrd;
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
@@ -110,6 +113,7 @@ pub mod __private {
     pub use crate::view::fields::holder;
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
+    pub use crate::view::scratch::Outer;
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
@@ -120,7 +124,9 @@ pub mod __private {
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;
+        pub use crate::reduce::custom::NoTable as _;
         pub use crate::reduce::kind::{OtherKind as _, PrimitiveKind as _, SaturatingKind as _};
+        pub use crate::reduce::levels::OwnLevel as _;
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,
         };
@@ -132,5 +138,6 @@ pub mod __private {
         pub use crate::view::indexed::{NoRowToLoad as _, OtherRead as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
+        pub use crate::view::scratch::OwnModel as _;
     }
 }

@@ -1,10 +1,11 @@
-//! `accumulate`: closures that mirror the array and join a mirror into it, and updates that go to either.
+//! `accumulate`: closures that mirror the array and bring a mirror or logs into it, and updates that go to any of them.
 //!
 //! ```text
-//! bins[k].count += 1      match bins_ {
+//! bins[k].count += 1      match bins_.route() {
 //!                             Real(array, reducers) => { let mut one = reducers.0.identity();
 //!                                                        one.apply(1); one.finish(&mut array[k].count) }
 //!                             Private(mirror) => mirror[k].0.apply(1),
+//!                             Logged(shape, logs, reducers) => { ..; logs.0.push(([shape.locate(k).0], one)) }
 //!                         }
 //! ```
 
@@ -24,7 +25,7 @@ impl Emitter<'_> {
     pub(super) fn accumulated(&mut self, array: &Accumulated) {
         let Accumulated { name, place, span, tree, leaves } = array;
         let (held, tally) = (self.kernel.name(&format!("{name} held")), self.kernel.name(name));
-        let mut reducers = Vec::new();
+        let (mut reducers, mut logs, mut replays) = (Vec::new(), Vec::new(), Vec::new());
         for (number, leaf) in leaves.iter().enumerate() {
             let steps_of =
                 |each: &crate::nest::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
@@ -38,25 +39,44 @@ impl Emitter<'_> {
                 tally.clone(),
                 self.outside.invariant(fold(accumulator, leaf.operation, terms, *span)),
             ));
+            let (steps, reducer) = (steps_of(&leaf.updates[0].0), member_of_list(number));
+            let depth = steps.iter().filter(|step| matches!(step, Step::Index(..))).count();
+            logs.push(code!(__batch::log_of::<#depth, _>(&__reducers #reducer)));
+            replays.push(replay(number, steps, *span));
             for (each, update) in &leaf.updates {
                 let rewritten = self.update(&tally, tree, number, steps_of(each), update);
                 self.kernel.rewrites.insert(update.assignment, rewritten);
             }
         }
-        let (reducers, join) = (lists(&reducers).1, join(tree, code!((*__array)), code!(__mirror), *span));
-        let (of_array, of_mirror) =
-            (mirror(tree, code!((*__array)), true, *span), mirror(tree, code!((*__array)), false, *span));
-        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(*span)=>
-            let #held = __batch::whole(#place.__batch_indexed());
+        let (array, span) = (code!((*__array)), *span);
+        let (weight, join) =
+            (weigh(tree, array.clone(), span), join(tree, array.clone(), code!((*__mirror)), span));
+        let [shape, mirror] =
+            [true, false].map(|is_real| mirror(tree, array.clone(), is_real, "mirror", span));
+        let places = leaves.iter().flat_map(|leaf| &leaf.updates).map(|(each, _)| self.body.place(each.id));
+        let count = places.clone().count() as u32;
+        let is_nested = places.clone().any(|place| place.within.is_some() || !place.is_transparent);
+        let reducers = lists(&reducers).1;
+        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
+            let #held = __batch::Borrowed(__batch::whole(#place.__batch_indexed())).__batch_level();
             let __reducers = #reducers;
             let #tally = __batch::Copies::new(
                 #held,
                 __reducers,
-                |__array, __reducers| #of_array,
-                |__array, __reducers| #of_mirror,
-                |__array, __mirror| { #join },
+                (#count, #is_nested),
+                |__array| #weight,
+                |__array| #shape,
+                |__array, __reducers| #mirror,
+                |__reducers| (#(#logs,)*),
+                |__array, __reducers, __mirror| { #join },
+                |__array, __logs| { #(#replays)* },
             );
         });
+        if is_nested {
+            self.kernel.entry.extend(code!(#tally.advance();));
+        }
+        let reducer = member_of_list(self.kernel.ordered.len());
+        self.kernel.finish.extend(code!(__ordered #reducer.finish(#tally);));
         self.kernel.ordered.push((tally.clone(), code!(#tally)));
     }
 
@@ -73,12 +93,18 @@ impl Emitter<'_> {
         let mut values: Vec<_> = order.iter().map(|&at| bare(&update.terms[at].value)).collect();
         let name = |at: usize| invented(format!("__value{at}"));
         let (mut real, mut private) = (code!(__array), code!(__mirror));
+        let (mut shape, mut locate, mut positions) = (code!((*__shape)), code!(), Vec::new());
         for step in steps {
             match (step, part) {
                 (Step::Index(index, span), Part::Indexed(inside)) => {
                     let key = name(values.len());
                     (real, private) =
                         (quote_spanned!(*span=> #real[#key]), quote_spanned!(*span=> #private[#key]));
+                    let position = invented(format!("__position{}", positions.len()));
+                    let found = quote_spanned!(*span=> __batch::Locates::locate(&#shape, #key));
+                    locate.extend(code!(let (#position, __shape) = #found;));
+                    shape = code!((*__shape));
+                    positions.push(position);
                     values.push(bare(index));
                     part = inside;
                 }
@@ -86,6 +112,7 @@ impl Emitter<'_> {
                     let at = fields.iter().position(|(known, _)| same_member(known, member)).unwrap_or(0);
                     let position = syn::Index::from(at);
                     (real, private, part) = (code!(#real.#member), code!(#private.#position), &fields[at].1);
+                    shape = code!(#shape.#position);
                 }
                 _ => {}
             }
@@ -101,51 +128,71 @@ impl Emitter<'_> {
         let (names, reducer) =
             (order.iter().copied().chain(order.len()..values.len()).map(name), member_of_list(leaf));
         let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
+        let log = syn::Index::from(leaf);
         code!(match (#(#values,)*) {
-            (#(#names,)*) => match &mut *#tally {
-                __batch::Tally::Real(__array, __reducers) => {
+            (#(#names,)*) => match #tally.route() {
+                __batch::Route::Real(__array, __reducers) => {
                     let mut __one = __batch::Reducer::identity(&__reducers #reducer);
                     #into_one
                     __one.finish(&mut #real);
                 }
-                __batch::Tally::Private(__mirror) => { #into_mirror }
+                __batch::Route::Private(__mirror) => { #into_mirror }
+                __batch::Route::Logged(__shape, __logs, __reducers) => {
+                    let mut __one = __batch::Reducer::identity(&__reducers #reducer);
+                    #into_one
+                    #locate
+                    __logs.#log.push(([#(#positions),*], __one));
+                }
             }
         })
     }
 }
 
-/// Identities in the shape of `model`, which is a part of the user's array or of a mirror. Fields become tuples.
-fn mirror(part: &Part, model: TokenStream, is_real: bool, span: Span) -> TokenStream {
+/// The shape of a part of the user's array, or else identities in the shape of `model`. Fields become tuples.
+fn mirror(part: &Part, model: TokenStream, is_real: bool, method: &str, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = mirror(inside, element_at(span), is_real, span);
-            quote_spanned!(on_behalf_of(span)=> __batch::Level::mirror(&#model, |__element| #element))
+            let element = mirror(inside, element_at(span), is_real, "mirror_row", span);
+            let method = Ident::new(method, on_behalf_of(span));
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::#method(&#model, |__element| #element))
         }
         Part::Fields(fields) => {
             let members = fields.iter().enumerate().map(|(at, (member, inside))| {
                 let position = syn::Index::from(at);
-                mirror(
-                    inside,
-                    if is_real { code!(#model.#member) } else { code!(#model.#position) },
-                    is_real,
-                    span,
-                )
+                let model = if is_real { code!(#model.#member) } else { code!(#model.#position) };
+                mirror(inside, model, is_real, method, span)
             });
             code!((#(#members,)*))
         }
-        Part::Leaf(number) => {
+        Part::Leaf(number) if !is_real => {
             let reducer = member_of_list(*number);
             code!(__batch::Reducer::identity(&__reducers #reducer))
         }
-        Part::Unseen => code!(()),
+        Part::Leaf(_) | Part::Unseen => code!(()),
+    }
+}
+
+/// About how many bytes the mirror of a part has.
+fn weigh(part: &Part, real: TokenStream, span: Span) -> TokenStream {
+    match part {
+        Part::Indexed(inside) => {
+            let element = weigh(inside, element_at(span), span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::weigh(&#real, |__element| #element))
+        }
+        Part::Fields(fields) => {
+            let each = fields.iter().map(|(member, inside)| weigh(inside, code!(#real.#member), span));
+            code!(#(#each)+*)
+        }
+        Part::Leaf(_) => code!(__batch::size_of_val(&#real)),
+        Part::Unseen => code!(0),
     }
 }
 
 fn join(part: &Part, real: TokenStream, private: TokenStream, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = join(inside, element_at(span), code!(__partial), span);
-            quote_spanned!(on_behalf_of(span)=> __batch::Level::absorb(&mut #real, #private, |__element, __partial| { #element });)
+            let element = join(inside, element_at(span), code!((*__partial)), span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::absorb(&mut #real, &mut #private, |__element, __partial| { #element });)
         }
         Part::Fields(fields) => {
             let positions = (0..).map(syn::Index::from);
@@ -153,9 +200,26 @@ fn join(part: &Part, real: TokenStream, private: TokenStream, span: Span) -> Tok
             each.map(|((member, inside), at)| join(inside, code!(#real.#member), code!(#private.#at), span))
                 .collect()
         }
-        Part::Leaf(_) => code!(#private.finish(&mut #real);),
+        Part::Leaf(number) => {
+            let reducer = member_of_list(*number);
+            code!(__batch::take_partial(&__reducers #reducer, &mut #private).finish(&mut #real);)
+        }
         Part::Unseen => code!(),
     }
+}
+
+/// Brings the log of the leaf at these steps into the array.
+fn replay(leaf: usize, steps: &[Step], span: Span) -> TokenStream {
+    let (log, mut levels) = (syn::Index::from(leaf), 0usize..);
+    let place = steps.iter().fold(code!((*__array)), |place, step| match step {
+        Step::Field(member) => code!(#place.#member),
+        _ => {
+            let level = levels.next();
+            let position = code!(__positions[#level]);
+            quote_spanned!(on_behalf_of(span)=> (*__batch::Level::at(&mut #place, #position)))
+        }
+    });
+    code!(for (__positions, __one) in __logs.#log { __one.finish(&mut #place); })
 }
 
 /// The element in a closure of `mirror` or `join`. At one span, rustc reports an unfit type once.

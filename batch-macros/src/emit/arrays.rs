@@ -121,17 +121,6 @@ impl Emitter<'_> {
         );
     }
 
-    fn scatter(&mut self, array: &Array, cells: TokenStream) {
-        let (name, rank, claims) =
-            (&array.name, array.ranks.iter().sum::<usize>(), self.kernel.name(&array.name));
-        self.kernel.borrows.extend(quote_spanned!(on_behalf_of(array.span)=> let mut #claims = __batch::scatter::<#rank, _>(#name, #cells);));
-        self.lend_whole(&claims);
-        for site in &array.accesses {
-            let may_write = matches!(self.body.place(site.occurrence.id).mode, Mode::Receiver(call) if self.body.call(call).is_statement);
-            self.through_call(site, &claims, site.writes || may_write, code!(), code!());
-        }
-    }
-
     /// Passes a variable by `&mut`, and gives its view the same name.
     pub(super) fn lend_whole(&mut self, name: &Ident) {
         let view = self.kernel.argument(code!(&mut #name));

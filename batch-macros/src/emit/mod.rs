@@ -33,20 +33,22 @@ mod prefixes;
 mod proofs;
 mod reads;
 pub mod reductions;
+mod scatter;
+mod scratch;
 mod segments;
 mod tree;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident};
+use quote::format_ident;
 use syn::Expr;
 
 use crate::nest::Preamble;
 use crate::parse::{Facade, Options};
 use crate::plan::Plan;
-use crate::scan::{Body, Definition, Mark};
+use crate::scan::{Body, Mark};
 use crate::syntax::calls::calls_only;
+use crate::syntax::code;
 use crate::syntax::methods::Role;
-use crate::syntax::{code, on_behalf_of, parenthesised};
 use kernel::Kernel;
 use outside::Outside;
 
@@ -138,37 +140,4 @@ pub fn schedule(options: &Options) -> TokenStream {
         code!(.schedule(__batch::Schedule::#variant))
     });
     code!(__batch::Options::DEFAULT #min_batch #threads #schedule)
-}
-
-impl Emitter<'_> {
-    /// `local` and `state`.
-    fn scratch(&mut self) {
-        for local in &self.plan.nest.options.locals {
-            let value = self.repeatable(&local.value);
-            self.kernel.locals.push((local.name.to_token_stream(), value));
-        }
-        for (id, mark) in self.body.marks.iter().enumerate() {
-            if let Mark::Bound(binding, name) = mark
-                && let Definition::Scratch = self.body.bindings[*binding].definition
-            {
-                let span = on_behalf_of(name.span());
-                self.kernel.rewrites.insert(id, parenthesised(quote::quote_spanned!(span=> *#name), span));
-            }
-        }
-        for state in &self.plan.nest.options.states {
-            let (name, text, elements) = (&state.name, state.name.to_string(), &state.value);
-            let view = self.kernel.argument(code!(__batch::State::new(#text, #elements)));
-            self.kernel.entry.extend(code!(let #name = #view.get();));
-        }
-    }
-
-    /// An option's value, to be evaluated on any thread. One that looks at what the loop writes is cloned instead.
-    fn repeatable(&mut self, value: &Expr) -> TokenStream {
-        if !self.plan.changed.iter().any(|place| place.is_named_in(value)) {
-            return value.to_token_stream();
-        }
-        let model = self.kernel.name("model");
-        self.kernel.before_borrows.extend(code!(let #model = #value;));
-        code!(__batch::Clone::clone(&#model))
-    }
 }

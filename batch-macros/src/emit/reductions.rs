@@ -9,7 +9,7 @@ use super::kernel::{Kernel, dereferenced, member_of_list, placed, shown_at};
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::nest::update::{Operation, Spelling, Term, Update};
 use crate::plan::scalars::{Kind, Reduction};
-use crate::scan::{MarkId, Mode, Use};
+use crate::scan::{MarkId, Mode, Step, Use};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
 /// The reducer of `+=` and its kin, for the type of an `Accumulator`.
@@ -161,10 +161,11 @@ impl Emitter<'_> {
                     let #held = #place.__batch_mut();
                     let (#partial, #held) = __batch::Pushes::to(#held, &[#(#methods),*]);
                 });
-                self.kernel.in_order.push(code!(#held.is_in_order()));
+                self.kernel.in_order.push(code!(#held));
                 self.kernel.ordered.push((partial.clone(), code!(#partial)));
                 self.rename(target, |span| dereferenced(&partial, span));
-                self.kernel.finish.extend(code!(#held.finish(#partial);));
+                self.kernel.entry.extend(code!(let #partial = #partial.get();));
+                self.kernel.finish.extend(code!(#partial.finish();));
             }
             Kind::Custom { identity, combine, is_moved } => {
                 self.custom(target, &partial, [identity, combine], *is_moved, span)
@@ -292,9 +293,14 @@ impl Emitter<'_> {
         let (identity, held) =
             (self.repeatable(identity), self.kernel.hold(&target.name, &target.place, span));
         let (reducer, in_order) = (member_of_list(self.kernel.ordered.len()), self.starts_in_order());
+        let is_indexed = target.occurrences.iter().all(|each| {
+            let place = self.body.place(each.id);
+            place.within.is_none() && matches!(place.steps.get(each.taken), Some(Step::Index(..)))
+        });
+        let table = code!(__batch::Weighed(&*#held).__batch_table(#is_indexed));
         self.kernel.ordered.push((
             partial.clone(),
-            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#held, || #identity, #combine, #in_order)),
+            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#table, #held, || #identity, #combine, #in_order, #is_moved)),
         ));
         let value = self.kernel.name(&target.name);
         if is_moved {
@@ -305,6 +311,6 @@ impl Emitter<'_> {
             self.kernel.entry.extend(code!(let #value = #partial.get();));
             self.rename(target, |span| dereferenced(&value, span));
         }
-        self.kernel.finish.extend(code!(__ordered #reducer.finish(#held, #partial);));
+        self.kernel.finish.extend(code!(__ordered #reducer.finish(#partial);));
     }
 }

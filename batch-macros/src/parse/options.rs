@@ -44,6 +44,8 @@ pub struct Options {
 pub struct Named {
     pub name: Ident,
     pub value: Expr,
+    /// Whether it is `local(name)`, whose value is the outer variable.
+    pub is_clone: bool,
 }
 
 pub struct Declared {
@@ -142,15 +144,19 @@ impl Options {
                 "scatter" => Usage::Scatter,
                 "mutate" => Usage::Mutate,
                 _ => {
-                    let Expr::Assign(assign) = bare(argument) else { return misspelt(argument) };
-                    let Some(bound) = lone_ident(&assign.left).filter(|bound| *bound != "self") else {
-                        return misspelt(&assign.left);
+                    let (left, value, is_clone) = match bare(argument) {
+                        Expr::Assign(assign) => (&*assign.left, &*assign.right, false),
+                        _ => (argument, argument, true),
+                    };
+                    let may_bind = |bound: &&Ident| *bound != "self" && (name == "local" || !is_clone);
+                    let Some(bound) = lone_ident(left).filter(may_bind) else {
+                        return misspelt(left);
                     };
                     if self.locals.iter().chain(&self.states).any(|earlier| earlier.name == *bound) {
                         return refuse(bound, format!("`{bound}` is bound twice by the options; keep one"));
                     }
                     let list = if name == "local" { &mut self.locals } else { &mut self.states };
-                    list.push(Named { name: bound.clone(), value: (*assign.right).clone() });
+                    list.push(Named { name: bound.clone(), value: value.clone(), is_clone });
                     continue;
                 }
             };

@@ -10,6 +10,8 @@ pub enum Role {
     MutatesAsStatement,
     /// It may, so that a failure to borrow deserves an explanation.
     MayMutate,
+    /// It takes `&self`, in the standard library.
+    OnlyReads,
     /// It adds to the end of a sequence.
     Appends,
     /// It asks for a size, which writing elements does not change.
@@ -55,6 +57,7 @@ const TABLE: &[(Role, &str)] = &[
     ),
     (Role::MutatesAsStatement, "insert remove replace reverse rotate_left rotate_right swap take"),
     (Role::MayMutate, "next* gen* r#gen* random* sample*"),
+    (Role::OnlyReads, "len is_* iter get first last contains* clone to_* lock borrow borrow_mut"),
     (Role::Appends, "push push_back push_str extend extend_from_slice append"),
     (Role::AsksShape, "len is_empty nrows ncols ndim dim raw_dim shape len_of width height dimensions"),
     (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by"),
@@ -67,7 +70,7 @@ const TABLE: &[(Role, &str)] = &[
     (
         Role::Inlined,
         "abs abs_diff min max clamp sqrt powi mul_add recip signum copysign floor ceil round trunc from into len is_nan \
-         is_finite to_bits from_bits wrapping_* saturating_* rotate_*",
+         is_finite to_bits from_bits wrapping_* saturating_* rotate_* push push_back",
     ),
     (
         Role::Iterates,

@@ -3,8 +3,8 @@
 //! Its iterators cannot be split at any position, so a stand-in answers the method that a header calls on the array.
 
 use ndarray::{
-    Array, ArrayBase, ArrayRef, Axis, Data, DataMut, Dim, DimMax, Dimension, Ix2, RawData, RemoveAxis,
-    ShapeBuilder,
+    Array, ArrayBase, ArrayRef, Axis, Data, DataMut, Dim, DimMax, Dimension, Ix2, NdIndex, RawData,
+    RemoveAxis, ShapeBuilder,
 };
 
 use crate::array::collect::{Collects, Dimensioned, Join, NoArray, VecKind};
@@ -13,7 +13,7 @@ use crate::array::spacing::Spacing;
 use crate::nest::number::{Measurable, Query};
 use crate::raw::ndarray::{ArrayItems, Borrow, StandIn, Subviews};
 use crate::raw::space::Space;
-use crate::reduce::copies::Level;
+use crate::reduce::levels::{Level, Locates};
 use crate::space::IntoSpace;
 use crate::space::counter::Counts;
 use crate::space::receiver::{Kind, SpecialReceiver};
@@ -256,13 +256,34 @@ macro_rules! level {
         impl<T, D: Dimension $(, $data: DataMut<Elem = T>)?> Level for $type {
             type Element = T;
             type Like<U> = Array<U, D>;
+            type RowLike<U> = Array<U, D>;
 
             fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, D> {
                 self.map(make)
             }
 
-            fn absorb<U>(&mut self, mirror: Array<U, D>, mut visit: impl FnMut(&mut T, U)) {
-                self.iter_mut().zip(mirror).for_each(|(element, partial)| visit(element, partial));
+            fn mirror_row<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, D> {
+                self.map(make)
+            }
+
+            fn elements(&mut self) -> impl Iterator<Item = &mut T> {
+                self.iter_mut()
+            }
+
+            fn at(&mut self, mut position: usize) -> &mut T {
+                let mut index = self.raw_dim();
+                for axis in (1..index.ndim()).rev() {
+                    (index[axis], position) = (position % index[axis], position / index[axis]);
+                }
+                if index.ndim() != 0 {
+                    index[0] = position;
+                }
+                &mut self[index]
+            }
+
+            #[inline]
+            fn sample(&self) -> Option<(usize, &T)> {
+                Some((self.len(), self.first()?))
             }
         }
     };
@@ -270,6 +291,21 @@ macro_rules! level {
 
 level!(ArrayBase<S, D>, S);
 level!(ArrayRef<T, D>);
+
+/// Positions are in row-major order.
+impl<T, D: Dimension, K: NdIndex<D>> Locates<K> for Array<T, D> {
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, key: K) -> (usize, &T) {
+        let (shape, mut strides, mut stride) = (self.raw_dim(), self.raw_dim(), 1);
+        for axis in (0..shape.ndim()).rev() {
+            (strides[axis], stride) = (stride, stride * shape[axis]);
+        }
+        // Nothing else takes every kind of key apart. Indexing panics where this fails.
+        let position = key.index_checked(&shape, &strides);
+        (position.unwrap_or(0) as usize, &self[key])
+    }
+}
 
 impl<S: RawData, D> Measurable for ArrayBase<S, D> {
     #[inline(always)]

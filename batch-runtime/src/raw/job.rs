@@ -9,12 +9,13 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
+use crate::reduce::toll::Division;
 use crate::schedule::cutoff::{Site, Timing};
 use crate::schedule::cuts::{Chunk, Cuts, divide};
 use crate::schedule::earliest::Earliest;
 use crate::schedule::options::{Options, Schedule};
 use crate::schedule::plan::{Needs, Plan};
-use crate::schedule::workers;
+use crate::schedule::{trial, workers};
 use crate::team::{Mailbox, Runner, Started, Team};
 
 pub(crate) type Panic = Box<dyn Any + Send>;
@@ -49,6 +50,8 @@ pub(crate) struct Job<'a> {
     results: *const (),
     plan: Plan<'a>,
     panic: Earliest<Panic>,
+    /// The measurement of a dear loop, and when its threads finished, until its partials are joined.
+    unsettled: Option<(Timing, Instant)>,
     next_dynamic: NextChunk,
 }
 
@@ -72,6 +75,7 @@ impl<'a> Job<'a> {
             results: ptr::null(),
             plan,
             panic: const { Earliest::new() },
+            unsettled: None,
             next_dynamic: NextChunk(AtomicUsize::new(0)),
         }
     }
@@ -79,6 +83,22 @@ impl<'a> Job<'a> {
     #[inline]
     pub(crate) fn cuts(&self) -> &Cuts {
         &self.plan.cuts
+    }
+
+    #[inline]
+    pub(crate) fn runs(&self) -> usize {
+        self.plan.runs
+    }
+
+    #[inline]
+    pub(crate) fn division(&self) -> Division {
+        self.plan.division()
+    }
+
+    /// The chunks of a run.
+    #[inline]
+    pub(crate) fn chunks_of(&self, run: usize) -> Range<usize> {
+        even_part(self.plan.cuts.chunks(), self.plan.runs, run)
     }
 
     /// Runs every chunk. When no thread is running any, it returns the earliest panic and the start of its chunk.
@@ -90,6 +110,9 @@ impl<'a> Job<'a> {
     pub(crate) unsafe fn run(&mut self, results: *const ()) -> Option<(u64, Panic)> {
         self.results = results;
         let loop_number = self.plan.team.as_mut().map_or(0, Team::next_loop);
+        if self.plan.is_measured && self.plan.is_dear {
+            trial::take_surplus();
+        }
         let started = (self.plan.is_measured && self.plan.threads > 1).then(Instant::now);
         let own_nanos = match &self.plan.team {
             None => self.take_part(0),
@@ -104,6 +127,29 @@ impl<'a> Job<'a> {
             team.put_back();
         }
         panic
+    }
+
+    /// Completes a measurement, once the partials are joined.
+    #[inline]
+    pub(crate) fn settle(&self) {
+        #[cold]
+        fn record(plan: &Plan<'_>, mut timing: Timing, joining: u64) {
+            // Making a partial takes about twice as long as joining it.
+            let surplus = trial::take_surplus().saturating_mul(timing.threads as u64) + 2 * joining;
+            let (len, work) = (plan.cuts.len(), timing.busy_nanos.saturating_sub(surplus));
+            timing.wall_nanos += joining;
+            if plan.threads == 1 {
+                plan.site.trial.note_alone(len, timing.wall_nanos);
+            } else {
+                plan.site.trial.note_shared(len, timing.wall_nanos, work);
+                timing.busy_nanos = work.max(timing.longest_nanos);
+            }
+            plan.site.record(len, plan.threads, timing);
+        }
+
+        if let Some((timing, finished)) = self.unsettled {
+            record(&self.plan, timing, finished.elapsed().as_nanos() as u64);
+        }
     }
 
     /// Returns what `take_part` does.
@@ -137,6 +183,16 @@ impl<'a> Job<'a> {
         }
         own_nanos
     }
+}
+
+/// One of `parts` even parts of `0..len`.
+#[inline(always)]
+fn even_part(len: usize, parts: usize, part: usize) -> Range<usize> {
+    if len == parts {
+        return part..part + 1;
+    }
+    let cut = |part| divide(len as u64 * part as u64, parts as u64) as usize;
+    cut(part)..cut(part + 1)
 }
 
 struct AbortOnDrop;
@@ -180,14 +236,9 @@ impl Job<'_> {
         self.plan.team.as_ref().map_or(&[], |team| &team.mailboxes()[..self.plan.threads])
     }
 
-    /// The chunks that a thread starts with under `auto` and `even`.
+    /// The runs that a thread starts with under `auto` and `even`.
     fn share_of(&self, thread: usize) -> Range<usize> {
-        let chunks = self.plan.cuts.chunks();
-        if chunks == self.plan.threads {
-            return thread..thread + 1;
-        }
-        let cut = |thread| divide(chunks as u64 * thread as u64, self.plan.threads as u64) as usize;
-        cut(thread)..cut(thread + 1)
+        even_part(self.plan.runs, self.plan.threads, thread)
     }
 
     /// What the threads took, once all have finished.
@@ -204,8 +255,12 @@ impl Job<'_> {
     }
 
     #[cold]
-    fn learn(&self, timing: Timing) {
-        self.plan.site.record(self.plan.cuts.len(), self.plan.threads, timing);
+    fn learn(&mut self, timing: Timing) {
+        if self.plan.is_dear {
+            self.unsettled = Some((timing, Instant::now()));
+        } else {
+            self.plan.site.record(self.plan.cuts.len(), self.plan.threads, timing);
+        }
         if let Some(team) = &self.plan.team {
             workers::note_attendance(timing.wall_nanos, timing.threads == 1 && team.is_awake());
         }
@@ -238,13 +293,32 @@ pub struct Feed<'a> {
     emptied: usize,
     /// The next mailbox that the caller tries to take back.
     next_back: usize,
+    /// The run in hand, and what is left of its chunks.
+    run: usize,
+    chunks: Range<usize>,
     chunk_start: u64,
+    /// The run of the last chunk that this thread was given, and where that chunk ends.
+    last: (usize, u64),
+    /// That run, if the current chunk starts there.
+    follows: Option<usize>,
 }
 
 impl<'a> Feed<'a> {
     fn new(job: &'a Job<'a>, thread: usize) -> Self {
         let next_back = if thread == 0 { 1 } else { job.plan.threads };
-        let mut feed = Self { job, thread, fixed: 0..0, emptied: 0, next_back, chunk_start: u64::MAX };
+        let mut feed = Self {
+            job,
+            thread,
+            fixed: 0..0,
+            emptied: 0,
+            next_back,
+            run: 0,
+            chunks: 0..0,
+            chunk_start: u64::MAX,
+            // The first runs may be empty, so the first partial goes to whichever follows them.
+            last: (0, job.plan.cuts.end() - job.plan.cuts.len()),
+            follows: None,
+        };
         feed.adopt(thread);
         feed
     }
@@ -252,7 +326,7 @@ impl<'a> Feed<'a> {
     fn adopt(&mut self, thread: usize) {
         self.fixed = match self.job.plan.schedule {
             Schedule::Even => self.job.share_of(thread),
-            Schedule::Stride => thread..self.job.plan.cuts.chunks(),
+            Schedule::Stride => thread..self.job.plan.runs,
             Schedule::Auto | Schedule::Dynamic => 0..0,
         };
     }
@@ -260,12 +334,19 @@ impl<'a> Feed<'a> {
     /// The next chunk that still has to run.
     pub(crate) fn next(&mut self) -> Option<Chunk> {
         loop {
-            let chunk = self.job.plan.cuts.chunk(self.next_index()?);
+            if self.chunks.is_empty() {
+                self.run = self.next_run()?;
+                self.chunks = self.job.chunks_of(self.run);
+            }
+            let chunk = self.job.plan.cuts.chunk(self.chunks.start);
+            self.chunks.start += 1;
             self.chunk_start = chunk.start;
             if chunk.start == chunk.end {
                 continue;
             }
             if chunk.start < self.job.stop.load(Relaxed) {
+                let (run, end) = std::mem::replace(&mut self.last, (self.run, chunk.end));
+                self.follows = (end == chunk.start).then_some(run);
                 return Some(chunk);
             }
             if let Some(discard) = self.job.functions.discard {
@@ -275,7 +356,7 @@ impl<'a> Feed<'a> {
         }
     }
 
-    fn next_index(&mut self) -> Option<usize> {
+    fn next_run(&mut self) -> Option<usize> {
         let job = self.job;
         loop {
             let index = match job.plan.schedule {
@@ -284,8 +365,9 @@ impl<'a> Feed<'a> {
                     self.fixed.next().inspect(|index| self.fixed.start = index + job.plan.threads)
                 }
                 Schedule::Auto => self.claim(),
-                Schedule::Dynamic => Some(job.next_dynamic.0.fetch_add(1, Relaxed))
-                    .filter(|&index| index < job.plan.cuts.chunks()),
+                Schedule::Dynamic => {
+                    Some(job.next_dynamic.0.fetch_add(1, Relaxed)).filter(|&index| index < job.plan.runs)
+                }
             };
             if index.is_some() {
                 return index;
@@ -301,7 +383,7 @@ impl<'a> Feed<'a> {
     /// as many as the length of the chunks repays, so that short loops on many cores cause little traffic.
     fn claim(&mut self) -> Option<usize> {
         let job = self.job;
-        let chunks_each = divide(job.plan.cuts.chunks() as u64, job.plan.threads as u64) as usize;
+        let chunks_each = divide(job.plan.runs as u64, job.plan.threads as u64) as usize;
         let reach = if self.thread == 0 || chunks_each >= 8 { job.plan.threads } else { 4 * chunks_each };
         while self.emptied < reach.min(job.plan.threads) {
             let ahead = self.thread + self.emptied;
@@ -319,10 +401,16 @@ impl<'a> Feed<'a> {
         self.job.stop.fetch_min(self.chunk_start, Relaxed);
     }
 
-    /// Whether one thread runs all chunks, each going on from the partials of the one before.
+    /// The run of the current chunk.
     #[inline]
-    pub(crate) fn is_in_order(&self) -> bool {
-        self.job.plan.is_in_order && self.job.plan.threads == 1
+    pub(crate) fn run(&self) -> usize {
+        self.run
+    }
+
+    /// The run that ends where the current chunk starts, if no other thread has any of it.
+    #[inline]
+    pub(crate) fn follows(&self) -> Option<usize> {
+        self.follows
     }
 
     #[inline]

@@ -23,6 +23,7 @@ use crate::kernel::version::Version;
 use crate::kernel::{Carried, Outcome, Shared};
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
+use crate::reduce::toll::Division;
 use crate::schedule::cutoff::{Site, Stopwatch};
 use crate::schedule::cuts::{Chunk, Cuts, Grouping, LANES, Pieces};
 use crate::schedule::nesting::is_deep;
@@ -132,13 +133,14 @@ where
         assert!(len != 0, "batch: an empty loop is not run");
         let mut needs = Needs {
             bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
-            few_chunks: O::COPIES,
-            repeatable_chunks: !O::EXACT,
+            is_nested: NESTED,
+            has_locals: size_of::<L>() != 0,
             blocks: !G::EXACT,
             one_wave: size_of::<L>() != 0,
             may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
+        self.ordered.charge(&mut needs.toll);
         release(&mut self.space);
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.space, 0..len) };
@@ -146,7 +148,9 @@ where
         let checks = self.args.checks(&self.nest.measure(&self.space));
         self.version =
             Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
-        if needs.allows_one_chunk() && (options.min_batch.is_none() && site.is_short(len) || is_deep(len)) {
+        if needs.allows_one_chunk(len, &options)
+            && (options.min_batch.is_none() && site.is_short(len) || is_deep(len))
+        {
             let stopwatch = Stopwatch::start();
             let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
             let pace = Pace::alone(if G::EXACT {
@@ -154,7 +158,7 @@ where
             } else {
                 Grouping::new(0, len, options.is_light).walk(true)
             });
-            let partials = (self.ordered.first(false), self.grouped.identity());
+            let partials = (self.ordered.first(Division::NONE), self.grouped.identity());
             let mut local = (self.make_local)();
             unreached.hand_on();
             // SAFETY: this is the only chunk.
@@ -194,9 +198,9 @@ where
     ) -> Outcome<O, G, E> {
         // SAFETY: the caller's promise.
         let (direct, side) = unsafe { self.args.lend(&self.space, &chunk) };
-        let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
+        let work = Work { start: chunk.start, end: chunk.end, pace, ordered, grouped };
         // SAFETY: the arguments were lent for these positions, and the version came from them.
-        unsafe { A::call(self.version, self, work, direct, side) }
+        unsafe { A::call(self.version, self, work, local, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.
@@ -204,13 +208,17 @@ where
     /// # Safety
     ///
     /// `shared` is the pointer that `run` made, and no thread is using it.
-    unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
+    unsafe fn cut(
+        shared: *mut (),
+        cuts: &Cuts,
+        first: Option<Division>,
+    ) -> (*const O, *const G, Option<O::Partial>) {
         // SAFETY: the caller's promise.
         let this = unsafe { &mut *shared.cast::<Self>() };
         // SAFETY: a panic ends the loop before this wave and the later ones.
         let unreached = unsafe { Unreached::new(&this.space, cuts.chunk(0).start..iterations(&this.space)) };
         this.args.cut(&this.space, cuts);
-        let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
+        let first = first.map(|division| this.ordered.first(division));
         unreached.hand_on();
         (ptr::from_ref(this.ordered), &raw const this.grouped, first)
     }
@@ -251,11 +259,10 @@ const LONGEST_RUN: u64 = 4096;
 const LONGEST_PIECE: u64 = 1 << 16;
 
 /// One chunk, and what it works on.
-pub struct Work<'a, L, O, G> {
+pub struct Work<'a, O, G> {
     start: u64,
     end: u64,
     pace: Pace<'a, G>,
-    local: &'a mut L,
     ordered: O,
     grouped: G,
 }
@@ -292,8 +299,8 @@ impl<S: Space> Drop for Unreached<'_, S> {
     }
 }
 
-impl<'w, S, N, A, L: 'w, I, O, G, K, E, const NESTED: bool, const V: usize>
-    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
+impl<'w, S, N, A, L, I, O, G, K, E, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, O::Partial, G::Partial>, L> for Loop<'_, S, N, A, I, O, G, K, E, NESTED, V>
 where
     S: Space,
     A: Arg,
@@ -317,10 +324,11 @@ where
     unsafe fn run<const PROVEN: bool>(
         &self,
         mut view: A::View,
-        work: Work<'w, L, O::Partial, G::Partial>,
+        work: Work<'w, O::Partial, G::Partial>,
+        local: &mut L,
         checks: Checks,
     ) -> Self::Output {
-        let Work { start, end, mut pace, local, mut ordered, grouped: mut total } = work;
+        let Work { start, end, mut pace, mut ordered, grouped: mut total } = work;
         let (space, reducer) = (&self.space, &self.grouped);
         let mut unreached = Unreached { space, next: start, end };
         let mut cursor = space.seek(start);

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `space`, `computed`, `items` | Give each item of a header to one thread. |
 //! | `cells`, `rows` | Turn indices into pointers. |
-//! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter` | Lend each iteration what it owns. |
+//! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter`, `assigned` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray` | Keep those contracts for ndarray's arrays. |
@@ -12,6 +12,7 @@
 //! The traits that carry the contracts are not exported, so nothing outside this crate can implement or call them.
 
 pub mod arg;
+pub mod assigned;
 pub mod blocks;
 pub mod broadcast;
 pub mod cells;

@@ -2,7 +2,7 @@
 //!
 //! This depends only on the types of the results, so that loops without reductions all share one copy.
 //!
-//! Contract: a slot is touched only by the thread that runs its chunk, until the wave has ended.
+//! Contract: a slot is touched only by the thread that has its run of chunks, until the wave has ended.
 
 use std::alloc::{self, Layout};
 use std::mem::MaybeUninit;
@@ -14,12 +14,13 @@ use super::job::{Feed, Job, Panic, Task};
 use crate::kernel::Outcome;
 use crate::kernel::exit::Flow;
 use crate::reduce::Reducer;
+use crate::reduce::toll::Division;
 use crate::schedule::cuts::{Chunk, Cuts, Pieces};
 use crate::schedule::earliest::Earliest;
 use crate::schedule::nesting::Depth;
 
 pub(super) type Cut<O, G> =
-    unsafe fn(*mut (), &Cuts, bool) -> (*const O, *const G, Option<<O as Reducer>::Partial>);
+    unsafe fn(*mut (), &Cuts, Option<Division>) -> (*const O, *const G, Option<<O as Reducer>::Partial>);
 type Partials<O, G> = (<O as Reducer>::Partial, <G as Reducer>::Partial);
 
 /// How a chunk is taken in pieces, and where each piece's grouped partial goes.
@@ -40,12 +41,12 @@ impl<P> Pace<'_, P> {
     }
 }
 
-/// Where the threads of a wave leave their results. A slot is touched only by the thread that runs its chunk.
+/// Where the threads of a wave leave their results. A slot is touched only by the thread that has its run.
 pub(super) struct Results<'a, O: Reducer, G: Reducer, E> {
     ordered: &'a O,
     grouped: &'a G,
-    /// One for each chunk, or null where a chunk leaves nothing but its blocks.
-    chunks: *mut Option<Partials<O, G>>,
+    /// One for each run, or null where a run leaves nothing but its blocks.
+    runs: *mut Option<Partials<O, G>>,
     /// One for each block, or null where one thread folds them as they come.
     blocks: *mut Option<G::Partial>,
     exit: Earliest<E>,
@@ -62,18 +63,28 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
         feed: &Feed<'f>,
     ) -> (Pace<'f, G::Partial>, Partials<O, G>) {
         let has_slots = !G::EXACT && !self.blocks.is_null();
-        let slots = if has_slots { self.blocks.wrapping_add(chunk.block) } else { ptr::null_mut() };
+        let block = first_block(feed.cuts(), chunk);
+        let slots = if has_slots { self.blocks.wrapping_add(block) } else { ptr::null_mut() };
         let walk = match feed.cuts().grouping() {
             _ if G::EXACT => Pieces::by(feed.first_piece()),
             Some(grouping) => grouping.walk(!has_slots),
             None => Pieces::by(u64::MAX),
         };
         let pace = Pace { walk, stop: feed.stop(), slots };
-        let goes_on = size_of::<O::Partial>() != 0 && (chunk.index == 0 || feed.is_in_order());
-        let own_slots = if goes_on { 0..chunk.index + 1 } else { 0..0 };
-        // SAFETY: with ordered partials there is a slot for each chunk, and earlier ones are this thread's too.
-        let first = own_slots.rev().find_map(|at| unsafe { (*self.chunks.wrapping_add(at)).take() });
-        (pace, first.unwrap_or_else(|| (self.ordered.identity(), self.grouped.identity())))
+        if size_of::<Partials<O, G>>() == 0 || self.runs.is_null() {
+            return (pace, (self.ordered.identity(), self.grouped.identity()));
+        }
+        // SAFETY: there is a slot for each run, and this thread has the current one.
+        if let Some(partials) = unsafe { (*self.runs.wrapping_add(feed.run())).take() } {
+            return (pace, partials);
+        }
+        // SAFETY: and the one that the chunk follows.
+        let earlier = feed.follows().and_then(|run| unsafe { (*self.runs.wrapping_add(run)).as_mut() });
+        let ordered = match earlier {
+            Some((earlier, _)) => self.ordered.follow(earlier),
+            None => self.ordered.identity(),
+        };
+        (pace, (ordered, self.grouped.identity()))
     }
 
     /// # Safety
@@ -86,15 +97,21 @@ impl<O: Reducer, G: Reducer, E> Results<'_, O, G, E> {
         feed: &Feed<'_>,
         (ordered, grouped, flow): Outcome<O, G, E>,
     ) {
-        if size_of::<Partials<O, G>>() != 0 && !self.chunks.is_null() {
-            // SAFETY: there is a slot for each chunk.
-            unsafe { *self.chunks.wrapping_add(chunk.index) = Some((ordered, grouped)) };
+        if size_of::<Partials<O, G>>() != 0 && !self.runs.is_null() {
+            // SAFETY: there is a slot for each run.
+            unsafe { *self.runs.wrapping_add(feed.run()) = Some((ordered, grouped)) };
         }
         if let Flow::Exit(exit) = flow {
             feed.stop_here();
             self.exit.offer(chunk.start, exit);
         }
     }
+}
+
+/// Under `state` there is no grouping, and each chunk is a block.
+#[inline]
+fn first_block(cuts: &Cuts, chunk: &Chunk) -> usize {
+    if cuts.grouping().is_some() { chunk.block } else { chunk.index }
 }
 
 /// Runs a loop on as many threads as it repays.
@@ -109,13 +126,13 @@ pub(super) unsafe fn execute<O: Reducer, G: Reducer, E>(task: &Task<'_>, cut: Cu
     loop {
         let mut job = Job::new(task, start);
         let cuts = job.cuts();
-        let blocks = if !G::EXACT && cuts.chunks() > 1 { cuts.blocks() } else { 0 };
+        let blocks = if !G::EXACT && cuts.chunks() > 1 { cuts.blocks().max(cuts.chunks()) } else { 0 };
         let keeps_nothing = size_of::<O::Partial>() == 0 && (size_of::<G::Partial>() == 0 || blocks > 0);
-        let chunks = if keeps_nothing { 0 } else { cuts.chunks() };
+        let runs = if keeps_nothing { 0 } else { job.runs() };
         start = cuts.end();
-        let flow = with_slots((chunks, blocks), |chunks, blocks| {
+        let flow = with_slots((runs, blocks), |runs, blocks| {
             // SAFETY: the caller's promise, and each wave comes by once.
-            unsafe { run_wave(task.kernel, cut, &mut job, chunks, blocks, &mut joined) }
+            unsafe { run_wave(task.kernel, cut, &mut job, runs, blocks, &mut joined) }
         });
         if start == task.len || !matches!(flow, Ok(Flow::Next)) {
             if let Some(discard) = task.functions.discard {
@@ -139,23 +156,24 @@ unsafe fn run_wave<O: Reducer, G: Reducer, E>(
     kernel: *mut (),
     cut: Cut<O, G>,
     job: &mut Job<'_>,
-    chunks: &mut [Option<Partials<O, G>>],
+    runs: &mut [Option<Partials<O, G>>],
     blocks: &mut [Option<G::Partial>],
     joined: &mut Option<Partials<O, G>>,
 ) -> Result<Flow<E>, Panic> {
     // SAFETY: no thread is running between waves.
-    let (ordered, grouped, first) = unsafe { cut(kernel, job.cuts(), joined.is_none()) };
+    let (ordered, grouped, first) =
+        unsafe { cut(kernel, job.cuts(), joined.is_none().then(|| job.division())) };
     // SAFETY: the reducers are only read until the next call of `cut`.
     let ordered = unsafe { &*ordered };
     // SAFETY: likewise.
     let grouped = unsafe { &*grouped };
-    if let Some(slot) = chunks.first_mut() {
+    if let Some(slot) = runs.first_mut() {
         *slot = first.map(|first| (first, grouped.identity()));
     }
     let mut results = Results::<O, G, E> {
         ordered,
         grouped,
-        chunks: pointer_or_null(chunks),
+        runs: pointer_or_null(runs),
         blocks: pointer_or_null(blocks),
         exit: const { Earliest::new() },
     };
@@ -169,17 +187,19 @@ unsafe fn run_wave<O: Reducer, G: Reducer, E>(
     }
 
     // Chunks after the exit may have run, but the plain loop would not have reached them.
-    let has_slots = !(chunks.is_empty() && blocks.is_empty());
+    let has_slots = !(runs.is_empty() && blocks.is_empty());
     let late = if exit.is_some() && has_slots { job.cuts().first_after(exit_at) } else { None };
-    let (reached_chunks, reached_blocks) =
-        late.map_or((usize::MAX, usize::MAX), |late| (late.index, late.block));
+    let (reached_runs, reached_blocks) = late.map_or((usize::MAX, usize::MAX), |late| {
+        let is_reached = |&run: &usize| job.chunks_of(run).start < late.index;
+        ((0..job.runs()).take_while(is_reached).count(), first_block(job.cuts(), &late))
+    });
     let merge = |a: Option<Partials<O, G>>, b: Partials<O, G>| match a {
         Some(a) => (ordered.merge(a.0, b.0), grouped.merge(a.1, b.1)),
         None => b,
     };
     let mut wave = None;
-    for at in 0..chunks.len().min(reached_chunks) {
-        if let Some(partials) = chunks[at].take() {
+    for at in 0..runs.len().min(reached_runs) {
+        if let Some(partials) = runs[at].take() {
             wave = Some(merge(wave, partials));
         }
     }
@@ -190,6 +210,7 @@ unsafe fn run_wave<O: Reducer, G: Reducer, E>(
         }
     }
     *joined = Some(merge(joined.take(), wave));
+    job.settle();
     Ok(exit.map_or(Flow::Next, |(_, exit)| Flow::Exit(exit)))
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Contract: that of [`Arg`]. An element that one iteration writes is handed to no other.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::cell::Cell;
+use std::sync::OnceLock;
 
 use super::arg::Arg;
 use super::cells::{Selects, select};
@@ -12,75 +13,135 @@ use crate::array::key::Key;
 use crate::index::int::Int;
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
+use crate::schedule::trial::note_surplus;
+use crate::view::claims::{Claimant, Claims, tag_of};
 use crate::view::conflict::{self, expect_rank};
 use crate::view::lent::Lent;
 
-/// A claim is one of these, or an iteration's tag: twice its position plus two, and one more if it has written.
-const FREE: u32 = 0;
-const READ_BY_SEVERAL: u32 = 1;
+/// What a claim costs more with a locked instruction.
+const LOCK_NANOS: u64 = 10;
 
-/// An array with `RANK` axes, and a claim for each element.
-///
-/// Relaxed claims are enough: an element that one iteration writes is never handed to another.
+/// An array with `RANK` axes, and the claims on its elements.
 pub struct Scatter<C: Numbered, const RANK: usize> {
+    pub(super) name: &'static str,
+    pub(super) cells: C,
+    pub(super) table: C::Table,
+    pub(super) count: usize,
+    /// The accesses in the text of the body, and from `prepare` on in the whole loop. Inner loops may make more.
+    pub(super) expected: usize,
+    claims: OnceLock<Claims>,
+}
+
+/// Hoists a scattered array, which the body names `accesses` times.
+#[inline]
+#[track_caller]
+pub fn scatter<const RANK: usize, C: Numbered>(
     name: &'static str,
     cells: C,
-    table: C::Table,
-    claims: Vec<AtomicU32>,
-}
-
-/// Hoists a scattered array.
-#[track_caller]
-pub fn scatter<const RANK: usize, C: Numbered>(name: &'static str, cells: C) -> Scatter<C, RANK> {
+    accesses: usize,
+) -> Scatter<C, RANK> {
     expect_rank(name, cells.rank(), RANK);
     let (table, count) = cells.table();
-    let claims = (0..count).map(|_| AtomicU32::new(FREE)).collect();
-    Scatter { name, cells, table, claims }
+    Scatter { name, cells, table, count, expected: accesses, claims: OnceLock::new() }
 }
 
-/// The array, as one iteration sees it.
+impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
+    #[inline]
+    #[track_caller]
+    pub(super) fn expect<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        let (name, len) = (self.name, iterations(space));
+        assert!(len < (1 << 31) - 1, "`scatter({name})` takes a loop of fewer than 2^31 iterations");
+        self.expected = self.expected.saturating_mul(len as usize);
+        (needs.toll.is_dear, needs.toll.is_locked) = (true, true);
+    }
+
+    #[inline(always)]
+    pub(super) fn view(&self, is_alone: bool) -> ScatterView<'_, C, RANK> {
+        let claims = self.claims.get_or_init(|| Claims::new(self.count, self.expected));
+        ScatterView {
+            array: self,
+            // SAFETY: the copy is used as the original would be.
+            cells: unsafe { self.cells.alias(None) },
+            claimant: Cell::new(claims.claimant()),
+            is_alone,
+            claimed: Cell::new(0),
+            iteration: Iteration::FIRST,
+        }
+    }
+}
+
+/// The iteration that a view is in.
+#[derive(Clone, Copy)]
+pub(super) struct Iteration {
+    pub(super) tag: u32,
+    /// What a conflict calls it.
+    pub(super) counter: i64,
+}
+
+impl Iteration {
+    pub(super) const FIRST: Self = Self { tag: 2, counter: 0 };
+
+    #[inline(always)]
+    pub(super) fn at<S: Space>(space: &S, cursor: &S::Cursor, position: u64, offset: u64) -> Self {
+        let counter =
+            if space.extent(0).is_none() { space.counters(0, cursor, offset)[0] } else { position as i64 };
+        Self { tag: tag_of(position), counter }
+    }
+}
+
+/// The array, as one iteration sees it. It has copies of what each access needs, since the compiler loads all that
+/// is in memory again after an atomic operation.
 pub struct ScatterView<'a, C: Numbered, const RANK: usize> {
     array: &'a Scatter<C, RANK>,
-    /// Whether no other thread runs, so that a claim needs no locked instruction.
+    cells: C,
+    claimant: Cell<Claimant<'a>>,
+    /// Whether no other thread runs.
     is_alone: bool,
-    reader: u32,
-    counter: i64,
+    claimed: Cell<u64>,
+    iteration: Iteration,
+}
+
+impl<C: Numbered, const RANK: usize> ScatterView<'_, C, RANK> {
+    /// Whether the iteration with this tag may use the element with this number.
+    #[inline(always)]
+    pub(super) fn claim(&self, number: usize, tag: u32, writes: bool) -> bool {
+        self.claimed.set(self.claimed.get().wrapping_add(1));
+        let next = self.claimant.get().claim(number, tag, writes, self.is_alone);
+        next.map(|next| self.claimant.set(next)).is_some()
+    }
+}
+
+impl<C: Numbered, const RANK: usize> Drop for ScatterView<'_, C, RANK> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if !self.is_alone {
+            note_surplus(self.claimed.get().saturating_mul(LOCK_NANOS));
+        }
+    }
 }
 
 impl<C: Numbered, const RANK: usize> Lent<'_, ScatterView<'_, C, RANK>> {
     #[inline(always)]
     #[track_caller]
-    fn claim<K: Key<C::Index>>(&self, outer: &[C::Index], last: K, writes: bool) -> *mut K::Output<C::Element>
+    fn select<K: Key<C::Index>>(
+        &self,
+        outer: &[C::Index],
+        last: K,
+        writes: bool,
+    ) -> *mut K::Output<C::Element>
     where
         C: Selects<K>,
     {
-        let Scatter { name, cells, table, claims } = self.array;
+        let (Scatter { name, table, .. }, Iteration { tag, counter }) = (self.array, self.iteration);
         let (start, len) = last.span();
         let mut index = [start; RANK];
         index[..RANK - 1].iter_mut().zip(outer).for_each(|(index, outer)| *index = outer.to_i64());
         // SAFETY: `scatter` checked the rank, and only whole elements are ever borrowed.
-        let selection = unsafe { select::<C, K>(cells, name, &mut index, len) };
-        let (reader, writer) = (self.reader, self.reader + 1);
+        let selection = unsafe { select::<C, K>(&self.cells, name, &mut index, len) };
         for step in 0..len {
             index[RANK - 1] = start + step as i64;
-            let claim = &claims[cells.number_in(table, &index)];
-            let mut seen = claim.load(Relaxed);
-            loop {
-                let wanted = match seen {
-                    _ if seen == writer => break,
-                    _ if seen == FREE || seen == reader => reader + u32::from(writes),
-                    _ if !writes && (seen == READ_BY_SEVERAL || seen % 2 == 0) => READ_BY_SEVERAL,
-                    _ => conflict::claimed(name, &{ index }, &[self.counter]),
-                };
-                if wanted == seen {
-                    break;
-                } else if self.is_alone {
-                    break claim.store(wanted, Relaxed);
-                }
-                match claim.compare_exchange_weak(seen, wanted, Relaxed, Relaxed) {
-                    Ok(_) => break,
-                    Err(now) => seen = now,
-                }
+            if !self.claim(self.cells.number_in(table, &index), tag, writes) {
+                conflict::claimed(name, &{ index }, &[counter]);
             }
         }
         selection
@@ -99,7 +160,7 @@ impl<C: Numbered, const RANK: usize> Lent<'_, ScatterView<'_, C, RANK>> {
         C::Element: Sync,
     {
         // SAFETY: no other iteration has written the elements, or can from now on.
-        unsafe { &*self.claim(&outer, last, false) }
+        unsafe { &*self.select(&outer, last, false) }
     }
 
     /// Writes at the indices `outer`, then `last`.
@@ -114,7 +175,7 @@ impl<C: Numbered, const RANK: usize> Lent<'_, ScatterView<'_, C, RANK>> {
         C: Selects<K>,
     {
         // SAFETY: no other iteration has used the elements, or can from now on.
-        unsafe { &mut *self.claim(&outer, last, true) }
+        unsafe { &mut *self.select(&outer, last, true) }
     }
 }
 
@@ -125,13 +186,10 @@ unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK>
     type View = ScatterView<'a, C, RANK>;
     const IS_WIDE: bool = false;
 
+    #[inline(always)]
     #[track_caller]
-    fn prepare<S: Space>(&mut self, space: &S, _: &mut Needs) {
-        let name = self.name;
-        assert!(
-            iterations(space) < (1 << 31) - 1,
-            "`scatter({name})` takes a loop of fewer than 2^31 iterations"
-        );
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        self.expect(space, needs);
     }
 
     #[inline(always)]
@@ -142,7 +200,7 @@ unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK>
 
     #[inline(always)]
     fn view(array: Self::Direct, is_alone: bool) -> Self::View {
-        ScatterView { array, is_alone, reader: 2, counter: 0 }
+        array.view(is_alone)
     }
 
     #[inline(always)]
@@ -153,8 +211,6 @@ unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK>
         position: u64,
         offset: u64,
     ) {
-        view.reader = 2 * position as u32 + 2;
-        view.counter =
-            if space.extent(0).is_none() { space.counters(0, cursor, offset)[0] } else { position as i64 };
+        view.iteration = Iteration::at(space, cursor, position, offset);
     }
 }

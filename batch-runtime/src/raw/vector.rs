@@ -14,8 +14,8 @@ use crate::schedule::cuts::{Chunk, Cuts};
 use crate::schedule::plan::Needs;
 use crate::view::lent::Lent;
 
-/// The loop over a chunk, given the arguments' view `V` and the rest of its work `W`.
-pub trait Body<V, W> {
+/// The loop over a chunk, given the arguments' view `V`, the thread's `local` values `L`, and the rest of its work `W`.
+pub trait Body<V, W, L> {
     /// What it returns.
     type Output;
     /// Whether it gains from 512-bit vectors. See [`Arg::IS_WIDE`].
@@ -24,7 +24,8 @@ pub trait Body<V, W> {
     ///
     /// The view was lent for the work's positions. `checks` are at least those that the arguments asked for, and
     /// `PROVEN` is false if they are all.
-    unsafe fn run<const PROVEN: bool>(&self, view: V, work: W, checks: Checks) -> Self::Output;
+    unsafe fn run<const PROVEN: bool>(&self, view: V, work: W, local: &mut L, checks: Checks)
+    -> Self::Output;
 }
 
 /// A tuple of arguments.
@@ -34,10 +35,11 @@ pub trait Spread: Arg {
     /// # Safety
     ///
     /// The view was lent for the work's positions, and the version was chosen for the arguments' checks.
-    unsafe fn call<B: Body<Self::View, W>, W>(
+    unsafe fn call<B: Body<Self::View, W, L>, W, L>(
         version: Version,
         body: &B,
         work: W,
+        local: &mut L,
         direct: Self::Direct,
         side: Self::Side,
     ) -> B::Output;
@@ -48,14 +50,15 @@ macro_rules! version {
         $(#[$attribute])*
         #[inline(never)]
         #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
-        unsafe fn $name<B: Body<($($arg::View,)*), W>, W, $($arg: Arg),*>(
+        unsafe fn $name<B: Body<($($arg::View,)*), W, L>, W, L, $($arg: Arg),*>(
             body: &B,
             work: W,
+            local: &mut L,
             side: ($($arg::Side,)*),
             $($value: $arg::Direct),*
         ) -> B::Output {
             // SAFETY: the promise made to `call`.
-            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work, Checks::$checks) }
+            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work, local, Checks::$checks) }
         }
     };
 }
@@ -123,10 +126,11 @@ macro_rules! tuple {
 
         impl<$($arg: Arg),*> Spread for ($($arg,)*) {
             #[inline(always)]
-            unsafe fn call<B: Body<Self::View, W>, W>(
+            unsafe fn call<B: Body<Self::View, W, L>, W, L>(
                 version: Version,
                 body: &B,
                 work: W,
+                local: &mut L,
                 ($($value,)*): Self::Direct,
                 side: Self::Side,
             ) -> B::Output {
@@ -146,17 +150,17 @@ macro_rules! tuple {
                         avx512, true, Unlisted, $($arg $value $at)*
                     );
                     // SAFETY: the CPU has these features, and the rest is the caller's promise.
-                    return unsafe { avx512::<B, W, $($arg),*>(body, work, side, $($value),*) };
+                    return unsafe { avx512::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) };
                 }
                 if version >= Version::Proved {
                     // SAFETY: likewise.
-                    unsafe { avx2::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                    unsafe { avx2::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 } else if Self::HAS_DOUBT && version == Version::PartlyChecked {
                     // SAFETY: likewise.
-                    unsafe { avx2_partly_checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                    unsafe { avx2_partly_checked::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 } else {
                     // SAFETY: the caller's promise.
-                    unsafe { checked::<B, W, $($arg),*>(body, work, side, $($value),*) }
+                    unsafe { checked::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 }
             }
         }

@@ -1,137 +1,258 @@
-//! `accumulate`: the first chunk updates the array itself, and each other chunk a private copy.
+//! `accumulate`: the first chunk updates the array itself, and a later one logs its updates or makes a private copy.
+//!
+//! A later chunk's *early* updates are too few to repay a copy. They reach the array one by one and in order: at once
+//! if this thread has run all that comes before, and otherwise from a log. The rest are summed in a copy. How many are
+//! early does not depend on timing, so neither do the bits.
 
+use std::mem;
+use std::sync::Arc;
+
+use super::toll::{Division, LOG_NANOS, Regrouping, Toll, copy_nanos};
 use super::{ForFirst, Reducer};
 
-/// One level of an array that can be accumulated into.
-#[diagnostic::on_unimplemented(
-    message = "`accumulate` cannot make private copies of a `{Self}`",
-    note = "it takes slices, arrays, `Vec`s and ndarray arrays, also nested; for anything else use `reduce`"
-)]
-pub trait Level {
-    /// What indexing gives.
-    type Element;
-    /// A container of the same shape.
-    type Like<U>;
-    /// A container of the same shape, filled by `make`.
-    fn mirror<U>(&self, make: impl FnMut(&Self::Element) -> U) -> Self::Like<U>;
-    /// Visits each element with its counterpart in a mirror.
-    fn absorb<U>(&mut self, mirror: Self::Like<U>, visit: impl FnMut(&mut Self::Element, U));
-    /// An element, in code that only names its type.
-    fn any(&self) -> &Self::Element {
-        unreachable!("only types are taken from this")
-    }
+/// The early updates of one number in an element: a position on each of `N` levels, and a partial of one update.
+pub fn log_of<const N: usize, R: Reducer>(_: &R) -> Vec<([usize; N], R::Partial)> {
+    Vec::new()
 }
 
-macro_rules! slice_levels {
-    ($($type:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T> Level for $type {
-            type Element = T;
-            type Like<U> = Vec<U>;
-
-            fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Vec<U> {
-                self.iter().map(make).collect()
-            }
-
-            fn absorb<U>(&mut self, mirror: Vec<U>, mut visit: impl FnMut(&mut T, U)) {
-                self.iter_mut().zip(mirror).for_each(|(element, partial)| visit(element, partial));
-            }
-        }
-    )*};
+/// Takes a partial out of a copy.
+#[inline(always)]
+pub fn take_partial<R: Reducer>(reducer: &R, partial: &mut R::Partial) -> R::Partial {
+    mem::replace(partial, reducer.identity())
 }
 
-slice_levels!([T]; Vec<T>; Box<[T]>; &mut [T];);
-
-/// An array's mirror keeps its length in its type, so that an index which needs no check in the one needs none
-/// in the other.
-macro_rules! array_levels {
-    ($($type:ty)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T, const N: usize> Level for $type {
-            type Element = T;
-            type Like<U> = Box<[U; N]>;
-
-            fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Box<[U; N]> {
-                self[..].mirror(make).try_into().ok().expect("a mirror has the length of its array")
-            }
-
-            fn absorb<U>(&mut self, mirror: Box<[U; N]>, visit: impl FnMut(&mut T, U)) {
-                self[..].absorb(Vec::from(mirror as Box<[U]>), visit);
-            }
-        }
-    )*};
-}
-
-array_levels!([T; N] Box<[T; N]>);
-
-/// Where one chunk's updates go.
-pub enum Tally<'a, A: ?Sized, R, P> {
-    /// Into the user's array, each as a reduction of one term.
-    Real(&'a mut A, R),
-    /// Into a mirror of it, whose elements are partial results.
-    Private(P),
-}
-
-/// The reducer of one accumulated array. `R` reduces one element, field by field.
-pub struct Copies<'a, A: ?Sized, R, P, M, J> {
+/// The reducer of one accumulated array. `R` reduces one element, field by field. `H` is a mirror with nothing in it
+/// but the shape, `P` one of partials, and `L` holds the logs.
+pub struct Copies<'a, A: ?Sized, R, H, P, L> {
     array: ForFirst<&'a mut A>,
-    /// A mirror with nothing in it but the shape, since the first chunk has the array while others start.
-    shape: Option<P>,
-    element: R,
-    mirror: M,
-    join: J,
+    maker: Maker<A, R, H, P>,
+    logs: fn(&R) -> L,
+    join: fn(&mut A, &R, &mut P),
+    replay: fn(&mut A, L),
+    /// For the chunks that start while another thread has the array.
+    shape: Option<Arc<H>>,
+    copy_nanos: u64,
+    /// The updates in the text of the body, and whether one is in an inner loop.
+    updates: (u32, bool),
+    early: u64,
 }
 
-/// How to mirror an array, and how to mirror that mirror.
-pub struct Mirrors<F, G>(F, G);
+/// How to make a copy.
+struct Maker<A: ?Sized, R, H, P> {
+    element: R,
+    shape_of: fn(&A) -> H,
+    mirror: fn(&H, &R) -> P,
+}
 
-impl<'a, A: ?Sized, R, P, F, G, J> Copies<'a, A, R, P, Mirrors<F, G>, J>
-where
-    F: Fn(&A, &R) -> P,
-    G: Fn(&P, &R) -> P,
-    J: Fn(&mut A, P),
-{
-    /// `of_array` and `of_mirror` make a mirror of identities; `join` adds one to the array.
+impl<A: ?Sized, R: Copy, H, P> Copy for Maker<A, R, H, P> {}
+
+impl<A: ?Sized, R: Copy, H, P> Clone for Maker<A, R, H, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: ?Sized, R, H, P> Maker<A, R, H, P> {
+    /// Where a chunk's further updates go. It has either the array, or logs and a shape.
+    #[cold]
+    #[inline(never)]
+    fn spill<L>(self, array: Option<&A>, aside: Option<Box<Aside<H, P, L>>>) -> Box<Aside<H, P, L>> {
+        let mut aside = aside.unwrap_or_else(|| Box::new(Aside { logs: None, copy: None }));
+        aside.copy = Some(match (array, &aside.logs) {
+            (Some(array), _) => (self.mirror)(&(self.shape_of)(array), &self.element),
+            (None, Some((shape, _))) => (self.mirror)(shape, &self.element),
+            (None, None) => unreachable!("a chunk without the array has logs"),
+        });
+        aside
+    }
+}
+
+/// One chunk's updates.
+pub struct Tally<'a, A: ?Sized, R, H, P, L> {
+    /// It changes only between iterations, so that the compiler can make an inner loop for each.
+    stage: Stage,
+    /// It is here if all earlier chunks have been joined into it.
+    array: Option<&'a mut A>,
+    copy: Option<P>,
+    /// The updates that may still be early.
+    left: u64,
+    aside: Option<Box<Aside<H, P, L>>>,
+    maker: Maker<A, R, H, P>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    InArray,
+    InCopy,
+    Early,
+}
+
+/// What calls change. It is on the heap, so that the rest of a tally can stay in registers.
+struct Aside<H, P, L> {
+    logs: Option<(Arc<H>, L)>,
+    /// A copy that was made within the current iteration.
+    copy: Option<P>,
+}
+
+/// Where one update goes.
+pub enum Route<'t, A: ?Sized, R, H, P, L> {
+    /// Into the user's array, as a reduction of one term.
+    Real(&'t mut A, R),
+    /// Into a mirror of it, whose elements are partial results.
+    Private(&'t mut P),
+    /// Into a log, once the shape has shown that it is in bounds.
+    Logged(&'t H, &'t mut L, R),
+}
+
+impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
+    /// Where the next update goes.
     #[inline(always)]
-    pub fn new(array: &'a mut A, element: R, of_array: F, of_mirror: G, join: J) -> Self {
-        Self {
-            array: ForFirst::new(Some(array)),
-            shape: None,
-            element,
-            mirror: Mirrors(of_array, of_mirror),
-            join,
+    pub fn route(&mut self) -> Route<'_, A, R, H, P, L> {
+        const MISSING: &str = "a tally has what its stage needs";
+        let element = self.maker.element;
+        if self.stage == Stage::InArray {
+            return Route::Real(self.array.as_mut().expect(MISSING), element);
+        } else if self.stage == Stage::InCopy {
+            return Route::Private(self.copy.as_mut().expect(MISSING));
+        }
+        if self.left != 0 {
+            self.left -= 1;
+            if let Some(array) = &mut self.array {
+                return Route::Real(array, element);
+            }
+            let (shape, logs) = self.aside.as_mut().and_then(|aside| aside.logs.as_mut()).expect(MISSING);
+            return Route::Logged(shape, logs, element);
+        }
+        if self.aside.as_ref().is_none_or(|aside| aside.copy.is_none()) {
+            self.aside = Some(self.maker.spill(self.array.as_deref(), self.aside.take()));
+        }
+        Route::Private(self.aside.as_mut().and_then(|aside| aside.copy.as_mut()).expect(MISSING))
+    }
+
+    /// Leaves the early stage if its updates are used up. It is called before an iteration.
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        if self.stage == Stage::Early
+            && self.left == 0
+            && let Some(copy) = self.aside.as_mut().and_then(|aside| aside.copy.take())
+        {
+            (self.stage, self.copy) = (Stage::InCopy, Some(copy));
         }
     }
 }
 
-impl<'a, A: ?Sized, R: Reducer + Copy, P, F, G, J> Reducer for Copies<'a, A, R, P, Mirrors<F, G>, J>
-where
-    F: Fn(&A, &R) -> P,
-    G: Fn(&P, &R) -> P,
-    J: Fn(&mut A, P),
-{
-    type Partial = Tally<'a, A, R, P>;
+impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
+    /// `weigh` gives the bytes of a copy. `join` adds a copy to the array, and `replay` the logs.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments, reason = "only expansions call it")]
+    pub fn new(
+        array: &'a mut A,
+        element: R,
+        updates: (u32, bool),
+        weigh: impl FnOnce(&A) -> usize,
+        shape_of: fn(&A) -> H,
+        mirror: fn(&H, &R) -> P,
+        logs: fn(&R) -> L,
+        join: fn(&mut A, &R, &mut P),
+        replay: fn(&mut A, L),
+    ) -> Self {
+        let (copy_nanos, maker) = (copy_nanos(weigh(array)), Maker { element, shape_of, mirror });
+        let array = ForFirst::new(Some(array));
+        Self { array, maker, logs, join, replay, shape: None, copy_nanos, updates, early: 0 }
+    }
+
+    #[inline(always)]
+    fn in_array(&self, array: Option<&'a mut A>) -> Tally<'a, A, R, H, P, L> {
+        Tally { stage: Stage::InArray, array, copy: None, left: 0, aside: None, maker: self.maker }
+    }
+
+    fn later(&self, array: Option<&'a mut A>, logs: Option<(Arc<H>, L)>) -> Tally<'a, A, R, H, P, L> {
+        let aside = logs.map(|logs| Box::new(Aside { logs: Some(logs), copy: None }));
+        let mut tally = Tally { stage: Stage::Early, left: self.early, aside, ..self.in_array(array) };
+        if self.early == 0 {
+            tally.route();
+            tally.advance();
+        }
+        tally
+    }
+
+    /// Brings all that a tally holds into the array.
+    fn add(&self, array: &mut A, copy: Option<P>, aside: Option<Box<Aside<H, P, L>>>) {
+        let (logs, spilt) = aside.map_or((None, None), |aside| (aside.logs, aside.copy));
+        if let Some((_, logs)) = logs {
+            (self.replay)(array, logs);
+        }
+        if let Some(mut copy) = copy.or(spilt) {
+            (self.join)(array, &self.maker.element, &mut copy);
+        }
+    }
+
+    /// Takes the array from a tally that has it, with all of the tally's updates in it.
+    #[inline(always)]
+    fn settle(&self, tally: &mut Tally<'a, A, R, H, P, L>) -> Option<&'a mut A> {
+        let array = tally.array.take()?;
+        if tally.stage != Stage::InArray {
+            self.add(array, tally.copy.take(), tally.aside.take());
+        }
+        Some(array)
+    }
+
+    /// Completes the array after the loop.
+    #[inline(always)]
+    pub fn finish(&self, mut tally: Tally<'a, A, R, H, P, L>) {
+        self.settle(&mut tally);
+    }
+}
+
+impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, P, L> {
+    type Partial = Tally<'a, A, R, H, P, L>;
     const EXACT: bool = R::EXACT;
-    const COPIES: bool = true;
+
+    #[inline(always)]
+    fn charge(&self, toll: &mut Toll) {
+        let (updates, is_nested) = self.updates;
+        toll.copy_nanos = toll.copy_nanos.saturating_add(self.copy_nanos);
+        toll.updates += updates;
+        (toll.is_large, toll.is_dear) = (true, true);
+        if !R::EXACT {
+            // Logs without a bound could outgrow any array, so there must be cuts after which to make copies.
+            toll.regroup(if is_nested { Regrouping::Seen } else { Regrouping::Avoidable });
+        }
+        toll.is_open |= is_nested;
+    }
+
+    #[inline(always)]
+    fn first(&mut self, division: Division) -> Self::Partial {
+        let array = self.array.take().expect("a loop has one first chunk");
+        if division.is_shared {
+            self.shape = Some(Arc::new((self.maker.shape_of)(array)));
+        }
+        let worth_a_copy = self.copy_nanos / LOG_NANOS;
+        self.early = match division.span.saturating_mul(self.updates.0.into()) {
+            _ if !R::EXACT && !division.is_fixed => u64::MAX,
+            updates if updates >= worth_a_copy => 0,
+            _ => worth_a_copy,
+        };
+        self.in_array(Some(array))
+    }
 
     fn identity(&self) -> Self::Partial {
-        Tally::Private((self.mirror.1)(self.shape.as_ref().expect("`first` kept the shape"), &self.element))
+        let shape = self.shape.clone().expect("`first` kept the shape");
+        self.later(None, Some((shape, (self.logs)(&self.maker.element))))
     }
 
-    fn merge(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
-        let (Tally::Real(array, _), Tally::Private(copy)) = (earlier, later) else {
-            unreachable!("partials are joined from the first chunk onwards")
-        };
-        (self.join)(array, copy);
-        Tally::Real(array, self.element)
-    }
-
-    #[inline]
-    fn first(&mut self, has_later_chunks: bool) -> Self::Partial {
-        let array = self.array.take().expect("a loop has one first chunk");
-        if has_later_chunks {
-            self.shape = Some((self.mirror.0)(array, &self.element));
+    fn follow(&self, earlier: &mut Self::Partial) -> Self::Partial {
+        match self.settle(earlier) {
+            None => self.identity(),
+            array if R::EXACT || self.early == u64::MAX => self.in_array(array),
+            array => self.later(array, None),
         }
-        Tally::Real(array, self.element)
+    }
+
+    fn merge(&self, mut earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
+        // Partials are joined from the first onwards, so one without the array has passed it on.
+        let Some(array) = self.settle(&mut earlier) else { return later };
+        self.add(array, later.copy, later.aside);
+        self.in_array(Some(array))
     }
 }

@@ -3,14 +3,19 @@
 pub mod arithmetic;
 pub mod best;
 pub mod copies;
+pub mod custom;
 pub mod extreme;
 pub mod kind;
+pub mod levels;
 pub mod ordered;
 pub mod picks;
 pub mod primitive;
 pub mod saturating;
+pub mod toll;
 
 use std::sync::Mutex;
+
+use toll::{Division, Toll};
 
 /// What only [`Reducer::first`] takes, through `&mut`. The lock just makes a reducer `Sync`.
 struct ForFirst<T>(Mutex<Option<T>>);
@@ -35,8 +40,6 @@ pub trait Reducer {
     const EXACT: bool = true;
     /// Whether iterations may be reordered too, and partials are cheap enough to keep in vector lanes.
     const LANES: bool = false;
-    /// Whether a partial is a copy of an array.
-    const COPIES: bool = false;
 
     /// The result of no iterations.
     fn identity(&self) -> Self::Partial;
@@ -44,9 +47,18 @@ pub trait Reducer {
     fn merge(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial;
     /// What the first chunk starts from. It is called once, before `identity`.
     #[inline(always)]
-    fn first(&mut self, _has_later_chunks: bool) -> Self::Partial {
+    fn first(&mut self, _: Division) -> Self::Partial {
         self.identity()
     }
+    /// What a chunk starts from, if this thread has just run the one before. It may take over what that one has left,
+    /// where the joined result is the same as with `identity`.
+    #[inline(always)]
+    fn follow(&self, _earlier: &mut Self::Partial) -> Self::Partial {
+        self.identity()
+    }
+    /// Adds what its partials cost, and says if the cuts show in its result.
+    #[inline(always)]
+    fn charge(&self, _: &mut Toll) {}
 }
 
 impl Reducer for () {
@@ -65,7 +77,6 @@ impl<A: Reducer, B: Reducer> Reducer for (A, B) {
     type Partial = (A::Partial, B::Partial);
     const EXACT: bool = A::EXACT && B::EXACT;
     const LANES: bool = A::LANES && B::LANES;
-    const COPIES: bool = A::COPIES || B::COPIES;
 
     #[inline(always)]
     fn identity(&self) -> Self::Partial {
@@ -78,7 +89,18 @@ impl<A: Reducer, B: Reducer> Reducer for (A, B) {
     }
 
     #[inline(always)]
-    fn first(&mut self, has_later_chunks: bool) -> Self::Partial {
-        (self.0.first(has_later_chunks), self.1.first(has_later_chunks))
+    fn first(&mut self, division: Division) -> Self::Partial {
+        (self.0.first(division), self.1.first(division))
+    }
+
+    #[inline(always)]
+    fn follow(&self, earlier: &mut Self::Partial) -> Self::Partial {
+        (self.0.follow(&mut earlier.0), self.1.follow(&mut earlier.1))
+    }
+
+    #[inline(always)]
+    fn charge(&self, toll: &mut Toll) {
+        self.0.charge(toll);
+        self.1.charge(toll);
     }
 }

@@ -1,9 +1,10 @@
-//! Reductions in which order shows: last values, flags, pushes, and the user's own.
+//! Reductions in which order shows: last values, flags and pushes.
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::mem;
 
+use super::toll::{Division, Toll};
 use super::{ForFirst, Reducer};
 
 /// A variable that keeps the last value assigned to it.
@@ -109,7 +110,7 @@ impl<'a, T> Reducer for InPlace<'a, T> {
     }
 
     #[inline(always)]
-    fn first(&mut self, _: bool) -> Loan<'a, T> {
+    fn first(&mut self, _: Division) -> Loan<'a, T> {
         Loan(self.0.take())
     }
 }
@@ -148,130 +149,84 @@ sequences! {
     [] String, ["push", "push_str", "extend"] => |earlier, later| earlier.push_str(&later);
 }
 
-/// `push` and `extend`: each chunk fills a sequence of its own.
+/// `push` and `extend`: the first chunk fills the user's sequence, and each thread of a later one a sequence of its own.
 ///
 /// It holds the sequence's functions, so that a type which is none is reported once.
-pub struct Pushes<S> {
+pub struct Pushes<'a, S> {
     empty: fn() -> S,
     join: fn(&mut S, S),
-    real: ForFirst<S>,
+    target: ForFirst<&'a mut S>,
 }
 
-impl<S> Pushes<S> {
-    /// The reducer for a target on which these methods are called, and what brings the result into it.
+/// What some chunks have pushed.
+pub struct Pushed<'a, S> {
+    items: S,
+    /// The variable from which the items were taken. They go back when this is dropped, also after a panic.
+    home: Option<&'a mut S>,
+}
+
+impl<S> Pushed<'_, S> {
+    /// The sequence.
     #[inline(always)]
-    pub fn to<'a>(target: &'a mut S, methods: &[&str]) -> (Self, Appender<'a, S>)
+    pub fn get(&mut self) -> &mut S {
+        &mut self.items
+    }
+
+    /// Brings the result into the user's variable.
+    #[inline(always)]
+    pub fn finish(self) {}
+}
+
+impl<S> Drop for Pushed<'_, S> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(home) = &mut self.home {
+            mem::swap(*home, &mut self.items);
+        }
+    }
+}
+
+impl<'a, S> Pushes<'a, S> {
+    /// The reducer for a target on which these methods are called, and whether one is the user's, which must see the
+    /// whole sequence.
+    #[inline(always)]
+    pub fn to(target: &'a mut S, methods: &[&str]) -> (Self, bool)
     where
         S: Sequence,
     {
         let is_in_order = !methods.iter().all(|method| S::APPENDERS.contains(method));
-        let real = ForFirst::new(is_in_order.then(|| mem::take(target)));
-        (Self { empty: S::default, join: S::join, real }, Appender(target, S::join, is_in_order))
+        (Self { empty: S::default, join: S::join, target: ForFirst::new(Some(target)) }, is_in_order)
     }
 }
 
-/// The user's sequence, while a loop pushes to others in its place.
-pub struct Appender<'a, S>(&'a mut S, fn(&mut S, S), bool);
-
-impl<S> Appender<'_, S> {
-    /// Whether a method of the user's is called, which must see the whole sequence.
-    #[inline(always)]
-    pub fn is_in_order(&self) -> bool {
-        self.2
-    }
-
-    /// Adds what the loop has pushed.
-    #[inline]
-    pub fn finish(self, pushed: S) {
-        (self.1)(self.0, pushed);
-    }
-}
-
-impl<S> Reducer for Pushes<S> {
-    type Partial = S;
+impl<'a, S> Reducer for Pushes<'a, S> {
+    type Partial = Pushed<'a, S>;
 
     #[inline(always)]
-    fn identity(&self) -> S {
-        (self.empty)()
+    fn identity(&self) -> Self::Partial {
+        Pushed { items: (self.empty)(), home: None }
     }
 
     #[inline]
-    fn merge(&self, mut earlier: S, later: S) -> S {
-        (self.join)(&mut earlier, later);
+    fn merge(&self, mut earlier: Self::Partial, mut later: Self::Partial) -> Self::Partial {
+        (self.join)(&mut earlier.items, mem::replace(&mut later.items, (self.empty)()));
+        earlier.home = earlier.home.take().or(later.home.take());
         earlier
     }
 
     #[inline(always)]
-    fn first(&mut self, _: bool) -> S {
-        self.real.take().unwrap_or_else(self.empty)
-    }
-}
-
-/// `reduce(v, identity, combine)`.
-pub struct Custom<T, I, F> {
-    identity: I,
-    combine: F,
-    is_in_order: bool,
-    incoming: ForFirst<Box<T>>,
-}
-
-/// Its partial result, which an iteration may move out and put back.
-pub struct Held<T>(Option<T>);
-
-impl<T> Held<T> {
-    const PRESENT: &str = "every iteration puts the value back";
-
-    /// The value, in place.
-    #[inline(always)]
-    pub fn get(&mut self) -> &mut T {
-        self.0.as_mut().expect(Self::PRESENT)
-    }
-
-    /// Moves the value out.
-    #[inline(always)]
-    pub fn take(&mut self) -> T {
-        self.0.take().expect(Self::PRESENT)
-    }
-
-    /// Puts it back.
-    #[inline(always)]
-    pub fn put(&mut self, value: T) {
-        self.0 = Some(value);
-    }
-}
-
-impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Custom<T, I, F> {
-    /// In a loop that runs in order, the partial is the variable's own value.
-    #[inline(always)]
-    pub fn new(variable: &mut T, identity: I, combine: F, is_in_order: bool) -> Self {
-        let incoming = ForFirst::new(is_in_order.then(|| Box::new(mem::replace(variable, identity()))));
-        Self { identity, combine, is_in_order, incoming }
-    }
-
-    /// Brings the result into the user's variable.
-    #[inline]
-    pub fn finish(&self, variable: &mut T, mut partial: Held<T>) {
-        let incoming = mem::replace(variable, (self.identity)());
-        *variable = if self.is_in_order { partial.take() } else { (self.combine)(incoming, partial.take()) };
-    }
-}
-
-impl<T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<T, I, F> {
-    type Partial = Held<T>;
-    const EXACT: bool = false;
-
-    #[inline]
-    fn identity(&self) -> Held<T> {
-        Held(Some((self.identity)()))
+    fn first(&mut self, _: Division) -> Self::Partial {
+        let home = self.target.take().expect("a loop has one first chunk");
+        Pushed { items: mem::replace(home, (self.empty)()), home: Some(home) }
     }
 
     #[inline]
-    fn merge(&self, mut earlier: Held<T>, mut later: Held<T>) -> Held<T> {
-        Held(Some((self.combine)(earlier.take(), later.take())))
+    fn follow(&self, earlier: &mut Self::Partial) -> Self::Partial {
+        mem::replace(earlier, self.identity())
     }
 
-    #[inline]
-    fn first(&mut self, _: bool) -> Held<T> {
-        self.incoming.take().map_or_else(|| self.identity(), |incoming| Held(Some(*incoming)))
+    #[inline(always)]
+    fn charge(&self, toll: &mut Toll) {
+        toll.is_dear = true;
     }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::audit::Audit;
+use super::trial::Trial;
 
 /// The least work, in nanoseconds, that repays handing a share to a worker that is awake.
 pub(super) const SHARE_NANOS: u64 = 350;
@@ -32,6 +33,7 @@ pub struct Site {
     /// One after a call whose even shares took uneven times. A second makes it `UNEVEN_CALLS`, and it counts down.
     unevenness: AtomicU32,
     pub(super) audit: Audit,
+    pub(crate) trial: Trial,
 }
 
 /// What a measured call took.
@@ -56,6 +58,7 @@ impl Site {
             cost_of_iteration: AtomicU64::new(UNKNOWN),
             unevenness: AtomicU32::new(0),
             audit: Audit::new(),
+            trial: Trial::new(),
         }
     }
 

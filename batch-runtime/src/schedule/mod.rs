@@ -7,4 +7,5 @@ pub mod earliest;
 pub mod nesting;
 pub mod options;
 pub mod plan;
+pub mod trial;
 pub mod workers;

@@ -6,6 +6,7 @@ use super::cutoff::{self, LONG_NANOS, Site};
 use super::cuts::{Cuts, Grouping, MAX_PARTS, divide};
 use super::options::{Options, Schedule};
 use super::workers;
+use crate::reduce::toll::{Division, LOG_NANOS, Regrouping, Toll};
 use crate::team::{Team, pool};
 
 /// Under `auto` and `dynamic`, a chunk is at least this many nanoseconds, so that claiming it costs little.
@@ -17,6 +18,10 @@ const MOST_CHUNKS_A_THREAD: usize = 64;
 /// A longer loop runs in waves, so that all threads work near its start and an early exit or panic ends it soon.
 const LONGEST_WAVE: u64 = 1 << 28;
 const FIRST_WAVE: u64 = 1 << 16;
+/// Where the cuts are fixed and partials are small, each thread gets up to this many, for balance.
+const FIXED_CHUNKS_A_THREAD: usize = 8;
+/// While a copy for each element of a `state` costs no more than this in all, the pool has no bearing on the cuts.
+const STATE_COPIES_NANOS: u64 = 400_000;
 
 /// What a loop's arguments and reductions ask of its schedule.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,10 +32,12 @@ pub struct Needs {
     pub(crate) exact_chunks: Option<usize>,
     /// Something is kept for each chunk.
     pub(crate) bounded_chunks: bool,
-    /// Each chunk has a private copy of an array.
-    pub(crate) few_chunks: bool,
-    /// The result depends on the cuts, so they must not depend on timing.
-    pub(crate) repeatable_chunks: bool,
+    /// What its partials and claims cost.
+    pub(crate) toll: Toll,
+    /// Its body has loops.
+    pub(crate) is_nested: bool,
+    /// It has scratch that each thread must make.
+    pub(crate) has_locals: bool,
     /// A float reduction: chunks are whole blocks.
     pub(crate) blocks: bool,
     /// `local`: each thread joins once.
@@ -42,8 +49,20 @@ pub struct Needs {
 impl Needs {
     /// Whether the loop may simply run as one chunk.
     #[inline(always)]
-    pub(crate) fn allows_one_chunk(&self) -> bool {
-        self.exact_chunks.is_none() && !self.repeatable_chunks
+    pub(crate) fn allows_one_chunk(&self, len: u64, options: &Options) -> bool {
+        self.exact_chunks.is_none() && self.most_fixed_runs(len, options).is_none_or(|runs| runs == 1)
+    }
+
+    /// If the result may depend on the cuts, the most runs that the loop may have.
+    #[inline(always)]
+    fn most_fixed_runs(&self, len: u64, options: &Options) -> Option<u64> {
+        let affordable = || self.toll.affordable(len, !options.makes_calls && options.min_batch.is_none());
+        match self.toll.regrouping {
+            Regrouping::Unseen => None,
+            Regrouping::Avoidable => Some(affordable()).filter(|&runs| runs > 1),
+            Regrouping::Seen if options.min_batch.is_some() => Some(u64::MAX),
+            Regrouping::Seen => Some(affordable()),
+        }
     }
 }
 
@@ -55,8 +74,9 @@ fn wave_from(start: u64, len: u64, options: &Options, needs: &Needs) -> Range<u6
     // Waves are part of the grouping of a float reduction, on which the options must have no bearing.
     let in_waves = len > LONGEST_WAVE
         && (suits_options || needs.blocks)
-        && needs.allows_one_chunk()
-        && !(needs.few_chunks || needs.one_wave || options.is_in_order);
+        && needs.exact_chunks.is_none()
+        && needs.toll.regrouping == Regrouping::Unseen
+        && !(needs.toll.is_large || needs.one_wave || options.is_in_order);
     let size = start.clamp(FIRST_WAVE, LONGEST_WAVE);
     // The last wave takes what would be too little for one of its own.
     start..if in_waves && (len - start) / 2 >= size { start + size } else { len }
@@ -66,6 +86,11 @@ fn wave_from(start: u64, len: u64, options: &Options, needs: &Needs) -> Range<u6
 pub(crate) struct Plan<'a> {
     pub(crate) site: &'a Site,
     pub(crate) cuts: Cuts,
+    /// The runs of consecutive chunks that threads take, each with one partial. Only `state` makes them longer than
+    /// one chunk.
+    pub(crate) runs: usize,
+    /// Whether the runs are the same on each call.
+    pub(crate) is_fixed: bool,
     pub(crate) schedule: Schedule,
     /// The threads, the caller included. With more than one there is a team.
     pub(crate) threads: usize,
@@ -73,8 +98,8 @@ pub(crate) struct Plan<'a> {
     /// The expected nanoseconds on one thread.
     pub(crate) estimate: Option<u64>,
     pub(crate) is_measured: bool,
-    /// See [`Options::in_order`]. There is then one thread.
-    pub(crate) is_in_order: bool,
+    /// Whether the measurement must wait for the partials to be joined.
+    pub(crate) is_dear: bool,
     /// Whether a thread takes the last chunks of another's share, which keeps the two off each other's cache
     /// lines. A loop that may end early wants its first chunks done first.
     pub(crate) steals_from_end: bool,
@@ -83,8 +108,17 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// The cuts of the first wave, if this thread runs it alone.
     #[inline(never)]
-    pub(crate) fn cuts_alone(len: u64, site: &'a Site, options: &Options, needs: &Needs) -> Cuts {
-        pool::serial(|| Self::new(0, len, site, options, needs).cuts)
+    pub(crate) fn cuts_alone(len: u64, site: &'a Site, options: &Options, needs: &Needs) -> (Cuts, Division) {
+        let plan = pool::serial(|| Self::new(0, len, site, options, needs));
+        let division = Division { is_shared: plan.runs > 1, ..plan.division() };
+        (plan.cuts, division)
+    }
+
+    /// What the reducers need to know of it.
+    #[inline]
+    pub(crate) fn division(&self) -> Division {
+        let span = divide(self.cuts.len(), self.runs as u64);
+        Division { is_shared: self.threads > 1, is_fixed: self.is_fixed, span }
     }
 
     /// Plans the wave that begins at `start`.
@@ -99,50 +133,110 @@ impl<'a> Plan<'a> {
         let limit = if needs.bounded_chunks { MAX_PARTS } else { u32::MAX as usize };
         let most_chunks = room.clamp(1, limit as u64) as usize;
 
-        let estimate = site.estimate(wave_len);
-        let is_long = estimate.is_none_or(|nanos| nanos >= LONG_NANOS);
-        let is_automatic = options.min_batch.is_none();
+        let (toll, is_automatic) = (&needs.toll, options.min_batch.is_none());
+        let measured = site.estimate(wave_len);
+        let estimate = measured.or_else(|| first_guess(wave_len, options, needs));
+        let is_long = measured.is_none_or(|nanos| nanos >= LONG_NANOS);
         let is_audited = is_automatic && !is_long && site.audit.wants_a_call_alone();
-        let stays_alone = is_audited || (is_automatic && site.is_short(wave_len)) || pool::is_serial();
+        let is_tried = toll.is_dear && is_long && measured.is_some_and(|nanos| site.trial.wants_alone(nanos));
+        let is_cheap = || {
+            site.is_short(wave_len)
+                || measured.is_none() && estimate.is_some_and(|nanos| nanos < LONG_NANOS || toll.is_locked)
+        };
+        let stays_alone = is_audited || (is_automatic && (is_tried || is_cheap())) || pool::is_serial();
 
         // Asking for the pool's size starts the global pool, so only a loop that depends on the answer asks.
-        let most_threads = options.threads.min(most_chunks).min(needs.exact_chunks.unwrap_or(usize::MAX));
-        let is_cut_by_pool = needs.repeatable_chunks && needs.exact_chunks.is_none();
-        let needs_pool = most_threads > 1 && !options.is_in_order && (is_cut_by_pool || !stays_alone);
+        let most_fixed = needs.most_fixed_runs(wave_len, options);
+        let most_runs = if options.is_in_order { 1 } else { needs.exact_chunks.unwrap_or(most_chunks) };
+        let by_state = needs.exact_chunks.filter(|&states| {
+            most_fixed.is_some() && toll.copy_nanos.saturating_mul(states as u64) <= STATE_COPIES_NANOS
+        });
+        let most_threads = options.threads.min(most_chunks).min(most_runs);
+        let is_cut_by_pool = most_fixed.is_some() && by_state.is_none();
+        let needs_pool = most_threads > 1 && most_fixed != Some(1) && (is_cut_by_pool || !stays_alone);
         let pool_size = if needs_pool { pool::size() } else { 1 };
         let allowed = pool_size.min(most_threads);
-        let (threads, team) = if stays_alone {
-            (1, None)
-        } else {
-            gather(allowed, pool_size, estimate.filter(|_| is_automatic))
-        };
 
         let schedule = options.schedule;
-        let chunks_for = |threads: usize, each: usize| {
-            let each = if threads == 1 || needs.few_chunks || schedule == Schedule::Even { 1 } else { each };
+        let runs_for = |threads: usize, each: usize| {
+            let each = if threads == 1 || schedule == Schedule::Even { 1 } else { each };
             // A multiple of the threads keeps their shares even; with only a few to go round, use them all.
-            if threads * each <= most_chunks { threads * each } else { most_chunks }
+            (threads * each).min(most_runs)
         };
-        let chunks = match needs.exact_chunks {
-            Some(chunks) => chunks,
-            None if needs.repeatable_chunks => chunks_for(allowed, 8),
-            None if schedule == Schedule::Stride => chunks_for(threads, MOST_CHUNKS_A_THREAD),
-            None => chunks_for(threads, affordable_chunks(site, estimate, threads)),
+        let fixed_runs = most_fixed.and_then(|most| {
+            let wanted = match by_state {
+                Some(states) => states.min(most_runs),
+                None => runs_for(allowed, fixed_chunks_a_thread(wave_len, allowed, options, needs)),
+            };
+            // A body that may be slow does better with logs on all threads than with copies on a few.
+            let is_slow = options.makes_calls || !is_automatic;
+            let prefers_logs = toll.regrouping == Regrouping::Avoidable && is_slow && most < wanted as u64;
+            (!prefers_logs).then_some(most.min(wanted as u64) as usize)
+        });
+        let (threads, team) = match (estimate.filter(|_| is_automatic), fixed_runs) {
+            _ if stays_alone => (1, None),
+            (estimate, Some(runs)) => gather(allowed.min(runs), pool_size, estimate),
+            (None, None) => gather(allowed, pool_size, None),
+            (Some(nanos), None) => gather(allowed.min(repaid(toll, wave_len, nanos)), pool_size, Some(nanos)),
         };
-        // With one chunk each there is nothing to claim.
-        let schedule = if threads == 1 || chunks == threads { Schedule::Even } else { schedule };
+
+        let runs = fixed_runs.unwrap_or_else(|| match needs.exact_chunks {
+            _ if toll.is_large || threads == 1 => threads,
+            Some(states) => states,
+            None if schedule == Schedule::Stride => runs_for(threads, MOST_CHUNKS_A_THREAD),
+            None => runs_for(threads, affordable_chunks(site, measured, threads)),
+        });
+        // With one run each there is nothing to claim.
+        let schedule = if threads == 1 || runs == threads { Schedule::Even } else { schedule };
         let is_measured = pool::HAS_CLOCK && (is_long || is_audited || cutoff::is_due());
         Self {
             site,
-            cuts: Cuts::new(wave, len, grouping, chunks),
+            cuts: Cuts::new(wave, len, grouping, needs.exact_chunks.unwrap_or(runs)),
+            runs,
+            is_fixed: fixed_runs.is_some(),
             schedule,
             threads,
             team,
             estimate,
             is_measured,
-            is_in_order: options.is_in_order,
+            is_dear: toll.is_dear,
             steals_from_end: !needs.may_exit,
         }
+    }
+}
+
+/// What a loop that has not been measured is taken to cost. Offering it to every thread is harmless where that costs
+/// only their time, but a body without loops or calls would not make up for copies or claims.
+#[inline]
+fn first_guess(len: u64, options: &Options, needs: &Needs) -> Option<u64> {
+    let has_extras = needs.toll.is_dear || needs.toll.regrouping != Regrouping::Unseen || needs.has_locals;
+    (has_extras && !options.makes_calls).then(|| len.saturating_mul(2))
+}
+
+/// The threads whose logs or copies this much work repays, where timing may decide.
+#[inline]
+fn repaid(toll: &Toll, len: u64, nanos: u64) -> usize {
+    let updates = len.saturating_mul(u64::from(toll.updates) * if toll.is_open { 4 } else { 1 });
+    if toll.copy_nanos == 0 || toll.updates != 0 && nanos / (2 * LOG_NANOS) >= updates {
+        return usize::MAX;
+    }
+    match toll.regrouping {
+        // Copies are joined in turn, so `t` threads take `nanos / t + (t - 1) * copy_nanos`.
+        Regrouping::Unseen => (nanos / toll.copy_nanos).isqrt().clamp(1, MAX_PARTS as u64) as usize,
+        _ => 1,
+    }
+}
+
+/// How many chunks each thread gets where the cuts are fixed, and so are made even if one thread runs them all.
+#[inline]
+fn fixed_chunks_a_thread(len: u64, threads: usize, options: &Options, needs: &Needs) -> usize {
+    let asks_for_several = matches!(options.schedule, Schedule::Stride | Schedule::Dynamic);
+    match needs.toll.is_large {
+        true if needs.toll.updates != 0 || !asks_for_several => 1,
+        false if !asks_for_several && !needs.is_nested && options.min_batch.is_none() => {
+            (divide(len, threads as u64) / 64).clamp(1, FIXED_CHUNKS_A_THREAD as u64) as usize
+        }
+        _ => FIXED_CHUNKS_A_THREAD,
     }
 }
 

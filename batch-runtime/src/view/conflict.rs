@@ -65,6 +65,17 @@ pub(crate) fn claimed(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     )
 }
 
+/// The same, found after the loop.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(crate) fn marked(name: &str, index: usize) -> ! {
+    panic!(
+        "conflict on `{name}`: one iteration and another both use index {index}, and one of them writes it. \
+         To add into shared elements, use `accumulate({name})`"
+    )
+}
+
 /// A size that depends on what the loop writes.
 #[cold]
 #[inline(never)]

@@ -3,13 +3,16 @@
 pub mod apart;
 pub mod boundary;
 pub mod checked;
+pub mod claims;
 pub mod conflict;
 pub mod deferred;
 pub mod fields;
 pub mod indexed;
 pub mod lent;
+pub mod marks;
 pub mod query;
 pub mod read;
+pub mod scratch;
 
 /// Leaves as it is an array whose elements are no slices.
 pub trait NoRows: Sized {

@@ -41,9 +41,9 @@ where
         needs: &Needs,
     ) -> Outcome<O, G, E> {
         let len = iterations(&self.space);
-        let cuts = Plan::cuts_alone(len, site, options, needs);
+        let (cuts, division) = Plan::cuts_alone(len, site, options, needs);
         // SAFETY: no other thread has the loop.
-        let (.., mut first) = unsafe { Self::cut(ptr::from_mut(self).cast(), &cuts, true) };
+        let (.., mut first) = unsafe { Self::cut(ptr::from_mut(self).cast(), &cuts, Some(division)) };
         // SAFETY: each chunk is taken from it before it runs.
         let mut unreached = unsafe { Unreached::new(&self.space, 0..len) };
         let (mut local, mut joined, mut index) = ((self.make_local)(), None, 0);

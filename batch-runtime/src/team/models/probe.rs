@@ -61,7 +61,9 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
     let schedule = if len == threads { Schedule::Even } else { schedule };
     let (site, team) = (&Site::new(), Team::take(threads));
     let plan = Plan {
-        is_in_order: false,
+        runs: len,
+        is_fixed: false,
+        is_dear: false,
         site,
         cuts,
         schedule,

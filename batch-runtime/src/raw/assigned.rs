@@ -1,0 +1,258 @@
+//! `scatter` of an array that the body only assigns to. It needs no claims that threads share.
+//!
+//! On one thread nothing can race. In a slice of numbers nothing does if each write is a relaxed atomic one, which
+//! costs what a plain one does. So each thread marks what it has written, and the marks are compared after the loop.
+//!
+//! Contract: that of [`Arg`]. An element is written atomically, or under a claim, or by the only thread.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::mem::{self, MaybeUninit};
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use super::arg::Arg;
+use super::cells::Cells;
+use super::rows::Numbered;
+use super::scatter::{Iteration, Scatter, ScatterView};
+use super::space::Space;
+use crate::index::int::Int;
+use crate::reduce::toll::copy_nanos;
+use crate::schedule::cuts::Chunk;
+use crate::schedule::plan::Needs;
+use crate::view::conflict;
+use crate::view::lent::Lent;
+use crate::view::marks::Marks;
+
+/// The id of a type, with its lifetimes left out.
+#[inline(always)]
+fn id_of<T>() -> TypeId {
+    trait Identified {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T> Identified for PhantomData<T> {
+        #[inline(always)]
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    // SAFETY: only a lifetime changes, and there is no value that could outlive it.
+    unsafe { mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(&PhantomData::<T>) }.id()
+}
+
+/// Whether these cells are a slice of a primitive type that has an atomic of its size and alignment, and a zero.
+#[inline(always)]
+fn are_words<C: Cells>() -> bool {
+    macro_rules! is_one_of {
+        ($($type:ty)*) => { $(id_of::<C::Element>() == TypeId::of::<$type>())||* };
+    }
+    (const { C::IS_ROOT && size_of::<C::Element>() == align_of::<C::Element>() })
+        && is_one_of!(f64 f32 usize u64 u32 u16 u8 isize i64 i32 i16 i8 bool char)
+}
+
+/// The array. `ONCE` says that an iteration assigns one element at most.
+pub struct Assigned<C: Numbered, const RANK: usize, const ONCE: bool> {
+    array: Scatter<C, RANK>,
+    /// The marks that no chunk is using.
+    idle: Mutex<Vec<Marks<ONCE>>>,
+}
+
+impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
+    /// Gives up every access but assignment.
+    #[inline(always)]
+    pub fn assigned<const ONCE: bool>(self) -> Assigned<C, RANK, ONCE> {
+        Assigned { array: self, idle: Mutex::default() }
+    }
+}
+
+impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
+    /// Panics if two threads have written one element.
+    #[inline]
+    #[track_caller]
+    pub fn finish(self) {
+        let marks = self.idle.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if !marks.is_empty()
+            && let Some(index) = Marks::overlap(marks)
+        {
+            conflict::marked(self.array.name, index);
+        }
+    }
+}
+
+/// The array, as one iteration sees it.
+pub struct AssignedView<'a, C: Numbered, const RANK: usize, const ONCE: bool> {
+    whole: &'a Assigned<C, RANK, ONCE>,
+    cells: C,
+    is_alone: bool,
+    iteration: Iteration,
+    marks: Marks<ONCE>,
+    /// It stands in for the marks where threads share elements that are no words.
+    claims: Option<ScatterView<'a, C, RANK>>,
+}
+
+impl<C: Numbered, const RANK: usize, const ONCE: bool> Drop for AssignedView<'_, C, RANK, ONCE> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn put_back<M>(idle: &Mutex<Vec<M>>, marks: M) {
+            idle.lock().unwrap_or_else(PoisonError::into_inner).push(marks);
+        }
+
+        if !self.is_alone && are_words::<C>() {
+            put_back(&self.whole.idle, mem::take(&mut self.marks));
+        }
+    }
+}
+
+impl<C: Numbered, const RANK: usize, const ONCE: bool> Lent<'_, AssignedView<'_, C, RANK, ONCE>> {
+    /// The target of an assignment at the indices `outer`, then `last`. `READS` says that it is a compound one.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_mut<const READS: bool, const N: usize>(
+        &mut self,
+        outer: [C::Index; N],
+        last: C::Index,
+    ) -> Assignee<'_, C> {
+        let view = &mut *self.0;
+        let Scatter { name, table, .. } = &view.whole.array;
+        let mut index = [last.to_i64(); RANK];
+        index[..RANK - 1].iter_mut().zip(outer).for_each(|(index, outer)| *index = outer.to_i64());
+        // SAFETY: `scatter` checked the rank, and only whole elements are ever borrowed.
+        let element = unsafe { view.cells.element(name, &index) };
+        let (number, Iteration { tag, counter }) = (view.cells.number_in(table, &index), view.iteration);
+        let is_own = match &view.claims {
+            Some(claims) if !are_words::<C>() => claims.claim(number, tag, true),
+            _ => view.marks.mark(number, tag),
+        };
+        if !is_own {
+            conflict::claimed(name, &{ index }, &[counter]);
+        }
+        let mut word = MaybeUninit::new(0);
+        if READS && are_words::<C>() {
+            // SAFETY: the element is a word, which threads only access in this way.
+            unsafe { transfer(element, word.as_mut_ptr().cast(), false) };
+        }
+        Assignee { element, word, view: PhantomData }
+    }
+}
+
+/// Copies a word atomically, to an element or from it.
+///
+/// # Safety
+///
+/// Both pointers are valid and aligned, `T` is a word, and other threads access the element only through this.
+#[inline(always)]
+unsafe fn transfer<T>(element: *mut T, word: *mut T, is_store: bool) {
+    macro_rules! by_size {
+        ($($bytes:literal $atomic:ident)*) => {
+            match size_of::<T>() {
+                $($bytes => {
+                    // SAFETY: the caller's promise.
+                    let element = unsafe { $atomic::from_ptr(element.cast()) };
+                    // SAFETY: likewise.
+                    let word = unsafe { &mut *word.cast() };
+                    if is_store { element.store(*word, Relaxed) } else { *word = element.load(Relaxed) }
+                })*
+                _ => unreachable!("a word has one of these sizes"),
+            }
+        };
+    }
+    by_size!(1 AtomicU8 2 AtomicU16 4 AtomicU32 8 AtomicU64);
+}
+
+/// An element, for one assignment. A word is assigned here, and stored when this is dropped.
+pub struct Assignee<'v, C: Cells> {
+    element: *mut C::Element,
+    word: MaybeUninit<u64>,
+    view: PhantomData<&'v mut C::Element>,
+}
+
+impl<C: Cells> Deref for Assignee<'_, C> {
+    type Target = C::Element;
+
+    #[inline(always)]
+    fn deref(&self) -> &C::Element {
+        // SAFETY: see `deref_mut`.
+        unsafe { &*if are_words::<C>() { self.word.as_ptr().cast() } else { self.element.cast_const() } }
+    }
+}
+
+impl<C: Cells> DerefMut for Assignee<'_, C> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut C::Element {
+        // SAFETY: `word` holds zero or an element's value. Any other element is claimed, or no other thread runs; and
+        // the view is borrowed, so this thread has no other reference to it.
+        unsafe { &mut *if are_words::<C>() { self.word.as_mut_ptr().cast() } else { self.element } }
+    }
+}
+
+impl<C: Cells> Drop for Assignee<'_, C> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if are_words::<C>() {
+            // SAFETY: the element is a word, which threads only access in this way.
+            unsafe { transfer(self.element, self.word.as_mut_ptr().cast(), true) };
+        }
+    }
+}
+
+// SAFETY: words are only accessed atomically. Other elements are claimed, unless one chunk is the whole loop.
+unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mut Assigned<C, RANK, ONCE> {
+    type Direct = &'a Assigned<C, RANK, ONCE>;
+    type Side = bool;
+    type View = AssignedView<'a, C, RANK, ONCE>;
+    const IS_WIDE: bool = false;
+
+    #[inline(always)]
+    #[track_caller]
+    fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
+        let was_locked = needs.toll.is_locked;
+        self.array.expect(space, needs);
+        if are_words::<C>() {
+            needs.toll.is_locked = was_locked;
+            needs.toll.copy_nanos += copy_nanos(Marks::<ONCE>::bytes(self.array.count, self.array.expected));
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<S: Space>(&self, _: &S, chunk: &Chunk) -> (Self::Direct, bool) {
+        // SAFETY: a view is dropped before its argument, and gives out nothing that outlives it.
+        (unsafe { &*std::ptr::from_ref::<Assigned<C, RANK, ONCE>>(self) }, chunk.is_whole)
+    }
+
+    #[inline(always)]
+    fn view(whole: Self::Direct, is_alone: bool) -> Self::View {
+        let Assigned { array, idle } = whole;
+        let new = || Marks::new(array.count, array.expected);
+        let (marks, claims) = if is_alone {
+            (new(), None)
+        } else if are_words::<C>() {
+            let idle = idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+            (idle.unwrap_or_else(new), None)
+        } else {
+            (Marks::default(), Some(array.view(false)))
+        };
+        // SAFETY: the copy is used as the original would be.
+        let cells = unsafe { array.cells.alias(None) };
+        AssignedView { whole, cells, is_alone, iteration: Iteration::FIRST, marks, claims }
+    }
+
+    #[inline(always)]
+    unsafe fn enter<S: Space, const PROVEN: bool>(
+        view: &mut Self::View,
+        space: &S,
+        cursor: &S::Cursor,
+        position: u64,
+        offset: u64,
+    ) {
+        view.iteration = Iteration::at(space, cursor, position, offset);
+    }
+}

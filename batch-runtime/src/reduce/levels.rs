@@ -1,0 +1,155 @@
+//! The arrays that `accumulate` takes, one level at a time, and their mirrors: containers of the same shape.
+
+use std::mem::needs_drop;
+
+use crate::team::stack;
+
+/// One level of an array that can be accumulated into.
+#[diagnostic::on_unimplemented(
+    message = "`accumulate` cannot make private copies of a `{Self}`",
+    note = "it takes slices, arrays, `Vec`s and ndarray arrays, also nested; for anything else use `reduce`"
+)]
+pub trait Level {
+    /// What indexing gives.
+    type Element;
+    /// Its mirror, on the heap.
+    type Like<U>;
+    /// Its mirror inside another, where an array needs no allocation of its own.
+    type RowLike<U>;
+
+    /// A mirror, filled by `make`.
+    fn mirror<U>(&self, make: impl FnMut(&Self::Element) -> U) -> Self::Like<U>;
+    /// The same, inside another.
+    fn mirror_row<U>(&self, make: impl FnMut(&Self::Element) -> U) -> Self::RowLike<U>;
+    /// Its elements, in the order of their positions.
+    fn elements(&mut self) -> impl Iterator<Item = &mut Self::Element>;
+    /// The element at a position that [`Locates`] has given.
+    fn at(&mut self, position: usize) -> &mut Self::Element;
+    /// The number of elements, and a typical one.
+    fn sample(&self) -> Option<(usize, &Self::Element)>;
+
+    /// About how many bytes a mirror has, given that for an element.
+    #[inline(always)]
+    fn weigh(&self, each: impl FnOnce(&Self::Element) -> usize) -> usize {
+        // An allocation takes as long as copying this much.
+        let allocation = if needs_drop::<Self::Element>() { 128 } else { 0 };
+        self.sample().map_or(0, |(len, element)| len.saturating_mul(each(element).saturating_add(allocation)))
+    }
+
+    /// Visits each element with its counterpart in a mirror.
+    #[inline]
+    fn absorb<M: Level>(
+        &mut self,
+        mirror: &mut M,
+        mut visit: impl FnMut(&mut Self::Element, &mut M::Element),
+    ) {
+        self.elements().zip(mirror.elements()).for_each(|(element, partial)| visit(element, partial));
+    }
+
+    /// An element, in code that only names its type.
+    fn any(&self) -> &Self::Element {
+        unreachable!("only types are taken from this")
+    }
+}
+
+/// A mirror that takes an index of type `K`.
+pub trait Locates<K>: Level {
+    /// The position of an element, and the element. It panics as indexing does.
+    fn locate(&self, key: K) -> (usize, &Self::Element);
+}
+
+/// The mirror of a slice. Its elements pass through the stack, and may be large arrays.
+fn mirror_of<T, U>(slice: &[T], make: impl FnMut(&T) -> U) -> Vec<U> {
+    let collect = || slice.iter().map(make).collect();
+    match size_of::<U>() {
+        ..=4096 => collect(),
+        bytes => stack::with_room(bytes.saturating_mul(64), collect),
+    }
+}
+
+/// An array's mirror keeps its length in its type, so that an index which needs no check in the one needs none
+/// in the other.
+fn boxed_mirror_of<T, U, const N: usize>(array: &[T; N], make: impl FnMut(&T) -> U) -> Box<[U; N]> {
+    mirror_of(array, make).try_into().ok().expect("a mirror has the length of its array")
+}
+
+#[inline]
+fn inline_mirror_of<T, U, const N: usize>(array: &[T; N], mut make: impl FnMut(&T) -> U) -> [U; N] {
+    std::array::from_fn(|at| make(&array[at]))
+}
+
+macro_rules! levels {
+    ($($type:ty $(, const $n:ident)? => $like:ty = $mirror:ident, $row:ty = $mirror_row:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T $(, const $n: usize)?> Level for $type {
+            type Element = T;
+            type Like<U> = $like;
+            type RowLike<U> = $row;
+
+            fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> $like {
+                $mirror(self, make)
+            }
+
+            #[inline]
+            fn mirror_row<U>(&self, make: impl FnMut(&T) -> U) -> $row {
+                $mirror_row(self, make)
+            }
+
+            #[inline(always)]
+            fn elements(&mut self) -> impl Iterator<Item = &mut T> {
+                self.iter_mut()
+            }
+
+            #[inline(always)]
+            fn at(&mut self, position: usize) -> &mut T {
+                &mut self[position]
+            }
+
+            #[inline(always)]
+            fn sample(&self) -> Option<(usize, &T)> {
+                Some((self.len(), self.get(self.len() / 2)?))
+            }
+        }
+
+        impl<T $(, const $n: usize)?> Locates<usize> for $type {
+            #[inline(always)]
+            #[track_caller]
+            fn locate(&self, key: usize) -> (usize, &T) {
+                (key, &self[..][key])
+            }
+        }
+    )*};
+}
+
+levels! {
+    [T] => Vec<U> = mirror_of, Vec<U> = mirror_of;
+    Vec<T> => Vec<U> = mirror_of, Vec<U> = mirror_of;
+    Box<[T]> => Vec<U> = mirror_of, Vec<U> = mirror_of;
+    &mut [T] => Vec<U> = mirror_of, Vec<U> = mirror_of;
+    [T; N], const N => Box<[U; N]> = boxed_mirror_of, [U; N] = inline_mirror_of;
+    Box<[T; N]>, const N => Box<[U; N]> = boxed_mirror_of, Box<[U; N]> = boxed_mirror_of;
+}
+
+/// An accumulated array. Behind a reference, a `Vec`'s pointer and length would be loaded again after each update.
+pub struct Borrowed<'a, A: ?Sized>(pub &'a mut A);
+
+impl<'a, T> Borrowed<'a, Vec<T>> {
+    /// Its slice.
+    #[inline(always)]
+    pub fn __batch_level(self) -> &'a mut [T] {
+        self.0
+    }
+}
+
+/// Found second by method lookup.
+pub trait OwnLevel<'a, A: ?Sized> {
+    /// The array itself.
+    fn __batch_level(self) -> &'a mut A;
+}
+
+impl<'a, A: ?Sized> OwnLevel<'a, A> for Borrowed<'a, A> {
+    #[inline(always)]
+    fn __batch_level(self) -> &'a mut A {
+        self.0
+    }
+}

@@ -1,0 +1,161 @@
+//! The elements of a scattered array that one thread's iterations have written.
+//!
+//! They only find conflicts, and safety does not rest on them.
+
+use std::mem;
+
+use super::claims::{home, packed, slots_for};
+
+/// A hash table while the elements are few, and then a bit for each. `ONCE` says that an iteration writes one element
+/// at most.
+#[derive(Default)]
+pub struct Marks<const ONCE: bool> {
+    count: usize,
+    /// For 64 elements: which are written. Unless `ONCE`, also which were before the last iteration that wrote one,
+    /// and its tag.
+    words: Vec<u64>,
+    /// Zero, or an element's number above the tag of its iteration.
+    hashed: Vec<u64>,
+}
+
+impl<const ONCE: bool> Marks<ONCE> {
+    const STRIDE: usize = if ONCE { 1 } else { 3 };
+    const LONGEST_PROBE: usize = 16;
+
+    /// The bytes for `count` elements, of which about `expected` will be written.
+    #[inline]
+    pub(crate) fn bytes(count: usize, expected: usize) -> usize {
+        let (words, slots) = Self::lengths(count, expected);
+        (words + slots) * size_of::<u64>()
+    }
+
+    #[inline]
+    fn lengths(count: usize, expected: usize) -> (usize, usize) {
+        let words = count.div_ceil(64) * Self::STRIDE;
+        slots_for(expected, count, words * size_of::<u64>()).map_or((words, 0), |slots| (0, slots))
+    }
+
+    pub(crate) fn new(count: usize, expected: usize) -> Self {
+        let (words, slots) = Self::lengths(count, expected);
+        Self { count, words: vec![0; words], hashed: vec![0; slots] }
+    }
+
+    /// Marks an element, whose number is below the count, and returns false if another iteration has written it. An
+    /// iteration's marks are made together, and its tag is not zero.
+    #[inline(always)]
+    pub(crate) fn mark(&mut self, number: usize, tag: u32) -> bool {
+        let bit = 1 << (number % 64);
+        if ONCE && let Some(written) = self.words.get_mut(number / 64) {
+            return mem::replace(written, *written | bit) & bit == 0;
+        }
+        if !ONCE && let Some([written, earlier, last]) = self.words.as_chunks_mut().0.get_mut(number / 64) {
+            if *last != u64::from(tag) {
+                (*earlier, *last) = (*written, tag.into());
+            }
+            *written |= bit;
+            return *earlier & bit == 0;
+        }
+        let start = home(number, self.hashed.len());
+        if let Some(slot @ 0) = self.hashed.get_mut(start) {
+            *slot = packed(number, tag);
+            return true;
+        }
+        // Passing the slots or all by value, and never `self`, lets the lists stay in registers.
+        Self::search(&mut self.hashed, number, tag).unwrap_or_else(|| {
+            let is_own;
+            (*self, is_own) = mem::take(self).grown(number, tag);
+            is_own
+        })
+    }
+
+    /// `mark` in the hash table, unless that is crowded.
+    #[inline(never)]
+    fn search(hashed: &mut [u64], number: usize, tag: u32) -> Option<bool> {
+        let (start, mask) = (home(number, hashed.len()), hashed.len() - 1);
+        let is_its_place = |&at: &usize| hashed[at] == 0 || hashed[at] >> 32 == number as u64;
+        let at = (start..start + Self::LONGEST_PROBE).map(|at| at & mask).find(is_its_place)?;
+        let (seen, wanted) = (hashed[at], packed(number, tag));
+        hashed[at] = wanted;
+        Some(seen == 0 || seen == wanted)
+    }
+
+    /// `mark` in larger marks.
+    #[cold]
+    #[inline(never)]
+    fn grown(self, number: usize, tag: u32) -> (Self, bool) {
+        let mut grown = Self::new(self.count, 2 * self.hashed.len());
+        // Those of the current iteration go last, as they would have come.
+        for is_current in [false, true] {
+            for (number, tag) in self.listed().filter(|&(_, its)| (its == tag) == is_current) {
+                grown.mark(number, tag);
+            }
+        }
+        let is_own = grown.mark(number, tag);
+        (grown, is_own)
+    }
+
+    fn listed(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.hashed.iter().filter(|&&slot| slot != 0).map(|&slot| ((slot >> 32) as usize, slot as u32))
+    }
+
+    /// An element that two of these have marked.
+    pub(crate) fn overlap(mut all: Vec<Self>) -> Option<usize> {
+        all.sort_by_key(|marks| marks.words.len());
+        let mut union = all.pop()?;
+        while let Some(other) = all.pop() {
+            let pairs = union.words.iter_mut().zip(&other.words).step_by(Self::STRIDE);
+            for (word, (written, more)) in pairs.enumerate() {
+                if *written & more != 0 {
+                    return Some(64 * word + (*written & more).trailing_zeros() as usize);
+                }
+                *written |= more;
+            }
+            if let Some((number, _)) = other.listed().find(|&(number, tag)| !union.mark(number, tag)) {
+                return Some(number);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COUNT: usize = 20_011;
+
+    fn number(at: usize) -> usize {
+        at * 7919 % COUNT
+    }
+
+    /// The marks of these writes, by iterations of `each`.
+    fn marked<const ONCE: bool>(writes: std::ops::Range<usize>, each: usize) -> Marks<ONCE> {
+        let mut marks = Marks::new(COUNT, 1);
+        for at in writes.clone() {
+            let tag = (1 + at / each) as u32;
+            assert!(marks.mark(number(at), tag));
+            assert!(ONCE || marks.mark(number((at / each * each).max(writes.start)), tag));
+        }
+        marks
+    }
+
+    fn finds_just_the_conflicts<const ONCE: bool>(each: usize) {
+        for (first, second) in [(10, 10), (10, 5000), (5000, 10), (5000, 5000)] {
+            let threads = |start| vec![marked::<ONCE>(0..first, each), marked(start..start + second, each)];
+            assert_eq!(Marks::overlap(threads(first)), None);
+            assert_eq!(Marks::overlap(threads(COUNT + first - 1)), Some(number(first - 1)));
+            assert!(!marked::<ONCE>(0..first, each).mark(number(first / 2), u32::MAX));
+        }
+    }
+
+    #[test]
+    fn conflicts_are_found_in_either_form_and_between_them() {
+        finds_just_the_conflicts::<true>(1);
+        [1, 10].into_iter().for_each(finds_just_the_conflicts::<false>);
+    }
+
+    #[test]
+    fn an_iteration_keeps_its_elements_while_the_marks_grow() {
+        assert!(!marked::<false>(0..9000, 3000).words.is_empty());
+    }
+}
