@@ -91,7 +91,7 @@ pub mod __private {
     pub use crate::reduce::arithmetic::{After, Before, Compound, Difference, IntegersOnly, Unused};
     pub use crate::reduce::best::{BestBy, Kept};
     pub use crate::reduce::copies::{Copies, Route, log_of, take_partial};
-    pub use crate::reduce::custom::{Custom, Weighed};
+    pub use crate::reduce::custom::{Custom, Weighed, unboxed};
     pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::kind::Accumulator;
     pub use crate::reduce::levels::{Borrowed, Level, Locates};
@@ -124,7 +124,7 @@ pub mod __private {
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
         pub use crate::nest::point::{GivenOther as _, OverOthers as _};
         pub use crate::raw::blocks::OpenElements as _;
-        pub use crate::reduce::custom::NoTable as _;
+        pub use crate::reduce::custom::{AsItIs as _, InBox as _, NoTable as _};
         pub use crate::reduce::kind::{OtherKind as _, PrimitiveKind as _, SaturatingKind as _};
         pub use crate::reduce::levels::OwnLevel as _;
         pub use crate::space::receiver::{

@@ -297,7 +297,11 @@ impl Emitter<'_> {
             let place = self.body.place(each.id);
             place.within.is_none() && matches!(place.steps.get(each.taken), Some(Step::Index(..)))
         });
-        let table = code!(__batch::Weighed(&*#held).__batch_table(#is_indexed));
+        let holder = match is_moved {
+            true => code!(__batch::unboxed(&*#held)),
+            false => code!(__batch::Weighed(&*#held).__batch_holder()),
+        };
+        let table = code!((__batch::Weighed(&*#held).__batch_table(#is_indexed), #holder));
         self.kernel.ordered.push((
             partial.clone(),
             quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#table, #held, || #identity, #combine, #in_order, #is_moved)),

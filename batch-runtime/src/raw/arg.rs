@@ -34,6 +34,14 @@ pub unsafe trait Arg {
     const IS_WIDE: bool = true;
     /// Whether `checks` may give [`Checks::Doubtful`], so that a kernel for that is worth compiling.
     const HAS_DOUBT: bool = false;
+    /// Whether a view has a usual case, for which a kernel should have a copy of its body.
+    const HAS_USUAL: bool = false;
+
+    /// Whether it is in that case, if it has one.
+    #[inline(always)]
+    fn is_usual(_view: &Self::View) -> bool {
+        true
+    }
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]

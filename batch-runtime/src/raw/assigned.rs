@@ -6,9 +6,11 @@
 //! Contract: that of [`Arg`]. An element is written atomically, or under a claim, or by the only thread.
 
 use std::any::TypeId;
+use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::mem::{self, MaybeUninit};
 use std::ops::{Deref, DerefMut};
+use std::ptr;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -61,7 +63,9 @@ fn are_words<C: Cells>() -> bool {
 /// The array. `ONCE` says that an iteration assigns one element at most.
 pub struct Assigned<C: Numbered, const RANK: usize, const ONCE: bool> {
     array: Scatter<C, RANK>,
-    /// The marks that no chunk is using.
+    /// The marks of a loop that is one chunk.
+    own: UnsafeCell<Marks<ONCE>>,
+    /// Those of any other, while no chunk is using them.
     idle: Mutex<Vec<Marks<ONCE>>>,
 }
 
@@ -69,7 +73,7 @@ impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
     /// Gives up every access but assignment.
     #[inline(always)]
     pub fn assigned<const ONCE: bool>(self) -> Assigned<C, RANK, ONCE> {
-        Assigned { array: self, idle: Mutex::default() }
+        Assigned { array: self, own: UnsafeCell::default(), idle: Mutex::default() }
     }
 }
 
@@ -87,27 +91,89 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
     }
 }
 
-/// The array, as one iteration sees it.
+/// The array, as one iteration sees it. It has copies of what each access needs, since the compiler loads all that
+/// is in memory again after an atomic operation.
 pub struct AssignedView<'a, C: Numbered, const RANK: usize, const ONCE: bool> {
     whole: &'a Assigned<C, RANK, ONCE>,
     cells: C,
-    is_alone: bool,
     iteration: Iteration,
-    marks: Marks<ONCE>,
+    /// The array's own, or else a box. Only this view uses them.
+    marks: *mut Marks<ONCE>,
+    /// Their lists, as they were after the last call.
+    lists: [*mut [u64]; 2],
+    /// Whether they have had bits from the start.
+    has_bits: bool,
     /// It stands in for the marks where threads share elements that are no words.
     claims: Option<ScatterView<'a, C, RANK>>,
 }
 
+impl<C: Numbered, const RANK: usize, const ONCE: bool> AssignedView<'_, C, RANK, ONCE> {
+    /// Whether no other iteration is known to have written the element with this number.
+    #[inline(always)]
+    fn mark(&mut self, number: usize) -> bool {
+        let tag = self.iteration.tag;
+        if !self.has_bits
+            && !are_words::<C>()
+            && let Some(claims) = &self.claims
+        {
+            return claims.claim(number, tag, true);
+        }
+        // SAFETY: only this view uses the lists, and it has not called the marks since it took them.
+        let [words, hashed] = self.lists.map(|list| unsafe { &mut *list });
+        if let Some(is_own) = Marks::<ONCE>::mark_bit(words, number, tag) {
+            return is_own;
+        }
+        assert!(!self.has_bits);
+        if Marks::<ONCE>::mark_vacant(hashed, number, tag) {
+            return true;
+        }
+        // A panic must not leave lists that the marks have freed.
+        self.lists = [ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0); 2];
+        // SAFETY: only this view uses the marks.
+        let marks = unsafe { &mut *self.marks };
+        let is_own = marks.mark(number, tag);
+        self.lists = marks.lists().map(ptr::from_mut);
+        is_own
+    }
+}
+
 impl<C: Numbered, const RANK: usize, const ONCE: bool> Drop for AssignedView<'_, C, RANK, ONCE> {
+    /// It must be small enough to inline, or the view could not stay in registers.
     #[inline(always)]
     fn drop(&mut self) {
-        #[inline(never)]
-        fn put_back<M>(idle: &Mutex<Vec<M>>, marks: M) {
-            idle.lock().unwrap_or_else(PoisonError::into_inner).push(marks);
-        }
+        // SAFETY: they came from `take_marks`.
+        unsafe { self.whole.put_back(self.marks) };
+    }
+}
 
-        if !self.is_alone && are_words::<C>() {
-            put_back(&self.whole.idle, mem::take(&mut self.marks));
+impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
+    /// # Safety
+    ///
+    /// If `is_alone`, there is no other view.
+    #[inline(never)]
+    unsafe fn take_marks(&self, is_alone: bool) -> *mut Marks<ONCE> {
+        let new = || Marks::new(self.array.count, self.array.expected);
+        if is_alone {
+            // SAFETY: the caller's promise.
+            unsafe { *self.own.get() = new() };
+            return self.own.get();
+        }
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        Box::into_raw(Box::new(if are_words::<C>() { idle.unwrap_or_else(new) } else { Marks::default() }))
+    }
+
+    /// # Safety
+    ///
+    /// The marks came from `take_marks`, and are not used again.
+    #[inline(never)]
+    unsafe fn put_back(&self, marks: *mut Marks<ONCE>) {
+        if marks == self.own.get() {
+            return;
+        }
+        // SAFETY: the caller's promise.
+        let marks = unsafe { Box::from_raw(marks) };
+        if are_words::<C>() {
+            self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(*marks);
         }
     }
 }
@@ -127,13 +193,8 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Lent<'_, AssignedView<'_,
         index[..RANK - 1].iter_mut().zip(outer).for_each(|(index, outer)| *index = outer.to_i64());
         // SAFETY: `scatter` checked the rank, and only whole elements are ever borrowed.
         let element = unsafe { view.cells.element(name, &index) };
-        let (number, Iteration { tag, counter }) = (view.cells.number_in(table, &index), view.iteration);
-        let is_own = match &view.claims {
-            Some(claims) if !are_words::<C>() => claims.claim(number, tag, true),
-            _ => view.marks.mark(number, tag),
-        };
-        if !is_own {
-            conflict::claimed(name, &{ index }, &[counter]);
+        if !view.mark(view.cells.number_in(table, &index)) {
+            conflict::claimed(name, &{ index }, &[view.iteration.counter]);
         }
         let mut word = MaybeUninit::new(0);
         if READS && are_words::<C>() {
@@ -210,6 +271,12 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
     type Side = bool;
     type View = AssignedView<'a, C, RANK, ONCE>;
     const IS_WIDE: bool = false;
+    const HAS_USUAL: bool = true;
+
+    #[inline(always)]
+    fn is_usual(view: &Self::View) -> bool {
+        view.has_bits
+    }
 
     #[inline(always)]
     #[track_caller]
@@ -225,24 +292,20 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
     #[inline(always)]
     unsafe fn lend<S: Space>(&self, _: &S, chunk: &Chunk) -> (Self::Direct, bool) {
         // SAFETY: a view is dropped before its argument, and gives out nothing that outlives it.
-        (unsafe { &*std::ptr::from_ref::<Assigned<C, RANK, ONCE>>(self) }, chunk.is_whole)
+        (unsafe { &*ptr::from_ref::<Assigned<C, RANK, ONCE>>(self) }, chunk.is_whole)
     }
 
     #[inline(always)]
     fn view(whole: Self::Direct, is_alone: bool) -> Self::View {
-        let Assigned { array, idle } = whole;
-        let new = || Marks::new(array.count, array.expected);
-        let (marks, claims) = if is_alone {
-            (new(), None)
-        } else if are_words::<C>() {
-            let idle = idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            (idle.unwrap_or_else(new), None)
-        } else {
-            (Marks::default(), Some(array.view(false)))
-        };
+        let claims = (!is_alone && !are_words::<C>()).then(|| whole.array.view(false));
+        // SAFETY: `lend` says that a chunk is alone only if it is the whole loop.
+        let marks = unsafe { whole.take_marks(is_alone) };
+        // SAFETY: only this view uses the marks.
+        let lists = unsafe { &mut *marks }.lists().map(ptr::from_mut);
         // SAFETY: the copy is used as the original would be.
-        let cells = unsafe { array.cells.alias(None) };
-        AssignedView { whole, cells, is_alone, iteration: Iteration::FIRST, marks, claims }
+        let cells = unsafe { whole.array.cells.alias(None) };
+        let has_bits = !lists[0].is_empty();
+        AssignedView { whole, cells, iteration: Iteration::FIRST, marks, lists, has_bits, claims }
     }
 
     #[inline(always)]

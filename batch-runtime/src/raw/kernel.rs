@@ -4,6 +4,7 @@
 
 mod deep;
 mod large;
+mod staged;
 
 use std::hint::black_box;
 use std::marker::PhantomData;
@@ -141,6 +142,9 @@ where
             ..Needs::default()
         };
         self.ordered.charge(&mut needs.toll);
+        if const { NESTED && A::HAS_USUAL } {
+            needs.last_nanos = site.estimate(len).unwrap_or(0);
+        }
         release(&mut self.space);
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.space, 0..len) };
@@ -149,7 +153,7 @@ where
         self.version =
             Version::choose(if needs.has_short_rows { Checks::All } else { checks }, options.makes_calls);
         if needs.allows_one_chunk(len, &options)
-            && (options.min_batch.is_none() && site.is_short(len) || is_deep(len))
+            && (options.min_batch.is_none() && needs.is_short(site, len) || is_deep(len))
         {
             let stopwatch = Stopwatch::start();
             let chunk = Chunk { index: 0, start: 0, end: len, block: 0, is_whole: true };
@@ -318,7 +322,7 @@ where
 {
     type Output = Outcome<O, G, E>;
     // An inner loop ends in a stretch that its vectors do not fill. With 512 bits that costs more than the width gains.
-    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE;
+    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE && !std::mem::needs_drop::<O::Partial>();
 
     #[inline(always)]
     unsafe fn run<const PROVEN: bool>(
@@ -346,7 +350,11 @@ where
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
                 let point = self.nest.start(space, &cursor, $offset, checks);
-                flow = (self.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, $partial);
+                flow = staged::by_stage!(
+                    &view,
+                    &ordered,
+                    (self.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, $partial)
+                );
                 matches!(flow, Flow::Exit(_))
             }};
         }

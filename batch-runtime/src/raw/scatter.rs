@@ -14,12 +14,14 @@ use crate::index::int::Int;
 use crate::schedule::cuts::Chunk;
 use crate::schedule::plan::Needs;
 use crate::schedule::trial::note_surplus;
-use crate::view::claims::{Claimant, Claims, tag_of};
+use crate::view::claims::{Claimant, Claims, renewed, tag_of};
 use crate::view::conflict::{self, expect_rank};
 use crate::view::lent::Lent;
 
 /// What a claim costs more with a locked instruction.
 const LOCK_NANOS: u64 = 10;
+/// Inner loops are taken to make an access this often.
+const ACCESS_NANOS: u64 = 16;
 
 /// An array with `RANK` axes, and the claims on its elements.
 pub struct Scatter<C: Numbered, const RANK: usize> {
@@ -51,7 +53,8 @@ impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
     pub(super) fn expect<S: Space>(&mut self, space: &S, needs: &mut Needs) {
         let (name, len) = (self.name, iterations(space));
         assert!(len < (1 << 31) - 1, "`scatter({name})` takes a loop of fewer than 2^31 iterations");
-        self.expected = self.expected.saturating_mul(len as usize);
+        self.expected =
+            self.expected.saturating_mul(len as usize).max((needs.last_nanos / ACCESS_NANOS) as usize);
         (needs.toll.is_dear, needs.toll.is_locked) = (true, true);
     }
 
@@ -64,6 +67,7 @@ impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
             cells: unsafe { self.cells.alias(None) },
             claimant: Cell::new(claims.claimant()),
             is_alone,
+            is_usual: is_alone && !claims.claimant().each().is_empty(),
             claimed: Cell::new(0),
             iteration: Iteration::FIRST,
         }
@@ -97,6 +101,9 @@ pub struct ScatterView<'a, C: Numbered, const RANK: usize> {
     claimant: Cell<Claimant<'a>>,
     /// Whether no other thread runs.
     is_alone: bool,
+    /// Whether that is so, and the first table has a claim for each element.
+    is_usual: bool,
+    /// The claims with a locked instruction.
     claimed: Cell<u64>,
     iteration: Iteration,
 }
@@ -105,18 +112,27 @@ impl<C: Numbered, const RANK: usize> ScatterView<'_, C, RANK> {
     /// Whether the iteration with this tag may use the element with this number.
     #[inline(always)]
     pub(super) fn claim(&self, number: usize, tag: u32, writes: bool) -> bool {
-        self.claimed.set(self.claimed.get().wrapping_add(1));
+        if self.is_usual {
+            // SAFETY: no other thread runs, and this one has no other reference to the claim.
+            let claim = unsafe { &mut *self.claimant.get().each()[number].as_ptr() };
+            return renewed(*claim, tag, writes).map(|wanted| *claim = wanted).is_some();
+        }
+        self.claimed.set(self.claimed.get().wrapping_add(u64::from(!self.is_alone)));
         let next = self.claimant.get().claim(number, tag, writes, self.is_alone);
         next.map(|next| self.claimant.set(next)).is_some()
     }
 }
 
+/// Apart from the view's destructor, which must be small enough to inline, or the view could not stay in registers.
+#[inline(never)]
+fn note_locked(claims: u64) {
+    note_surplus(claims.saturating_mul(LOCK_NANOS));
+}
+
 impl<C: Numbered, const RANK: usize> Drop for ScatterView<'_, C, RANK> {
     #[inline(always)]
     fn drop(&mut self) {
-        if !self.is_alone {
-            note_surplus(self.claimed.get().saturating_mul(LOCK_NANOS));
-        }
+        note_locked(self.claimed.get());
     }
 }
 
@@ -185,6 +201,12 @@ unsafe impl<'a, C: Numbered, const RANK: usize> Arg for &'a mut Scatter<C, RANK>
     type Side = bool;
     type View = ScatterView<'a, C, RANK>;
     const IS_WIDE: bool = false;
+    const HAS_USUAL: bool = true;
+
+    #[inline(always)]
+    fn is_usual(view: &Self::View) -> bool {
+        view.is_usual
+    }
 
     #[inline(always)]
     #[track_caller]

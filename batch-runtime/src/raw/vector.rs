@@ -73,6 +73,12 @@ macro_rules! tuple {
             type View = ($($arg::View,)*);
             const IS_WIDE: bool = true $(&& $arg::IS_WIDE)*;
             const HAS_DOUBT: bool = false $(|| $arg::HAS_DOUBT)*;
+            const HAS_USUAL: bool = false $(|| $arg::HAS_USUAL)*;
+
+            #[inline(always)]
+            fn is_usual(view: &Self::View) -> bool {
+                true $(&& $arg::is_usual(&view.$at))*
+            }
 
             #[inline(always)]
             #[track_caller]

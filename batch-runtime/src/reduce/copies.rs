@@ -8,7 +8,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::toll::{Division, LOG_NANOS, Regrouping, Toll, copy_nanos};
-use super::{ForFirst, Reducer};
+use super::{ForFirst, Reducer, Stage};
 
 /// The early updates of one number in an element: a position on each of `N` levels, and a partial of one update.
 pub fn log_of<const N: usize, R: Reducer>(_: &R) -> Vec<([usize; N], R::Partial)> {
@@ -69,7 +69,7 @@ impl<A: ?Sized, R, H, P> Maker<A, R, H, P> {
 
 /// One chunk's updates.
 pub struct Tally<'a, A: ?Sized, R, H, P, L> {
-    /// It changes only between iterations, so that the compiler can make an inner loop for each.
+    /// It changes only between iterations, so that a copy of the body can rely on it.
     stage: Stage,
     /// It is here if all earlier chunks have been joined into it.
     array: Option<&'a mut A>,
@@ -80,19 +80,15 @@ pub struct Tally<'a, A: ?Sized, R, H, P, L> {
     maker: Maker<A, R, H, P>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    InArray,
-    InCopy,
-    Early,
-}
-
 /// What calls change. It is on the heap, so that the rest of a tally can stay in registers.
 struct Aside<H, P, L> {
     logs: Option<(Arc<H>, L)>,
     /// A copy that was made within the current iteration.
     copy: Option<P>,
 }
+
+#[cold]
+fn past_early_updates() {}
 
 /// Where one update goes.
 pub enum Route<'t, A: ?Sized, R, H, P, L> {
@@ -117,12 +113,13 @@ impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
         }
         if self.left != 0 {
             self.left -= 1;
-            if let Some(array) = &mut self.array {
-                return Route::Real(array, element);
+            if self.stage == Stage::Counted {
+                return Route::Real(self.array.as_mut().expect(MISSING), element);
             }
             let (shape, logs) = self.aside.as_mut().and_then(|aside| aside.logs.as_mut()).expect(MISSING);
             return Route::Logged(shape, logs, element);
         }
+        past_early_updates();
         if self.aside.as_ref().is_none_or(|aside| aside.copy.is_none()) {
             self.aside = Some(self.maker.spill(self.array.as_deref(), self.aside.take()));
         }
@@ -132,7 +129,7 @@ impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
     /// Leaves the early stage if its updates are used up. It is called before an iteration.
     #[inline(always)]
     pub fn advance(&mut self) {
-        if self.stage == Stage::Early
+        if matches!(self.stage, Stage::Counted | Stage::Logged)
             && self.left == 0
             && let Some(copy) = self.aside.as_mut().and_then(|aside| aside.copy.take())
         {
@@ -168,7 +165,8 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
 
     fn later(&self, array: Option<&'a mut A>, logs: Option<(Arc<H>, L)>) -> Tally<'a, A, R, H, P, L> {
         let aside = logs.map(|logs| Box::new(Aside { logs: Some(logs), copy: None }));
-        let mut tally = Tally { stage: Stage::Early, left: self.early, aside, ..self.in_array(array) };
+        let stage = if array.is_some() { Stage::Counted } else { Stage::Logged };
+        let mut tally = Tally { stage, left: self.early, aside, ..self.in_array(array) };
         if self.early == 0 {
             tally.route();
             tally.advance();
@@ -207,6 +205,12 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
 impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, P, L> {
     type Partial = Tally<'a, A, R, H, P, L>;
     const EXACT: bool = R::EXACT;
+    const HAS_STAGES: bool = true;
+
+    #[inline(always)]
+    fn is_in(tally: &Self::Partial, stage: Stage) -> bool {
+        tally.stage == stage
+    }
 
     #[inline(always)]
     fn charge(&self, toll: &mut Toll) {

@@ -1,10 +1,13 @@
 //! `reduce(v, identity, combine)`.
 
 use std::any::type_name;
+use std::borrow::BorrowMut;
+use std::marker::PhantomData;
 use std::mem;
 
 use super::toll::{Division, Regrouping, Toll, copy_nanos};
 use super::{ForFirst, Reducer};
+use crate::team::stack;
 
 /// The size that is assumed of a value on the heap, where its type does not tell.
 const UNKNOWN_BYTES: usize = 32 << 10;
@@ -63,8 +66,86 @@ pub trait NoTable: Sized {
 
 impl<T> NoTable for Weighed<'_, T> {}
 
-/// The reducer.
-pub struct Custom<'a, T, I, F> {
+/// How a partial holds a `T`: as it is, or in a box.
+pub trait Holds<T>: BorrowMut<T> + From<T> {
+    /// The value.
+    fn into_value(self) -> T;
+}
+
+impl<T> Holds<T> for T {
+    #[inline(always)]
+    fn into_value(self) -> T {
+        self
+    }
+}
+
+impl<T> Holds<T> for Box<T> {
+    fn into_value(self) -> T {
+        *self
+    }
+}
+
+/// An array that is not worth a box.
+pub trait FewElements {}
+
+macro_rules! few_elements {
+    ($($n:literal)*) => {$(impl<T> FewElements for [T; $n] {})*};
+}
+
+few_elements!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 36 48 64);
+
+impl<T, const N: usize> Weighed<'_, [T; N]>
+where
+    [T; N]: FewElements,
+{
+    /// How its partials hold it.
+    #[inline(always)]
+    pub fn __batch_holder(self) -> PhantomData<[T; N]> {
+        PhantomData
+    }
+}
+
+/// Found second by method lookup.
+pub trait InBox<T>: Sized {
+    /// Partials are moved many times, so a long array goes into a box.
+    #[inline(always)]
+    fn __batch_holder(self) -> PhantomData<Box<T>> {
+        PhantomData
+    }
+}
+
+impl<T, const N: usize> InBox<[T; N]> for Weighed<'_, [T; N]> {}
+
+/// Found last.
+pub trait AsItIs<T> {
+    /// Any other type is held as it is.
+    #[inline(always)]
+    fn __batch_holder(&self) -> PhantomData<T> {
+        PhantomData
+    }
+}
+
+impl<T> AsItIs<T> for Weighed<'_, T> {}
+
+/// How a value is held that each iteration moves.
+#[inline(always)]
+pub fn unboxed<T>(_: &T) -> PhantomData<T> {
+    PhantomData
+}
+
+/// Calls `work`, through whose frames a `T` passes that the loop's own stack has no room set aside for.
+#[inline(always)]
+fn with_room_for<T, S, R>(work: impl FnOnce() -> R) -> R {
+    if const { size_of::<T>() > 8 << 10 && size_of::<S>() < size_of::<T>() } {
+        stack::with_room(size_of::<T>().saturating_mul(64).saturating_add(8 << 20), work)
+    } else {
+        work()
+    }
+}
+
+/// The reducer. Its partials hold the value in an `S`.
+pub struct Custom<'a, T, S, I, F> {
+    holder: PhantomData<fn() -> S>,
     variable: ForFirst<&'a mut T>,
     identity: I,
     combine: F,
@@ -76,41 +157,41 @@ pub struct Custom<'a, T, I, F> {
 }
 
 /// Its partial result, which an iteration may move out and put back.
-pub struct Held<'a, T> {
+pub struct Held<'a, T, S> {
     /// Without one, the variable itself is the partial.
-    own: Option<T>,
+    own: Option<S>,
     /// The first partial has it.
     variable: Option<&'a mut T>,
 }
 
-impl<T> Held<'_, T> {
+impl<T, S: Holds<T>> Held<'_, T, S> {
     const PRESENT: &'static str = "every iteration puts the value back";
 
     /// The value, in place.
     #[inline(always)]
     pub fn get(&mut self) -> &mut T {
         let variable = if const { is_small::<T>() } { None } else { self.variable.as_deref_mut() };
-        self.own.as_mut().or(variable).expect(Self::PRESENT)
+        self.own.as_mut().map(S::borrow_mut).or(variable).expect(Self::PRESENT)
     }
 
     /// Moves the value out.
     #[inline(always)]
     pub fn take(&mut self) -> T {
-        self.own.take().expect(Self::PRESENT)
+        self.own.take().expect(Self::PRESENT).into_value()
     }
 
     /// Puts it back.
     #[inline(always)]
     pub fn put(&mut self, value: T) {
-        self.own = Some(value);
+        self.own = Some(value.into());
     }
 }
 
-impl<'a, T, I: Fn() -> T, F: Fn(T, T) -> T> Custom<'a, T, I, F> {
+impl<'a, T, S: Holds<T>, I: Fn() -> T, F: Fn(T, T) -> T> Custom<'a, T, S, I, F> {
     /// In a loop that runs in order, the partial is the variable's own value.
     #[inline(always)]
     pub fn new(
-        table: Option<Table>,
+        (table, _holder): (Option<Table>, PhantomData<S>),
         variable: &'a mut T,
         identity: I,
         combine: F,
@@ -118,22 +199,22 @@ impl<'a, T, I: Fn() -> T, F: Fn(T, T) -> T> Custom<'a, T, I, F> {
         is_moved: bool,
     ) -> Self {
         let (variable, goes_on) = (ForFirst::new(Some(variable)), is_in_order || !is_small::<T>());
-        Self { variable, identity, combine, table, goes_on, is_moved }
+        Self { holder: PhantomData, variable, identity, combine, table, goes_on, is_moved }
     }
 
     /// Brings the result into the user's variable.
     #[inline]
-    pub fn finish(&self, partial: Held<'a, T>) {
+    pub fn finish(&self, partial: Held<'a, T, S>) {
         let Held { own: Some(own), variable: Some(variable) } = partial else { return };
-        *variable = match self.goes_on {
-            true => own,
-            false => (self.combine)(mem::replace(variable, (self.identity)()), own),
-        };
+        with_room_for::<T, S, _>(|| match self.goes_on {
+            true => *variable = own.into_value(),
+            false => *variable = (self.combine)(mem::replace(variable, (self.identity)()), own.into_value()),
+        });
     }
 }
 
-impl<'a, T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<'a, T, I, F> {
-    type Partial = Held<'a, T>;
+impl<'a, T, S: Holds<T>, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<'a, T, S, I, F> {
+    type Partial = Held<'a, T, S>;
     const EXACT: bool = false;
 
     #[inline(always)]
@@ -153,24 +234,31 @@ impl<'a, T, I: Fn() -> T, F: Fn(T, T) -> T> Reducer for Custom<'a, T, I, F> {
     }
 
     #[inline]
-    fn identity(&self) -> Held<'a, T> {
-        Held { own: Some((self.identity)()), variable: None }
+    fn identity(&self) -> Self::Partial {
+        Held { own: Some(with_room_for::<T, S, _>(|| (self.identity)().into())), variable: None }
     }
 
     #[inline]
-    fn merge(&self, mut earlier: Held<'a, T>, mut later: Held<'a, T>) -> Held<'a, T> {
-        let value = earlier.own.take().unwrap_or_else(|| mem::replace(earlier.get(), (self.identity)()));
-        earlier.put((self.combine)(value, later.take()));
+    fn merge(&self, mut earlier: Self::Partial, mut later: Self::Partial) -> Self::Partial {
+        with_room_for::<T, S, _>(|| {
+            let value = match earlier.own {
+                Some(_) => earlier.take(),
+                None => mem::replace(earlier.get(), (self.identity)()),
+            };
+            earlier.put((self.combine)(value, later.take()));
+        });
         earlier
     }
 
     #[inline]
-    fn first(&mut self, _: Division) -> Held<'a, T> {
-        let variable = self.variable.take().expect("a loop has one first chunk");
-        let own = (self.is_moved || is_small::<T>()).then(|| match (self.identity)() {
-            identity if self.goes_on => mem::replace(variable, identity),
-            identity => identity,
-        });
-        Held { own, variable: Some(variable) }
+    fn first(&mut self, _: Division) -> Self::Partial {
+        let mut first = Held { own: None, variable: self.variable.take() };
+        if self.is_moved || is_small::<T>() {
+            first.own = self.identity().own;
+        }
+        if let (true, Some(own), Some(variable)) = (self.goes_on, &mut first.own, &mut first.variable) {
+            mem::swap(own.borrow_mut(), *variable);
+        }
+        first
     }
 }

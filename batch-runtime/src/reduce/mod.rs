@@ -32,6 +32,19 @@ impl<T> ForFirst<T> {
     }
 }
 
+/// Where an accumulated array's updates go. A kernel has a copy of its body for each but the last, without the tests.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// Into the array.
+    InArray,
+    /// Into a private copy.
+    InCopy,
+    /// Into the array, until enough have come to repay a copy.
+    Counted,
+    /// Into logs, likewise.
+    Logged,
+}
+
 /// One reduction, or a tuple of them.
 pub trait Reducer {
     /// The result of some consecutive iterations.
@@ -40,6 +53,8 @@ pub trait Reducer {
     const EXACT: bool = true;
     /// Whether iterations may be reordered too, and partials are cheap enough to keep in vector lanes.
     const LANES: bool = false;
+    /// Whether its partials have a [`Stage`].
+    const HAS_STAGES: bool = false;
 
     /// The result of no iterations.
     fn identity(&self) -> Self::Partial;
@@ -59,6 +74,11 @@ pub trait Reducer {
     /// Adds what its partials cost, and says if the cuts show in its result.
     #[inline(always)]
     fn charge(&self, _: &mut Toll) {}
+    /// Whether a partial is in this stage, if it has any.
+    #[inline(always)]
+    fn is_in(_: &Self::Partial, _: Stage) -> bool {
+        true
+    }
 }
 
 impl Reducer for () {
@@ -77,6 +97,7 @@ impl<A: Reducer, B: Reducer> Reducer for (A, B) {
     type Partial = (A::Partial, B::Partial);
     const EXACT: bool = A::EXACT && B::EXACT;
     const LANES: bool = A::LANES && B::LANES;
+    const HAS_STAGES: bool = A::HAS_STAGES || B::HAS_STAGES;
 
     #[inline(always)]
     fn identity(&self) -> Self::Partial {
@@ -102,5 +123,10 @@ impl<A: Reducer, B: Reducer> Reducer for (A, B) {
     fn charge(&self, toll: &mut Toll) {
         self.0.charge(toll);
         self.1.charge(toll);
+    }
+
+    #[inline(always)]
+    fn is_in(partial: &Self::Partial, stage: Stage) -> bool {
+        A::is_in(&partial.0, stage) && B::is_in(&partial.1, stage)
     }
 }

@@ -83,7 +83,7 @@ impl Site {
 
     /// The expected nanoseconds of `len` iterations on one thread.
     #[inline]
-    pub(super) fn estimate(&self, len: u64) -> Option<u64> {
+    pub(crate) fn estimate(&self, len: u64) -> Option<u64> {
         let cost = self.cost_of_iteration.load(Relaxed);
         (cost != UNKNOWN).then(|| cost.saturating_mul(len) >> FRACTION_BITS)
     }

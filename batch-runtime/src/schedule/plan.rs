@@ -18,6 +18,8 @@ const MOST_CHUNKS_A_THREAD: usize = 64;
 /// A longer loop runs in waves, so that all threads work near its start and an early exit or panic ends it soon.
 const LONGEST_WAVE: u64 = 1 << 28;
 const FIRST_WAVE: u64 = 1 << 16;
+/// The least work that may repay allocating and joining partials, or sharing claims.
+const LEAST_DEAR_NANOS: u64 = 4000;
 /// Where the cuts are fixed and partials are small, each thread gets up to this many, for balance.
 const FIXED_CHUNKS_A_THREAD: usize = 8;
 /// While a copy for each element of a `state` costs no more than this in all, the pool has no bearing on the cuts.
@@ -34,6 +36,8 @@ pub struct Needs {
     pub(crate) bounded_chunks: bool,
     /// What its partials and claims cost.
     pub(crate) toll: Toll,
+    /// What it is expected to take, where an argument sizes its tables by that.
+    pub(crate) last_nanos: u64,
     /// Its body has loops.
     pub(crate) is_nested: bool,
     /// It has scratch that each thread must make.
@@ -51,6 +55,13 @@ impl Needs {
     #[inline(always)]
     pub(crate) fn allows_one_chunk(&self, len: u64, options: &Options) -> bool {
         self.exact_chunks.is_none() && self.most_fixed_runs(len, options).is_none_or(|runs| runs == 1)
+    }
+
+    /// Whether this call is too cheap to share.
+    #[inline(always)]
+    pub(crate) fn is_short(&self, site: &Site, len: u64) -> bool {
+        site.is_short(len)
+            || self.toll.is_dear && site.estimate(len).is_some_and(|nanos| nanos < LEAST_DEAR_NANOS)
     }
 
     /// If the result may depend on the cuts, the most runs that the loop may have.
@@ -140,7 +151,7 @@ impl<'a> Plan<'a> {
         let is_audited = is_automatic && !is_long && site.audit.wants_a_call_alone();
         let is_tried = toll.is_dear && is_long && measured.is_some_and(|nanos| site.trial.wants_alone(nanos));
         let is_cheap = || {
-            site.is_short(wave_len)
+            needs.is_short(site, wave_len)
                 || measured.is_none() && estimate.is_some_and(|nanos| nanos < LONG_NANOS || toll.is_locked)
         };
         let stays_alone = is_audited || (is_automatic && (is_tried || is_cheap())) || pool::is_serial();

@@ -19,20 +19,21 @@ const LONGEST_LEASE: Duration = Duration::from_millis(50);
 const SPINS_BETWEEN_CLOCK_READS: u32 = if IS_MODEL { 1 } else { 64 };
 
 /// Fills `wanted` seats. Each recruit calls two more, so the caller pays for one wake-up however many it needs.
-pub(super) fn recruit<R: Runner>(roster: &Arc<Roster>, wanted: usize) {
+/// Unless it `lingers`, a worker leaves after one share.
+pub(super) fn recruit<R: Runner>(roster: &Arc<Roster>, wanted: usize, lingers: bool) {
     if wanted == 0 {
         return;
     }
     let roster = Arc::clone(roster);
     rayon_core::spawn(move || {
         let others = wanted - 1;
-        recruit::<R>(&roster, others / 2);
-        recruit::<R>(&roster, others - others / 2);
-        lease::<R>(&roster);
+        recruit::<R>(&roster, others / 2, lingers);
+        recruit::<R>(&roster, others - others / 2, lingers);
+        lease::<R>(&roster, lingers);
     });
 }
 
-fn lease<R: Runner>(roster: &Arc<Roster>) {
+fn lease<R: Runner>(roster: &Arc<Roster>, lingers: bool) {
     // Each thread looks first at a seat of its own, so that a share comes back to the cache that holds its data.
     let seats = roster.mailboxes.len();
     let preferred = rayon_core::current_thread_index().unwrap_or(0) % seats;
@@ -42,7 +43,7 @@ fn lease<R: Runner>(roster: &Arc<Roster>) {
     };
     let mailbox = &roster.mailboxes[index];
     let last_loop = roster.own_last_loop();
-    let mut watch = Watch::new(if is_outermost_job() { LONGEST_LEASE } else { Duration::ZERO });
+    let mut watch = Watch::new(if is_outermost_job() && lingers { LONGEST_LEASE } else { Duration::ZERO });
     while let Some(loop_number) = watch.next_share(mailbox) {
         // A thread takes part in a loop once: it may hold a lock in its first share, and `local` promises it.
         if last_loop.is_some_and(|last| last.load(Relaxed) == loop_number) {
@@ -52,7 +53,7 @@ fn lease<R: Runner>(roster: &Arc<Roster>) {
             .serve::<R>(index, |number| last_loop.into_iter().for_each(|last| last.store(number, Relaxed)));
     }
     if mailbox.leave() {
-        recruit::<R>(roster, 1);
+        recruit::<R>(roster, 1, true);
     }
 }
 

@@ -10,6 +10,7 @@ mod lease;
 mod mailbox;
 #[cfg(all(test, loom))]
 mod models;
+mod pauses;
 pub mod pool;
 pub(crate) mod stack;
 mod sync;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 pub(crate) use lease::LINGER;
 pub(crate) use mailbox::{Mailbox, Runner, Started};
+use pauses::Pauses;
 use sync::{AtomicU64, Instant, Ordering::Relaxed, Padded, rayon_core, spin_loop};
 
 /// What a caller shares with its workers. Mailbox 0 is the caller's own, and no worker serves it.
@@ -40,6 +42,7 @@ impl Roster {
 pub(crate) struct Team {
     roster: Arc<Roster>,
     loops: u64,
+    pauses: Pauses,
 }
 
 thread_local! {
@@ -59,12 +62,13 @@ impl Team {
     fn new(pool_size: usize) -> Self {
         let mailboxes = (0..pool_size).map(|_| Mailbox::new()).collect();
         let last_loop = (0..pool_size).map(|_| Padded(AtomicU64::new(0))).collect();
-        Self { roster: Arc::new(Roster { mailboxes, last_loop }), loops: 0 }
+        Self { roster: Arc::new(Roster { mailboxes, last_loop }), loops: 0, pauses: Pauses::default() }
     }
 
     /// Keeps the team for this thread's next loop.
     #[inline]
     pub(crate) fn put_back(self) {
+        self.pauses.note_end();
         let _ = IDLE_TEAMS.try_with(|teams| teams.borrow_mut().push(self));
     }
 
@@ -96,7 +100,7 @@ impl Team {
         let wanted = Mailbox::advertise(&self.mailboxes()[1..threads]);
         (wanted > 0 && !pool::is_inherited()).then(|| {
             let started = Instant::now();
-            lease::recruit::<R>(&self.roster, wanted);
+            lease::recruit::<R>(&self.roster, wanted, !self.pauses.is_rare(self.loops, started));
             started.elapsed()
         })
     }

@@ -43,7 +43,7 @@ pub(super) fn packed(number: usize, claim: u32) -> u64 {
 
 /// What a claim becomes when an iteration uses the element, unless that is a conflict.
 #[inline(always)]
-fn renewed(seen: u32, tag: u32, writes: bool) -> Option<u32> {
+pub(crate) fn renewed(seen: u32, tag: u32, writes: bool) -> Option<u32> {
     match seen {
         _ if seen == FREE || seen == tag => Some(tag + u32::from(writes)),
         _ if seen == tag + 1 => Some(seen),
@@ -153,7 +153,13 @@ pub(crate) struct Claimant<'a> {
     hashed: &'a [AtomicU64],
 }
 
-impl Claimant<'_> {
+impl<'a> Claimant<'a> {
+    /// The claim of each element, or none while the table is hashed.
+    #[inline(always)]
+    pub(crate) fn each(self) -> &'a [AtomicU32] {
+        self.each
+    }
+
     /// Claims an element, whose number is below the count. It returns the claimant for the next one, or `None` on a
     /// conflict. `is_alone` says that no other thread makes claims, so that they need no locked instruction.
     #[inline(always)]

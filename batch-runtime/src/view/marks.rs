@@ -40,49 +40,55 @@ impl<const ONCE: bool> Marks<ONCE> {
         Self { count, words: vec![0; words], hashed: vec![0; slots] }
     }
 
+    /// The bits, and the hash table. One of them is empty.
+    #[inline(always)]
+    pub(crate) fn lists(&mut self) -> [&mut [u64]; 2] {
+        [&mut self.words, &mut self.hashed]
+    }
+
+    /// [`Self::mark`] in the bits, if they are in use.
+    #[inline(always)]
+    pub(crate) fn mark_bit(words: &mut [u64], number: usize, tag: u32) -> Option<bool> {
+        let bit = 1 << (number % 64);
+        if ONCE {
+            let written = words.get_mut(number / 64)?;
+            return Some(mem::replace(written, *written | bit) & bit == 0);
+        }
+        let [written, earlier, last] = words.as_chunks_mut().0.get_mut(number / 64)?;
+        if *last != u64::from(tag) {
+            (*earlier, *last) = (*written, tag.into());
+        }
+        *written |= bit;
+        Some(*earlier & bit == 0)
+    }
+
+    /// Marks an element in the hash table, if the first slot that it tries is vacant.
+    #[inline(always)]
+    pub(crate) fn mark_vacant(hashed: &mut [u64], number: usize, tag: u32) -> bool {
+        let slot = hashed.get_mut(home(number, hashed.len())).filter(|slot| **slot == 0);
+        slot.map(|slot| *slot = packed(number, tag)).is_some()
+    }
+
     /// Marks an element, whose number is below the count, and returns false if another iteration has written it. An
     /// iteration's marks are made together, and its tag is not zero.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn mark(&mut self, number: usize, tag: u32) -> bool {
-        let bit = 1 << (number % 64);
-        if ONCE && let Some(written) = self.words.get_mut(number / 64) {
-            return mem::replace(written, *written | bit) & bit == 0;
+        if let Some(is_own) = Self::mark_bit(&mut self.words, number, tag) {
+            return is_own;
         }
-        if !ONCE && let Some([written, earlier, last]) = self.words.as_chunks_mut().0.get_mut(number / 64) {
-            if *last != u64::from(tag) {
-                (*earlier, *last) = (*written, tag.into());
-            }
-            *written |= bit;
-            return *earlier & bit == 0;
-        }
-        let start = home(number, self.hashed.len());
-        if let Some(slot @ 0) = self.hashed.get_mut(start) {
-            *slot = packed(number, tag);
-            return true;
-        }
-        // Passing the slots or all by value, and never `self`, lets the lists stay in registers.
-        Self::search(&mut self.hashed, number, tag).unwrap_or_else(|| {
-            let is_own;
-            (*self, is_own) = mem::take(self).grown(number, tag);
-            is_own
-        })
+        let (start, mask) = (home(number, self.hashed.len()), self.hashed.len() - 1);
+        let is_its_place = |&at: &usize| self.hashed[at] == 0 || self.hashed[at] >> 32 == number as u64;
+        let Some(at) = (start..start + Self::LONGEST_PROBE).map(|at| at & mask).find(is_its_place) else {
+            *self = self.grown(tag);
+            return self.mark(number, tag);
+        };
+        let seen = mem::replace(&mut self.hashed[at], packed(number, tag));
+        seen == 0 || seen == packed(number, tag)
     }
 
-    /// `mark` in the hash table, unless that is crowded.
-    #[inline(never)]
-    fn search(hashed: &mut [u64], number: usize, tag: u32) -> Option<bool> {
-        let (start, mask) = (home(number, hashed.len()), hashed.len() - 1);
-        let is_its_place = |&at: &usize| hashed[at] == 0 || hashed[at] >> 32 == number as u64;
-        let at = (start..start + Self::LONGEST_PROBE).map(|at| at & mask).find(is_its_place)?;
-        let (seen, wanted) = (hashed[at], packed(number, tag));
-        hashed[at] = wanted;
-        Some(seen == 0 || seen == wanted)
-    }
-
-    /// `mark` in larger marks.
+    /// Larger marks, during the iteration with this tag.
     #[cold]
-    #[inline(never)]
-    fn grown(self, number: usize, tag: u32) -> (Self, bool) {
+    fn grown(&self, tag: u32) -> Self {
         let mut grown = Self::new(self.count, 2 * self.hashed.len());
         // Those of the current iteration go last, as they would have come.
         for is_current in [false, true] {
@@ -90,8 +96,7 @@ impl<const ONCE: bool> Marks<ONCE> {
                 grown.mark(number, tag);
             }
         }
-        let is_own = grown.mark(number, tag);
-        (grown, is_own)
+        grown
     }
 
     fn listed(&self) -> impl Iterator<Item = (usize, u32)> {
