@@ -79,11 +79,15 @@ impl Table {
                 "loop", "size", "plain, µs", "one thread", "all threads", "plain", "batch!"
             );
         }
-        let [(plain_first, expected), (first, mut written)] = [false, true].map(|is_batched| {
+        let timed = |is_batched| {
             let (mut written, started) = (start.clone(), Instant::now());
             call(is_batched, &mut written);
             (1e6 * started.elapsed().as_secs_f64(), written)
-        });
+        };
+        // Both find the allocator as an earlier call has left it.
+        let [_, plain_first] = [(); 2].map(|()| timed(false).0);
+        let (first, mut written) = timed(true);
+        let expected = timed(false).1;
         assert!(expected != start, "{name} changes nothing");
         assert!(written == expected, "{name} differs from the plain loop");
 

@@ -1,7 +1,7 @@
 //! `accumulate`: closures that mirror the array and bring a mirror or logs into it, and updates that go to any of them.
 //!
 //! ```text
-//! bins[k].count += 1      match bins_.route() {
+//! bins[k].count += 1      match bins_updates_.route() {
 //!                             Real(array, reducers) => { let mut one = reducers.0.identity();
 //!                                                        one.apply(1); one.finish(&mut array[k].count) }
 //!                             Private(mirror) => mirror[k].0.apply(1),
@@ -25,6 +25,7 @@ impl Emitter<'_> {
     pub(super) fn accumulated(&mut self, array: &Accumulated) {
         let Accumulated { name, place, span, tree, leaves } = array;
         let (held, tally) = (self.kernel.name(&format!("{name} held")), self.kernel.name(name));
+        let updates = self.kernel.name(&format!("{name} updates"));
         let (mut reducers, mut logs, mut replays) = (Vec::new(), Vec::new(), Vec::new());
         for (number, leaf) in leaves.iter().enumerate() {
             let steps_of =
@@ -44,7 +45,7 @@ impl Emitter<'_> {
             logs.push(code!(__batch::log_of::<#depth, _>(&__reducers #reducer)));
             replays.push(replay(number, steps, *span));
             for (each, update) in &leaf.updates {
-                let rewritten = self.update(&tally, tree, number, steps_of(each), update);
+                let rewritten = self.update(&updates, tree, number, steps_of(each), update);
                 self.kernel.rewrites.insert(update.assignment, rewritten);
             }
         }
@@ -72,9 +73,9 @@ impl Emitter<'_> {
                 |__array, __logs| { #(#replays)* },
             );
         });
-        if is_nested {
-            self.kernel.entry.extend(code!(#tally.advance();));
-        }
+        let opened = self.kernel.name(&format!("{name} opened"));
+        self.kernel.entry.extend(code!(let mut #opened = #tally.open(); let #updates = &mut #opened;));
+        self.kernel.leave.extend(code!(let __remainder = #opened.remainder(); #tally.close::<#is_nested>(__remainder);));
         let reducer = member_of_list(self.kernel.ordered.len());
         self.kernel.finish.extend(code!(__ordered #reducer.finish(#tally);));
         self.kernel.ordered.push((tally.clone(), code!(#tally)));

@@ -13,7 +13,7 @@ use crate::array::spacing::Spacing;
 use crate::nest::number::{Measurable, Query};
 use crate::raw::ndarray::{ArrayItems, Borrow, StandIn, Subviews};
 use crate::raw::space::Space;
-use crate::reduce::levels::{Level, Locates};
+use crate::reduce::levels::{Level, Locates, Mirror};
 use crate::space::IntoSpace;
 use crate::space::counter::Counts;
 use crate::space::receiver::{Kind, SpecialReceiver};
@@ -291,6 +291,15 @@ macro_rules! level {
 
 level!(ArrayBase<S, D>, S);
 level!(ArrayRef<T, D>);
+
+impl<U, D> Mirror for Array<U, D> {
+    type Contents = Self;
+
+    #[inline(always)]
+    fn contents(&mut self) -> &mut Self {
+        self
+    }
+}
 
 /// Positions are in row-major order.
 impl<T, D: Dimension, K: NdIndex<D>> Locates<K> for Array<T, D> {

@@ -7,6 +7,7 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::levels::Mirror;
 use super::toll::{Division, LOG_NANOS, Regrouping, Toll, copy_nanos};
 use super::{ForFirst, Reducer, Stage};
 
@@ -91,7 +92,7 @@ struct Aside<H, P, L> {
 fn past_early_updates() {}
 
 /// Where one update goes.
-pub enum Route<'t, A: ?Sized, R, H, P, L> {
+pub enum Route<'t, A: ?Sized, R, H, P: ?Sized, L> {
     /// Into the user's array, as a reduction of one term.
     Real(&'t mut A, R),
     /// Into a mirror of it, whose elements are partial results.
@@ -100,10 +101,21 @@ pub enum Route<'t, A: ?Sized, R, H, P, L> {
     Logged(&'t H, &'t mut L, R),
 }
 
-impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
+/// A tally, while one iteration has it. The compiler cannot tell that updates leave the tally itself alone, so this
+/// has copies of what they need.
+pub struct OpenTally<'t, A: ?Sized, R, H, P: Mirror, L> {
+    stage: Stage,
+    array: Option<&'t mut A>,
+    copy: Option<&'t mut P::Contents>,
+    left: u64,
+    maker: Maker<A, R, H, P>,
+    aside: &'t mut Option<Box<Aside<H, P, L>>>,
+}
+
+impl<A: ?Sized, R: Copy, H, P: Mirror, L> OpenTally<'_, A, R, H, P, L> {
     /// Where the next update goes.
     #[inline(always)]
-    pub fn route(&mut self) -> Route<'_, A, R, H, P, L> {
+    pub fn route(&mut self) -> Route<'_, A, R, H, P::Contents, L> {
         const MISSING: &str = "a tally has what its stage needs";
         let element = self.maker.element;
         if self.stage == Stage::InArray {
@@ -121,16 +133,43 @@ impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
         }
         past_early_updates();
         if self.aside.as_ref().is_none_or(|aside| aside.copy.is_none()) {
-            self.aside = Some(self.maker.spill(self.array.as_deref(), self.aside.take()));
+            *self.aside = Some(self.maker.spill(self.array.as_deref(), self.aside.take()));
         }
-        Route::Private(self.aside.as_mut().and_then(|aside| aside.copy.as_mut()).expect(MISSING))
+        Route::Private(self.aside.as_mut().and_then(|aside| aside.copy.as_mut()).expect(MISSING).contents())
     }
 
-    /// Leaves the early stage if its updates are used up. It is called before an iteration.
+    /// What [`Tally::close`] takes.
     #[inline(always)]
-    pub fn advance(&mut self) {
-        if matches!(self.stage, Stage::Counted | Stage::Logged)
-            && self.left == 0
+    pub fn remainder(self) -> Option<u64> {
+        matches!(self.stage, Stage::Counted | Stage::Logged).then_some(self.left)
+    }
+}
+
+impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
+    /// Starts an iteration.
+    #[inline(always)]
+    pub fn open(&mut self) -> OpenTally<'_, A, R, H, P, L>
+    where
+        P: Mirror,
+    {
+        OpenTally {
+            stage: self.stage,
+            array: self.array.as_deref_mut(),
+            copy: self.copy.as_mut().map(P::contents),
+            left: self.left,
+            maker: self.maker,
+            aside: &mut self.aside,
+        }
+    }
+
+    /// Ends one. If `MAY_SPILL`, a copy that it has made becomes the stage of the next. Otherwise the stage is the same
+    /// for all, which the compiler makes use of.
+    #[inline(always)]
+    pub fn close<const MAY_SPILL: bool>(&mut self, remainder: Option<u64>) {
+        let Some(left) = remainder else { return };
+        self.left = left;
+        if MAY_SPILL
+            && left == 0
             && let Some(copy) = self.aside.as_mut().and_then(|aside| aside.copy.take())
         {
             (self.stage, self.copy) = (Stage::InCopy, Some(copy));
@@ -168,8 +207,8 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
         let stage = if array.is_some() { Stage::Counted } else { Stage::Logged };
         let mut tally = Tally { stage, left: self.early, aside, ..self.in_array(array) };
         if self.early == 0 {
-            tally.route();
-            tally.advance();
+            tally.aside = Some(self.maker.spill(tally.array.as_deref(), tally.aside.take()));
+            tally.close::<true>(Some(0));
         }
         tally
     }

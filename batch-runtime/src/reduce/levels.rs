@@ -58,6 +58,32 @@ pub trait Locates<K>: Level {
     fn locate(&self, key: K) -> (usize, &Self::Element);
 }
 
+/// The outermost level of a mirror.
+pub trait Mirror {
+    /// What an iteration indexes.
+    type Contents: ?Sized;
+    /// Borrows that.
+    fn contents(&mut self) -> &mut Self::Contents;
+}
+
+impl<U> Mirror for Vec<U> {
+    type Contents = [U];
+
+    #[inline(always)]
+    fn contents(&mut self) -> &mut [U] {
+        self
+    }
+}
+
+impl<U, const N: usize> Mirror for Box<[U; N]> {
+    type Contents = [U; N];
+
+    #[inline(always)]
+    fn contents(&mut self) -> &mut [U; N] {
+        self
+    }
+}
+
 /// The mirror of a slice. Its elements pass through the stack, and may be large arrays.
 fn mirror_of<T, U>(slice: &[T], make: impl FnMut(&T) -> U) -> Vec<U> {
     let collect = || slice.iter().map(make).collect();
