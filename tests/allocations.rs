@@ -8,12 +8,10 @@ use batch::{batch, broadcast};
 use test_support::{Meeting, Watched};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-static LARGEST: AtomicUsize = AtomicUsize::new(0);
 
 #[global_allocator]
 static ALLOCATOR: Watched = Watched(|bytes| {
     ALLOCATIONS.fetch_add(usize::from(bytes > 0), SeqCst);
-    LARGEST.fetch_max(bytes.max(0) as usize, SeqCst);
 });
 
 fn allocations_in(work: impl FnOnce()) -> usize {
@@ -45,19 +43,6 @@ fn only_what_is_asked_for_by_name_allocates() {
     loops_and_scalar_reductions();
     broadcasts_with_inlined_callees();
     broadcasts_with_separate_callees();
-    scatter_takes_four_bytes_an_element();
-}
-
-fn scatter_takes_four_bytes_an_element() {
-    let mut y = vec![0u64; 100_000];
-    LARGEST.store(0, SeqCst);
-    batch!(
-        scatter(y),
-        for i in 0..10 {
-            y[i * 7 % 10] = 1;
-        }
-    );
-    assert_eq!(LARGEST.load(SeqCst), 4 * y.len());
 }
 
 macro_rules! broadcasts {

@@ -14,7 +14,7 @@ const BLOCK: usize = 16;
 
 /// Stockham's transform of the lines in `x`, scaled so that it can be repeated.
 #[inline(never)]
-fn transform(roots: &[Complex], x: &mut Vec<Complex>, y: &mut Vec<Complex>) {
+fn transform<'a>(roots: &[Complex], mut x: &'a mut [Complex], mut y: &'a mut [Complex]) {
     let (half, mut span) = (x.len() / 2, BLOCK);
     while span <= half {
         let inputs = x[..half].chunks_exact(span).zip(x[half..].chunks_exact(span));
@@ -27,8 +27,11 @@ fn transform(roots: &[Complex], x: &mut Vec<Complex>, y: &mut Vec<Complex>) {
                 *difference = [apart[0] * re - apart[1] * im, apart[0] * im + apart[1] * re];
             }
         }
-        std::mem::swap(x, y);
+        std::mem::swap(&mut x, &mut y);
         span *= 2;
+    }
+    if (span / BLOCK).ilog2() % 2 == 1 {
+        y.copy_from_slice(x);
     }
 }
 

@@ -35,6 +35,15 @@ pub fn accumulate(table: &mut Table) {
             });
         }
     );
+    twin!(table, "accumulate sparse rows", "{n} into {bins}",
+        for (n, bins) in [(300, 2 * MILLION), (100_000, MILLION), (100_000, 100_000)],
+        (y: &mut Vec<f64> = vec![0.0; bins], column: &[usize] = &keys(8 * n, bins), x: &[f64] = &values(8 * n),
+            start: &[usize] = &Vec::from_iter((0..=n).map(|row| 7 * row + row % 3))) {
+            batch!(accumulate(y), for i in 0..start.len() - 1 {
+                for k in start[i]..start[i + 1] { y[column[k]] += x[k] * x[i]; }
+            });
+        }
+    );
     twin!(table, "accumulate pair forces", "{n}", for n in [32, 1000],
         (force: &mut Vec<[f64; 3]> = vec![[0.0; 3]; n], x: &[f64] = &values(3 * n), n: usize = n) {
             batch!(accumulate(force), for i in 0..n {

@@ -10,6 +10,7 @@ mod axes;
 mod blocks;
 mod captures;
 mod conflicts;
+mod cuts;
 mod drops;
 mod elements;
 mod exits;

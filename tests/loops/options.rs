@@ -179,6 +179,62 @@ fn local_scratch_sized_by_the_written_array() {
 }
 
 #[test]
+#[deny(warnings)]
+fn local_without_a_value_clones_the_variable() {
+    #[derive(Clone)]
+    struct Stack(Vec<usize>);
+
+    impl Stack {
+        fn total(&mut self) -> usize {
+            self.0.drain(..).sum()
+        }
+    }
+
+    same!({
+        let (mut stack, mut pair, weights, mut y) = (Stack(Vec::new()), [0; 2], vec![3, 5], [0; 20]);
+        batch!(
+            local(stack, pair, weights),
+            for i in 0..20 {
+                for j in 0..weights.len() {
+                    pair[j] = i * weights[j];
+                }
+                stack.0.extend(pair);
+                y[i] = stack.total();
+            }
+        );
+        y
+    });
+}
+
+#[test]
+#[deny(warnings)]
+fn local_without_a_value_clones_what_a_reference_borrows() {
+    fn twice(values: &mut [f64]) {
+        values.iter_mut().for_each(|value| *value *= 2.0);
+    }
+
+    same!({
+        fn sweep(y: &mut [f64], work: &mut [f64], kept: &mut Vec<f64>, last: &mut f64) {
+            batch!(
+                local(work, kept, last),
+                for i in 0..y.len() {
+                    work[..2].fill(i as f64);
+                    twice(&mut work[..2]);
+                    kept.clear();
+                    kept.push(kept.len() as f64 + work[work.len() - 1]);
+                    twice(kept);
+                    *last = kept[0];
+                    y[i] = work[1] + *last;
+                }
+            );
+        }
+        let mut y = floats(20);
+        sweep(&mut y, &mut [0.0, 0.0, 9.0], &mut Vec::new(), &mut 0.0);
+        y
+    });
+}
+
+#[test]
 fn local_is_made_once_for_each_thread() {
     on_each_pool(|| {
         let (made, meeting) = (AtomicUsize::new(0), Meeting::of_pool());

@@ -11,15 +11,16 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
+use syn::Expr;
 
 use super::Emitter;
 use super::kernel::{lists, member_of_list};
 use super::reductions::{fold, include};
 use crate::nest::update::Update;
 use crate::plan::accumulate::{Accumulated, Part};
-use crate::scan::Step;
+use crate::scan::{Counted, Step, Use};
 use crate::syntax::path::same_member;
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
 
 impl Emitter<'_> {
     pub(super) fn accumulated(&mut self, array: &Accumulated) {
@@ -55,8 +56,9 @@ impl Emitter<'_> {
         let [shape, mirror] =
             [true, false].map(|is_real| mirror(tree, array.clone(), is_real, "mirror", span));
         let places = leaves.iter().flat_map(|leaf| &leaf.updates).map(|(each, _)| self.body.place(each.id));
-        let count = places.clone().count() as u32;
-        let is_nested = places.clone().any(|place| place.within.is_some() || !place.is_transparent);
+        let counts: Vec<Option<u32>> = places.map(|place| self.repeats(place)).collect();
+        let count = counts.iter().fold(0u32, |sum, count| sum.saturating_add(count.unwrap_or(1)));
+        let is_nested = counts.contains(&None);
         let reducers = lists(&reducers).1;
         self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
             let #held = __batch::Borrowed(__batch::whole(#place.__batch_indexed())).__batch_level();
@@ -75,10 +77,25 @@ impl Emitter<'_> {
         });
         let opened = self.kernel.name(&format!("{name} opened"));
         self.kernel.entry.extend(code!(let mut #opened = #tally.open(); let #updates = &mut #opened;));
-        self.kernel.leave.extend(code!(let __remainder = #opened.remainder(); #tally.close::<#is_nested>(__remainder);));
+        self.kernel
+            .leave
+            .extend(code!(let __remainder = #opened.remainder(); #tally.close::<#is_nested>(__remainder);));
         let reducer = member_of_list(self.kernel.ordered.len());
         self.kernel.finish.extend(code!(__ordered #reducer.finish(#tally);));
         self.kernel.ordered.push((tally.clone(), code!(#tally)));
+    }
+
+    /// How often an iteration may come by a place, if the loops around it have literal bounds.
+    fn repeats(&self, place: &Use) -> Option<u32> {
+        let literal = |bound: &Expr| integer_literal(&syn::parse2(self.body.source(bound)).ok()?);
+        self.body.loops_around(place.within).try_fold(
+            place.is_transparent.then_some(1u32)?,
+            |count, inner| {
+                let Counted { start, end, inclusive, .. } = inner.counted.as_ref()?;
+                let turns = literal(end)?.checked_sub(literal(start)?)?.checked_add(i64::from(*inclusive))?;
+                count.checked_mul(turns.try_into().ok()?)
+            },
+        )
     }
 
     fn update(

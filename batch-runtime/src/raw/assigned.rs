@@ -16,9 +16,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::arg::Arg;
 use super::cells::Cells;
+use super::job::prefetch;
 use super::rows::Numbered;
 use super::scatter::{Iteration, Scatter, ScatterView};
-use super::space::Space;
+use super::space::{Space, iterations};
 use crate::index::int::Int;
 use crate::reduce::toll::copy_nanos;
 use crate::schedule::cuts::Chunk;
@@ -63,6 +64,8 @@ fn are_words<C: Cells>() -> bool {
 /// The array. `ONCE` says that an iteration assigns one element at most.
 pub struct Assigned<C: Numbered, const RANK: usize, const ONCE: bool> {
     array: Scatter<C, RANK>,
+    /// Whether its iterations have been long enough for [`Marks::in_bulk`].
+    is_in_bulk: bool,
     /// The marks of a loop that is one chunk.
     own: UnsafeCell<Marks<ONCE>>,
     /// Those of any other, while no chunk is using them.
@@ -73,7 +76,7 @@ impl<C: Numbered, const RANK: usize> Scatter<C, RANK> {
     /// Gives up every access but assignment.
     #[inline(always)]
     pub fn assigned<const ONCE: bool>(self) -> Assigned<C, RANK, ONCE> {
-        Assigned { array: self, own: UnsafeCell::default(), idle: Mutex::default() }
+        Assigned { array: self, is_in_bulk: false, own: UnsafeCell::default(), idle: Mutex::default() }
     }
 }
 
@@ -83,9 +86,8 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
     #[track_caller]
     pub fn finish(self) {
         let marks = self.idle.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if !marks.is_empty()
-            && let Some(index) = Marks::overlap(marks)
-        {
+        let clash = if marks.is_empty() { self.own.into_inner().clash() } else { Marks::overlap(marks) };
+        if let Some(index) = clash {
             conflict::marked(self.array.name, index);
         }
     }
@@ -103,6 +105,7 @@ pub struct AssignedView<'a, C: Numbered, const RANK: usize, const ONCE: bool> {
     lists: [*mut [u64]; 2],
     /// Whether they have had bits from the start.
     has_bits: bool,
+    is_in_bulk: bool,
     /// It stands in for the marks where threads share elements that are no words.
     claims: Option<ScatterView<'a, C, RANK>>,
 }
@@ -120,6 +123,10 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> AssignedView<'_, C, RANK,
         }
         // SAFETY: only this view uses the lists, and it has not called the marks since it took them.
         let [words, hashed] = self.lists.map(|list| unsafe { &mut *list });
+        if !ONCE && self.is_in_bulk {
+            words[number / 64] |= 1 << (number % 64);
+            return true;
+        }
         if let Some(is_own) = Marks::<ONCE>::mark_bit(words, number, tag) {
             return is_own;
         }
@@ -152,7 +159,8 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
     /// If `is_alone`, there is no other view.
     #[inline(never)]
     unsafe fn take_marks(&self, is_alone: bool) -> *mut Marks<ONCE> {
-        let new = || Marks::new(self.array.count, self.array.expected);
+        let Scatter { count, expected, .. } = self.array;
+        let new = || if self.is_in_bulk { Marks::in_bulk(count) } else { Marks::new(count, expected) };
         if is_alone {
             // SAFETY: the caller's promise.
             unsafe { *self.own.get() = new() };
@@ -167,6 +175,10 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
     /// The marks came from `take_marks`, and are not used again.
     #[inline(never)]
     unsafe fn put_back(&self, marks: *mut Marks<ONCE>) {
+        if self.is_in_bulk {
+            // SAFETY: the caller's promise.
+            unsafe { &mut *marks }.fold();
+        }
         if marks == self.own.get() {
             return;
         }
@@ -193,6 +205,10 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Lent<'_, AssignedView<'_,
         index[..RANK - 1].iter_mut().zip(outer).for_each(|(index, outer)| *index = outer.to_i64());
         // SAFETY: `scatter` checked the rank, and only whole elements are ever borrowed.
         let element = unsafe { view.cells.element(name, &index) };
+        if !ONCE {
+            // An inner loop mostly fills stretches of the array, as a bucket sort does: too many for the CPU to follow.
+            prefetch(element.cast_const().cast::<()>().wrapping_byte_add(32));
+        }
         if !view.mark(view.cells.number_in(table, &index)) {
             conflict::claimed(name, &{ index }, &[view.iteration.counter]);
         }
@@ -284,6 +300,8 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
         let was_locked = needs.toll.is_locked;
         self.array.expect(space, needs);
         if are_words::<C>() {
+            self.is_in_bulk =
+                !ONCE && needs.last_nanos / iterations(space) > self.array.count as u64 / 8 + 1000;
             needs.toll.is_locked = was_locked;
             needs.toll.copy_nanos += copy_nanos(Marks::<ONCE>::bytes(self.array.count, self.array.expected));
         }
@@ -305,7 +323,16 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
         // SAFETY: the copy is used as the original would be.
         let cells = unsafe { whole.array.cells.alias(None) };
         let has_bits = !lists[0].is_empty();
-        AssignedView { whole, cells, iteration: Iteration::FIRST, marks, lists, has_bits, claims }
+        AssignedView {
+            whole,
+            cells,
+            iteration: Iteration::FIRST,
+            marks,
+            lists,
+            has_bits,
+            is_in_bulk: whole.is_in_bulk,
+            claims,
+        }
     }
 
     #[inline(always)]
@@ -316,6 +343,12 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
         position: u64,
         offset: u64,
     ) {
+        if !ONCE && view.is_in_bulk {
+            // SAFETY: only this view uses the marks.
+            let marks = unsafe { &mut *view.marks };
+            marks.fold();
+            view.lists = marks.lists().map(ptr::from_mut);
+        }
         view.iteration = Iteration::at(space, cursor, position, offset);
     }
 }

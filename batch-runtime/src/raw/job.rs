@@ -141,7 +141,10 @@ impl<'a> Job<'a> {
             if plan.threads == 1 {
                 plan.site.trial.note_alone(len, timing.wall_nanos);
             } else {
-                plan.site.trial.note_shared(len, timing.wall_nanos, work);
+                // Workers that stay away are another matter, unless their partials were made all the same.
+                if timing.threads > 1 || surplus > work / 8 {
+                    plan.site.trial.note_shared(len, timing.wall_nanos, work);
+                }
                 timing.busy_nanos = work.max(timing.longest_nanos);
             }
             plan.site.record(len, plan.threads, timing);
@@ -203,6 +206,19 @@ impl Drop for AbortOnDrop {
     }
 }
 
+/// Starts to load the cache line at an address, which need not be valid.
+#[inline(always)]
+pub(super) fn prefetch(address: *const ()) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unused_unsafe, reason = "newer compilers take it as safe")]
+    // SAFETY: a prefetch accesses no memory, and every x86-64 CPU has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast())
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Runs the shares that [`Job::share_with`] posts.
 struct PostedJob;
 
@@ -210,17 +226,7 @@ impl Runner for PostedJob {
     /// Read pointer by pointer from the caller's cache, each step would wait for the other core.
     #[inline(always)]
     fn prefetch(address: *const ()) {
-        #[cfg(target_arch = "x86_64")]
-        for line in 0..3 {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            #[allow(unused_unsafe, reason = "newer compilers take it as safe")]
-            // SAFETY: a prefetch accesses no memory, and every x86-64 CPU has SSE.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(64 * line))
-            };
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = address;
+        (0..3).for_each(|line| prefetch(address.wrapping_byte_add(64 * line)));
     }
 
     fn run(share: Started, index: usize) -> u64 {

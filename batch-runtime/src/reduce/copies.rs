@@ -11,6 +11,9 @@ use super::levels::Mirror;
 use super::toll::{Division, LOG_NANOS, Regrouping, Toll, copy_nanos};
 use super::{ForFirst, Reducer, Stage};
 
+/// A copy that costs less than this is made at once, since logs must be allocated too.
+const CHEAP_COPY_NANOS: u64 = 600;
+
 /// The early updates of one number in an element: a position on each of `N` levels, and a partial of one update.
 pub fn log_of<const N: usize, R: Reducer>(_: &R) -> Vec<([usize; N], R::Partial)> {
     Vec::new()
@@ -33,7 +36,7 @@ pub struct Copies<'a, A: ?Sized, R, H, P, L> {
     /// For the chunks that start while another thread has the array.
     shape: Option<Arc<H>>,
     copy_nanos: u64,
-    /// The updates in the text of the body, and whether one is in an inner loop.
+    /// The updates of an iteration, and whether inner loops make it more by an unknown factor.
     updates: (u32, bool),
     early: u64,
 }
@@ -255,7 +258,7 @@ impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, 
     fn charge(&self, toll: &mut Toll) {
         let (updates, is_nested) = self.updates;
         toll.copy_nanos = toll.copy_nanos.saturating_add(self.copy_nanos);
-        toll.updates += updates;
+        toll.updates = toll.updates.saturating_add(updates);
         (toll.is_large, toll.is_dear) = (true, true);
         if !R::EXACT {
             // Logs without a bound could outgrow any array, so there must be cuts after which to make copies.
@@ -273,7 +276,7 @@ impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, 
         let worth_a_copy = self.copy_nanos / LOG_NANOS;
         self.early = match division.span.saturating_mul(self.updates.0.into()) {
             _ if !R::EXACT && !division.is_fixed => u64::MAX,
-            updates if updates >= worth_a_copy => 0,
+            updates if updates >= worth_a_copy || self.copy_nanos < CHEAP_COPY_NANOS => 0,
             _ => worth_a_copy,
         };
         self.in_array(Some(array))

@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::borrow::BorrowMut;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::marker::PhantomData;
 use std::mem;
 
@@ -22,7 +23,7 @@ const fn is_small<T>() -> bool {
 /// A variable whose size is asked for.
 pub struct Weighed<'a, T>(pub &'a T);
 
-/// A variable that is a list of some length, as its partials then probably are.
+/// A list of some length, as its partials then probably are; or a map or a set.
 #[derive(Clone, Copy)]
 pub struct Table {
     bytes: usize,
@@ -31,17 +32,22 @@ pub struct Table {
     is_indexed: bool,
 }
 
+/// A bound would be asked for before inference has found the type.
+#[inline(always)]
+fn is_integer<T>() -> bool {
+    matches!(
+        type_name::<T>(),
+        "()" | "bool" | "u8" | "u16" | "u32" | "u64" | "usize" | "i8" | "i16" | "i32" | "i64" | "isize"
+    )
+}
+
 macro_rules! tables {
     ($($type:ty $(, const $n:ident)?;)*) => {$(
         impl<T $(, const $n: usize)?> Weighed<'_, $type> {
             /// What it holds.
             #[inline(always)]
             pub fn __batch_table(self, is_indexed: bool) -> Option<Table> {
-                // A bound would be asked before inference has found the type of the elements.
-                let has_integers = matches!(
-                    type_name::<T>(),
-                    "bool" | "u8" | "u16" | "u32" | "u64" | "usize" | "i8" | "i16" | "i32" | "i64" | "isize"
-                );
+                let has_integers = is_integer::<T>();
                 let table = Table { bytes: size_of_val(&self.0[..]), has_integers, is_indexed };
                 Some(table).filter(|_| table.bytes >= TABLE_BYTES || is_indexed && !mem::needs_drop::<T>())
             }
@@ -53,6 +59,25 @@ tables! {
     Vec<T>;
     Box<[T]>;
     [T; N], const N;
+}
+
+macro_rules! maps {
+    ($($name:ident<$($parameter:ident),*> of $value:ty;)*) => {$(
+        impl<$($parameter),*> Weighed<'_, $name<$($parameter),*>> {
+            /// Its partials start empty, whatever it holds.
+            #[inline(always)]
+            pub fn __batch_table(self, _: bool) -> Option<Table> {
+                is_integer::<$value>().then_some(Table { bytes: TABLE_BYTES, has_integers: true, is_indexed: false })
+            }
+        }
+    )*};
+}
+
+maps! {
+    HashMap<K, V, S> of V;
+    BTreeMap<K, V> of V;
+    HashSet<K, S> of ();
+    BTreeSet<K> of ();
 }
 
 /// Found second by method lookup.

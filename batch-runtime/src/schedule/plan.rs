@@ -149,12 +149,13 @@ impl<'a> Plan<'a> {
         let estimate = measured.or_else(|| first_guess(wave_len, options, needs));
         let is_long = measured.is_none_or(|nanos| nanos >= LONG_NANOS);
         let is_audited = is_automatic && !is_long && site.audit.wants_a_call_alone();
-        let is_tried = toll.is_dear && is_long && measured.is_some_and(|nanos| site.trial.wants_alone(nanos));
+        let is_tried =
+            toll.is_dear && is_automatic && measured.is_some_and(|nanos| site.trial.wants_alone(nanos));
         let is_cheap = || {
             needs.is_short(site, wave_len)
                 || measured.is_none() && estimate.is_some_and(|nanos| nanos < LONG_NANOS || toll.is_locked)
         };
-        let stays_alone = is_audited || (is_automatic && (is_tried || is_cheap())) || pool::is_serial();
+        let stays_alone = is_audited || is_tried || (is_automatic && is_cheap()) || pool::is_serial();
 
         // Asking for the pool's size starts the global pool, so only a loop that depends on the answer asks.
         let most_fixed = needs.most_fixed_runs(wave_len, options);
@@ -199,7 +200,7 @@ impl<'a> Plan<'a> {
         });
         // With one run each there is nothing to claim.
         let schedule = if threads == 1 || runs == threads { Schedule::Even } else { schedule };
-        let is_measured = pool::HAS_CLOCK && (is_long || is_audited || cutoff::is_due());
+        let is_measured = pool::HAS_CLOCK && (is_long || is_audited || is_tried || cutoff::is_due());
         Self {
             site,
             cuts: Cuts::new(wave, len, grouping, needs.exact_chunks.unwrap_or(runs)),

@@ -1,7 +1,8 @@
-//! Checks that sharing pays for a long loop that has copies to join, or claims to make.
+//! Checks that sharing pays for a loop that has copies to join, or claims to make.
 //!
 //! Those costs grow with the loop, so no length is safe from them. A shared call shows about how much of its work
-//! was such overhead. If that leaves its gain in doubt, the next call runs alone, which then costs little more.
+//! was such overhead. If that leaves the gain of a few in a row in doubt, the next call runs alone, which then costs
+//! little more.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -9,6 +10,10 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 /// The calls that run alone after a first loss. Each further loss in a row doubles them.
 const SHORTEST_WAIT: u32 = 8;
 const LONGEST_WAIT: u32 = 256;
+/// The doubtful calls before a trial, of which the best counts. The first wakes the workers, and finds cold caches.
+const DOUBTFUL_CALLS: u32 = 4;
+/// A call this long counts twice.
+const SLOW_NANOS: u64 = 2_000_000;
 /// The doubtful calls that are shared after a win.
 const TRUSTED_CALLS: u32 = 32;
 
@@ -31,7 +36,8 @@ pub(crate) struct Trial {
     /// How many the last loss cost.
     penalty: AtomicU32,
     trusted: AtomicU32,
-    /// The time of the doubtful call, and its iterations until a call alone has been compared with it.
+    doubts: AtomicU32,
+    /// The time of the best doubtful call, and its iterations until a call alone has been compared with it.
     nanos: AtomicU64,
     len: AtomicU64,
 }
@@ -42,6 +48,7 @@ impl Trial {
             wait: AtomicU32::new(0),
             penalty: AtomicU32::new(0),
             trusted: AtomicU32::new(0),
+            doubts: AtomicU32::new(0),
             nanos: AtomicU64::new(0),
             len: AtomicU64::new(0),
         }
@@ -58,21 +65,32 @@ impl Trial {
         let trusted = self.trusted.load(Relaxed);
         if nanos < work - work / 4 {
             self.penalty.store(0, Relaxed);
+            self.doubts.store(0, Relaxed);
         } else if trusted != 0 && nanos / 2 < self.nanos.load(Relaxed) {
             self.trusted.store(trusted - 1, Relaxed);
         } else {
-            self.nanos.store(nanos, Relaxed);
-            self.len.store(len, Relaxed);
-            self.wait.store(1, Relaxed);
+            let doubts = self.doubts.load(Relaxed);
+            if doubts == 0 || !self.is_faster_than(len, nanos) {
+                self.nanos.store(nanos, Relaxed);
+                self.len.store(len, Relaxed);
+            }
+            let doubts = doubts + 1 + u32::from(nanos >= SLOW_NANOS);
+            self.doubts.store(if doubts < DOUBTFUL_CALLS { doubts } else { 0 }, Relaxed);
+            self.wait.store(u32::from(doubts >= DOUBTFUL_CALLS), Relaxed);
         }
+    }
+
+    /// Whether the best doubtful call took less for each iteration.
+    fn is_faster_than(&self, len: u64, nanos: u64) -> bool {
+        u128::from(self.nanos.load(Relaxed)) * u128::from(len)
+            < u128::from(nanos) * u128::from(self.len.load(Relaxed))
     }
 
     pub(crate) fn note_alone(&self, len: u64, nanos: u64) {
         let Some(mut wait) = self.wait.load(Relaxed).checked_sub(1) else { return };
-        let shared_len = self.len.swap(0, Relaxed);
-        if shared_len != 0 {
-            let shared = u128::from(self.nanos.load(Relaxed)) * u128::from(len);
-            let has_won = shared < u128::from(nanos - nanos / 16) * u128::from(shared_len);
+        if self.len.load(Relaxed) != 0 {
+            let has_won = self.is_faster_than(len, nanos - nanos / 16);
+            self.len.store(0, Relaxed);
             if !has_won {
                 wait = (2 * self.penalty.load(Relaxed)).clamp(SHORTEST_WAIT, LONGEST_WAIT);
             }
@@ -113,13 +131,13 @@ mod tests {
 
     #[test]
     fn a_loss_is_seldom_tried_again() {
-        assert!((990..1000).contains(&calls_alone(2_000_000, 1_000_000)));
+        assert!((970..1000).contains(&calls_alone(2_000_000, 1_000_000)));
     }
 
     #[test]
     fn a_far_longer_call_is_shared_after_a_loss() {
         let trial = Trial::new();
-        trial.note_shared(500, 2_000_000, 1_000_000);
+        (0..2).for_each(|_| trial.note_shared(500, 2_000_000, 1_000_000));
         trial.note_alone(500, 1_000_000);
         assert!(trial.wants_alone(1_000_000) && !trial.wants_alone(100_000_000));
     }

@@ -16,6 +16,11 @@ pub struct Marks<const ONCE: bool> {
     words: Vec<u64>,
     /// Zero, or an element's number above the tag of its iteration.
     hashed: Vec<u64>,
+    /// Where iterations are long, the current one only sets bits here, and [`Self::fold`] compares them afterwards.
+    /// There is then one word for 64 elements.
+    current: Vec<u64>,
+    /// A conflict that it has found.
+    clash: Option<usize>,
 }
 
 impl<const ONCE: bool> Marks<ONCE> {
@@ -37,13 +42,29 @@ impl<const ONCE: bool> Marks<ONCE> {
 
     pub(crate) fn new(count: usize, expected: usize) -> Self {
         let (words, slots) = Self::lengths(count, expected);
-        Self { count, words: vec![0; words], hashed: vec![0; slots] }
+        Self { count, words: vec![0; words], hashed: vec![0; slots], ..Self::default() }
+    }
+
+    /// Marks for iterations that are long enough to repay a pass over all bits.
+    pub(crate) fn in_bulk(count: usize) -> Self {
+        let [words, current] = [(); 2].map(|()| vec![0; count.div_ceil(64)]);
+        Self { count, words, current, ..Self::default() }
+    }
+
+    /// Ends an iteration in bulk.
+    pub(crate) fn fold(&mut self) {
+        self.clash = self.clash.or(unite::<1>(&mut self.words, &self.current));
+        self.current.fill(0);
+    }
+
+    pub(crate) fn clash(&self) -> Option<usize> {
+        self.clash
     }
 
     /// The bits, and the hash table. One of them is empty.
     #[inline(always)]
     pub(crate) fn lists(&mut self) -> [&mut [u64]; 2] {
-        [&mut self.words, &mut self.hashed]
+        [if self.current.is_empty() { &mut self.words } else { &mut self.current }, &mut self.hashed]
     }
 
     /// [`Self::mark`] in the bits, if they are in use.
@@ -105,15 +126,15 @@ impl<const ONCE: bool> Marks<ONCE> {
 
     /// An element that two of these have marked.
     pub(crate) fn overlap(mut all: Vec<Self>) -> Option<usize> {
+        if let Some(clash) = all.iter().find_map(Self::clash) {
+            return Some(clash);
+        }
         all.sort_by_key(|marks| marks.words.len());
         let mut union = all.pop()?;
         while let Some(other) = all.pop() {
-            let pairs = union.words.iter_mut().zip(&other.words).step_by(Self::STRIDE);
-            for (word, (written, more)) in pairs.enumerate() {
-                if *written & more != 0 {
-                    return Some(64 * word + (*written & more).trailing_zeros() as usize);
-                }
-                *written |= more;
+            let unite = if ONCE || !union.current.is_empty() { unite::<1> } else { unite::<3> };
+            if let Some(number) = unite(&mut union.words, &other.words) {
+                return Some(number);
             }
             if let Some((number, _)) = other.listed().find(|&(number, tag)| !union.mark(number, tag)) {
                 return Some(number);
@@ -121,6 +142,18 @@ impl<const ONCE: bool> Marks<ONCE> {
         }
         None
     }
+}
+
+/// Adds the bits in every `STRIDE`th word to others, unless it finds one that is in both.
+fn unite<const STRIDE: usize>(union: &mut [u64], more: &[u64]) -> Option<usize> {
+    let (union, more) = (union.as_chunks_mut::<STRIDE>().0, more.as_chunks::<STRIDE>().0);
+    if union.iter().zip(more).fold(0, |shared, (ours, theirs)| shared | ours[0] & theirs[0]) != 0 {
+        let shared = union.iter().zip(more).map(|(ours, theirs)| ours[0] & theirs[0]);
+        let (word, bits) = shared.enumerate().find(|&(_, bits)| bits != 0)?;
+        return Some(64 * word + bits.trailing_zeros() as usize);
+    }
+    union.iter_mut().zip(more).for_each(|(ours, theirs)| ours[0] |= theirs[0]);
+    None
 }
 
 #[cfg(test)]
@@ -157,6 +190,21 @@ mod tests {
     fn conflicts_are_found_in_either_form_and_between_them() {
         finds_just_the_conflicts::<true>(1);
         [1, 10].into_iter().for_each(finds_just_the_conflicts::<false>);
+    }
+
+    #[test]
+    fn conflicts_are_found_in_bulk() {
+        let thread = |iterations: &[&[usize]]| {
+            let mut marks = Marks::<false>::in_bulk(COUNT);
+            for numbers in iterations {
+                numbers.iter().for_each(|number| marks.lists()[0][number / 64] |= 1 << (number % 64));
+                marks.fold();
+            }
+            marks
+        };
+        assert_eq!(Marks::overlap(vec![thread(&[&[1, 70, 70], &[71]]), thread(&[&[COUNT - 1]])]), None);
+        assert_eq!(Marks::overlap(vec![thread(&[&[1, 70], &[70], &[2]]), thread(&[&[3]])]), Some(70));
+        assert_eq!(Marks::overlap(vec![thread(&[&[1], &[130]]), thread(&[&[130], &[2]])]), Some(130));
     }
 
     #[test]
