@@ -207,7 +207,7 @@ fn a_panic_leaves_what_a_list_held_before() {
 fn a_long_array_under_reduce() {
     same!({
         let (key, mut counts) = (keys(200, 100), [1u32; 100]);
-        let add = |a: [u32; 100], b: [u32; 100]| std::array::from_fn(|k| a[k] + b[k]);
+        let add = |a: [u32; 100], b: [u32; 100]| std::array::from_fn::<_, 100, _>(|k| a[k] + b[k]);
         batch!(
             reduce(counts, [0; 100], add),
             for &k in &key {
@@ -227,10 +227,10 @@ fn scatter_in_every_way(to: &[usize], len: usize, each: usize) -> [Result<bool, 
         y.map(is_right).map_err(|payload| *payload.downcast::<String>().unwrap())
     };
     macro_rules! ways {
-        ($($y:ident = $start:expr, for $item:pat in $header:expr => $body:block $result:expr;)*) => {[$(
+        ($($y:ident = $start:expr, for $item:pat in $header:expr => { $($body:tt)* } $result:expr;)*) => {[$(
             attempt(&|meeting| {
                 let mut $y = vec![$start; len];
-                batch!(min_batch = 1, scatter($y), for $item in $header { meeting.arrive(); $body });
+                batch!(min_batch = 1, scatter($y), for $item in $header { meeting.arrive(); $($body)* });
                 $result
             })
         ),*]};
@@ -276,7 +276,7 @@ fn scatter_assigns_every_width() {
         batch!(
             scatter(flags, shorts, letters, wide, names),
             for i in 0..40 {
-                flags[to[i]] |= i % 3 == 0;
+                flags[to[i] % flags.len()] |= i % 3 == 0;
                 shorts[to[i]] -= i as i16;
                 match i % 2 {
                     0 => letters[to[i]] = 'é',

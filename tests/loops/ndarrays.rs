@@ -198,6 +198,25 @@ fn arrays_in_a_vec() {
 }
 
 #[test]
+fn few_updates_of_a_large_array_in_any_layout() {
+    same!({
+        let (key, mut grid) = (keys(90, 20), ndarray::Array3::<f64>::zeros((20, 30, 40)).reversed_axes());
+        let mut dynamic = ndarray::ArrayD::<u32>::zeros(vec![70, 90]);
+        batch!(
+            accumulate(grid, dynamic),
+            for i in 0..30 {
+                let index = [key[i] + 50, i % 2];
+                grid[(key[i] + 20, key[30 + i], key[60 + i])] += 0.1 * i as f64;
+                dynamic[&index[..]] += 1;
+            }
+        );
+        let used =
+            Vec::from_iter(grid.indexed_iter().filter(|(_, sum)| **sum != 0.0).map(|(at, sum)| (at, *sum)));
+        (used, Vec::from_iter(dynamic))
+    });
+}
+
+#[test]
 fn scatter_and_accumulate() {
     same!({
         let (to, key, mut a, mut counts) =

@@ -81,7 +81,7 @@ impl Emitter<'_> {
             .leave
             .extend(code!(let __remainder = #opened.remainder(); #tally.close::<#is_nested>(__remainder);));
         let reducer = member_of_list(self.kernel.ordered.len());
-        self.kernel.finish.extend(code!(__ordered #reducer.finish(#tally);));
+        self.release(code!(__ordered #reducer.finish(#tally);));
         self.kernel.ordered.push((tally.clone(), code!(#tally)));
     }
 

@@ -46,7 +46,13 @@ impl Emitter<'_> {
         }
         // The user's span makes a conflict name the line of an access.
         let (span, view) = (accesses[0].span, placed(&view, accesses[0].span));
-        self.kernel.finish.extend(quote_spanned!(span=> #view.finish();));
+        self.release(quote_spanned!(span=> #view.finish();));
+    }
+
+    /// Adds a statement that ends the borrow of an array. It goes before those that ask for the array's size again.
+    pub(super) fn release(&mut self, statement: TokenStream) {
+        let others = &self.kernel.finish;
+        self.kernel.finish = code!(#statement #others);
     }
 
     /// The assignment whose target is just this element.
