@@ -1,30 +1,33 @@
-//! `accumulate`: closures that mirror the array and join a mirror into it, and updates that go to either.
+//! `accumulate`: closures that mirror the array and bring a mirror or logs into it, and updates that go to any of them.
 //!
 //! ```text
-//! bins[k].count += 1      match bins_ {
+//! bins[k].count += 1      match bins_updates_.route() {
 //!                             Real(array, reducers) => { let mut one = reducers.0.identity();
 //!                                                        one.apply(1); one.finish(&mut array[k].count) }
 //!                             Private(mirror) => mirror[k].0.apply(1),
+//!                             Logged(shape, logs, reducers) => { ..; logs.0.push(([shape.locate(k).0], one)) }
 //!                         }
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
+use syn::Expr;
 
 use super::Emitter;
 use super::kernel::{lists, member_of_list};
 use super::reductions::{fold, include};
 use crate::nest::update::Update;
 use crate::plan::accumulate::{Accumulated, Part};
-use crate::scan::Step;
+use crate::scan::{Counted, Step, Use};
 use crate::syntax::path::same_member;
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
 
 impl Emitter<'_> {
     pub(super) fn accumulated(&mut self, array: &Accumulated) {
         let Accumulated { name, place, span, tree, leaves } = array;
         let (held, tally) = (self.kernel.name(&format!("{name} held")), self.kernel.name(name));
-        let mut reducers = Vec::new();
+        let updates = self.kernel.name(&format!("{name} updates"));
+        let (mut reducers, mut logs, mut replays) = (Vec::new(), Vec::new(), Vec::new());
         for (number, leaf) in leaves.iter().enumerate() {
             let steps_of =
                 |each: &crate::nest::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
@@ -38,26 +41,61 @@ impl Emitter<'_> {
                 tally.clone(),
                 self.outside.invariant(fold(accumulator, leaf.operation, terms, *span)),
             ));
+            let (steps, reducer) = (steps_of(&leaf.updates[0].0), member_of_list(number));
+            let depth = steps.iter().filter(|step| matches!(step, Step::Index(..))).count();
+            logs.push(code!(__batch::log_of::<#depth, _>(&__reducers #reducer)));
+            replays.push(replay(number, steps, *span));
             for (each, update) in &leaf.updates {
-                let rewritten = self.update(&tally, tree, number, steps_of(each), update);
+                let rewritten = self.update(&updates, tree, number, steps_of(each), update);
                 self.kernel.rewrites.insert(update.assignment, rewritten);
             }
         }
-        let (reducers, join) = (lists(&reducers).1, join(tree, code!((*__array)), code!(__mirror), *span));
-        let (of_array, of_mirror) =
-            (mirror(tree, code!((*__array)), true, *span), mirror(tree, code!((*__array)), false, *span));
-        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(*span)=>
-            let #held = __batch::whole(#place.__batch_indexed());
+        let (array, span) = (code!((*__array)), *span);
+        let (weight, join) =
+            (weigh(tree, array.clone(), span), join(tree, array.clone(), code!((*__mirror)), span));
+        let [shape, mirror] =
+            [true, false].map(|is_real| mirror(tree, array.clone(), is_real, "mirror", span));
+        let places = leaves.iter().flat_map(|leaf| &leaf.updates).map(|(each, _)| self.body.place(each.id));
+        let counts: Vec<Option<u32>> = places.map(|place| self.repeats(place)).collect();
+        let count = counts.iter().fold(0u32, |sum, count| sum.saturating_add(count.unwrap_or(1)));
+        let is_nested = counts.contains(&None);
+        let reducers = lists(&reducers).1;
+        self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
+            let #held = __batch::Borrowed(__batch::whole(#place.__batch_indexed())).__batch_level();
             let __reducers = #reducers;
             let #tally = __batch::Copies::new(
                 #held,
                 __reducers,
-                |__array, __reducers| #of_array,
-                |__array, __reducers| #of_mirror,
-                |__array, __mirror| { #join },
+                (#count, #is_nested),
+                |__array| #weight,
+                |__array| #shape,
+                |__array, __reducers| #mirror,
+                |__reducers| (#(#logs,)*),
+                |__array, __reducers, __mirror| { #join },
+                |__array, __logs| { #(#replays)* },
             );
         });
+        let opened = self.kernel.name(&format!("{name} opened"));
+        self.kernel.entry.extend(code!(let mut #opened = #tally.open(); let #updates = &mut #opened;));
+        self.kernel
+            .leave
+            .extend(code!(let __remainder = #opened.remainder(); #tally.close::<#is_nested>(__remainder);));
+        let reducer = member_of_list(self.kernel.ordered.len());
+        self.release(code!(__ordered #reducer.finish(#tally);));
         self.kernel.ordered.push((tally.clone(), code!(#tally)));
+    }
+
+    /// How often an iteration may come by a place, if the loops around it have literal bounds.
+    fn repeats(&self, place: &Use) -> Option<u32> {
+        let literal = |bound: &Expr| integer_literal(&syn::parse2(self.body.source(bound)).ok()?);
+        self.body.loops_around(place.within).try_fold(
+            place.is_transparent.then_some(1u32)?,
+            |count, inner| {
+                let Counted { start, end, inclusive, .. } = inner.counted.as_ref()?;
+                let turns = literal(end)?.checked_sub(literal(start)?)?.checked_add(i64::from(*inclusive))?;
+                count.checked_mul(turns.try_into().ok()?)
+            },
+        )
     }
 
     fn update(
@@ -73,12 +111,18 @@ impl Emitter<'_> {
         let mut values: Vec<_> = order.iter().map(|&at| bare(&update.terms[at].value)).collect();
         let name = |at: usize| invented(format!("__value{at}"));
         let (mut real, mut private) = (code!(__array), code!(__mirror));
+        let (mut shape, mut locate, mut positions) = (code!((*__shape)), code!(), Vec::new());
         for step in steps {
             match (step, part) {
                 (Step::Index(index, span), Part::Indexed(inside)) => {
                     let key = name(values.len());
                     (real, private) =
                         (quote_spanned!(*span=> #real[#key]), quote_spanned!(*span=> #private[#key]));
+                    let position = invented(format!("__position{}", positions.len()));
+                    let found = quote_spanned!(*span=> __batch::Locates::locate(&#shape, #key));
+                    locate.extend(code!(let (#position, __shape) = #found;));
+                    shape = code!((*__shape));
+                    positions.push(position);
                     values.push(bare(index));
                     part = inside;
                 }
@@ -86,6 +130,7 @@ impl Emitter<'_> {
                     let at = fields.iter().position(|(known, _)| same_member(known, member)).unwrap_or(0);
                     let position = syn::Index::from(at);
                     (real, private, part) = (code!(#real.#member), code!(#private.#position), &fields[at].1);
+                    shape = code!(#shape.#position);
                 }
                 _ => {}
             }
@@ -101,51 +146,71 @@ impl Emitter<'_> {
         let (names, reducer) =
             (order.iter().copied().chain(order.len()..values.len()).map(name), member_of_list(leaf));
         let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
+        let log = syn::Index::from(leaf);
         code!(match (#(#values,)*) {
-            (#(#names,)*) => match &mut *#tally {
-                __batch::Tally::Real(__array, __reducers) => {
+            (#(#names,)*) => match #tally.route() {
+                __batch::Route::Real(__array, __reducers) => {
                     let mut __one = __batch::Reducer::identity(&__reducers #reducer);
                     #into_one
                     __one.finish(&mut #real);
                 }
-                __batch::Tally::Private(__mirror) => { #into_mirror }
+                __batch::Route::Private(__mirror) => { #into_mirror }
+                __batch::Route::Logged(__shape, __logs, __reducers) => {
+                    let mut __one = __batch::Reducer::identity(&__reducers #reducer);
+                    #into_one
+                    #locate
+                    __logs.#log.push(([#(#positions),*], __one));
+                }
             }
         })
     }
 }
 
-/// Identities in the shape of `model`, which is a part of the user's array or of a mirror. Fields become tuples.
-fn mirror(part: &Part, model: TokenStream, is_real: bool, span: Span) -> TokenStream {
+/// The shape of a part of the user's array, or else identities in the shape of `model`. Fields become tuples.
+fn mirror(part: &Part, model: TokenStream, is_real: bool, method: &str, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = mirror(inside, element_at(span), is_real, span);
-            quote_spanned!(on_behalf_of(span)=> __batch::Level::mirror(&#model, |__element| #element))
+            let element = mirror(inside, element_at(span), is_real, "mirror_row", span);
+            let method = Ident::new(method, on_behalf_of(span));
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::#method(&#model, |__element| #element))
         }
         Part::Fields(fields) => {
             let members = fields.iter().enumerate().map(|(at, (member, inside))| {
                 let position = syn::Index::from(at);
-                mirror(
-                    inside,
-                    if is_real { code!(#model.#member) } else { code!(#model.#position) },
-                    is_real,
-                    span,
-                )
+                let model = if is_real { code!(#model.#member) } else { code!(#model.#position) };
+                mirror(inside, model, is_real, method, span)
             });
             code!((#(#members,)*))
         }
-        Part::Leaf(number) => {
+        Part::Leaf(number) if !is_real => {
             let reducer = member_of_list(*number);
             code!(__batch::Reducer::identity(&__reducers #reducer))
         }
-        Part::Unseen => code!(()),
+        Part::Leaf(_) | Part::Unseen => code!(()),
+    }
+}
+
+/// About how many bytes the mirror of a part has.
+fn weigh(part: &Part, real: TokenStream, span: Span) -> TokenStream {
+    match part {
+        Part::Indexed(inside) => {
+            let element = weigh(inside, element_at(span), span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::weigh(&#real, |__element| #element))
+        }
+        Part::Fields(fields) => {
+            let each = fields.iter().map(|(member, inside)| weigh(inside, code!(#real.#member), span));
+            code!(#(#each)+*)
+        }
+        Part::Leaf(_) => code!(__batch::size_of_val(&#real)),
+        Part::Unseen => code!(0),
     }
 }
 
 fn join(part: &Part, real: TokenStream, private: TokenStream, span: Span) -> TokenStream {
     match part {
         Part::Indexed(inside) => {
-            let element = join(inside, element_at(span), code!(__partial), span);
-            quote_spanned!(on_behalf_of(span)=> __batch::Level::absorb(&mut #real, #private, |__element, __partial| { #element });)
+            let element = join(inside, element_at(span), code!((*__partial)), span);
+            quote_spanned!(on_behalf_of(span)=> __batch::Level::absorb(&mut #real, &mut #private, |__element, __partial| { #element });)
         }
         Part::Fields(fields) => {
             let positions = (0..).map(syn::Index::from);
@@ -153,9 +218,26 @@ fn join(part: &Part, real: TokenStream, private: TokenStream, span: Span) -> Tok
             each.map(|((member, inside), at)| join(inside, code!(#real.#member), code!(#private.#at), span))
                 .collect()
         }
-        Part::Leaf(_) => code!(#private.finish(&mut #real);),
+        Part::Leaf(number) => {
+            let reducer = member_of_list(*number);
+            code!(__batch::take_partial(&__reducers #reducer, &mut #private).finish(&mut #real);)
+        }
         Part::Unseen => code!(),
     }
+}
+
+/// Brings the log of the leaf at these steps into the array.
+fn replay(leaf: usize, steps: &[Step], span: Span) -> TokenStream {
+    let (log, mut levels) = (syn::Index::from(leaf), 0usize..);
+    let place = steps.iter().fold(code!((*__array)), |place, step| match step {
+        Step::Field(member) => code!(#place.#member),
+        _ => {
+            let level = levels.next();
+            let position = code!(__positions[#level]);
+            quote_spanned!(on_behalf_of(span)=> (*__batch::Level::at(&mut #place, #position)))
+        }
+    });
+    code!(for (__positions, __one) in __logs.#log { __one.finish(&mut #place); })
 }
 
 /// The element in a closure of `mirror` or `join`. At one span, rustc reports an unfit type once.

@@ -40,6 +40,14 @@ pub unsafe trait Arg {
     const MAY_SEARCH: bool = false;
     /// Whether `enter` takes the chunk's positions in any order, and each any number of times: it keeps no state.
     const ENTERS_FREELY: bool = false;
+    /// Whether a view has a usual case, for which a kernel should have a copy of its body.
+    const HAS_USUAL: bool = false;
+
+    /// Whether it is in that case, if it has one.
+    #[inline(always)]
+    fn is_usual(_view: &Self::View) -> bool {
+        true
+    }
 
     /// Looks at the loop's space, which is not empty.
     #[inline(always)]

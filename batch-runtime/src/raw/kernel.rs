@@ -5,6 +5,7 @@
 mod deep;
 mod laned;
 mod large;
+mod staged;
 
 use std::hint::{assert_unchecked, black_box};
 use std::marker::PhantomData;
@@ -26,6 +27,7 @@ use crate::kernel::{Carried, Outcome, Shared};
 use crate::lockstep::{IS_ON, to_finish};
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
+use crate::reduce::toll::Division;
 use crate::schedule::cutoff::{Site, Stopwatch};
 use crate::schedule::cuts::{Chunk, Cuts, Grouping, LANES, Pieces};
 use crate::schedule::nesting::is_deep;
@@ -134,13 +136,17 @@ where
         assert!(len != 0, "batch: an empty loop is not run");
         let mut needs = Needs {
             bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
-            few_chunks: O::COPIES,
-            repeatable_chunks: !O::EXACT,
+            is_nested: NESTED,
+            has_locals: size_of::<L>() != 0,
             blocks: !G::EXACT,
             one_wave: size_of::<L>() != 0,
             may_exit: size_of::<Flow<E>>() != 0,
             ..Needs::default()
         };
+        self.ordered.charge(&mut needs.toll);
+        if const { NESTED && A::HAS_USUAL } {
+            needs.last_nanos = site.estimate(len).unwrap_or(0);
+        }
         release(&mut self.body.space);
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&self.body.space, 0..len) };
@@ -196,7 +202,7 @@ where
         let stopwatch = Stopwatch::start();
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&body.space, 0..len) };
-        let (ordered, grouped) = (ordered.first(false), body.grouped.identity());
+        let (ordered, grouped) = (ordered.first(Division::NONE), body.grouped.identity());
         let local = &mut make_local();
         unreached.hand_on();
         let (direct, side) =
@@ -210,9 +216,9 @@ where
             } else {
                 Grouping::new(0, len, options.is_light).walk(true)
             });
-            let work = Work { start: 0, end: len, pace, local, ordered, grouped };
+            let work = Work { start: 0, end: len, pace, ordered, grouped };
             // SAFETY: likewise.
-            unsafe { A::call(version, body, work, direct, side) }
+            unsafe { A::call(version, body, work, local, direct, side) }
         };
         stopwatch.stop(site, len);
         outcome
@@ -236,7 +242,7 @@ where
         unsafe { assert_unchecked(end <= Grouping::SINGLY_IF_LIGHT) };
         // SAFETY: the caller's promise.
         unsafe {
-            body.run::<true>(view, Work { start: 0, end, pace, local, ordered, grouped }, Checks::Unlisted)
+            body.run::<true>(view, Work { start: 0, end, pace, ordered, grouped }, local, Checks::Unlisted)
         }
     }
 
@@ -297,9 +303,9 @@ where
     ) -> Outcome<O, G, E> {
         // SAFETY: the caller's promise.
         let (direct, side) = unsafe { self.args.lend(&self.body.space, &chunk) };
-        let work = Work { start: chunk.start, end: chunk.end, pace, local, ordered, grouped };
+        let work = Work { start: chunk.start, end: chunk.end, pace, ordered, grouped };
         // SAFETY: the arguments were lent for these positions, and the version came from them.
-        unsafe { A::call(self.version, &self.body, work, direct, side) }
+        unsafe { A::call(self.version, &self.body, work, local, direct, side) }
     }
 
     /// Readies the arguments for a wave, and lends out the reducers.
@@ -307,14 +313,18 @@ where
     /// # Safety
     ///
     /// `shared` is the pointer that `run` made, and no thread is using it.
-    unsafe fn cut(shared: *mut (), cuts: &Cuts, is_first: bool) -> (*const O, *const G, Option<O::Partial>) {
+    unsafe fn cut(
+        shared: *mut (),
+        cuts: &Cuts,
+        first: Option<Division>,
+    ) -> (*const O, *const G, Option<O::Partial>) {
         // SAFETY: the caller's promise.
         let this = unsafe { &mut *shared.cast::<Self>() };
         // SAFETY: a panic ends the loop before this wave and the later ones.
         let unreached =
             unsafe { Unreached::new(&this.body.space, cuts.chunk(0).start..iterations(&this.body.space)) };
         this.args.cut(&this.body.space, cuts);
-        let first = is_first.then(|| this.ordered.first(cuts.chunks() > 1));
+        let first = first.map(|division| this.ordered.first(division));
         unreached.hand_on();
         (ptr::from_ref(this.ordered), &raw const this.body.grouped, first)
     }
@@ -355,11 +365,10 @@ const LONGEST_RUN: u64 = 4096;
 const LONGEST_PIECE: u64 = 1 << 16;
 
 /// One chunk, and what it works on.
-pub struct Work<'a, L, O, G> {
+pub struct Work<'a, O, G> {
     start: u64,
     end: u64,
     pace: Pace<'a, G>,
-    local: &'a mut L,
     ordered: O,
     grouped: G,
 }
@@ -396,8 +405,8 @@ impl<S: Space> Drop for Unreached<'_, S> {
     }
 }
 
-impl<'w, S, N, A, L: 'w, O, G, K, E, P, const NESTED: bool, const V: usize>
-    Body<A::View, Work<'w, L, O::Partial, G::Partial>> for Iterations<S, N, A, O, G, K, E, NESTED, V, P>
+impl<'w, S, N, A, L, O, G, K, E, P, const NESTED: bool, const V: usize>
+    Body<A::View, Work<'w, O::Partial, G::Partial>, L> for Iterations<S, N, A, O, G, K, E, NESTED, V, P>
 where
     S: Space,
     A: Arg,
@@ -416,16 +425,17 @@ where
 {
     type Output = Outcome<O, G, E>;
     // An inner loop ends in a stretch that its vectors do not fill. With 512 bits that costs more than the width gains.
-    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE;
+    const IS_WIDE: bool = !NESTED && S::IS_WIDE && A::IS_WIDE && !std::mem::needs_drop::<O::Partial>();
 
     #[inline(always)]
     unsafe fn run<const PROVEN: bool>(
         &self,
         mut view: A::View,
-        work: Work<'w, L, O::Partial, G::Partial>,
+        work: Work<'w, O::Partial, G::Partial>,
+        local: &mut L,
         checks: Checks,
     ) -> Self::Output {
-        let Work { start, end, mut pace, local, mut ordered, grouped: mut total } = work;
+        let Work { start, end, mut pace, mut ordered, grouped: mut total } = work;
         let (space, reducer) = (&self.space, &self.grouped);
         let mut unreached = Unreached { space, next: start, end };
         let mut cursor = space.seek(start);
@@ -459,7 +469,7 @@ where
                 // SAFETY: likewise, and each position comes by once.
                 let item = unsafe { space.item(&cursor, $offset) };
                 let point = self.nest.start(space, &cursor, $offset, checks);
-                flow = call!(item, point, $partial $(, $lane)?);
+                flow = staged::by_stage!(&view, &ordered, call!(item, point, $partial $(, $lane)?));
                 matches!(flow, Flow::Exit(_))
             }};
         }
