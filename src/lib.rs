@@ -15,6 +15,7 @@ pub use batch_runtime::{cores, grid, items, run, serial};
 /// | `threads = n` | at most `n` threads, the caller included |
 /// | `schedule = auto`, `even`, `stride` or `dynamic` | which thread runs which iterations |
 /// | `collapse = k` | splits `k` perfectly nested loops as one space |
+/// | `ordered(v, ..)` | the statements that use these variables run in order, on the calling thread |
 /// | `local(v = expr)` | scratch, made at most once for each thread |
 /// | `state(v = &mut slice)` | one fixed share for each element, run in order with that element as `v` |
 /// | `reduce(v, identity, combine)` | a reduction of your own, combined in index order |
@@ -168,6 +169,10 @@ pub mod math {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/loops.md")]
 mod loops_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/ordered.md")]
+mod ordered_page {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/errors.md")]

@@ -25,6 +25,7 @@ mod run;
 mod schedule;
 mod source;
 mod space;
+mod stream;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -59,6 +60,7 @@ pub mod __private {
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{bool, i64, str, usize};
     pub use std::result::Result::{Err, Ok};
+    pub use std::vec::Vec;
 
     pub use crate::array::collect::{NoArray, passed_whole};
     pub use crate::array::{cells, whole};
@@ -107,11 +109,17 @@ pub mod __private {
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
+    pub use crate::schedule::pacing::{Manner, Pacing};
     pub use crate::space::counter::CounterType;
     pub use crate::space::decoys;
     pub use crate::space::grid::collapse;
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};
+    pub use crate::stream::header::{Opening, Split, Zips, numbered};
+    pub use crate::stream::waves::{
+        Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
+    };
+    pub use crate::stream::{mapped, passes};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
@@ -141,6 +149,7 @@ pub mod __private {
         pub use crate::space::receiver::{
             AnyReceiver as _, Receiver as _, SliceReceiver as _, SpecialReceiver as _,
         };
+        pub use crate::stream::header::OpensIterator as _;
         pub use crate::types::{AnyType as _, Detached as _, OwnPointer as _, TotallyOrdered as _};
         pub use crate::view::NoRows as _;
         pub use crate::view::checked::Unchecked as _;

@@ -50,9 +50,10 @@ impl<S: Source + ?Sized> Source for &S {
     }
 }
 
-/// Buffers any iterator, so that it can be the header of a `batch!` loop.
+/// Buffers any iterator, so that a `batch!` loop can split it as it does a `Vec`.
 ///
-/// The iterator runs to its end on the calling thread first, and its items are held in one allocation.
+/// The iterator runs to its end on the calling thread first, and its items are held in one allocation. A loop also
+/// takes the iterator itself, and then holds only a wave of its items at a time.
 ///
 /// ```
 /// # use batch::batch;

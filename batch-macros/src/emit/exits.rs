@@ -15,15 +15,15 @@ use crate::syntax::{bare, code, invented, lone_ident, on_behalf_of, parenthesise
 
 /// A returned value, split into what is computed in the kernel and what the caller wraps around it. The whole
 /// may not be `Send` where the part is.
-struct Peeled {
-    carried: TokenStream,
+pub struct Peeled {
+    pub carried: TokenStream,
     /// The whole, made from `__carried`.
-    rebuilt: TokenStream,
+    pub rebuilt: TokenStream,
     /// Whether the type of the whole settles the type of the part.
-    is_determined: bool,
+    pub is_determined: bool,
 }
 
-fn peel(value: &Expr) -> Peeled {
+pub fn peel(value: &Expr) -> Peeled {
     let is_variant = |callee: &Expr| {
         lone_ident(callee).is_some_and(|name| name == "Ok" || name == "Err" || name == "Some")
     };

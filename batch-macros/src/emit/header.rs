@@ -13,6 +13,7 @@ use super::order::typed_only;
 use crate::parse::header::Node;
 use crate::plan::Plan;
 use crate::plan::arrays::{Array, Ownership};
+use crate::scan::{ExitKind, Mark};
 use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
 
 pub fn counter_type(group: usize) -> Ident {
@@ -30,22 +31,72 @@ pub fn space(plan: &Plan<'_>) -> (TokenStream, TokenStream) {
     };
     let typed: BTreeSet<usize> = plan.arrays.iter().filter_map(needs_type).collect();
     let names = typed.iter().map(|&group| counter_type(group));
-    let mut space = Spaces { typed: &typed }.of(&plan.nest.header.node);
+    let (node, span) = (&plan.nest.header.node, on_behalf_of(plan.nest.header.span));
+    let is_open = node.may_stream();
+    let mut space = Spaces { typed: &typed, is_open }.of(node);
+    // Only blocks are known to be apart however many iterations there are.
+    if is_open && plan.arrays.iter().any(|array| !matches!(array.ownership, Ownership::Blocks { .. })) {
+        let is_exit =
+            |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
+        let may_exit = plan.nest.body.marks.iter().any(is_exit);
+        space = code!(#space.with_length(#may_exit));
+    }
     if plan.has_break {
-        space = quote_spanned!(on_behalf_of(plan.nest.header.span)=> __batch::read_only(#space));
+        let may_write = code!(__header.type_of_items().__batch_may_write().value());
+        space = match is_open {
+            true => {
+                quote_spanned!(span=> match #space { __header => { let __may_write = #may_write; __header.with_break(__may_write) } })
+            }
+            false => quote_spanned!(span=> __batch::read_only(#space)),
+        };
+    }
+    if is_open {
+        let pacing = pacing();
+        space = quote_spanned!(on_behalf_of(last_span(node))=> #space.space(#pacing));
     }
     (code!(#(let #names = __batch::CounterType::OPEN;)*), space)
+}
+
+/// A header as the expression that gives its items in order.
+pub fn supply(node: &Node) -> TokenStream {
+    let header = Spaces { typed: &BTreeSet::new(), is_open: true }.of(node);
+    code!(#header.supply())
+}
+
+/// Where a loop that may run in waves remembers what they cost.
+pub fn pacing() -> TokenStream {
+    code!({
+        static __BATCH_PACING: __batch::Pacing = __batch::Pacing::new();
+        &__BATCH_PACING
+    })
+}
+
+/// Where errors about a header's items point.
+pub fn last_span(node: &Node) -> Span {
+    match node {
+        Node::Value { expr, .. } | Node::Numbered(expr) => match bare(expr) {
+            Expr::MethodCall(call) => call.method.span(),
+            other => other.span(),
+        },
+        Node::StandIn { call, .. } | Node::Chunks(call) => call.method.span(),
+        Node::Adapted { method, .. } | Node::Zip(_, method, _) | Node::Made(method) => method.span(),
+        Node::Collapsed(_) => Span::call_site(),
+    }
 }
 
 struct Spaces<'a> {
     /// The groups whose items must be counters.
     typed: &'a BTreeSet<usize>,
+    /// Whether each part is wrapped as a `Split` or a `Stream`, whichever its type allows.
+    is_open: bool,
 }
 
 impl Spaces<'_> {
     fn of(&self, node: &Node) -> TokenStream {
         match node {
-            Node::Value { expr, group } => self.source(bare(expr), expr.span(), *group),
+            Node::Value { expr, group } => self.source(bare(expr), expr.span(), *group, node.may_stream()),
+            Node::Numbered(expr) => quote_spanned!(on_behalf_of(expr.span())=> __batch::numbered(#expr)),
+            Node::Made(space) => space.to_token_stream(),
             Node::StandIn { call, group } => {
                 let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
                 let (span, borrow) =
@@ -53,9 +104,9 @@ impl Spaces<'_> {
                 let iterator = quote_spanned!(span=> match #receiver.#borrow() {
                     __receiver => (&&__batch::Kind::of(__receiver)).__batch_stand_in().stand_in(__receiver).#method #turbofish(#args)
                 });
-                self.source(iterator, method.span(), *group)
+                self.source(iterator, method.span(), *group, true)
             }
-            Node::Chunks(call) => chunks(call),
+            Node::Chunks(call) => self.split(chunks(call)),
             Node::Collapsed(axes) => {
                 let names: Vec<_> = (0..axes.len()).map(|axis| invented(format!("__axis{axis}"))).collect();
                 let ticks = axes.iter().enumerate().map(|(at, axis)| {
@@ -63,19 +114,24 @@ impl Spaces<'_> {
                     quote_spanned!(span=> let #name =
                         __batch::ticks(if false #(|| #outer.is_empty())* { __batch::None } else { __batch::Some(#axis) });)
                 });
-                self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0)
+                self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0, false)
             }
             Node::Adapted { inner, method, argument } => {
                 let (inner, span) =
                     (self.receiver(inner, method, argument.is_some()), on_behalf_of(method.span()));
                 let function = Ident::new(&method.to_string().replace("copied", "cloned"), span);
                 let step = literal(argument.as_ref());
+                if self.is_open {
+                    let generics = (method == "step_by").then(|| code!(::<#step>));
+                    return quote_spanned!(span=> #inner.#function #generics(#argument));
+                }
                 let generics = (method == "step_by").then(|| code!(::<_, #step>));
                 quote_spanned!(span=> __batch::#function #generics(#inner, #argument))
             }
             Node::Zip(left, method, right) => {
                 let (left, right) = (self.receiver(left, method, true), self.of(right));
-                code!(__batch::zip(#left, #right))
+                let zip = if self.is_open { code!(Zips::zip) } else { code!(zip) };
+                code!(__batch::#zip(#left, #right))
             }
         }
     }
@@ -93,13 +149,20 @@ impl Spaces<'_> {
         );
         let probe = typed_only(code!(use __batch::decoys::adaptors::*; #probe));
         let value = quote_spanned!(span=> match (#value,) { (__source,) => { #probe __source } });
-        self.source(value, expr.span(), *group)
+        self.source(value, expr.span(), *group, node.may_stream())
     }
 
-    fn source(&self, value: impl ToTokens, span: Span, group: usize) -> TokenStream {
+    fn source(&self, value: impl ToTokens, span: Span, group: usize, may_stream: bool) -> TokenStream {
         let (span, counter_type) = (on_behalf_of(span), counter_type(group));
-        let space = quote_spanned!(span=> __batch::space(#value));
+        let space = match may_stream {
+            true => quote_spanned!(span=> __batch::Opening(#value).__batch_open()),
+            false => self.split(quote_spanned!(span=> __batch::space(#value))),
+        };
         if self.typed.contains(&group) { quote_spanned!(span=> #counter_type.check(#space)) } else { space }
+    }
+
+    fn split(&self, space: TokenStream) -> TokenStream {
+        if self.is_open { code!(__batch::Split(#space)) } else { space }
     }
 }
 

@@ -194,10 +194,8 @@ fn remedy_for_whole(name: &str, method: &str) -> String {
             format!("call it on the iteration's own part, as in `{name}[i * w..(i + 1) * w].{method}(..)`")
         }
         _ => format!(
-            "for a setter, write to the data itself, as in `for (y, row) in {name}.chunks_mut(row_len).enumerate()`, \
-             or implement `batch::Array` and index it; for scratch or a random generator, add \
-             `local({variable} = ..)` or `state({variable} = &mut many)`; for a collection, add \
-             `reduce({name}, identity, combine)`"
+            "add the option `ordered({name})`, which runs the statements that use it in order; \
+             if it is scratch, add `local({variable} = ..)` instead"
         ),
     }
 }

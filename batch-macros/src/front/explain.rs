@@ -66,7 +66,7 @@ pub fn explain(plan: &Plan<'_>) -> String {
     if text.is_empty() { "no arguments and no reductions\n".to_owned() } else { text }
 }
 
-fn section(text: &mut String, title: &str, lines: impl Iterator<Item = String>) {
+pub fn section(text: &mut String, title: &str, lines: impl Iterator<Item = String>) {
     for (at, line) in lines.enumerate() {
         let _ = if at == 0 { writeln!(text, "{title}\n  {line}") } else { writeln!(text, "  {line}") };
     }
@@ -88,7 +88,7 @@ fn lockstep<'p>(plan: &'p Plan<'_>) -> impl Iterator<Item = String> + 'p {
     chosen.chain(refusals.iter().map(|(name, why)| format!("{name}: no lanes, as {why}")))
 }
 
-fn ownership(plan: &Plan<'_>, array: &Array) -> String {
+pub fn ownership(plan: &Plan<'_>, array: &Array) -> String {
     let body = plan.nest.algebra.body;
     let accesses = |writes: bool| {
         let shown = array

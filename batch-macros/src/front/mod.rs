@@ -1,10 +1,13 @@
 //! The ways in. Each leads from the tokens of a call to its expansion, or to its one error.
 
+mod adaptors;
 pub mod attribute;
 mod broadcast;
 pub mod device;
 mod explain;
 mod halo;
+mod mentions;
+mod ordered;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -46,6 +49,7 @@ pub fn explain(input: TokenStream) -> TokenStream {
         return again;
     }
     let text = arguments.and_then(|arguments| match halo::is_asked(&arguments) {
+        _ if ordered::is_asked(&arguments) => ordered::explain(&arguments),
         true => halo::explain(&arguments),
         false => planned(&arguments, &KnownLocals::new(), explain::explain),
     });
@@ -69,6 +73,9 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
             misplaced.or(arguments.subject.as_ref()).filter(|_| !arguments.options.iter().any(binds_names));
         quote!({ #error; #plain })
     };
+    if ordered::is_asked(arguments) {
+        return ordered::expand(facade, arguments, known).unwrap_or_else(refused);
+    }
     if halo::is_asked(arguments) {
         return halo::expand(facade, arguments, known)
             .unwrap_or_else(|error| halo::refused(facade, refused(error)));
@@ -96,12 +103,14 @@ fn binds_names(option: &Expr) -> bool {
         && call.args.iter().any(|argument| matches!(bare(argument), Expr::Assign(_)))
 }
 
-fn planned<R>(
-    arguments: &Arguments,
-    known: &KnownLocals,
-    finish: impl FnOnce(&Plan<'_>) -> R,
-) -> syn::Result<R> {
-    planned_call(&Call::new(arguments)?, known, finish)
+fn planned<R>(arguments: &Arguments, known: &KnownLocals, finish: impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
+    let call = Call::new(arguments)?;
+    let attempt = |other: Option<Call>| planned_call(&other?, known, &finish).ok();
+    match attempt(adaptors::fused(&call)) {
+        Some(result) => Ok(result),
+        None => planned_call(&call, known, &finish)
+            .or_else(|error| attempt(adaptors::numbered(&call)).ok_or(error)),
+    }
 }
 
 pub fn planned_call<R>(

@@ -1,13 +1,14 @@
 //! A loop's header, taken apart into a tree of sources and adaptors, and the counters that its pattern binds.
 
 use proc_macro2::{Ident, Span};
-use syn::{Block, Expr, ExprForLoop, ExprMethodCall, Lifetime, Pat, parse_quote};
+use syn::{Block, Expr, ExprForLoop, ExprLit, ExprMethodCall, Lifetime, Lit, Pat, parse_quote};
 
 use super::Call;
 use super::perfect::{Inside, MOST_AXES, PerfectNest, grid_axes, label_of};
 use crate::syntax::methods::Role;
-use crate::syntax::{Name, bare, bound_by, integer_literal, refuse};
+use crate::syntax::{Name, bare, bound_by, callee_name, integer_literal, refuse};
 
+#[derive(Clone)]
 pub enum Node {
     /// Any expression; its type says how it splits. `group` numbers its counters.
     Value {
@@ -29,7 +30,14 @@ pub enum Node {
         argument: Option<Expr>,
     },
     Zip(Box<Node>, Ident, Box<Node>),
+    /// A whole header whose type must show that it is an `enumerate()`.
+    Numbered(Expr),
+    /// A variable that holds a space with the header's counters.
+    Made(Ident),
 }
+
+/// The function in which a front end wraps a [`Node::Numbered`].
+pub const NUMBERED: &str = "__batch_numbered";
 
 impl Node {
     /// Whether any part of it runs backwards.
@@ -40,9 +48,25 @@ impl Node {
             _ => false,
         }
     }
+
+    /// Whether only its type can tell that it is no mere iterator.
+    pub fn may_stream(&self) -> bool {
+        let is_letter = |end: &Expr| matches!(bare(end), Expr::Lit(ExprLit { lit: Lit::Char(_), .. }));
+        match self {
+            Self::Value { expr, .. } => match bare(expr) {
+                Expr::Range(range) => range.start.iter().chain(&range.end).any(|end| is_letter(end)),
+                other => grid_axes(other).is_none(),
+            },
+            Self::StandIn { .. } | Self::Numbered(_) => true,
+            Self::Adapted { inner, .. } => inner.may_stream(),
+            Self::Zip(left, _, right) => left.may_stream() || right.may_stream(),
+            Self::Chunks(_) | Self::Collapsed(_) | Self::Made(_) => false,
+        }
+    }
 }
 
 /// Counters that together tell the iterations apart.
+#[derive(Clone)]
 pub struct Group {
     pub rank: usize,
     /// Whether the type must say that the items are counters, since syntax does not.
@@ -56,6 +80,7 @@ pub struct Group {
 }
 
 /// A name that the pattern binds to a counter.
+#[derive(Clone)]
 pub struct Counter {
     pub name: Ident,
     pub group: usize,
@@ -63,6 +88,7 @@ pub struct Counter {
     pub axis: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Header {
     pub node: Node,
     pub pattern: Pat,
@@ -110,7 +136,7 @@ impl Header {
         let body = match &call.options.collapse {
             Some((depth @ 2.., option)) => header.collapse(outer, *depth, option)?,
             _ => {
-                header.node = header.node(&outer.expr, Some(&outer.pat), true)?;
+                header.node = header.node(&outer.expr, Some(&outer.pat), true);
                 outer.body.clone()
             }
         };
@@ -153,8 +179,8 @@ impl Header {
         Ok(nest.body().clone())
     }
 
-    fn node(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> syn::Result<Node> {
-        let Expr::MethodCall(call) = bare(expr) else { return Ok(self.value(expr, pattern, is_dense)) };
+    fn node(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> Node {
+        let Expr::MethodCall(call) = bare(expr) else { return self.value(expr, pattern, is_dense) };
         let (name, argument) = (call.method.to_string(), call.args.first());
         let adapted = |inner| Node::Adapted {
             inner: Box::new(inner),
@@ -162,24 +188,27 @@ impl Header {
             argument: argument.cloned(),
         };
         let (left, right) = halves(pattern);
-        Ok(match (name.as_str(), call.args.len(), argument) {
+        match (name.as_str(), call.args.len(), argument) {
             ("rev" | "copied" | "cloned", 0, _) | ("skip" | "take", 1, _) => {
-                adapted(self.node(&call.receiver, pattern, is_dense)?)
+                adapted(self.node(&call.receiver, pattern, is_dense))
             }
-            ("step_by", 1, _) => adapted(self.node(&call.receiver, pattern, false)?),
+            ("step_by", 1, _) => adapted(self.node(&call.receiver, pattern, false)),
             ("enumerate", 0, _) => {
                 self.add_group(left, Group { is_position: true, is_dense, ..Group::SCALAR });
-                adapted(self.node(&call.receiver, right, is_dense)?)
+                adapted(self.node(&call.receiver, right, is_dense))
             }
             ("zip", 1, Some(other)) => Node::Zip(
-                self.node(&call.receiver, left, is_dense)?.into(),
+                self.node(&call.receiver, left, is_dense).into(),
                 call.method.clone(),
-                self.node(other, right, is_dense)?.into(),
+                self.node(other, right, is_dense).into(),
             ),
             ("into_iter", 0, _) if matches!(bare(&call.receiver), Expr::MethodCall(_) | Expr::Range(_)) => {
-                self.node(&call.receiver, pattern, is_dense)?
+                self.node(&call.receiver, pattern, is_dense)
             }
-            (name, 1, _) if Role::Chunks.has(name) => {
+            // A slice is cut by one number, and an array of several axes by a shape.
+            (name, 1, Some(size))
+                if Role::Chunks.has(name) && !matches!(bare(size), Expr::Tuple(_) | Expr::Array(_)) =>
+            {
                 self.add_group(None, Group::SCALAR);
                 Node::Chunks(call.clone())
             }
@@ -191,15 +220,8 @@ impl Header {
                 );
                 Node::StandIn { call: call.clone(), group }
             }
-            (name, ..) if Role::Sequential.has(name) => {
-                let message = format!(
-                    "a header with `.{name}()` cannot be split between threads; do that work in the loop's body, \
-                     or wrap the iterator in `batch::items(..)`, which buffers it"
-                );
-                return refuse(&call.method, message);
-            }
             _ => self.value(expr, pattern, is_dense),
-        })
+        }
     }
 
     fn value(&mut self, expr: &Expr, pattern: Option<&Pat>, is_dense: bool) -> Node {
@@ -211,6 +233,13 @@ impl Header {
                 let most_iterations =
                     start.zip(end).map(|(start, end)| end.saturating_sub(start).saturating_add(inclusive));
                 self.add_group(pattern, Group { is_dense, most_iterations, ..Group::SCALAR })
+            }
+            Expr::Call(call)
+                if call.args.len() == 1 && callee_name(&call.func).is_some_and(|name| name == NUMBERED) =>
+            {
+                self.add_group(halves(pattern).0, Group { is_position: true, is_dense, ..Group::SCALAR });
+                self.add_group(None, Group::SCALAR);
+                return Node::Numbered(call.args[0].clone());
             }
             Expr::Reference(_) | Expr::Array(_) => self.add_group(None, Group::SCALAR),
             other => {

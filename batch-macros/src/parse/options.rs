@@ -15,6 +15,7 @@ const FORMS: &[(&str, &str)] = &[
     ("schedule", "schedule = auto"),
     ("math", "math = fast"),
     ("collapse", "collapse = k"),
+    ("ordered", "ordered(variable)"),
     ("local", "local(name = value)"),
     ("state", "state(name = &mut slice)"),
     ("reduce", "reduce(variable, identity, combine)"),
@@ -27,7 +28,7 @@ const FORMS: &[(&str, &str)] = &[
 const KINDS_OF_MATH: &[&str] = &["exact", "fast"];
 const SCHEDULES: &[&str] = &["auto", "even", "stride", "dynamic"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub min_batch: Option<Expr>,
     pub threads: Option<Expr>,
@@ -35,6 +36,8 @@ pub struct Options {
     pub math: Option<Ident>,
     pub collapse: Option<(usize, Expr)>,
     pub device: Option<Expr>,
+    /// The places named by `ordered`.
+    pub ordered: Vec<Expr>,
     pub locals: Vec<Named>,
     pub states: Vec<Named>,
     /// The places named by `reduce`, `accumulate`, `scatter` and `mutate`.
@@ -44,6 +47,7 @@ pub struct Options {
 }
 
 /// `name = value`, in `local` or `state`.
+#[derive(Clone)]
 pub struct Named {
     pub name: Ident,
     pub value: Expr,
@@ -51,11 +55,13 @@ pub struct Named {
     pub is_clone: bool,
 }
 
+#[derive(Clone)]
 pub struct Declared {
     pub place: Expr,
     pub usage: Usage,
 }
 
+#[derive(Clone)]
 pub enum Usage {
     Reduce { identity: Box<Expr>, combine: Box<Expr> },
     Accumulate,
@@ -146,6 +152,10 @@ impl Options {
             };
             let usage = Usage::Reduce { identity: identity.clone().into(), combine: combine.clone().into() };
             self.declared.push(Declared { place: place.clone(), usage });
+            return Ok(());
+        }
+        if name == "ordered" {
+            self.ordered.extend(call.args.iter().cloned());
             return Ok(());
         }
         for argument in &call.args {

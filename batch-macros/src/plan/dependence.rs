@@ -100,9 +100,13 @@ pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Access) -> Error
              give each thread its own with `local({name} = ..)`"
         ),
         (false, true) => {
-            format!("two iterations could update one element of `{name}` here; {accumulate}, or {scatter}")
+            format!(
+                "two iterations could update one element of `{name}` here; {accumulate}, or {scatter}, or `ordered({name})`"
+            )
         }
-        (false, false) => format!("two iterations could write one element of `{name}` here; {scatter}"),
+        (false, false) => format!(
+            "two iterations could write one element of `{name}` here; {scatter}, or `ordered({name})`"
+        ),
     };
     Error::new_spanned(body.source_of(write.occurrence.id), message)
 }

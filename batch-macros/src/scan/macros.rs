@@ -40,7 +40,7 @@ fn kind_of(name: &str) -> Kind {
 }
 
 /// Whether a macro, as a statement, may bind the names that it is given.
-pub(super) fn may_bind_names(mac: &Macro) -> bool {
+pub fn may_bind_names(mac: &Macro) -> bool {
     matches!(kind_of(&name_of(mac)), Kind::Unknown)
 }
 

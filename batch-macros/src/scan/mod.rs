@@ -25,7 +25,7 @@ use crate::parse::header::Header;
 use crate::syntax::Name;
 pub use flow::{ConditionId, Flow, Mutation, MutationKind, Rebinding};
 pub use identity::Identity;
-pub use macros::{MacroArguments, evaluated_arguments, is_standard_macro};
+pub use macros::{MacroArguments, evaluated_arguments, is_standard_macro, may_bind_names};
 pub use marks::only_expression;
 pub use reach::{Claim, TestId};
 pub use scope::Scopes;

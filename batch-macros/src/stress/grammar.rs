@@ -18,7 +18,8 @@ marked: fn f(y: &mut [f64], $pattern: T) { #[batch] $loop } ¦ fn f<T>(&mut self
   ¦ fn f() { #[batch] for i in $range { #[batch] $loop } } ¦ $item
 option: min_batch = $expr ¦ threads = $number ¦ schedule = dynamic ¦ schedule = $name ¦ collapse = $number
   ¦ local($name = $expr) ¦ state($name = &mut $array) ¦ reduce($scalar, $expr, $expr) ¦ accumulate($array)
-  ¦ scatter($array) ¦ mutate($array) ¦ scatter($place), mutate($place) ¦ $expr
+  ¦ scatter($array) ¦ mutate($array) ¦ scatter($place), mutate($place) ¦ ordered($scalar) ¦ ordered($array, $scalar) ¦ ordered(y)
+  ¦ $expr
 loop: for i in 0..n { $stmts } ¦ for i in $range { $stmts } ¦ for i in 0..n { $stmts } ¦ 'ours: for $pattern in $source { $stmts }
   ¦ for (i, v) in $source.enumerate() { $stmts } ¦ for (i, j) in batch::grid(($range, $range)) { $stmts }
   ¦ for p in batch::grid((0..n, 0..w)) { $stmts } ¦ $nest
@@ -28,7 +29,8 @@ nest: for i in 1..n { y[i] = $expr; } ¦ for i in 1..n { for j in 1..w { y[[i, j
 range: 0..n ¦ $index..$index ¦ $index..=$index ¦ (1..n).rev() ¦ ($index..n).step_by($number) ¦ ptr[i]..ptr[i + 1]
   ¦ i..(i + w).min(n) ¦ $name ¦ $index.. ¦ ..$index
 source: $array.iter_mut() ¦ ($range) ¦ &mut $array ¦ $source.zip($source) ¦ $source.enumerate() ¦ $source.$method($expr)
-  ¦ $source.$method() ¦ $array.chunks_mut(w) ¦ batch::items($expr) ¦ batch::grid($expr) ¦ $expr
+  ¦ $source.$method() ¦ $array.chunks_mut(w) ¦ $source.map(|k| $expr) ¦ $source.filter(|k| $expr)
+  ¦ batch::items($expr) ¦ batch::grid($expr) ¦ $expr
 stmts: $stmt ¦ $stmt $stmt ¦ $stmt $stmts ¦ $stmt $stmt $stmts
 stmt: y[i] = x[i]; ¦ $array[$index] $assign $expr; ¦ $array[$index] = $expr; ¦ $place $assign $expr; ¦ s += $expr;
   ¦ $scalar $assign $expr; ¦ $scalar = $scalar $operator $expr; ¦ $scalar = $scalar.$method($expr); ¦ let k = $index;

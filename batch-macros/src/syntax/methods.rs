@@ -38,14 +38,18 @@ pub enum Role {
     Iterates,
     /// In a header, it cuts a slice into pieces.
     Chunks,
-    /// An adaptor whose items cannot be found by position.
-    Sequential,
+    /// Its result may borrow from its receiver.
+    Lends,
+    /// Its result does not, and it leaves its receiver as it is.
+    Copies,
     /// An adaptor that gives some of the same items.
     Selects,
     /// One of those that a range of a grid, a device or a proof may have.
     AdaptsRange,
     /// A macro of a logging crate, in which `key = value` assigns nothing.
     TakesKeys,
+    /// A macro that formats its arguments, and so only borrows them.
+    Prints,
     /// A method that has an effect through a shared reference.
     Signals,
     /// In the standard library it only looks at its operands, and does not panic.
@@ -103,11 +107,18 @@ const TABLE: &[(Role, &str)] = &[
         "chunks chunks_mut chunks_exact chunks_exact_mut rchunks rchunks_mut rchunks_exact rchunks_exact_mut windows",
     ),
     (
-        Role::Sequential,
-        "map filter filter_map flat_map flatten chain scan take_while skip_while map_while cycle peekable inspect",
+        Role::Lends,
+        "as_* *_mut trim* strip_* split* rsplit* iter get first last keys values lines chunks* \
+         windows entry borrow deref lock view row column slice peek",
+    ),
+    (
+        Role::Copies,
+        "to_* is_* clone cloned copied collect count sum product len parse map filter_map fold any all contains* \
+         starts_with ends_with join concat position",
     ),
     (Role::Selects, "rev skip take clone filter step_by"),
     (Role::AdaptsRange, "rev step_by"),
+    (Role::Prints, "print* eprint* write* dbg trace debug info warn error event log"),
     (Role::TakesKeys, "trace debug info warn error event log span *_span record_all"),
     (
         Role::Signals,

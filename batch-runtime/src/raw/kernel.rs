@@ -6,6 +6,7 @@ mod deep;
 mod laned;
 mod large;
 mod staged;
+mod stream;
 
 use std::hint::{assert_unchecked, black_box};
 use std::marker::PhantomData;
@@ -117,8 +118,11 @@ where
         P: Sync,
         (O::Partial, G::Partial, E): Carried,
     {
-        if const { Self::IS_LARGE } {
+        if const { S::STREAMS } {
             // SAFETY: the bounds above hold.
+            unsafe { S::stream(&mut { self }, site, options) }
+        } else if const { Self::IS_LARGE } {
+            // SAFETY: likewise.
             unsafe { self.run_on_spare_stack(site, options) }
         } else {
             // SAFETY: likewise.

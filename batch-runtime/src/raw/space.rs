@@ -4,9 +4,12 @@
 
 use std::hint::assert_unchecked;
 
+use super::stream::Consumer;
 use crate::index::extent::{Counted, Counters, Extent, MAX_AXES, Progression, one_counter};
 use crate::index::int::literal_or;
 use crate::index::interval::Interval;
+use crate::schedule::cutoff::Site;
+use crate::schedule::options::Options;
 
 /// Evenly spaced positions. The step wraps, so that it may go backwards.
 #[derive(Clone, Copy)]
@@ -61,6 +64,8 @@ pub unsafe trait Space {
     const IS_WIDE: bool = false;
     /// Whether it is a box, whose runs are its rows.
     const HAS_ROWS: bool = false;
+    /// Whether its items come from an iterator, so that a loop over it runs through `stream`.
+    const STREAMS: bool = false;
 
     /// The number of items.
     fn len(&self) -> u128;
@@ -92,6 +97,17 @@ pub unsafe trait Space {
     #[inline(always)]
     fn counter_type(_group: usize, _axis: usize) -> Option<Interval> {
         None
+    }
+    /// Hands a loop the iterator. As a method of the space, that way of running is compiled only where it is used.
+    ///
+    /// # Safety
+    ///
+    /// Threads may share the loop, its partials and exits are `Send`, and it runs once.
+    unsafe fn stream<L: Consumer<Self>>(_consumer: &mut L, _site: &Site, _options: Options) -> L::Output
+    where
+        Self: Sized,
+    {
+        unreachable!("the space has no iterator")
     }
 }
 

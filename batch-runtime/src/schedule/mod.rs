@@ -6,6 +6,7 @@ pub mod cuts;
 pub mod earliest;
 pub mod nesting;
 pub mod options;
+pub mod pacing;
 pub mod plan;
 pub mod trial;
 pub mod workers;

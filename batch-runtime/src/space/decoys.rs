@@ -18,7 +18,7 @@ pub struct Decoy;
 #[diagnostic::on_unimplemented(
     message = "this method is not the standard one of its name, so `batch!` cannot split its items between threads",
     label = "this returns a `{Self}`",
-    note = "wrap the call in `batch::items(..)`, which buffers its items"
+    note = "bind the result of the call to a variable, and loop over that"
 )]
 pub trait IsDecoy {}
 

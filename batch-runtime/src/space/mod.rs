@@ -11,8 +11,8 @@ use crate::raw::space::Space;
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot split a `{Self}` between threads",
     label = "this header cannot be split",
-    note = "use a range, a slice, an array or a `Vec` whose items can go to other threads, \
-            or wrap the iterator in `batch::items(..)`, which buffers it"
+    note = "what is borrowed must be `Sync`, and anything else `Send`; bind a range of other things than integers to a \
+            variable, and loop over that"
 )]
 pub trait IntoSpace {
     /// The space it becomes.

@@ -7,6 +7,7 @@ mod names;
 mod nests;
 mod ownership;
 mod replay;
+mod streams;
 mod syntax;
 
 use crate::loops::Loop;
@@ -48,6 +49,8 @@ const KINDS: &[Kind] = &[
     kind("flat", |random| ownership::FLAT.random(random)),
     kind("parents", |random| ownership::PARENTS.random(random)),
     kind("counters", |random| ownership::COUNTERS.random(random)),
+    kind("ordered", |random| streams::ORDERED.random(random)),
+    kind("iterators", |random| streams::ITERATORS.random(random)),
 ];
 
 /// The distance between the seeds of one run, so that runs with small seeds share no loop.

@@ -39,6 +39,7 @@ mod devices;
 mod exits;
 mod halos;
 mod headers;
+mod ordered;
 mod reductions;
 mod writes;
 
@@ -54,6 +55,7 @@ pub fn check() {
     exits::check();
     halos::check();
     headers::check();
+    ordered::check();
     reductions::check();
     writes::check();
 }

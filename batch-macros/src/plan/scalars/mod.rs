@@ -192,8 +192,8 @@ impl<'a> Scalars<'_, 'a> {
                  if it is scratch, add the option `local({name} = Vec::new())`, and otherwise use it after the loop"
             ),
             false => format!(
-                "every iteration would borrow all of `{name}` mutably; pass only its own part, as in \
-                 `&mut {name}[i * w..(i + 1) * w]`, or give each thread its own with `local({name} = ..)` or `state(..)`"
+                "every iteration would borrow all of `{name}` mutably; add the option `ordered({name})`, or pass only its \
+                 own part, as in `&mut {name}[i * w..(i + 1) * w]`; if it is scratch, add `local({name} = ..)` instead"
             ),
         };
         let borrowed = occurrences.iter().find(|each| body.place(each.id).mode == Mode::Borrowed);

@@ -1,0 +1,159 @@
+//! Writing out a loop with `ordered`.
+//!
+//! ```text
+//! let mut waves = Waves::new(header, ..);
+//! while let Some(is_plain) = waves.turn() {
+//!     if is_plain { for pattern in waves.plain() { body } continue; }
+//!     let all = waves.wave(|item| { first stage }, || blank records, |wave| batch!(for .. in wave { parallel stage }));
+//!     for records in all { later stage; the parallel stage's exit, if it took one }
+//!     waves.end_wave(..);      resumes a panic
+//!     the first stage's exit
+//! }
+//! ```
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote_spanned};
+use syn::Index;
+
+use super::Divided;
+use super::exits::Stored;
+use super::guards::guards;
+use super::parallel::{counters, packed, setting, with_settings};
+use super::records::Keep;
+use super::request::Request;
+use super::stages::Stages;
+use crate::emit::header::{last_span, pacing, supply};
+use crate::emit::{imports, schedule};
+use crate::parse::Facade;
+use crate::plan::Plan;
+use crate::plan::arrays::{Array, Ownership};
+use crate::syntax::{code, invented, on_behalf_of};
+
+/// The parallel stage, written out.
+pub struct Kernel {
+    tokens: TokenStream,
+    /// Whether it may find a conflict, which must not depend on which turns are waves.
+    may_conflict: bool,
+}
+
+pub fn kernel(facade: &Facade, plan: &Plan<'_>) -> Kernel {
+    let is_apart = |array: &Array| {
+        array.owns_element()
+            && matches!(&array.ownership, Ownership::Blocks { stride, .. } if stride.literal().is_some())
+    };
+    Kernel { tokens: crate::emit::emit(facade, plan), may_conflict: !plan.arrays.iter().all(is_apart) }
+}
+
+pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kernel>>) -> TokenStream {
+    let (options, header) = (&request.call.options, &request.header);
+    let settings = [("min_batch", &options.min_batch), ("threads", &options.threads)].map(|(name, value)| {
+        let name = setting(name);
+        value.as_ref().map(|value| code!(let #name: __batch::usize = #value;))
+    });
+    let manner = match &divided {
+        None => code!(__batch::Manner::Plain),
+        Some(divided) if divided.planned.may_conflict || !options.states.is_empty() => {
+            code!(__batch::Manner::Steady)
+        }
+        Some(_) if request.first_break().is_some() => code! {
+            __batch::manner_with_break(&__supply, __batch::TypeOf::of_supply(&__supply).__batch_may_write().value())
+        },
+        Some(_) => code!(__batch::Manner::Free),
+    };
+    let plain = options.states.is_empty().then(|| plain_turn(request));
+    let wave = divided.map(|divided| wave(request, divided));
+    let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing());
+    let options = schedule(&with_settings(options));
+    let mut waves = code!('__waves: while let __batch::Some(__is_plain) = __waves.turn() { #plain #wave });
+    if let [Some(outermost), _, ..] = &header.labels[..] {
+        waves = code!(#[allow(unused_labels)] #outermost: { #waves });
+    }
+    code!({
+        #imports
+        #(#settings)*
+        match #supply {
+            __supply => {
+                let __manner = #manner;
+                let mut __waves = __batch::Waves::new(__supply, #pacing, #options, __manner);
+                #waves
+            }
+        }
+    })
+}
+
+fn plain_turn(request: &Request) -> TokenStream {
+    let (header, body, for_token) = (&request.header, &request.plain, request.call.for_loop.for_token);
+    let locals = request.call.options.locals.iter().map(|local| {
+        let (name, value) = (&local.name, &local.value);
+        code!(#[allow(unused_mut)] let mut #name = #value;)
+    });
+    let (pattern, label) = (&header.pattern, header.labels.last().into_iter().flatten());
+    code! {
+        if __is_plain {
+            let mut __items = __waves.plain();
+            #(#locals)*
+            #(#label:)* #for_token #pattern in &mut __items #body
+            __waves.end_plain(__items);
+            continue '__waves;
+        }
+    }
+}
+
+fn wave(request: &Request, Divided { stages, parallel, planned }: Divided<'_, Kernel>) -> TokenStream {
+    let (first, first_exits) = first_stage(request, &stages);
+    let (slots, first_actions) =
+        (Vec::from_iter((0..first_exits.actions.len()).map(slot)), &first_exits.actions);
+    let (numbers, actions) = ((0..parallel.exits.actions.len()).map(Index::from), &parallel.exits.actions);
+    let (first_ties, ties, (borrows, uses)) = (&first_exits.ties, &parallel.exits.ties, guards(&stages));
+    let (blank, later, kernel) = (&parallel.blank, &parallel.later, planned.tokens);
+    let run = quote_spanned!(on_behalf_of(last_span(&request.header.node))=> __waves.wave(#first, || #blank, |__wave| #kernel));
+    // The plain copy of the body gets the lints.
+    code! {
+        #[allow(unused_variables, unused_mut, unused_assignments, unused_labels, unused_must_use, unreachable_code, redundant_semicolons)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+        {
+            #borrows
+            #first_ties
+            #ties
+            #(let mut #slots = __batch::None;)*
+            let (__all, mut __count) = (#run, 0);
+            '__later: for (__is_done, __exits, __records0) in __all {
+                '__block0: { #later }
+                #(if let __batch::Some(__carried) = __exits.#numbers { let __carried = __carried.open(); #actions; })*
+                if !__is_done {
+                    break;
+                }
+            }
+            __waves.end_wave(__count);
+            #(if let __batch::Some(__carried) = #slots { #first_actions; })*
+            #uses
+        }
+    }
+}
+
+fn slot(number: usize) -> proc_macro2::Ident {
+    invented(format!("__first_exit{number}"))
+}
+
+/// The closure that runs the first stage on an item.
+fn first_stage(request: &Request, stages: &Stages<'_>) -> (TokenStream, Stored) {
+    let mut exits = Stored::default();
+    if stages.first.is_empty() {
+        return (code!(__batch::Some), exits);
+    }
+    let statements = stages.first_statements().map(|statement| statement.syntax.to_token_stream());
+    let skip = code!(return __batch::Some((__counters, __batch::None)));
+    let statements = exits.rewrite(request, code!(#(#statements;)*), ("first", skip), |number, value| {
+        let slot = slot(number);
+        code!({ #slot = __batch::Some(#value); return __batch::None })
+    });
+    let (pattern, counters) = (&request.header.pattern, counters(stages));
+    let carried = stages.carried.iter().map(|&variable| packed(stages, variable, Keep::Moved));
+    let closure = code!(|__item| {
+        let #pattern = __item;
+        let __counters = (#(#counters,)*);
+        #statements
+        __batch::Some((__counters, __batch::Some((#(#carried,)*))))
+    });
+    (closure, exits)
+}

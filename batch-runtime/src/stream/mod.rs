@@ -1,0 +1,17 @@
+//! Loops whose items the calling thread takes in order: those over an iterator, and those with `ordered`.
+
+pub mod header;
+mod tallied;
+pub mod waves;
+
+/// Calls the closure of a header's `map` in the body, with the same help for inference.
+#[inline(always)]
+pub fn mapped<T, R>(item: T, closure: impl FnOnce(T) -> R) -> R {
+    closure(item)
+}
+
+/// Likewise for `filter`.
+#[inline(always)]
+pub fn passes<T>(item: &T, closure: impl FnOnce(&T) -> bool) -> bool {
+    closure(item)
+}
