@@ -15,6 +15,7 @@ pub use batch_runtime::{cores, grid, items, run, serial};
 /// | `threads = n` | at most `n` threads, the caller included |
 /// | `schedule = auto`, `even`, `stride` or `dynamic` | which thread runs which iterations |
 /// | `collapse = k` | splits `k` perfectly nested loops as one space |
+/// | `math = fast` | vectorised [maths functions](math), fused products and regrouped inner sums, with other rounding |
 /// | `ordered(v, ..)` | the statements that use these variables run in order, on the calling thread |
 /// | `local(v = expr)` | scratch, made at most once for each thread |
 /// | `state(v = &mut slice)` | one fixed share for each element, run in order with that element as `v` |
@@ -50,7 +51,8 @@ macro_rules! batch {
 ///
 /// A variable, field path or range-indexed slice that is an array stands for its element, and anything else for
 /// itself. An operand in braces is evaluated once and passed whole. A scalar destination is a reduction, and
-/// without a destination the result is a new array. It takes the options `min_batch`, `threads` and `schedule`.
+/// without a destination the result is a new array. It takes the options `min_batch`, `threads`, `schedule`
+/// and `math`.
 ///
 /// ```
 /// use batch::broadcast;
@@ -183,7 +185,6 @@ pub mod __private {
     pub use batch_device::private as device;
     pub use batch_halo::__private as halo;
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
-    pub use batch_math::forms as math;
     pub use batch_runtime::__private::*;
 }
 

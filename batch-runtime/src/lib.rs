@@ -13,6 +13,7 @@ mod adapt;
 mod array;
 mod broadcast;
 mod error;
+mod fast;
 mod index;
 mod kernel;
 mod lockstep;
@@ -129,6 +130,11 @@ pub mod __private {
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;
+
+    /// What `math = fast` is written with.
+    pub mod fast {
+        pub use crate::fast::*;
+    }
 
     /// The traits through which method lookup picks by type.
     pub mod methods {

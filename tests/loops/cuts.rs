@@ -207,9 +207,8 @@ fn a_panic_leaves_what_a_list_held_before() {
 fn a_long_array_under_reduce() {
     same!({
         let (key, mut counts) = (keys(200, 100), [1u32; 100]);
-        let add = |a: [u32; 100], b: [u32; 100]| std::array::from_fn::<_, 100, _>(|k| a[k] + b[k]);
         batch!(
-            reduce(counts, [0; 100], add),
+            reduce(counts, [0; 100], |a: [u32; 100], b: [u32; 100]| std::array::from_fn(|k| a[k] + b[k])),
             for &k in &key {
                 counts[k] += 1;
             }

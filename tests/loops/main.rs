@@ -16,6 +16,7 @@ mod elements;
 mod exits;
 mod explain;
 mod failures;
+mod fast_math;
 mod fixed_indices;
 mod grids;
 mod headers;

@@ -48,6 +48,8 @@ pub struct Kernel {
     /// Statements after the loop. They see each partial under its name in the kernel.
     pub finish: TokenStream,
     pub rewrites: HashMap<MarkId, TokenStream>,
+    /// For each update of a reduction by one term: that, and the statement that brings in `__term` in its place.
+    pub terms: HashMap<MarkId, (TokenStream, TokenStream)>,
     /// Conditions, of which any makes the loop run in order.
     pub in_order: Vec<TokenStream>,
     /// Whether the body is only arithmetic, with no loop.
@@ -89,6 +91,7 @@ impl Kernel {
     pub fn row_major(&mut self, indexed: &Ident) -> Ident {
         let view = invented(format!("__elements{}", self.spare_arguments.len()));
         self.borrows.extend(code!(let #view = #indexed.__batch_row_major();));
+        self.readers.push((view.clone(), code!()));
         self.spare_arguments.push((code!(#view), code!(#view)));
         view
     }

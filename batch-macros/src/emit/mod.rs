@@ -23,6 +23,7 @@ mod bounds;
 mod checked;
 mod chunks;
 pub mod exits;
+pub mod fast;
 mod fields;
 mod footprints;
 mod guards;
@@ -38,6 +39,7 @@ pub mod reductions;
 mod scatter;
 mod scratch;
 mod segments;
+mod sums;
 mod tree;
 
 use proc_macro2::{Ident, TokenStream};
@@ -47,6 +49,8 @@ use syn::Expr;
 use crate::nest::Preamble;
 use crate::parse::{Facade, Options};
 use crate::plan::Plan;
+use crate::plan::arrays::Ownership;
+use crate::plan::scalars::Kind;
 use crate::scan::{Body, Mark};
 use crate::syntax::calls::calls_only;
 use crate::syntax::code;
@@ -66,7 +70,13 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     let body = plan.nest.algebra.body;
     let mut emitter = Emitter { plan, body, outside: Outside::new(plan), kernel: Kernel::default() };
     emitter.kernel.site.clone_from(&plan.nest.options.site);
-    emitter.kernel.is_light = only_calls(body, Role::Light);
+    let is_fast = plan.nest.options.is_fast_math();
+    // Only a kernel is compiled for a fused multiply-add, and a light body may run outside one.
+    emitter.kernel.is_light = only_calls(body, &[Role::Light]) && !is_fast;
+    if is_fast && may_fuse(plan) {
+        emitter.kernel.constants = code!(let __fuses = __point.fuses(););
+        emitter.kernel.entry = emitter.kernel.constants.clone();
+    }
     emitter.preamble();
     emitter.scratch();
     emitter.exposures();
@@ -88,7 +98,9 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     let Emitter { mut kernel, .. } = emitter;
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
-    let block = lockstep::with_inner_lanes(plan, &kernel);
+    let mut block = body.block.clone();
+    sums::regroup(plan, &kernel, &mut block);
+    lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
     let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, body.resolve(rest, &rewrite)));
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
@@ -105,8 +117,9 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         None => (bind, block),
     };
     let run = kernel.run(code!(#prologue #bind), block, body.has_loops(), plan.nest.header.span);
+    let run = fast::rewritten(plan.nest.options, run);
     let (imports, options) = (imports(facade), schedule(plan.nest.options));
-    let weight = weight(body, !kernel.grouped.is_empty());
+    let weight = weight(body, plan.nest.options, !kernel.grouped.is_empty());
     code!({
         #imports
         let __options = #options #weight;
@@ -117,16 +130,30 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     })
 }
 
+/// Whether the kernel alone computes the body's floats. A key or an index that is computed again outside it would
+/// not be fused there, and the boxes of a hidden loop may each get another version.
+fn may_fuse(plan: &Plan<'_>) -> bool {
+    let has_key = |kind: &Kind<'_>| match kind {
+        Kind::BestBy { beats, .. } => !beats.is_direct,
+        other => matches!(other, Kind::Kept { .. }),
+    };
+    !plan.reductions.iter().any(|each| has_key(&each.kind))
+        && plan.arrays.iter().all(|array| !matches!(array.ownership, Ownership::Segments(_)))
+        && plan.nest.options.site.is_none()
+}
+
 /// The calls that tell the options what the body calls: whether a reduction's is certainly cheap, and whether it may
 /// leave the kernel's vector code.
-pub fn weight(body: &Body, reduces: bool) -> TokenStream {
-    let light = (reduces && only_calls(body, Role::Light)).then(|| code!(.light()));
-    let calling = (!only_calls(body, Role::Inlined)).then(|| code!(.calling()));
+pub fn weight(body: &Body, options: &Options, reduces: bool) -> TokenStream {
+    let light = (reduces && only_calls(body, &[Role::Light])).then(|| code!(.light()));
+    let inlined: &[Role] =
+        if options.is_fast_math() { &[Role::Inlined, Role::Elementary] } else { &[Role::Inlined] };
+    let calling = (!only_calls(body, inlined)).then(|| code!(.calling()));
     code!(#light #calling)
 }
 
-fn only_calls(body: &Body, role: Role) -> bool {
-    !body.has_loops() && calls_only(body.source(&body.block), &|name| role.has(name))
+fn only_calls(body: &Body, roles: &[Role]) -> bool {
+    !body.has_loops() && calls_only(body.source(&body.block), &|name| roles.iter().any(|role| role.has(name)))
 }
 
 /// Brings the runtime into scope, as `__batch`.

@@ -208,6 +208,10 @@ impl Emitter<'_> {
             let span = self.body.assignment(update.assignment).span;
             let statements = with_terms(update, |term, value| include(&code!(#partial), term, value, span));
             self.kernel.rewrites.insert(update.assignment, statements);
+            if let [only] = &update.terms[..] {
+                let include = include(&code!(#partial), only, code!(__term), span);
+                self.kernel.terms.insert(update.assignment, (bare(&only.value).to_token_stream(), include));
+            }
         }
         self.kernel.finish.extend(code!(#partial.finish(#held);));
     }

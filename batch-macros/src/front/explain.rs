@@ -63,6 +63,12 @@ pub fn explain(plan: &Plan<'_>) -> String {
         exposures.collect::<std::collections::BTreeSet<_>>().into_iter(),
     );
     section(&mut text, "lockstep", lockstep(plan));
+    let regrouped = plan.regrouped.iter().filter_map(|each| body.loops[each.id].counted.as_ref());
+    section(
+        &mut text,
+        "inner loops whose float sums are regrouped",
+        regrouped.map(|it| body.spell(it.pattern)),
+    );
     if text.is_empty() { "no arguments and no reductions\n".to_owned() } else { text }
 }
 

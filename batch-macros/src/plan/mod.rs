@@ -12,6 +12,7 @@ pub mod proofs;
 pub mod reads;
 pub mod scalars;
 pub mod segments;
+pub mod sums;
 
 use std::collections::HashSet;
 use std::mem;
@@ -33,6 +34,7 @@ use order::Order;
 use proofs::Proofs;
 use reads::Read;
 use scalars::Reduction;
+use sums::Regrouped;
 
 /// An accepted loop.
 pub struct Plan<'a> {
@@ -45,6 +47,7 @@ pub struct Plan<'a> {
     pub proofs: Proofs,
     pub order: Order,
     pub lockstep: Lockstep,
+    pub regrouped: Vec<Regrouped>,
     /// The nested `batch!` calls that run as plain loops, since they update what the outer one has split.
     pub flattened: Vec<MarkId>,
     pub has_break: bool,
@@ -74,7 +77,7 @@ impl<'a> Plan<'a> {
         nest.algebra.written.out_of_reach.extend(deferred.map(|each| each.id));
         let has_break = check_exits(body, options, &arrays)?;
         let (proofs, flattened) = (proofs::choose(&nest, &reads, &arrays), flattened(&nest.algebra, &arrays));
-        let plan = Self {
+        let mut plan = Self {
             nest,
             reads,
             arrays,
@@ -83,11 +86,16 @@ impl<'a> Plan<'a> {
             proofs,
             order,
             lockstep: Lockstep::default(),
+            regrouped: Vec::new(),
             flattened,
             has_break,
             changed,
         };
-        Ok(Self { lockstep: lockstep::choose(&plan), ..plan })
+        plan.regrouped = sums::find(&plan);
+        plan.lockstep = lockstep::choose(&plan);
+        let Lockstep { outer, inner, .. } = &plan.lockstep;
+        plan.regrouped.retain(|each| outer.iter().chain(inner).all(|lanes| !lanes.kept.contains(&each.id)));
+        Ok(plan)
     }
 }
 

@@ -41,6 +41,17 @@ where
         Some(Columns { first: K::value(first)?, count, types: PhantomData, brand: PhantomData })
     }
 
+    /// The next `L` iterations, all to be finished, if the loop has at least `least` integers left.
+    #[inline(always)]
+    pub fn whole_group<const L: usize>(&self, least: usize) -> Option<Columns<'v, I::Item, K, SLOT, L>> {
+        let (Bound::Included(first), true) =
+            (self.items.start_bound(), self.items.size_hint().0 >= least.max(L))
+        else {
+            return None;
+        };
+        Some(Columns { first: K::value(first)?, count: L, types: PhantomData, brand: PhantomData })
+    }
+
     /// Leaves out the iterations that a group has finished.
     #[inline(always)]
     pub fn pass<const L: usize>(&mut self, group: &Columns<'v, I::Item, K, SLOT, L>) {

@@ -48,6 +48,12 @@ impl<const V: usize> Point<'_, V> {
         self.checks == Checks::Unlisted
     }
 
+    /// Whether this version of the kernel has a fused multiply-add. The version follows from the arguments and the CPU.
+    #[inline(always)]
+    pub fn fuses(&self) -> bool {
+        crate::fast::IS_BUILT_FUSED || cfg!(target_arch = "x86_64") && self.checks != Checks::All
+    }
+
     /// Shows the compiler the value of a constant.
     #[inline(always)]
     #[track_caller]

@@ -28,7 +28,8 @@ pub struct Broadcast<A, G, K, const N: usize, const NESTED: bool> {
     kernel: K,
 }
 
-/// Puts a broadcast together. `kernel` gets the operands at one element, and the partial of any reduction.
+/// Puts a broadcast together. `kernel` gets the operands at one element, the partial of any reduction, and whether it
+/// is compiled with a fused multiply-add.
 #[inline(always)]
 pub fn broadcast<const N: usize, const NESTED: bool, A, G, K, R>(
     operands: A,
@@ -38,7 +39,7 @@ pub fn broadcast<const N: usize, const NESTED: bool, A, G, K, R>(
 where
     A: Operands,
     G: Reducer,
-    K: Fn(Lent<'_, A::View>, &mut G::Partial) -> R,
+    K: Fn(Lent<'_, A::View>, &mut G::Partial, bool) -> R,
 {
     Broadcast { operands, reducer, kernel }
 }
@@ -47,7 +48,7 @@ impl<A, G, K, const N: usize, const NESTED: bool> Broadcast<A, G, K, N, NESTED>
 where
     A: Operands + Spread,
     G: Reducer,
-    K: Fn(Lent<'_, A::View>, &mut G::Partial),
+    K: Fn(Lent<'_, A::View>, &mut G::Partial, bool),
 {
     /// Checks the shapes, and runs it.
     #[inline(always)]
@@ -98,10 +99,10 @@ where
             reducer,
             &Exits::NONE,
             #[inline(always)]
-            move |spot, view, _, (), (), partial| {
+            move |spot, view, point, (), (), partial| {
                 // SAFETY: the loop gives each chunk's view the spots of that chunk.
                 unsafe { A::seek(view.0, &spot, &mut 0) };
-                kernel(view, partial);
+                kernel(view, partial, point.fuses());
                 Flow::Next
             },
         );
@@ -120,7 +121,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
         options: Options,
     ) -> R
     where
-        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut (), bool) -> T + Shared,
     {
         if const { A::IS_FLAT } {
             let len = common_length(&self.operands);
@@ -142,7 +143,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
     #[track_caller]
     fn elements<T: SentElement>(self, len: usize, axes: impl Spacing, site: &Site, options: Options) -> Vec<T>
     where
-        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut (), bool) -> T + Shared,
     {
         if const { needs_drop::<T>() } {
             // After a panic, the elements made so far are dropped.
@@ -175,7 +176,7 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
         site: &Site,
         options: Options,
     ) where
-        K: Fn(Lent<'_, A::View>, &mut ()) -> T + Shared,
+        K: Fn(Lent<'_, A::View>, &mut (), bool) -> T + Shared,
     {
         let Self { operands, kernel, .. } = self;
         // SAFETY: the caller's promise.
@@ -184,9 +185,9 @@ impl<A: Operands, K, const N: usize, const NESTED: bool> Broadcast<A, (), K, N, 
             (result, operands),
             (),
             #[inline(always)]
-            move |views, partial| {
+            move |views, partial, fuses| {
                 let (result, operands) = views.split();
-                *{ result }.open(&mut ()) = wrap(kernel(operands, partial))
+                *{ result }.open(&mut ()) = wrap(kernel(operands, partial, fuses))
             },
         );
         whole.run(site, options);

@@ -17,7 +17,7 @@ use crate::index::listed::{self, Accesses, AxisBounds, Checks, Indices, Listed, 
 use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
 use crate::view::indexed::Indexed;
-use crate::view::lent::Lent;
+use crate::view::lent::{Lent, Reader, SharedView};
 
 /// An array of `N` axes with the accesses `X`, or its view.
 pub struct RowMajor<'a, T, X, const N: usize> {
@@ -63,25 +63,42 @@ where
     }
 }
 
-impl<'v, 'a, T, X, const N: usize> Lent<'v, RowMajor<'a, T, X, N>> {
-    /// The element of the access at `Path`, which the array's own brackets have `found`.
+impl<T, X, const N: usize> Clone for RowMajor<'_, T, X, N> {
     #[inline(always)]
-    pub fn __batch_element<'e, Path, const V: usize>(&self, found: &'e T, point: Point<'v, V>) -> &'e T
-    where
-        X: Member<Path>,
-        'a: 'e,
-    {
-        let is_known = point.has_usual_layouts() && <X::Found as Listed>::Indices::LEN >= N;
-        let (true, Some(index), Some(elements)) = (is_known, point.proved::<X::Found>(), self.elements)
-        else {
-            return found;
-        };
-        let mut at = 0usize;
-        for_each_axis!(axis < N => at = at.wrapping_mul(self.shape[axis]).wrapping_add(index[axis] as usize));
-        // SAFETY: `checks` found that these are all the elements, and this access within the shape.
-        unsafe { elements.get_unchecked(at) }
+    fn clone(&self) -> Self {
+        *self
     }
 }
+
+impl<T, X, const N: usize> Copy for RowMajor<'_, T, X, N> {}
+
+impl<T, X, const N: usize> SharedView for RowMajor<'_, T, X, N> {}
+
+macro_rules! elements {
+    ($($holder:ident)*) => {$(
+        impl<'v, 'a, T, X, const N: usize> $holder<'v, RowMajor<'a, T, X, N>> {
+            /// The element of the access at `Path`, which the array's own brackets have `found`.
+            #[inline(always)]
+            pub fn __batch_element<'e, Path, const V: usize>(&self, found: &'e T, point: Point<'v, V>) -> &'e T
+            where
+                X: Member<Path>,
+                'a: 'e,
+            {
+                let is_known = point.has_usual_layouts() && <X::Found as Listed>::Indices::LEN >= N;
+                let (true, Some(index), Some(elements)) = (is_known, point.proved::<X::Found>(), self.elements)
+                else {
+                    return found;
+                };
+                let mut at = 0usize;
+                for_each_axis!(axis < N => at = at.wrapping_mul(self.shape[axis]).wrapping_add(index[axis] as usize));
+                // SAFETY: `checks` found that these are all the elements, and this access within the shape.
+                unsafe { elements.get_unchecked(at) }
+            }
+        }
+    )*};
+}
+
+elements!(Lent Reader);
 
 impl<T, X, const N: usize> Prover for RowMajor<'_, T, X, N> {
     #[inline(always)]
@@ -110,6 +127,7 @@ unsafe impl<'a, T, X: Accesses, const N: usize> Arg for RowMajor<'a, T, X, N> {
     type View = Self;
     const HAS_DOUBT: bool = X::HAS_DOUBT;
     const HAS_STRIDES: bool = true;
+    const ENTERS_FREELY: bool = true;
 
     #[inline(always)]
     fn checks<I: Variables, const V: usize>(&mut self, nest: &Measured<I, V>) -> Checks {

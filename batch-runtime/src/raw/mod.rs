@@ -7,6 +7,7 @@
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter`, `assigned` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
 //! | `lockstep` | Look at iterations before they run, several at once. |
+//! | `floats` | Take a value of generic code for the float that it is. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray`, `dense` | Keep those contracts for ndarray's arrays. |
 //!
@@ -21,6 +22,7 @@ pub mod computed;
 #[cfg(feature = "ndarray")]
 pub mod dense;
 pub mod fields;
+pub mod floats;
 pub mod footprints;
 pub mod items;
 pub mod job;

@@ -91,6 +91,7 @@ pub trait FoundElement<T: ?Sized> {
 }
 
 impl<T: ?Sized> FoundElement<T> for Lent<'_, ()> {}
+impl<T: ?Sized> FoundElement<T> for super::lent::Reader<'_, ()> {}
 
 impl<A: ?Sized, L: Lengths<A>, X> Prover for Indexed<'_, A, L, X> {
     #[inline(always)]

@@ -37,6 +37,8 @@ pub struct Reader<'v, V>(V, Brand<'v>);
 /// A view that is only read. It is not exported.
 pub trait SharedView: Copy {}
 
+impl SharedView for () {}
+
 impl<'v, 'a, V> Sealed<'v, 'a, V> {
     #[inline(always)]
     pub(crate) fn new(view: &'a V) -> Self {

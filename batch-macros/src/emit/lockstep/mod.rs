@@ -34,8 +34,8 @@ use names::{Reading, Writer, read};
 /// The slot of a loop that no proof follows.
 const NO_SLOT: usize = 63;
 
-/// The body, with lanes in its inner loops. It is still marked.
-pub fn with_inner_lanes(plan: &Plan<'_>, kernel: &Kernel) -> syn::Block {
+/// Gives lanes to the inner loops of the marked body.
+pub fn add_inner_lanes(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block) {
     struct Replace<'r>(&'r Plan<'r>, &'r Kernel);
 
     impl VisitMut for Replace<'_> {
@@ -52,11 +52,9 @@ pub fn with_inner_lanes(plan: &Plan<'_>, kernel: &Kernel) -> syn::Block {
         }
     }
 
-    let mut block = plan.nest.body.block.clone();
     if !plan.lockstep.inner.is_empty() {
-        Replace(plan, kernel).visit_block_mut(&mut block);
+        Replace(plan, kernel).visit_block_mut(block);
     }
-    block
 }
 
 /// The lanes of the parallel loop: their number, their closure, and the block that finishes an iteration.
@@ -88,22 +86,18 @@ pub fn outer(
     Some((lanes.rows, closure, code!({ #(let _ = &#names;)* #rest })))
 }
 
+/// The name of a counted loop's item, and its items, each with its point.
+pub fn columns(plan: &Plan<'_>, id: LoopId) -> (TokenStream, TokenStream) {
+    let (body, counted) = (plan.nest.body, plan.nest.body.loops[id].counted.as_ref());
+    let [name, range] = [counted.map(|it| it.pattern), counted.map(|it| it.range)]
+        .map(|mark| mark.map(|mark| body.as_written(mark)));
+    let is_counter =
+        |variable: &Variable| matches!(variable, Variable::Inner { id: other, .. } if *other == id);
+    let slot = plan.proofs.variables.list.iter().position(is_counter).unwrap_or(NO_SLOT);
+    (code!(#name), code!(__batch::Over(#range).__batch_moves::<#slot, _>(__point)))
+}
+
 impl Writer<'_> {
-    fn slot(&self, id: LoopId) -> Option<usize> {
-        let is_counter =
-            |variable: &Variable| matches!(variable, Variable::Inner { id: other, .. } if *other == id);
-        self.plan.proofs.variables.list.iter().position(is_counter)
-    }
-
-    /// The items of the loop that the columns go across, each with its point.
-    fn columns(&self, id: LoopId) -> (TokenStream, TokenStream) {
-        let counted = self.body.loops[id].counted.as_ref();
-        let [name, range] = [counted.map(|it| it.pattern), counted.map(|it| it.range)]
-            .map(|mark| mark.map(|mark| self.body.as_written(mark)));
-        let slot = self.slot(id).unwrap_or(NO_SLOT);
-        (code!(#name), code!(__batch::Over(#range).__batch_moves::<#slot, _>(__point)))
-    }
-
     fn inner(&mut self, id: LoopId, inner: &ExprForLoop) -> TokenStream {
         let (mut absent, mut counters) = (0_u64, 0_u64);
         let around: Vec<_> =
@@ -113,7 +107,7 @@ impl Writer<'_> {
             counters |= u64::from(moved_by.is_some()) << slot;
             absent |= u64::from(moved_by.is_some_and(|id| !around.contains(id))) << slot;
         }
-        let ((name, columns), width, block) = (self.columns(id), self.lanes.columns, &inner.body);
+        let ((name, columns), width, block) = (columns(self.plan, id), self.lanes.columns, &inner.body);
         let ((views, readers), constants) =
             (self.kernel.readers.iter().cloned().unzip::<_, _, Vec<_>, Vec<_>>(), &self.kernel.constants);
         let (load, steps, results) = (self.load_elements(), self.steps(), self.results());
@@ -144,7 +138,7 @@ impl Writer<'_> {
     }
 
     fn tile(&mut self, id: LoopId) -> TokenStream {
-        let (columns, width) = (self.resolve(self.columns(id).1, Reading::Lanes), self.lanes.columns);
+        let (columns, width) = (self.resolve(columns(self.plan, id).1, Reading::Lanes), self.lanes.columns);
         let mut steps = self.lanes.steps.iter();
         let of_columns = steps.next().map(|step| self.step(step));
         let (load, steps) = (self.load_elements(), self.block(steps.as_slice()));

@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::Expr;
 
+use crate::emit::fast::type_of;
 use crate::emit::kernel::{Kernel, placed};
 use crate::plan::Plan;
 use crate::plan::lockstep::{Across, Lanes, Property, Question, Storage, Subject, VariableId};
@@ -172,8 +173,8 @@ impl<'w> Writer<'w> {
                         code!(__batch_peel().__batch_peel().__batch_is_indexed_plainly)
                     }
                 };
-                let place = self.subject(subject, reading);
-                code!(__batch::type_at(if false { __batch::Some(&raw const #place) } else { __batch::None }).#method())
+                let of_type = type_of(&self.subject(subject, reading));
+                code!(#of_type.#method())
             }
         }
     }

@@ -81,6 +81,10 @@ impl Writer<'_> {
                 let answer = self.answer(questions, Reading::Lanes);
                 code!(if !#answer { return __batch::None; })
             }
+            Step::Shorter { items, than } => {
+                let items = self.resolve(items, Reading::Lanes);
+                code!(if __batch::Iterator::size_hint(&(#items)).0 >= #than { return __batch::None; })
+            }
             Step::Let { pattern, variables, value } => self.binding(pattern, variables, value),
             Step::Assign { target, op, value, is_harmless } => {
                 let (op, value) = (op.map_or_else(|| code!(=), ToTokens::into_token_stream), &value.tokens);

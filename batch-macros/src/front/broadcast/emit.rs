@@ -18,7 +18,7 @@ use syn::Expr;
 use super::escapes::Escape;
 use super::operands::{Operand, Operands, Passing};
 use crate::emit::kernel::{Kernel, dereferenced, placed};
-use crate::emit::{imports, reductions, schedule, weight};
+use crate::emit::{fast, imports, reductions, schedule, weight};
 use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
 use crate::parse::{Facade, Options};
@@ -50,8 +50,10 @@ pub fn emit(
         true => code!(__broadcast.collect(#kind, &__BATCH_SITE, __options)),
         false => code!(let __partial = __broadcast.run(&__BATCH_SITE, __options); #finish),
     };
+    let fuses = options.is_fast_math().then(|| code!(let __fuses = __fuses;));
+    let statement = fast::rewritten(options, code!(#fuses #statement));
+    let weight = weight(body, options, operands.reduction.is_some());
     let (imports, options) = (imports(facade), schedule(options));
-    let weight = weight(body, operands.reduction.is_some());
     code!({
         #imports
         static __BATCH_SITE: __batch::Site = __batch::Site::new();
@@ -64,7 +66,7 @@ pub fn emit(
             #[inline(always)]
             // A partial result has `+=` even where the variable has not.
             #[allow(clippy::assign_op_pattern)]
-            |__views, __partial| {
+            |__views, __partial, __fuses| {
                 #views
                 #entry
                 #statement

@@ -42,11 +42,12 @@ fn scheduling_options(written: &[Expr]) -> syn::Result<Options> {
         if alone.min_batch.is_none()
             && alone.threads.is_none()
             && alone.schedule.is_none()
+            && alone.math.is_none()
             && alone.device.is_none()
         {
             return refuse(
                 option,
-                "`broadcast!` takes only `min_batch`, `threads`, `schedule` and `device`; for this option, write a `batch!` loop",
+                "`broadcast!` takes only `min_batch`, `threads`, `schedule`, `math` and `device`; for this option, write a `batch!` loop",
             );
         }
     }

@@ -68,6 +68,7 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
     if let [Some(outermost), _, ..] = &header.labels[..] {
         waves = code!(#[allow(unused_labels)] #outermost: { #waves });
     }
+    let waves = crate::emit::fast::rewritten(&request.call.options, waves);
     code!({
         #imports
         #(#settings)*

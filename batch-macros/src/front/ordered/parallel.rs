@@ -64,6 +64,8 @@ pub fn with_settings(options: &Options) -> Options {
     Options {
         min_batch: bound("min_batch", &options.min_batch),
         threads: bound("threads", &options.threads),
+        // The whole expansion is rewritten afterwards, so that waves and plain turns give the same bits.
+        math: None,
         ..options.clone()
     }
 }

@@ -26,6 +26,7 @@ use super::Plan;
 use crate::scan::{Body, ExitKind, LoopId, Mark};
 use crate::syntax::spelling;
 pub use model::*;
+pub use shape::may_be_repeated;
 
 #[derive(Default)]
 pub struct Lockstep {

@@ -34,6 +34,8 @@ pub struct Lanes {
     pub elements: Vec<Element>,
     /// How the rest of an iteration gets the variables that it needs.
     pub handed_on: Vec<HandedOn>,
+    /// The loops that they run at any length, whose sums are therefore not regrouped.
+    pub kept: Vec<LoopId>,
 }
 
 impl Lanes {
@@ -189,6 +191,11 @@ pub enum Condition {
 pub enum Step {
     /// The lanes decline unless all of these hold.
     Require(Vec<Question>),
+    /// They decline if a loop over these items has so many turns that its sums are regrouped.
+    Shorter {
+        items: TokenStream,
+        than: usize,
+    },
     Let {
         pattern: Box<Pat>,
         variables: Vec<VariableId>,

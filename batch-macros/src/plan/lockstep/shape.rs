@@ -12,7 +12,7 @@ use super::{for_loop, plain_range};
 use crate::parse::header::Node;
 use crate::parse::perfect::grid_axes;
 use crate::plan::Plan;
-use crate::scan::{Definition, ExitKind, Mark, Scopes};
+use crate::scan::{Body, Definition, ExitKind, Mark, Scopes};
 use crate::syntax::{Name, bare, bound_by, integer_literal};
 
 /// Enough sums to fill the pipelines of two vector units, and few enough to stay in 16 registers.
@@ -140,6 +140,7 @@ impl<'p> Reader<'p> {
             assigned: Vec::new(),
             within: Within::default(),
             tally: Tally::default(),
+            kept: Vec::new(),
         };
         if let Across::Columns(laned) = across {
             let counter = reader.body.bindings.iter().find(|binding| binding.counts == Some(laned));
@@ -200,7 +201,7 @@ impl<'p> Reader<'p> {
     }
 
     fn into_lanes(self, steps: Vec<Step>) -> Lanes {
-        let Self { across, variables, mentions, elements, .. } = self;
+        let Self { across, variables, mentions, elements, kept, .. } = self;
         Lanes {
             across,
             rows: 1,
@@ -211,22 +212,18 @@ impl<'p> Reader<'p> {
             mentions,
             elements,
             handed_on: Vec::new(),
+            kept,
         }
     }
 
     /// The rest is written out a second time, and runs after the lanes of later iterations.
     fn check_rest(&mut self, rest: &[Stmt]) -> Result<(), Refusal> {
-        let (tokens, mut doubts) = (quote!({ #(#rest)* }), Doubts::default());
-        match syn::parse2::<syn::Block>(self.body.source(&tokens)) {
-            Ok(block) => doubts.visit_block(&block),
-            Err(_) => doubts.0 = true,
-        }
-        let marks = self.body.marks_within(tokens);
+        let marks = self.body.marks_within(quote!(#(#rest)*));
         let leaves = |&id: &usize| match &self.body.marks[id] {
             Mark::Exit(exit) => self.across != Across::Rows || !matches!(exit.kind, ExitKind::Continue),
             _ => false,
         };
-        if doubts.0 || marks.iter().any(leaves) {
+        if !may_be_repeated(self.body, rest) || marks.iter().any(leaves) {
             return Err("a macro, a closure, an item or a `break` follows its inner loops".to_owned());
         }
         if self.across != Across::Rows && self.may_be_stale(&marks) {
@@ -247,7 +244,7 @@ impl<'p> Reader<'p> {
             }
             // Nothing can be written through what is `Copy`.
             if is_more_than_number {
-                let token = crate::scan::Body::token(id);
+                let token = Body::token(id);
                 self.pending.push(Question::Is(Property::Copy, Subject::Place(quote!(#token), Some(id))));
             }
         }
@@ -285,6 +282,13 @@ impl<'p> Reader<'p> {
         handed_on.reverse();
         Ok(handed_on)
     }
+}
+
+/// Whether marked statements can be written out a second time, in a loop of ours.
+pub fn may_be_repeated(body: &Body, statements: &[Stmt]) -> bool {
+    let mut doubts = Doubts::default();
+    let block = syn::parse2::<syn::Block>(body.source(quote!({ #(#statements)* })));
+    block.map(|block| doubts.visit_block(&block)).is_ok() && !doubts.0
 }
 
 /// Finds what may mean something else when it is written twice, and jumps out of the loop.

@@ -12,7 +12,7 @@ use super::model::*;
 use super::places::Load;
 use super::{counted, plain_range};
 use crate::plan::Plan;
-use crate::scan::{BindingId, Body, Identity, Mark, MarkId, Scopes};
+use crate::scan::{BindingId, Body, Identity, LoopId, Mark, MarkId, Scopes};
 use crate::syntax::{bare, bound_by, integer_literal, is_compound_assignment, spelling};
 
 /// The compiler unrolls a loop of this many turns, and then vectorises the one around it unaided.
@@ -40,6 +40,7 @@ pub(super) struct Reader<'p> {
     pub assigned: Vec<(VariableId, Subject)>,
     pub within: Within,
     pub tally: Tally,
+    pub kept: Vec<LoopId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -305,6 +306,14 @@ impl Reader<'_> {
             this.block(&inner.body.stmts)
         })?;
         self.tally.has_ragged_loops |= is_ragged;
+        let gathers = self.loads[start.loads..].iter().any(|load| !load.is_adjacent);
+        match self.plan.regrouped.iter().find(|each| Some(each.id) == counted(self.body, inner)) {
+            // Vectors along the loop are better than lanes that each load from a row of their own.
+            Some(regrouped) if gathers && !is_ragged && !matches!(self.across, Across::Tile(_)) => {
+                steps.push(Step::Shorter { items: inner.expr.to_token_stream(), than: regrouped.least });
+            }
+            regrouped => self.kept.extend(regrouped.map(|each| each.id)),
+        }
         if turns.is_none_or(|turns| turns > FEW_TURNS) {
             self.end_of_loop(start, is_ragged, body.iter().any(Step::jumps))?;
         }

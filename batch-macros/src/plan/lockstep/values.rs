@@ -219,13 +219,16 @@ impl Reader<'_> {
         name: &syn::Ident,
         operands: Vec<&Expr>,
     ) -> Result<Value, Refusal> {
-        let is_replaced = Role::Elementary.has(name) && self.plan.nest.options.is_fast_math();
-        if Role::Elementary.has(name) && !is_replaced {
-            return Err(format!(
-                "`{name}` is a call of the C library, unless the option `math = fast` is given"
-            ));
+        let is_elementary = Role::Elementary.has(name);
+        if is_elementary && self.within.any_loop {
+            return Err(match self.plan.nest.options.is_fast_math() {
+                true => format!("`{name}` is vectorised along its own loop"),
+                false => {
+                    format!("`{name}` is a call of the C library, unless the option `math = fast` is given")
+                }
+            });
         }
-        let needs_floats = is_replaced || Role::OfFloats.has(name);
+        let needs_floats = is_elementary || Role::OfFloats.has(name);
         if !needs_floats && !Role::OfNumbers.has(name) {
             return self.not_arithmetic(call);
         }
@@ -237,7 +240,7 @@ impl Reader<'_> {
             (true, None) => return self.not_arithmetic(call),
             (false, _) => {}
         }
-        self.tally.has_slow_operations |= is_replaced || name == "sqrt";
+        self.tally.has_slow_operations |= name == "sqrt";
         let value = Value::made_of(call, &operands).risking(is_float.clone().filter(|_| name != "clamp"));
         Ok(Value { is_float: is_float.filter(|_| !name.to_string().starts_with("is_")), ..value })
     }

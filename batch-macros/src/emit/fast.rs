@@ -1,0 +1,217 @@
+//! `math = fast`: a last pass over an expansion, which replaces maths methods and fuses products with sums.
+//!
+//! ```text
+//! x.exp()        match fast::exp(fuses, &x) { Some(result) => result, None => x.exp() }
+//! a * b + c      match (a, b, c) { (a, b, c) => match fast::fused(fuses, &a, &b, &c) { .., None => a * b + c } }
+//! ```
+//!
+//! Every copy of an expression is rewritten alike, so lanes and single iterations give the same bits. Products are
+//! fused only after a `let __fuses`, which a kernel has.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Block, Expr, ExprBinary, ExprCall, ExprMethodCall, Pat, Stmt, UnOp};
+
+use crate::parse::Options;
+use crate::syntax::methods::Role;
+use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of, parenthesised};
+
+/// Statements, rewritten if the options ask for it. `__batch` must be in scope wherever they have maths.
+pub fn rewritten(options: &Options, statements: TokenStream) -> TokenStream {
+    let parse = || syn::parse2::<Block>(code!({ #statements })).ok();
+    let Some(mut block) = options.is_fast_math().then(parse).flatten() else { return statements };
+    Rewrite { fuses: false }.visit_block_mut(&mut block);
+    block.into_token_stream()
+}
+
+/// The type of a place, which is not evaluated.
+pub fn type_of(place: &impl ToTokens) -> TokenStream {
+    code!(__batch::type_at(if false { __batch::Some(&raw const #place) } else { __batch::None }))
+}
+
+struct Rewrite {
+    /// Whether `__fuses` is to be used.
+    fuses: bool,
+}
+
+/// How an expression names a place.
+#[derive(PartialEq)]
+enum Place {
+    /// By a variable and its fields, which may be moved from and written twice.
+    Named,
+    /// Through brackets or a pointer.
+    Reached,
+}
+
+fn place(expr: &Expr) -> Option<Place> {
+    match bare(expr) {
+        Expr::Path(_) => Some(Place::Named),
+        Expr::Field(field) => place(&field.base),
+        Expr::Index(_) => Some(Place::Reached),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => Some(Place::Reached),
+        _ => None,
+    }
+}
+
+/// A product that may be of floats.
+fn product(expr: &Expr) -> Option<&ExprBinary> {
+    let Expr::Binary(product) = bare(expr) else { return None };
+    let is_integer = integer_literal(&product.left).or(integer_literal(&product.right)).is_some();
+    (matches!(product.op, BinOp::Mul(_)) && !is_integer).then_some(product)
+}
+
+/// The number of operands of a function of `batch::math` that replaces a standard one.
+fn operands_of(name: &Ident) -> Option<usize> {
+    Role::Elementary.has(name).then(|| if name == "powf" || name == "atan2" { 2 } else { 1 })
+}
+
+impl Rewrite {
+    fn flag(&self) -> TokenStream {
+        if self.fuses { code!(__fuses) } else { code!(false) }
+    }
+
+    fn method(&self, call: &ExprMethodCall) -> Option<TokenStream> {
+        let ExprMethodCall { receiver, method, args, turbofish: None, .. } = call else { return None };
+        // The compiler makes a product or a root of these.
+        let is_simple = |power: &Expr| ["2.0", "0.5"].contains(&&*bare(power).to_token_stream().to_string());
+        if operands_of(method)? != 1 + args.len() || method == "powf" && args.iter().any(is_simple) {
+            return None;
+        }
+        let (receiver, first) = (bare(receiver), invented("__first"));
+        let (held, receiver) = match place(receiver) {
+            Some(Place::Named) => (code!(()), receiver.to_token_stream()),
+            Some(Place::Reached) => (code!(&#receiver), code!((*#first))),
+            None => (receiver.to_token_stream(), first.to_token_stream()),
+        };
+        let (values, flag) = (args.iter().map(bare), self.flag());
+        let second = &Vec::from_iter(args.first().map(|_| invented("__second")));
+        Some(code!(match (#held, #(#values,)*) {
+            (#first, #(#second,)*) => match __batch::fast::#method(#flag, &#receiver, #(&#second),*) {
+                __batch::Some(__result) => __result,
+                __batch::None => #receiver.#method(#(#second),*),
+            }
+        }))
+    }
+
+    /// `f64::exp(x)`.
+    fn function(&self, ExprCall { func, args, .. }: &ExprCall) -> Option<TokenStream> {
+        let Expr::Path(path) = &**func else { return None };
+        let [owner, name] = Vec::from_iter(path.path.segments.iter().map(|segment| &segment.ident))[..]
+        else {
+            return None;
+        };
+        if owner != "f32" && owner != "f64" || operands_of(name)? != args.len() {
+            return None;
+        }
+        let (names, flag) = (&["__first", "__second"].map(invented)[..args.len()], self.flag());
+        let values = args.iter().map(bare);
+        Some(code!(match (#(#values,)*) {
+            (#(#names,)*) => match __batch::fast::#name(#flag, #(&#names),*) {
+                __batch::Some(__result) => __result,
+                __batch::None => #func(#(#names),*),
+            }
+        }))
+    }
+
+    fn fused(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Option<TokenStream> {
+        let subtracts = matches!(op, BinOp::Sub(_) | BinOp::SubAssign(_));
+        let is_update = matches!(op, BinOp::AddAssign(_) | BinOp::SubAssign(_));
+        if !self.fuses || !(subtracts || is_update || matches!(op, BinOp::Add(_))) {
+            return None;
+        }
+        let (is_last, product, term) = match product(right) {
+            Some(product) => (true, product, left),
+            None => (false, product(left).filter(|_| !is_update)?, right),
+        };
+        if integer_literal(term).is_some() {
+            return None;
+        }
+        let [a, b, c] = [&product.left, &product.right, term].map(|operand| {
+            let mut operand = bare(operand).clone();
+            self.visit_expr_mut(&mut operand);
+            operand
+        });
+        // An overflow is reported where the expression starts.
+        let (at, times) = (on_behalf_of(left.span()), product.op);
+        Some(if is_update {
+            let of_target = type_of(&c);
+            quote_spanned!(at=> match (#a, #b) {
+                (__a, __b) => if __batch::fast::takes_product(__fuses, #of_target, &__a, &__b) {
+                    __batch::fast::add_product::<#subtracts, _>(&mut #c, &__a, &__b)
+                } else {
+                    #c #op __a #times __b
+                }
+            })
+        } else {
+            let (values, names, written) = match is_last {
+                true => {
+                    (code!(#c, #a, #b), code!(__c, __a, __b), quote_spanned!(at=> __c #op __a #times __b))
+                }
+                false => {
+                    (code!(#a, #b, #c), code!(__a, __b, __c), quote_spanned!(at=> __a #times __b #op __c))
+                }
+            };
+            let (of_product, of_term) = (subtracts && is_last, subtracts && !is_last);
+            code!(match (#values) {
+                (#names) => match __batch::fast::fused::<#of_product, #of_term, _>(__fuses, &__a, &__b, &__c) {
+                    __batch::Some(__result) => __result,
+                    __batch::None => #written,
+                }
+            })
+        })
+    }
+
+    fn unfused(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outside = std::mem::take(&mut self.fuses);
+        visit(self);
+        self.fuses = outside;
+    }
+}
+
+impl VisitMut for Rewrite {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let rewritten = match expr {
+            Expr::Binary(binary) => self.fused(binary),
+            Expr::Index(index) => {
+                self.visit_expr_mut(&mut index.expr);
+                return self.unfused(|this| this.visit_expr_mut(&mut index.index));
+            }
+            // One that is not inlined is not compiled for the kernel's CPU.
+            Expr::Closure(closure) if closure.attrs.iter().all(|it| !it.path().is_ident("inline")) => {
+                return self.unfused(|this| this.visit_expr_mut(&mut closure.body));
+            }
+            Expr::Repeat(repeat) => return self.visit_expr_mut(&mut repeat.expr),
+            Expr::Const(_) => return,
+            _ => None,
+        };
+        let rewritten = rewritten.or_else(|| {
+            visit_mut::visit_expr_mut(self, expr);
+            match &*expr {
+                Expr::MethodCall(call) => self.method(call),
+                Expr::Call(call) => self.function(call),
+                _ => None,
+            }
+        });
+        if let Some(rewritten) = rewritten {
+            *expr = Expr::Verbatim(parenthesised(rewritten, expr.span()));
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let outside = self.fuses;
+        for statement in &mut block.stmts {
+            self.visit_stmt_mut(statement);
+            self.fuses |= matches!(statement, Stmt::Local(syn::Local { pat: Pat::Ident(name), .. }) if name.ident == "__fuses");
+        }
+        self.fuses = outside;
+    }
+
+    // These hold constants, which cannot call us.
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+}

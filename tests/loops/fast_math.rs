@@ -1,0 +1,326 @@
+//! `math = fast` changes rounding and nothing else, and its bits do not depend on the threads.
+
+use batch::{batch, broadcast};
+use test_support::{Meeting, assert_gives, floats, keys, same};
+
+/// Positive numbers whose sums depend on their order.
+fn rough(len: usize) -> Vec<f64> {
+    keys(len, 1009).into_iter().map(|key| (key as f64 + 0.3).sqrt() / 7.0).collect()
+}
+
+/// The results are those of `exact` but for rounding, which differs, and they are the same on every pool.
+#[track_caller]
+fn assert_only_rounded(exact: &[f64], fast: impl Fn() -> Vec<f64> + Sync) {
+    let alone = batch::serial(&fast);
+    assert_eq!(alone.len(), exact.len());
+    for (fast, exact) in alone.iter().zip(exact) {
+        assert!((fast - exact).abs() <= 1e-12 * exact.abs().max(1.0), "{fast} is not {exact}");
+    }
+    assert_ne!(alone, exact, "nothing was rewritten");
+    assert_gives(alone, fast);
+}
+
+/// Runs a block in which `batch!` is the plain loop, and then as it is written.
+macro_rules! only_rounded {
+    ($body:block) => {{
+        let exact: Vec<f64> = {
+            use test_support::plain as batch;
+            $body
+        };
+        assert_only_rounded(&exact, || $body);
+    }};
+}
+
+#[test]
+fn each_standard_method_is_replaced() {
+    macro_rules! methods {
+        ($($name:ident($($argument:expr)?))*) => {$(
+            only_rounded!({
+                let (x, mut y) = (rough(300), vec![0.0; 300]);
+                batch!(math = fast, min_batch = 1, for i in 0..300 {
+                    y[i] = x[i].$name($($argument)?);
+                });
+                y
+            });
+        )*};
+    }
+    methods!(exp() exp2() exp_m1() ln() ln_1p() log2() log10() powf(1.7) cbrt() sin() cos() tan() atan2(0.3) tanh());
+}
+
+#[test]
+fn receivers_of_every_kind() {
+    fn generic<T: num_traits::Float + Send + Sync>(x: &[T], y: &mut [T]) {
+        batch!(
+            math = fast,
+            for (y, x) in y.iter_mut().zip(x) {
+                let half = *x / (T::one() + T::one());
+                *y = x.exp() * half.sin() + (*x + half).ln();
+            }
+        );
+    }
+    let (x, narrow) = (rough(200), Vec::from_iter(rough(200).into_iter().map(|x| x as f32)));
+    let exact = Vec::from_iter(x.iter().map(|x| x.exp() * (x / 2.0).sin() + (x + x / 2.0).ln()));
+    assert_only_rounded(&exact, || {
+        let mut y = vec![0.0; 200];
+        generic(&x, &mut y);
+        y
+    });
+    let mut y = vec![0.0; 200];
+    generic(&narrow, &mut y);
+    assert!(y.iter().zip(exact).all(|(&y, exact)| (f64::from(y) - exact).abs() < 1e-4));
+
+    only_rounded!({
+        let mut y = vec![0.0; 200];
+        batch!(
+            math = fast,
+            min_batch = 1,
+            for i in 0..200 {
+                y[i] = f64::exp(x[i]) + x[..3].iter().map(|v| (v * x[i]).cos()).sum::<f64>();
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn other_types_keep_their_own_methods_and_operators() {
+    #[derive(Debug)]
+    struct Term(String);
+
+    impl Term {
+        fn exp(self) -> Self {
+            Self(format!("exp {}", self.0))
+        }
+
+        fn powf(&self, power: u8) -> usize {
+            self.0.len() + usize::from(power)
+        }
+    }
+
+    impl std::ops::Mul for Term {
+        type Output = String;
+
+        fn mul(self, other: Self) -> String {
+            self.0 + "*" + &other.0
+        }
+    }
+
+    same!({
+        let terms = Vec::from_iter((0..9).map(|i| Term(i.to_string())));
+        let (mut texts, mut counts, step) = (vec![String::new(); 9], vec![1; 9], 3);
+        batch!(
+            math = fast,
+            for i in 0..9 {
+                let own = Term(format!("x{i}"));
+                texts[i] = own.exp().exp() * Term("y".into()) + "!";
+                for k in 0..40 {
+                    counts[i] += k * step + terms[i].powf(2) * i;
+                    counts[i] -= i * step;
+                }
+            }
+        );
+        (texts, counts)
+    });
+}
+
+#[test]
+fn an_operand_is_evaluated_once_and_in_order() {
+    same!({
+        let (x, mut seen) = ([0.0_f64; 4], vec![Vec::new(); 6]);
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let (mut calls, mut y) = (Vec::new(), [0.0; 8]);
+                let mut at = |at: usize| {
+                    calls.push(at);
+                    at
+                };
+                y[at(4)] += x[at(0)].exp() * (x[at(1)] * x[at(2)] + x[at(3)]);
+                seen[i] = calls;
+            }
+        );
+        seen
+    });
+}
+
+#[test]
+fn products_are_fused_with_each_sign() {
+    #[cfg(target_arch = "x86_64")]
+    if !is_x86_feature_detected!("avx2") {
+        return;
+    }
+    let (a, b, one) = (1.0 + 2f64.powi(-30), 1.0 - 2f64.powi(-30), 1.0);
+    let (minus_one, mut y, lost) = (-one, vec![[0.0; 6]; 40], 2f64.powi(-60));
+    batch!(
+        math = fast,
+        for i in 0..40 {
+            let (mut up, mut down) = (minus_one, one);
+            up += a * b;
+            down -= a * b;
+            y[i] = [a * b + minus_one, minus_one + a * b, a * b - one, up, one - a * b, down];
+        }
+    );
+    let lost = if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) { lost } else { 0.0 };
+    assert_eq!(y, vec![[-lost, -lost, -lost, -lost, lost, lost]; 40]);
+}
+
+#[test]
+fn inner_sums_of_any_length_are_regrouped() {
+    for w in [16, 31, 32, 33, 47, 48, 100] {
+        only_rounded!({
+            let (a, x, mut y, mut total) = (rough(23 * w), rough(w), vec![1.0; 46], 0.0);
+            let (first, second) = y.split_at_mut(23);
+            batch!(
+                math = fast,
+                min_batch = 1,
+                for i in 0..23 {
+                    let mut pair = (0.5, [0.0; 2]);
+                    for j in 0..w {
+                        let term = a[i * w + j].ln_1p();
+                        if j % 3 != 0 {
+                            pair.0 -= term;
+                        }
+                        pair.1[1] += term * x[j];
+                        first[i] += term;
+                        total += term;
+                    }
+                    second[i] = pair.0 - pair.1[1];
+                }
+            );
+            y.push(total);
+            y
+        });
+    }
+    let text = batch::explain!(
+        math = fast,
+        for i in 0..n {
+            let mut s = 0.0;
+            for j in 0..n {
+                s += f(j);
+            }
+            y[i] = s;
+        }
+    );
+    assert!(text.ends_with("inner loops whose float sums are regrouped\n  j\n"), "{text}");
+}
+
+#[test]
+fn lanes_and_single_iterations_agree() {
+    only_rounded!({
+        let mut all = Vec::new();
+        for (h, d, w) in [(23, 11, 37), (9, 31, 8), (13, 32, 20), (18, 70, 17)] {
+            let (a, b, mut c, mut y) = (rough(h * d), rough(d * w), rough(h * w), vec![0.0; h]);
+            batch!(
+                math = fast,
+                min_batch = 1,
+                for i in 0..h {
+                    for k in 0..d {
+                        for j in 0..w {
+                            c[i * w + j] += a[i * d + k] * b[k * w + j];
+                        }
+                    }
+                }
+            );
+            batch!(
+                math = fast,
+                min_batch = 1,
+                for i in 0..h {
+                    let mut sum = b[0].exp();
+                    for k in 0..d {
+                        sum += a[i * d + k] * b[k];
+                    }
+                    y[i] = sum;
+                }
+            );
+            all.extend(c.into_iter().chain(y));
+        }
+        all
+    });
+}
+
+#[test]
+fn a_sum_that_is_read_in_its_loop_keeps_its_order() {
+    same!({
+        let (x, mut y, mut z) = (floats(50), vec![0.0; 9 * 50], vec![0.0; 9]);
+        batch!(
+            math = fast,
+            for i in 0..9 {
+                let (mut running, mut count) = (0.0, 0);
+                for j in 0..50 {
+                    running += x[j];
+                    z[i] += x[j];
+                    count += j;
+                    y[i * 50 + j] = running + z[i];
+                }
+                z[i] += count as f64;
+            }
+        );
+        (y, z)
+    });
+}
+
+#[test]
+fn nan_and_infinity_still_behave() {
+    same!({
+        let x = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0];
+        let mut y = [[0.0; 5]; 5];
+        batch!(
+            math = fast,
+            for i in 0..5 {
+                let mut sum = -0.0;
+                for k in 0..40 {
+                    sum += x[i] * f64::from(k).abs();
+                }
+                y[i] = [x[i].exp(), x[i].ln(), x[i].sin(), x[i] * 0.0 + 1.0, sum];
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn several_threads_share_it() {
+    test_support::on_pool(3, || {
+        let (x, mut y, meeting) = (rough(64), vec![0.0; 64], Meeting::of(2));
+        batch!(
+            math = fast,
+            min_batch = 1,
+            for i in 0..64 {
+                meeting.arrive();
+                y[i] = x[i].exp();
+            }
+        );
+        assert!(meeting.threads() >= 2 && y.iter().all(|&y| y > 1.0));
+    });
+}
+
+#[test]
+fn broadcasts_ordered_loops_and_iterators_take_it() {
+    let x = rough(300);
+    let exact = Vec::from_iter(x.iter().map(|x| x.exp() * x + x.sin()));
+    assert_only_rounded(&exact, || broadcast!(math = fast, min_batch = 1, x.exp() * x + x.sin()));
+    let in_order = |min_batch: usize| {
+        let mut y = Vec::new();
+        batch!(
+            math = fast,
+            min_batch = min_batch,
+            ordered(y),
+            for i in 0..300 {
+                let value = x[i].exp() * x[i] + x[i].sin();
+                y.push(value);
+            }
+        );
+        y
+    };
+    assert_only_rounded(&exact, || in_order(1));
+    assert_only_rounded(&exact, || {
+        let (mut y, items) = (Vec::new(), x.iter().chain(&[]));
+        batch!(
+            math = fast,
+            for x in items {
+                y.push(x.exp() * x + x.sin());
+            }
+        );
+        y
+    });
+}
