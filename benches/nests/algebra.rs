@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::data::{array, rows, values};
+use crate::data::{array, columns, row_starts, rows, values};
 use crate::report::Nests;
 use crate::twin::twin;
 
@@ -80,6 +80,30 @@ pub fn time(table: &mut Nests) {
             for j in 0..w {
                 y[i * w + j] /= sum;
             }
+        });
+    });
+
+    twin!(table, "entropy", "{h}x{w}", for (h, w) in [(16, 32), (400, 500)],
+    (y: &mut [f64] = vec![0.0; h], x: &[f64] = &values(h * w), h: usize = h, w: usize = w) {
+        batch!(for i in 0..h {
+            let mut sum = 0.0;
+            for j in 0..w {
+                let p = x[i * w + j] + 1e-3;
+                sum -= p * p.ln();
+            }
+            y[i] = sum;
+        });
+    });
+
+    twin!(table, "sparse rows", "{n}, {most} at most", for (n, most) in [(200, 12), (20_000, 40)],
+    (y: &mut [f64] = vec![0.0; n], starts: &[usize] = &row_starts(n, most), columns: &[u32] = &columns(starts[n], n),
+        entries: &[f64] = &values(starts[n]), x: &[f64] = &values(n)) {
+        batch!(for i in 0..y.len() {
+            let mut sum = 0.0;
+            for k in starts[i]..starts[i + 1] {
+                sum += entries[k] * x[columns[k] as usize];
+            }
+            y[i] = sum;
         });
     });
 

@@ -1,4 +1,4 @@
-//! Filters over signals and images.
+//! Filters over signals and images, and a fractal.
 
 use crate::data::{pixels, singles, values};
 use crate::report::Nests;
@@ -60,6 +60,22 @@ pub fn time(table: &mut Nests) {
                     }
                 }
                 out[(y * width + x) as usize] = (sum / 9) as u8;
+            }
+        });
+    });
+
+    twin!(table, "escape time", "{n}x{n}", for n in [24, 200], (counts: &mut [u32] = vec![0; n * n], n: usize = n) {
+        batch!(for row in 0..n {
+            for column in 0..n {
+                let (re, im) = (3.0 * column as f64 / n as f64 - 2.0, 2.5 * row as f64 / n as f64 - 1.25);
+                let (mut x, mut y, mut count) = (0.0, 0.0, 0);
+                while count < 64 && x * x + y * y <= 4.0 {
+                    let next = x * x - y * y + re;
+                    y = 2.0 * x * y + im;
+                    x = next;
+                    count += 1;
+                }
+                counts[row * n + column] = count;
             }
         });
     });

@@ -22,6 +22,17 @@ pub fn time(table: &mut Nests) {
         });
     });
 
+    twin!(table, "kernel density", "{n}", for n in [32, 500],
+    (density: &mut [f64] = vec![0.0; n], x: &[f64] = &values(n), n: usize = n) {
+        batch!(for i in 0..n {
+            let mut sum = 0.0;
+            for j in 0..n {
+                sum += (-8.0 * (x[i] - x[j]) * (x[i] - x[j])).exp();
+            }
+            density[i] = sum;
+        });
+    });
+
     twin!(table, "k-means", "{n}x{d}, k={k}", for (n, d, k) in [(128, 4, 4), (20_000, 8, 16)],
     (labels: &mut [usize] = vec![0; n], points: &[f64] = &values(n * d), centres: &[f64] = &values(k * d),
         n: usize = n, d: usize = d, k: usize = k) {

@@ -1,8 +1,10 @@
-//! One text, compiled as a plain loop and under `batch!`.
+//! One text, compiled as a plain loop, under `batch!`, and with `math = fast`.
+
+use crate::data::{Argument, Numbers};
 
 /// `twin!(table, name, size label, for size in [..], (written, inputs..) { body })` gives a table one row for each size.
 ///
-/// The body becomes two functions of those arguments. In one of them, `batch!` stands for the plain loop.
+/// The body becomes a function of those arguments for each [`Version`].
 macro_rules! twin {
     ($table:ident, $name:literal, $label:literal, for $size:pat in $sizes:expr,
         ($written:ident: &mut $type:ty = $start:expr $(, $input:ident: $input_type:ty = $value:expr)*) $body:block
@@ -20,14 +22,29 @@ macro_rules! twin {
                 $body
             }
 
+            #[inline(never)]
+            fn fast($written: &mut $type $(, $input: $input_type)*) {
+                use $crate::twin::with_fast_math as batch;
+                $body
+            }
+
             for $size in $sizes {
+                use $crate::data::AsArgument;
+                use $crate::twin::Version;
+
                 $(let $input: $input_type = $value;)*
-                let call = |version, written: &mut $type| {
-                    let function = if let $crate::twin::Version::Plain = version { plain } else { batched };
+                let call = |version: Version, written: &mut $type| {
+                    let function = match version {
+                        Version::Plain => plain,
+                        Version::Batched => batched,
+                        Version::Fast => fast,
+                        Version::Foreign(kernel) => return kernel(&[written.as_written() $(, $input.as_argument())*]),
+                    };
                     function(std::hint::black_box(written) $(, std::hint::black_box($input))*)
                 };
                 let mut written = $start;
-                $crate::twin::assert_agree($name, &written, &|version, written| call(version, written));
+                let peers = $table.peers($name);
+                $crate::twin::assert_agree($name, &written, &peers, &|version, written| call(version, written));
                 $table.row($name, &format!($label), &mut |version| call(version, &mut written));
             }
         }
@@ -40,22 +57,40 @@ macro_rules! unchanged {
     };
 }
 
-pub(crate) use {twin, unchanged};
-
-#[derive(Clone, Copy)]
-pub enum Version {
-    Plain,
-    Batched,
+macro_rules! with_fast_math {
+    ($($for_loop:tt)+) => {
+        ::batch::batch!(math = fast, $($for_loop)+)
+    };
 }
 
-pub fn assert_agree<T: Clone + PartialEq>(name: &str, start: &T, call: &dyn Fn(Version, &mut T)) {
-    let result = |version| {
+pub(crate) use {twin, unchanged, with_fast_math};
+
+pub type Foreign = Box<dyn Fn(&[Argument])>;
+
+#[derive(Clone, Copy)]
+pub enum Version<'a> {
+    Plain,
+    Batched,
+    Fast,
+    Foreign(&'a Foreign),
+}
+
+pub fn assert_agree<T>(name: &str, start: &T, peers: &[Foreign], call: &dyn Fn(Version, &mut T))
+where
+    T: Clone + Numbers,
+{
+    let result = |version: Version| {
         let mut written = start.clone();
         call(version, &mut written);
-        written
+        written.numbers()
     };
     let expected = result(Version::Plain);
-    assert!(expected != *start, "{name} changes nothing");
+    assert!(expected != start.numbers(), "{name} changes nothing");
     assert!(result(Version::Batched) == expected, "{name} differs from the plain loop");
     assert!(batch::serial(|| result(Version::Batched)) == expected, "{name} differs on one thread");
+    assert!(batch::serial(|| result(Version::Fast)) == result(Version::Fast), "{name} depends on the threads");
+    for rounded in peers.iter().map(Version::Foreign).chain([Version::Fast]) {
+        let error: f64 = result(rounded).iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum();
+        assert!(error <= 1e-4 * expected.iter().map(|b| b.abs()).sum::<f64>(), "{name} is off by {error}");
+    }
 }
