@@ -2,6 +2,7 @@
 //!
 //! The allocator counts for the whole process, so this is the only test of its binary.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::SeqCst};
 
 use batch::batch;
@@ -40,6 +41,7 @@ fn memory_follows_the_work_and_the_threads() {
             few_updates_of_many_bins();
             many_updates_take_a_copy_for_each_further_thread(threads);
             states_share_their_threads_copy(threads);
+            an_iterators_logs_end_at_a_copy(threads);
             few_elements_of_a_large_array();
             assignments_take_a_bit_for_each_element(threads);
             a_table_is_made_for_each_further_thread(threads);
@@ -121,6 +123,22 @@ fn states_share_their_threads_copy(threads: usize) {
         )
     });
     assert_eq!((uses, counts, sums), ([3; 200], vec![15; BINS], vec![7.5; BINS]));
+}
+
+fn an_iterators_logs_end_at_a_copy(threads: usize) {
+    let (rounds, mut sums) = (BTreeSet::from_iter(0..20), vec![0.0; BINS / 4]);
+    holds_at_most(3 * (threads - 1) * ARRAY / 4 + LITTLE, |_| {
+        batch!(
+            min_batch = 1,
+            accumulate(sums),
+            for _ in &rounds {
+                for k in 0..BINS / 4 {
+                    sums[k] += 0.5;
+                }
+            }
+        )
+    });
+    assert!(sums.iter().all(|&sum| sum == 30.0));
 }
 
 fn few_elements_of_a_large_array() {

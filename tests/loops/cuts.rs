@@ -1,6 +1,8 @@
 //! What options do differently by size or by timing must not show in their results.
 
 use std::num::Wrapping;
+use std::ops::{Index, IndexMut};
+use std::time::Duration;
 
 use batch::batch;
 use test_support::{Meeting, POOL_SIZES, keys, on_each_pool, on_pool, panic_message, permutation, same};
@@ -207,9 +209,8 @@ fn a_panic_leaves_what_a_list_held_before() {
 fn a_long_array_under_reduce() {
     same!({
         let (key, mut counts) = (keys(200, 100), [1u32; 100]);
-        let add = |a: [u32; 100], b: [u32; 100]| std::array::from_fn::<_, 100, _>(|k| a[k] + b[k]);
         batch!(
-            reduce(counts, [0; 100], add),
+            reduce(counts, [0; 100], |a, b| std::array::from_fn(|k| a[k] + b[k])),
             for &k in &key {
                 counts[k] += 1;
             }
@@ -287,4 +288,91 @@ fn scatter_assigns_every_width() {
         );
         (flags, shorts, letters, wide, names)
     });
+}
+
+#[test]
+fn accumulate_takes_keys_of_the_users_own() {
+    #[derive(Clone, Copy)]
+    struct FromEnd(usize);
+
+    macro_rules! indexes {
+        ($($array:ty $(, $n:ident)?;)*) => {$(
+            impl<T $(, const $n: usize)?> Index<FromEnd> for $array {
+                type Output = T;
+
+                fn index(&self, key: FromEnd) -> &T {
+                    &self[self.len() - 1 - key.0]
+                }
+            }
+
+            impl<T $(, const $n: usize)?> IndexMut<FromEnd> for $array {
+                fn index_mut(&mut self, key: FromEnd) -> &mut T {
+                    let last = self.len() - 1;
+                    &mut self[last - key.0]
+                }
+            }
+        )*};
+    }
+    indexes!(Vec<T>; [T; N], N;);
+
+    same!({
+        // The long arrays get logs, and the short ones copies.
+        let (mut short, mut pair, mut long) = (vec![0; 5], [0; 2], [0u64; 3000]);
+        let mut rows = Vec::from_iter((3..900).map(|len| vec![[0; 2]; len % 4 + 3]));
+        batch!(
+            accumulate(short, pair, long, rows),
+            for i in 0..40 {
+                short[FromEnd(i % 3)] += i;
+                pair[FromEnd(i % 2)] += i;
+                long[FromEnd(i)] += 1;
+                rows[FromEnd(i % 7)][FromEnd(i % 3)][FromEnd(0)] += i;
+            }
+        );
+        (short, pair, long, rows)
+    });
+}
+
+#[test]
+fn an_accumulated_array_is_measured_beside_other_reductions() {
+    same!({
+        let (mut counts, mut total, mut best, mut at) = (vec![0; 7], 0, 99, 0);
+        batch!(
+            accumulate(counts),
+            reduce(total, 0, |a, b| a + b),
+            for i in 0..40 {
+                let k = i % counts.len();
+                counts[k] += 1;
+                total += i;
+                if (i + 3) % 9 < best {
+                    best = (i + 3) % 9;
+                    at = i;
+                }
+            }
+        );
+        (counts, total, best, at)
+    });
+}
+
+#[test]
+fn the_time_of_a_scatter_leaves_the_bits_alone() {
+    let (x, mut y) = (rough(3000), vec![0u8; 1 << 23]);
+    let sum = |pause: u64| {
+        let mut sums = [0.0; 2];
+        batch!(
+            scatter(y),
+            accumulate(sums),
+            for i in 0..x.len() {
+                if i == 0 {
+                    std::thread::sleep(Duration::from_millis(pause));
+                }
+                y[i] = 1;
+                for k in 0..64 {
+                    sums[k % 2] += x[i];
+                }
+            }
+        );
+        sums
+    };
+    let sums = on_pool(2, || [0, 20, 20, 0].map(sum));
+    assert_eq!(sums, [sums[0]; 4]);
 }

@@ -331,3 +331,37 @@ fn states_must_fit_the_loop_and_each_other() {
     });
     assert!(unequal.contains("has 3 elements and another state has 2"), "{unequal}");
 }
+
+#[test]
+#[deny(warnings)]
+fn local_without_a_value_may_be_given_to_a_macro() {
+    macro_rules! set {
+        ($list:expr, $value:expr) => {
+            $list[0] = $value
+        };
+    }
+    same!({
+        let (mut owned, borrowed, mut y) = ([0; 2], &mut [0; 2][..], [0; 20]);
+        batch!(
+            local(owned, borrowed),
+            for i in 0..20 {
+                set!(owned, i);
+                set!(borrowed, 2 * i);
+                y[i] = owned[0] + borrowed[0];
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn the_identity_gives_a_variable_its_type() {
+    let mut total = Default::default();
+    batch::batch!(
+        reduce(total, 0u64, |a, b| a + b),
+        for i in 0..5 {
+            total += i;
+        }
+    );
+    assert_eq!(total, 10);
+}

@@ -465,3 +465,127 @@ fn an_update_of_many_steps_stays_parallel() {
         (groups, tickets.iter().map(|(ticket, _)| ticket.0).sum::<usize>(), text, total, y, orders)
     });
 }
+
+#[test]
+fn a_reference_is_followed_through_jumps_closures_and_casts() {
+    fn put(place: Option<&mut u64>, value: u64) -> u64 {
+        place.into_iter().for_each(|place| *place = value);
+        1
+    }
+    fn run_if_odd(work: impl FnOnce() -> u64, value: u64) -> u64 {
+        if value % 2 == 1 { work() } else { 1 }
+    }
+    same!({
+        let ([mut left, mut captured, mut cast, mut gathered], mut count) = ([[0; 40]; 4], 5);
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for p in &mut left {
+                count += put(
+                    'found: {
+                        if *p == 0 {
+                            break 'found Some(p);
+                        }
+                        None
+                    },
+                    count,
+                );
+            }
+        );
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for p in &mut captured {
+                let mark = || put(Some(p), 7);
+                count += run_if_odd(|| run_if_odd(mark, 1), count);
+            }
+        );
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for p in &mut cast {
+                count += run_if_odd(Box::new(|| put(Some(p), 7)) as Box<dyn FnOnce() -> u64>, count);
+            }
+        );
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for row in gathered.chunks_mut(4) {
+                let mut previous = None;
+                for p in row {
+                    count += put(previous, count);
+                    previous = Some(p);
+                }
+            }
+        );
+        (left, captured, cast, gathered, count)
+    });
+}
+
+#[test]
+fn an_atomic_of_the_body_carries_a_partial_result() {
+    fn publish(slot: &AtomicUsize, count: usize) -> usize {
+        slot.store(count, Relaxed);
+        1
+    }
+    same!({
+        let ([mut direct, mut borrowed], mut count) = ([[0; 40]; 2], 5);
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for i in 0..40 {
+                let slot = AtomicUsize::new(0);
+                count += publish(&slot, count);
+                direct[i] = slot.into_inner();
+            }
+        );
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for i in 0..40 {
+                let slot = AtomicUsize::new(0);
+                let lent = &slot;
+                count += publish(lent, count);
+                borrowed[i] = slot.load(Relaxed);
+            }
+        );
+        (direct, borrowed, count)
+    });
+}
+
+#[test]
+fn a_method_that_only_sounds_as_if_it_looked_changes_its_element() {
+    #[derive(Clone, Copy, Debug)]
+    struct Dial(u64);
+
+    impl Dial {
+        fn rotate_by(&mut self, angle: u64) -> u64 {
+            self.0 += angle;
+            1
+        }
+
+        fn get(&mut self, angle: u64) -> u64 {
+            self.rotate_by(angle)
+        }
+    }
+
+    same!({
+        let (mut dials, mut ranges, mut count) = ([Dial(0); 40], vec![0..0; 40], 5);
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for i in 0..40 {
+                dials[i].0 = 1;
+                count += dials[i].rotate_by(count);
+            }
+        );
+        anywhere::batch!(
+            mutate(dials),
+            reduce(count, 0, |a, b| a + b),
+            for i in 0..40 {
+                count += dials[i].get(count);
+            }
+        );
+        anywhere::batch!(
+            reduce(count, 0, |a, b| a + b),
+            for i in 0..40 {
+                ranges[i] = 0..999;
+                count += u64::from(ranges[i].any(|step| step == count));
+            }
+        );
+        (dials, ranges, count)
+    });
+}

@@ -116,8 +116,9 @@ impl Emitter<'_> {
             match (step, part) {
                 (Step::Index(index, span), Part::Indexed(inside)) => {
                     let key = name(values.len());
+                    let inner = if positions.is_empty() { code!(__key) } else { code!(#key) };
                     (real, private) =
-                        (quote_spanned!(*span=> #real[#key]), quote_spanned!(*span=> #private[#key]));
+                        (quote_spanned!(*span=> #real[#inner]), quote_spanned!(*span=> #private[#inner]));
                     let position = invented(format!("__position{}", positions.len()));
                     let found = quote_spanned!(*span=> __batch::Locates::locate(&#shape, #key));
                     locate.extend(code!(let (#position, __shape) = #found;));
@@ -146,15 +147,18 @@ impl Emitter<'_> {
         let (names, reducer) =
             (order.iter().copied().chain(order.len()..values.len()).map(name), member_of_list(leaf));
         let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
-        let log = syn::Index::from(leaf);
+        let (log, outermost) = (syn::Index::from(leaf), name(order.len()));
+        let [real_key, private_key] = [code!(__array), code!(__mirror)]
+            .map(|array| code!(let __key = __batch::Borrowed(&mut *#array).__batch_key(#outermost);));
         code!(match (#(#values,)*) {
             (#(#names,)*) => match #tally.route() {
                 __batch::Route::Real(__array, __reducers) => {
                     let mut __one = __batch::Reducer::identity(&__reducers #reducer);
                     #into_one
+                    #real_key
                     __one.finish(&mut #real);
                 }
-                __batch::Route::Private(__mirror) => { #into_mirror }
+                __batch::Route::Private(__mirror) => { #private_key #into_mirror }
                 __batch::Route::Logged(__shape, __logs, __reducers) => {
                     let mut __one = __batch::Reducer::identity(&__reducers #reducer);
                     #into_one

@@ -1,5 +1,7 @@
 //! Reductions of variables: the reducer before the loop, the partial in the body, and the result after it.
 
+use std::mem;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
@@ -125,7 +127,7 @@ impl Emitter<'_> {
             .occurrences
             .first()
             .map_or_else(Span::call_site, |each| self.body.place(each.id).root.span());
-        let partial = self.kernel.name(&target.name);
+        let (partial, others) = (self.kernel.name(&target.name), mem::take(&mut self.kernel.finish));
         match kind {
             Kind::Fold(operation, updates) => self.fold(target, &partial, *operation, updates, span),
             Kind::Flag { operation, skippable } => {
@@ -171,6 +173,9 @@ impl Emitter<'_> {
                 self.custom(target, &partial, [identity, combine], *is_moved, span)
             }
         }
+        // Its result may need the reducers, among which are those that borrow the accumulated arrays.
+        let own = mem::replace(&mut self.kernel.finish, others);
+        self.release(own);
     }
 
     /// Rewrites every use of a target to start from another place.
@@ -302,10 +307,12 @@ impl Emitter<'_> {
             false => code!(__batch::Weighed(&*#held).__batch_holder()),
         };
         let table = code!((__batch::Weighed(&*#held).__batch_table(#is_indexed), #holder));
-        self.kernel.ordered.push((
-            partial.clone(),
-            quote_spanned!(on_behalf_of(span)=> __batch::Custom::new(#table, #held, || #identity, #combine, #in_order, #is_moved)),
-        ));
+        let custom = quote_spanned! {on_behalf_of(span)=>
+            match __batch::Weighed(&*#held).starting_from(|| #identity) {
+                __identity => __batch::Custom::new(#table, #held, __identity, #combine, #in_order, #is_moved)
+            }
+        };
+        self.kernel.ordered.push((partial.clone(), custom));
         let value = self.kernel.name(&target.name);
         if is_moved {
             self.kernel.entry.extend(code!(let mut #value = #partial.take();));

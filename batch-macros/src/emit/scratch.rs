@@ -1,12 +1,12 @@
 //! `local` and `state`: values that an iteration borrows from its thread, or from its share.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr};
 
 use super::Emitter;
-use crate::scan::{Definition, Mark};
+use crate::scan::{Definition, Mark, may_bind_names};
 use crate::syntax::methods::Role;
 use crate::syntax::{bare, code, lone_ident, on_behalf_of, parenthesised};
 
@@ -39,17 +39,23 @@ impl Emitter<'_> {
     fn clone_of(&mut self, name: &Ident) {
         let (model, own, span) =
             (self.kernel.name("model"), self.kernel.name(&name.to_string()), on_behalf_of(name.span()));
-        let mut changes = Changes { name, is_seen: false };
+        let mut changes = Changes { name, is_seen: false, may_be_hidden: false };
         if let Ok(block) = syn::parse2(self.body.source(&self.body.block)) {
             changes.visit_block(&block);
         }
-        // The variable's `mut` is needed as far as it is for the plain loop.
-        if changes.is_seen {
-            self.kernel.before_borrows.extend(quote_spanned!(span=> let _ = #name.__batch_mut();));
-        }
-        self.kernel
-            .before_borrows
-            .extend(quote_spanned!(span=> let #model = __batch::Outer(&#name).__batch_model();));
+        let (outer, borrow) =
+            (quote_spanned!(span=> __batch::Outer(&#name)), quote_spanned!(span=> #name.__batch_mut()));
+        self.kernel.before_borrows.extend(match changes {
+            // A macro that names the variable by itself would read the outer one. This borrow has rustc refuse it.
+            Changes { may_be_hidden: true, .. } => {
+                quote_spanned!(span=> let #model = #outer.__batch_modeller()(#borrow);)
+            }
+            // The variable's `mut` is needed as far as it is for the plain loop.
+            Changes { is_seen: true, .. } => {
+                quote_spanned!(span=> let _ = #borrow; let #model = #outer.__batch_model();)
+            }
+            _ => quote_spanned!(span=> let #model = #outer.__batch_model();),
+        });
         self.kernel.locals.push((code!(#own), quote_spanned!(span=> #model.make())));
         self.kernel.entry.extend(code!(let mut #own = #own.open(); let #name = &mut *#own;));
     }
@@ -65,10 +71,22 @@ impl Emitter<'_> {
     }
 }
 
+/// Whether tokens call a macro that we know nothing of, at any depth.
+fn calls_own_macro(tokens: TokenStream) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    tokens.iter().enumerate().any(|(at, token)| {
+        let TokenTree::Group(group) = token else { return false };
+        let call = || syn::parse2::<syn::Macro>(tokens[at - 2..=at].iter().cloned().collect());
+        (at >= 2 && call().is_ok_and(|mac| may_bind_names(&mac))) || calls_own_macro(group.stream())
+    })
+}
+
 /// Looks for what may borrow a variable mutably.
 struct Changes<'a> {
     name: &'a Ident,
     is_seen: bool,
+    /// Whether the body calls a macro of the user's.
+    may_be_hidden: bool,
 }
 
 impl Changes<'_> {
@@ -104,6 +122,7 @@ impl Visit<'_> for Changes<'_> {
     }
 
     fn visit_macro(&mut self, mac: &syn::Macro) {
+        self.may_be_hidden |= calls_own_macro(mac.to_token_stream());
         let list = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         for (at, argument) in mac.parse_body_with(list).iter().flatten().enumerate() {
             if at == 0

@@ -68,6 +68,8 @@ struct Input {
     is_effect: bool,
     /// Whether it is made of nothing that the loop could write.
     is_fresh: bool,
+    /// Whether it is a variable that may hold more in the next turn of an inner loop, and whose type cannot be asked.
+    may_gather: bool,
 }
 
 struct Judge<'a> {
@@ -78,6 +80,8 @@ struct Judge<'a> {
     owners: &'a HashMap<MarkId, usize>,
     /// The marks in code of which rustc is to prove that it changes nothing.
     proved: &'a HashSet<MarkId>,
+    /// Whether the body makes an atomic or a lock.
+    has_shared_state: bool,
     /// What the changes to each of the body's variables depend on.
     changes: Vec<Partials>,
     /// What decides how often each inner loop, labelled block and closure runs, in the order of the body.
@@ -98,11 +102,24 @@ pub(super) fn decide<'a>(
         _ => &[],
     });
     let proved = &skippable.flat_map(|(_, operand)| body.marks_within(operand)).collect();
+    let has_shared_state = (body.bindings.iter())
+        .any(|each| matches!(&each.definition, Definition::Let { init, .. } if makes_shared_state(init)));
     loop {
         let (changes, regions) = known.clone();
         let (inputs, probed, order) = Default::default();
-        let mut judge =
-            Judge { nest, body, reductions, owners, proved, changes, regions, inputs, probed, order };
+        let mut judge = Judge {
+            nest,
+            body,
+            reductions,
+            owners,
+            proved,
+            has_shared_state,
+            changes,
+            regions,
+            inputs,
+            probed,
+            order,
+        };
         dependents::walk(&mut judge);
         judge.compare_spellings();
         if judge.order.is_certain || (&judge.changes, &judge.regions) == (&known.0, &known.1) {
@@ -117,6 +134,11 @@ pub(super) fn decide<'a>(
         }
         known = (judge.changes, judge.regions);
     }
+}
+
+/// Whether a value names a type that changes through a shared reference.
+fn makes_shared_state(value: &syn::Expr) -> bool {
+    idents(value).iter().any(|name| Role::ChangesShared.has(name))
 }
 
 impl Judge<'_> {
@@ -137,15 +159,32 @@ impl Judge<'_> {
     fn is_mutable(&self, binding: BindingId) -> bool {
         self.body.flow.declared_mut.contains(&binding)
             || match &self.body.bindings[binding].definition {
-                Definition::Let { init, .. } => idents(init).iter().any(|name| Role::ChangesShared.has(name)),
+                Definition::Let { init, .. } => makes_shared_state(init),
                 other => matches!(other, Definition::Scratch),
             }
+    }
+
+    /// The atomics and locks of the body's own that a variable is, or is made from.
+    fn shared_state_in(&self, binding: BindingId) -> Vec<BindingId> {
+        let (mut open, mut found) = (BTreeSet::from([binding]), Vec::new());
+        // A variable is made from earlier ones, so each comes by once.
+        while let Some(binding) = open.pop_last() {
+            let Definition::Let { init, .. } = &self.body.bindings[binding].definition else { continue };
+            found.extend(makes_shared_state(init).then_some(binding));
+            open.extend(self.body.marks_within(init).into_iter().filter_map(|id| {
+                match self.body.marks[id] {
+                    Mark::Bound(source, _) if source < binding => Some(source),
+                    _ => None,
+                }
+            }));
+        }
+        found
     }
 
     /// Judges an input of an operation that depends on `partials`. It may change the partial, and variables of the
     /// body, which then depend on it too. All else must be out of its reach.
     fn give(&mut self, at: usize, partials: Partials, is_call: bool) {
-        let Input { root, position, is_effect, is_fresh, .. } = self.inputs[at];
+        let Input { root, position, is_effect, is_fresh, may_gather, .. } = self.inputs[at];
         let is_lent = matches!(position, Position::Receiver | Position::Target);
         match root.map(|id| (id, &self.body.marks[id])) {
             _ if is_effect => return self.forbid(partials),
@@ -165,8 +204,17 @@ impl Judge<'_> {
             _ => {}
         }
         // An inferred reduction hands nothing on, so only a call or an assignment could use a `&mut`.
-        if self.has_custom(partials) || ((is_call || is_lent) && !is_fresh) {
-            self.ask(at, partials);
+        if !(self.has_custom(partials) || ((is_call || is_lent) && !is_fresh)) {
+            return;
+        }
+        self.ask(at, partials);
+        // No type is asked of these, so all that is done to them is judged instead.
+        if let Some(&Mark::Bound(binding, _)) = root.map(|id| &self.body.marks[id]) {
+            let shared =
+                if is_call && self.has_shared_state { self.shared_state_in(binding) } else { Vec::new() };
+            for changed in shared.into_iter().chain(may_gather.then_some(binding)) {
+                self.changes[changed] = self.changes[changed] | partials;
+            }
         }
     }
 

@@ -297,13 +297,16 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
     #[inline(always)]
     #[track_caller]
     fn prepare<S: Space>(&mut self, space: &S, needs: &mut Needs) {
-        let was_locked = needs.toll.is_locked;
+        let (was_locked, accesses) = (needs.toll.is_locked, self.array.expected);
         self.array.expect(space, needs);
         if are_words::<C>() {
             self.is_in_bulk =
                 !ONCE && needs.last_nanos / iterations(space) > self.array.count as u64 / 8 + 1000;
             needs.toll.is_locked = was_locked;
-            needs.toll.copy_nanos += copy_nanos(Marks::<ONCE>::bytes(self.array.count, self.array.expected));
+            // The toll may fix the cuts of a float result, so it goes by the text and not by the last call's time.
+            let bytes =
+                Marks::<ONCE>::bytes(self.array.count, accesses.saturating_mul(iterations(space) as usize));
+            needs.toll.copy_nanos = needs.toll.copy_nanos.saturating_add(copy_nanos(bytes));
         }
     }
 

@@ -13,6 +13,8 @@ use super::{ForFirst, Reducer, Stage};
 
 /// A copy that costs less than this is made at once, since logs must be allocated too.
 const CHEAP_COPY_NANOS: u64 = 600;
+/// A wave of an iterator has few items, so it can log this many updates of each.
+const FEW_UPDATES: u32 = 16;
 
 /// The early updates of one number in an element: a position on each of `N` levels, and a partial of one update.
 pub fn log_of<const N: usize, R: Reducer>(_: &R) -> Vec<([usize; N], R::Partial)> {
@@ -273,9 +275,10 @@ impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, 
         if division.is_shared {
             self.shape = Some(Arc::new((self.maker.shape_of)(array)));
         }
-        let worth_a_copy = self.copy_nanos / LOG_NANOS;
-        self.early = match division.span.saturating_mul(self.updates.0.into()) {
-            _ if !R::EXACT && !division.is_fixed => u64::MAX,
+        let (worth_a_copy, (updates, is_nested)) = (self.copy_nanos / LOG_NANOS, self.updates);
+        let has_short_logs = division.span == 0 && !is_nested && updates <= FEW_UPDATES;
+        self.early = match division.span.saturating_mul(updates.into()) {
+            _ if !R::EXACT && (!division.is_fixed || has_short_logs) => u64::MAX,
             updates if updates >= worth_a_copy || self.copy_nanos < CHEAP_COPY_NANOS => 0,
             _ => worth_a_copy,
         };

@@ -23,6 +23,14 @@ const fn is_small<T>() -> bool {
 /// A variable whose size is asked for.
 pub struct Weighed<'a, T>(pub &'a T);
 
+impl<T> Weighed<'_, T> {
+    /// Passes the identity through. It may be what gives the variable a type, which the questions below need.
+    #[inline(always)]
+    pub fn starting_from<I: Fn() -> T>(self, identity: I) -> I {
+        identity
+    }
+}
+
 /// A list of some length, as its partials then probably are; or a map or a set.
 #[derive(Clone, Copy)]
 pub struct Table {

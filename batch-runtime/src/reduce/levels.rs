@@ -1,6 +1,9 @@
 //! The arrays that `accumulate` takes, one level at a time, and their mirrors: containers of the same shape.
 
-use std::mem::needs_drop;
+use std::any::Any;
+use std::cell::Cell;
+use std::mem::{MaybeUninit, needs_drop};
+use std::ops::Index;
 
 use crate::team::stack;
 
@@ -56,6 +59,60 @@ pub trait Level {
 pub trait Locates<K>: Level {
     /// The position of an element, and the element. It panics as indexing does.
     fn locate(&self, key: K) -> (usize, &Self::Element);
+}
+
+/// An element that is never touched. Its address tells its position.
+type Peg = MaybeUninit<u8>;
+
+/// The position that a key leads to among `len` elements. A key of the user's own indexes a `Vec` or an array of any
+/// element, so `find` tries it on pegs.
+#[inline(always)]
+#[track_caller]
+fn position_of<K: Any>(len: usize, key: K, find: impl FnOnce(&Vec<Peg>, K) -> &Peg) -> usize {
+    thread_local!(static PEGS: Cell<Vec<Peg>> = const { Cell::new(Vec::new()) });
+    if let Some(&position) = (&key as &dyn Any).downcast_ref() {
+        return position;
+    }
+    let pegs = PEGS.try_with(Cell::take).ok().filter(|pegs| pegs.len() == len);
+    let pegs = pegs.unwrap_or_else(|| Box::new_uninit_slice(len).into_vec());
+    let position = find(&pegs, key).as_ptr().addr().wrapping_sub(pegs.as_ptr().addr());
+    let _ = PEGS.try_with(|kept| kept.set(pegs));
+    position
+}
+
+impl<T, K: Any> Locates<K> for Vec<T>
+where
+    Vec<Peg>: Index<K, Output = Peg>,
+{
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, key: K) -> (usize, &T) {
+        let position = position_of(self.len(), key, |pegs, key| &pegs[key]);
+        (position, &self.as_slice()[position])
+    }
+}
+
+impl<T, K: Any, const N: usize> Locates<K> for [T; N]
+where
+    [Peg; N]: Index<K, Output = Peg>,
+{
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, key: K) -> (usize, &T) {
+        let position = position_of(N, key, |pegs, key| &pegs.first_chunk::<N>().expect("there are `N`")[key]);
+        (position, &self.as_slice()[position])
+    }
+}
+
+impl<T, K, const N: usize> Locates<K> for Box<[T; N]>
+where
+    [T; N]: Locates<K, Element = T>,
+{
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, key: K) -> (usize, &T) {
+        (**self).locate(key)
+    }
 }
 
 /// The outermost level of a mirror.
@@ -136,14 +193,6 @@ macro_rules! levels {
                 Some((self.len(), self.get(self.len() / 2)?))
             }
         }
-
-        impl<T $(, const $n: usize)?> Locates<usize> for $type {
-            #[inline(always)]
-            #[track_caller]
-            fn locate(&self, key: usize) -> (usize, &T) {
-                (key, &self[..][key])
-            }
-        }
     )*};
 }
 
@@ -167,10 +216,28 @@ impl<'a, T> Borrowed<'a, Vec<T>> {
     }
 }
 
+impl<T> Borrowed<'_, [T]> {
+    /// A key for this slice, from one for the `Vec` that it stands for.
+    #[inline(always)]
+    #[track_caller]
+    pub fn __batch_key<K: Any>(self, key: K) -> usize
+    where
+        Vec<Peg>: Index<K, Output = Peg>,
+    {
+        position_of(self.0.len(), key, |pegs, key| &pegs[key])
+    }
+}
+
 /// Found second by method lookup.
-pub trait OwnLevel<'a, A: ?Sized> {
+pub trait OwnLevel<'a, A: ?Sized>: Sized {
     /// The array itself.
     fn __batch_level(self) -> &'a mut A;
+
+    /// The key itself.
+    #[inline(always)]
+    fn __batch_key<K>(self, key: K) -> K {
+        key
+    }
 }
 
 impl<'a, A: ?Sized> OwnLevel<'a, A> for Borrowed<'a, A> {

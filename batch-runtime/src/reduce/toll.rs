@@ -78,11 +78,11 @@ pub struct Division {
     pub(crate) is_shared: bool,
     /// Whether the cuts are the same on each call.
     pub(crate) is_fixed: bool,
-    /// About how many iterations a partial covers.
+    /// About how many iterations a partial covers, or zero if that is unknown.
     pub(crate) span: u64,
 }
 
 impl Division {
-    /// One partial for all.
-    pub(crate) const NONE: Self = Self { is_shared: false, is_fixed: false, span: 0 };
+    /// One partial for all. An iterator's waves start from this too: where their cuts show, they are fixed.
+    pub(crate) const NONE: Self = Self { is_shared: false, is_fixed: true, span: 0 };
 }

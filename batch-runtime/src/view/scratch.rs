@@ -16,18 +16,30 @@ impl<'a, T: ?Sized> Outer<'a, &mut T> {
     pub fn __batch_model(self) -> Referent<'a, T> {
         Referent(self.0)
     }
+
+    /// What makes that from an exclusive borrow.
+    #[inline(always)]
+    pub fn __batch_modeller(self) -> fn(&mut T) -> Referent<'_, T> {
+        |referent| Referent(referent)
+    }
 }
 
 /// Found second by method lookup.
-pub trait OwnModel: Sized {
+pub trait OwnModel<T>: Sized {
     /// The variable itself.
     #[inline(always)]
     fn __batch_model(self) -> Self {
         self
     }
+
+    /// Likewise.
+    #[inline(always)]
+    fn __batch_modeller(self) -> fn(&mut T) -> Outer<'_, T> {
+        |variable| Outer(variable)
+    }
 }
 
-impl<T> OwnModel for Outer<'_, T> {}
+impl<T> OwnModel<T> for Outer<'_, T> {}
 
 /// A type of which each thread can have a clone.
 #[diagnostic::on_unimplemented(

@@ -53,6 +53,8 @@ struct Walk<'w, 'a> {
     entered: usize,
     /// All that has depended on a partial since the innermost closure began.
     seen: Partials,
+    /// Each input that has been used so far, as often as it was.
+    used: Vec<usize>,
     /// How often a partial, or a variable that may lead to one, has been lent.
     updates: usize,
     /// The mark before the current statement.
@@ -74,6 +76,7 @@ pub(super) fn walk(judge: &mut Judge<'_>) {
         around: Vec::new(),
         entered: 0,
         seen: Partials::NONE,
+        used: Vec::new(),
         updates: 0,
         statement: None,
         made: HashSet::new(),

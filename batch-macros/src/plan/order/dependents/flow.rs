@@ -37,6 +37,12 @@ impl Walk<'_, '_> {
         value
     }
 
+    /// Walks code whose value may hold any input that it uses: a closure's captures, or what a `break` carries out.
+    pub(super) fn holding_all(&mut self, walk: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (first, value) = (self.used.len(), walk(self));
+        Value { inputs: self.used[first..].iter().copied().collect(), ..value }
+    }
+
     pub(super) fn repeats_by(&mut self, region: usize, partials: Partials) {
         self.judge.regions[region] = self.judge.regions[region] | partials;
     }
@@ -129,7 +135,7 @@ impl Walk<'_, '_> {
         Some(match bare(expr) {
             Expr::Tuple(unit) if unit.elems.is_empty() => Value::default(),
             Expr::Block(inner) if inner.label.is_some() => {
-                self.region(false, |this, _| this.block(&inner.block, is_discarded))
+                self.holding_all(|this| this.region(false, |this, _| this.block(&inner.block, is_discarded)))
             }
             Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
                 self.block(block, is_discarded)
@@ -175,10 +181,7 @@ impl Walk<'_, '_> {
                 this.under(test, |this| this.block(&inner.body, true))
             }),
             Expr::Loop(inner) => {
-                let (first, value) =
-                    (self.judge.inputs.len(), self.region(false, |this, _| this.block(&inner.body, true)));
-                // A `break` may carry any of them out.
-                Value { inputs: (first..self.judge.inputs.len()).collect(), ..value }
+                self.holding_all(|this| this.region(false, |this, _| this.block(&inner.body, true)))
             }
             Expr::Break(leave) => {
                 let value = optional(self, &leave.expr);

@@ -8,6 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprClosure, Macro, UnOp};
 
 use super::{Value, Walk, position_for};
+use crate::parse::options::Usage;
 use crate::plan::order::{Input, Position, Probe};
 use crate::plan::partials::Partials;
 use crate::plan::scalars::Kind;
@@ -18,7 +19,7 @@ use crate::scan::{
 use crate::syntax::calls::is_harmless;
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{bare, callee_name, is_compound_assignment, lone_ident, spelling};
+use crate::syntax::{bare, callee_name, idents, is_compound_assignment, lone_ident, spelling};
 
 /// The expressions right inside another.
 fn parts(expr: &Expr) -> Vec<&Expr> {
@@ -33,6 +34,24 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
     let mut parts = Parts(Vec::new());
     visit::visit_expr(&mut parts, expr);
     parts.0
+}
+
+/// Whether a call has the name of a standard one that only looks. `rotate_by` and `checked_pop` merely start like one.
+fn only_looks(name: &str) -> bool {
+    const OPERATIONS: &[&str] =
+        &["abs", "add", "div", "ilog2", "left", "mul", "neg", "pow", "rem", "right", "shl", "shr", "sub"];
+    let words = Vec::from_iter(name.split('_'));
+    match words[..] {
+        ["checked" | "rotate" | "saturating" | "wrapping", operation, ..] => OPERATIONS.contains(&operation),
+        _ => is_harmless(name),
+    }
+}
+
+/// Whether a cast to this type leaves nothing of a borrow.
+fn is_number(target: &syn::Type) -> bool {
+    const NUMBERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char";
+    let name = spelling(target);
+    NUMBERS.split(' ').any(|number| number == name)
 }
 
 impl Walk<'_, '_> {
@@ -103,7 +122,7 @@ impl Walk<'_, '_> {
             }
             // Operators are trusted to change nothing.
             Expr::Binary(_) | Expr::Unary(_) | Expr::Range(_) => Value::of(self.values(parts(expr)).partials),
-            Expr::Cast(cast) if matches!(*cast.ty, syn::Type::Path(_)) => {
+            Expr::Cast(cast) if is_number(&cast.ty) => {
                 Value::of(self.value(&cast.expr, Position::Moved).partials)
             }
             Expr::Let(test) => {
@@ -191,7 +210,7 @@ impl Walk<'_, '_> {
             };
         };
         let is_lent = matches!(position, Position::Receiver | Position::Target);
-        let mut is_judged = false;
+        let (mut is_judged, mut is_variable) = (false, false);
         let (mut value, is_input, is_fresh) = match &body.marks[id] {
             Mark::Use(place) => {
                 let steps = place.steps.iter();
@@ -206,18 +225,19 @@ impl Walk<'_, '_> {
             Mark::Bound(binding, name) => {
                 let known = self.scopes.variable(name).map(|at| self.variables[at].clone());
                 let is_mutable = self.judge.is_mutable(*binding);
+                is_variable = is_mutable;
                 is_judged = known.as_ref().is_some_and(|known| known.partials != Partials::NONE);
                 let is_fresh = !is_mutable && known.as_ref().is_some_and(|known| known.inputs.is_empty());
                 let value = known.unwrap_or_default().join(Value::of(self.judge.changes[*binding]));
                 let may_update =
                     is_mutable || position == Position::Target || value.partials != Partials::NONE;
                 self.updates += usize::from(is_lent && may_update);
-                let is_number = match body.bindings[*binding].definition {
+                let is_counter = match body.bindings[*binding].definition {
                     Definition::Counter { group, .. } => !self.judge.nest.header.groups[group].is_presumed,
                     Definition::Inner { .. } => true,
                     _ => false,
                 };
-                (value, is_mutable || !is_number, is_fresh)
+                (value, is_mutable || !is_counter, is_fresh)
             }
             _ => return None,
         };
@@ -238,13 +258,16 @@ impl Walk<'_, '_> {
                 probe,
                 is_effect: false,
                 is_fresh,
+                may_gather: value.is_untyped && is_variable && !self.around.is_empty(),
             }));
         }
+        self.used.extend(&value.inputs);
         self.seen = self.seen | value.partials;
         Some(value)
     }
 
     fn input(&mut self, input: Input) -> usize {
+        self.used.push(self.judge.inputs.len());
         self.judge.inputs.push(input);
         self.judge.inputs.len() - 1
     }
@@ -271,17 +294,17 @@ impl Walk<'_, '_> {
 
     /// All of a closure depends on whatever any of it does, since its caller may act on what it returns.
     fn closure(&mut self, closure: &ExprClosure) -> Value {
-        let (first, outside) = (self.judge.inputs.len(), mem::take(&mut self.seen));
-        let partials = self
-            .region(true, |this, region| {
+        let outside = mem::take(&mut self.seen);
+        let value = self.holding_all(|this| {
+            this.region(true, |this, region| {
                 closure.inputs.iter().for_each(|input| this.bind(input, &Value::default()));
                 let value = this.result(&closure.body, false);
                 this.repeats_by(region, this.seen | value.partials);
                 value
             })
-            .partials;
+        });
         self.seen = self.seen | outside;
-        Value { partials, inputs: (first..self.judge.inputs.len()).collect(), is_untyped: true }
+        value.join(Value::untyped())
     }
 
     fn method_call(&mut self, expr: &Expr, call: &syn::ExprMethodCall, position: Position) -> Value {
@@ -289,7 +312,14 @@ impl Walk<'_, '_> {
         let captured =
             self.body.mark_in(&call.receiver).filter(|&id| matches!(self.body.marks[id], Mark::Use(_)));
         let is_of_partial = captured.is_some_and(|id| self.judge.owners.contains_key(&id));
-        let only_reads = captured.is_some() && !is_of_partial && is_harmless(&name);
+        // `any` advances an iterator, and `mutate` says that names tell nothing.
+        let may_change = |id: MarkId| {
+            let mut mutated =
+                self.judge.nest.options.declared.iter().filter(|each| matches!(each.usage, Usage::Mutate));
+            Role::Consumes.has(&name)
+                || mutated.any(|each| idents(&each.place).contains(&self.body.place(id).root))
+        };
+        let only_reads = !is_of_partial && only_looks(&name) && captured.is_some_and(|id| !may_change(id));
         let receiver =
             self.value(&call.receiver, if only_reads { Position::Shared } else { Position::Receiver });
         let given = receiver.join(self.values(&call.args));
@@ -307,15 +337,22 @@ impl Walk<'_, '_> {
             && let Some(probe) = self.probe(expr.to_token_stream(), position)
         {
             let probe = Some(probe);
-            value.inputs =
-                [self.input(Input { root: None, position, probe, is_effect: false, is_fresh: false })].into();
+            value.inputs = [self.input(Input {
+                root: None,
+                position,
+                probe,
+                is_effect: false,
+                is_fresh: false,
+                may_gather: false,
+            })]
+            .into();
         }
         value
     }
 
     /// Under a test of an inferred reduction, a call would be made more often than in the plain loop.
     fn call(&mut self, call: &Expr, name: &str, given: Value) -> Value {
-        if !is_harmless(name) {
+        if !only_looks(name) {
             let text = spelling(self.body.source(call));
             if !self.judge.has_inferred(self.control()) {
                 self.made.insert(text);
@@ -334,6 +371,7 @@ impl Walk<'_, '_> {
             position: Position::Moved,
             probe: None,
             is_effect: true,
+            may_gather: false,
             is_fresh: false,
         });
     }
