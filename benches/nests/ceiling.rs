@@ -48,7 +48,9 @@ pub fn time() {
         assert!(c == expected, "the products differ");
     }
     let [plain, exact, fast, tuned] = batch::serial(|| race(ROUNDS, |at| call(at, &mut c)));
-    println!("\nmatrix product of {SIDE}x{SIDE}, one thread: speed over plain, and share of the tuned crate's");
+    println!(
+        "\nmatrix product of {SIDE}x{SIDE}, one thread: speed over plain, and share of the tuned crate's"
+    );
     for (name, time) in [("batch!", exact), ("math = fast", fast), ("matrixmultiply", tuned)] {
         println!("{name:32}{:12.2}{:12.2}", plain / time, tuned / time);
     }

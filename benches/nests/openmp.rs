@@ -28,7 +28,8 @@ impl OpenMp {
             gcc(|gcc| gcc.args(flags).arg("-c").arg(&source).arg("-o").arg(&object));
             // Linking with `-Ofast` would flush subnormals in the whole process.
             gcc(|gcc| gcc.arg("-shared").arg(&object).args(["-lm", "-o"]).arg(&library));
-            let path = CString::new(library.into_os_string().into_encoded_bytes()).expect("a path has no NUL");
+            let path =
+                CString::new(library.into_os_string().into_encoded_bytes()).expect("a path has no NUL");
             // SAFETY: the library is ours, and runs nothing when it is loaded.
             let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW) };
             assert!(!handle.is_null(), "cannot load {path:?}");
@@ -50,7 +51,9 @@ impl OpenMp {
             // SAFETY: every function of the library has this type.
             let kernel = unsafe { std::mem::transmute::<*mut c_void, Kernel>(address) };
             // SAFETY: a kernel has the arguments of the nest of its name, and makes the same accesses.
-            [0, 1].map(|is_parallel| -> Foreign { Box::new(move |all| unsafe { kernel(all.as_ptr(), is_parallel) }) })
+            [0, 1].map(|is_parallel| -> Foreign {
+                Box::new(move |all| unsafe { kernel(all.as_ptr(), is_parallel) })
+            })
         };
         found.filter(|address| !address.is_null()).flat_map(versions).collect()
     }

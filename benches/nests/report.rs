@@ -61,9 +61,11 @@ impl Nests {
     }
 
     pub fn summarise(&self) {
-        let column = |at: usize| self.rows.iter().filter_map(move |(name, ratios)| Some((name, *ratios.get(at)?)));
+        let column =
+            |at: usize| self.rows.iter().filter_map(move |(name, ratios)| Some((name, *ratios.get(at)?)));
         let filled = (0..COLUMNS.len()).filter(|&at| column(at).next().is_some());
-        let mean = |at| (column(at).map(|(_, ratio)| ratio.ln()).sum::<f64>() / column(at).count() as f64).exp();
+        let mean =
+            |at| (column(at).map(|(_, ratio)| ratio.ln()).sum::<f64>() / column(at).count() as f64).exp();
         if !self.rows.is_empty() {
             println!("{:60}{}", "geometric mean", cells(filled.clone().map(mean)));
         }

@@ -88,7 +88,10 @@ where
     assert!(expected != start.numbers(), "{name} changes nothing");
     assert!(result(Version::Batched) == expected, "{name} differs from the plain loop");
     assert!(batch::serial(|| result(Version::Batched)) == expected, "{name} differs on one thread");
-    assert!(batch::serial(|| result(Version::Fast)) == result(Version::Fast), "{name} depends on the threads");
+    assert!(
+        batch::serial(|| result(Version::Fast)) == result(Version::Fast),
+        "{name} depends on the threads"
+    );
     for rounded in peers.iter().map(Version::Foreign).chain([Version::Fast]) {
         let error: f64 = result(rounded).iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum();
         assert!(error <= 1e-4 * expected.iter().map(|b| b.abs()).sum::<f64>(), "{name} is off by {error}");

@@ -1,5 +1,9 @@
 //! Iterations that go through their inner loops together give the plain loop's bits.
 
+use std::ops::{Deref, DerefMut, Index};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use batch::__private::lockstep_groups;
 use batch::batch;
 use test_support::{floats, keys, panic_message, same};
@@ -262,6 +266,209 @@ fn rows_of_different_lengths() {
             y[i] = sum;
         });
         y
+    });
+}
+
+#[test]
+fn elements_updated_by_loops_of_different_lengths() {
+    in_lanes!({
+        let (starts, values) = (Vec::from_iter((0..=21).map(|row| row * (row + 1) / 2)), rough(231));
+        let (mut y, mut c) = (vec![0.0; 21], vec![0.0; 144]);
+        batch!(for i in 0..21 {
+            for k in starts[i]..starts[i + 1] {
+                y[i] += values[k];
+            }
+        });
+        batch!(for i in 0..12 {
+            for j in 0..12 {
+                for k in 0..=j {
+                    c[i * 12 + j] += values[i * 12 + k] * values[k * 12 + j];
+                }
+            }
+        });
+        (y, c)
+    });
+}
+
+#[test]
+fn a_literal_has_one_type_in_the_lanes_and_after_them() {
+    in_lanes!({
+        let (x, mut y) = (Vec::from_iter(rough(20).iter().map(|&value| value as f32)), vec![0.0; 20]);
+        batch!(for i in 0..20 {
+            let (step, big) = (0.1, 1 << 31);
+            let [low, high] = [0.1, 0.3];
+            let (mut sum, mut wide, mut count) = (0.0_f32, 0.0_f64, 0_u64);
+            for k in 0..20 {
+                sum += x[k] * step + low;
+                wide += high as f64;
+                count += big;
+            }
+            y[i] = sum as f64 * step as f64 + wide + count as f64 / big as f64;
+        });
+        y
+    });
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Inner {
+    x: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Wrapper(Inner);
+
+impl Deref for Wrapper {
+    type Target = Inner;
+
+    fn deref(&self) -> &Inner {
+        &self.0
+    }
+}
+
+impl DerefMut for Wrapper {
+    fn deref_mut(&mut self) -> &mut Inner {
+        &mut self.0
+    }
+}
+
+#[test]
+fn one_field_under_two_names() {
+    same!({
+        let (x, mut wrapped, mut raw) = (rough(20), [Wrapper::default(); 20], [Inner::default(); 20]);
+        batch!(for i in 0..20 {
+            for k in 0..20 {
+                wrapped[i].x += x[k];
+                wrapped[i].0.x *= 0.5;
+            }
+        });
+        batch!(for i in 0..20 {
+            for k in 0..20 {
+                raw[i].x += x[k];
+                raw[i].r#x *= 0.5;
+            }
+        });
+        (wrapped, raw)
+    });
+}
+
+#[test]
+fn an_index_of_the_users_runs_once_where_lanes_share_no_turn() {
+    struct Counting(AtomicUsize);
+
+    impl Index<usize> for Counting {
+        type Output = f64;
+
+        fn index(&self, _: usize) -> &f64 {
+            self.0.fetch_add(1, Relaxed);
+            &0.5
+        }
+    }
+
+    in_lanes!(false, {
+        let (table, mut y) = (Counting(AtomicUsize::new(0)), vec![0.0; 21]);
+        batch!(for i in 0..21 {
+            let mut sum = 0.0;
+            for k in 0..i {
+                sum += table[k];
+            }
+            y[i] = sum;
+        });
+        (y, table.0.into_inner())
+    });
+}
+
+#[test]
+fn a_masked_lane_takes_no_arm_of_its_own() {
+    static NEVER: LazyLock<Inner> = LazyLock::new(|| panic!("no iteration reads it"));
+    in_lanes!({
+        let (x, zero, mut y) = (rough(20), std::hint::black_box(0), vec![0.0; 20]);
+        batch!(for i in 0..20 {
+            let mut sum = 0.0;
+            for k in 0..20 {
+                if i < 10 {
+                    sum += if i >= 10 { (k / zero) as f64 } else { x[k] };
+                }
+                if sum > 1e9 {
+                    sum = NEVER.x;
+                }
+            }
+            y[i] = sum;
+        });
+        y
+    });
+}
+
+#[test]
+fn an_element_that_an_iteration_skips_is_not_held() {
+    fn push<const D: usize>(x: &[f64], forces: &mut [[f64; D]]) {
+        batch!(for i in 0..forces.len() {
+            for k in 0..x.len() {
+                forces[i][0] += x[k];
+                if D > 2 {
+                    forces[i][2] += x[k];
+                }
+            }
+        });
+    }
+    assert_ne!(uses_lanes(|| push(&rough(20), &mut [[0.0; 2]; 20])), Some(true));
+    assert_ne!(uses_lanes(|| push(&rough(20), &mut [[0.0; 3]; 20])), Some(false));
+    in_lanes!(false, {
+        let (x, pivot, mut y, mut z) = (rough(20), std::hint::black_box(3), rough(20), vec![0.0; 20]);
+        batch!(for i in 0..20 {
+            for k in 0..20 {
+                if i != pivot {
+                    y[i] += x[k];
+                }
+            }
+            z[i] = y[pivot];
+        });
+        (y, z)
+    });
+}
+
+#[test]
+fn what_cannot_be_written_twice_still_compiles() {
+    #[derive(Clone, Copy, Default)]
+    #[repr(C, packed)]
+    struct Packed(u8, f64);
+
+    same!({
+        let (x, start, mut y, mut found) = (rough(40), Packed::default(), rough(80), vec![None; 20]);
+        batch!(for i in 0..20 {
+            let (mut at, mut sum) = (None, 0.0);
+            for k in 0..20 {
+                sum += x[k] * x[i];
+            }
+            if sum > 0.0 {
+                at = Some(i);
+            }
+            found[i] = at;
+        });
+        batch!(for i in 0..20 {
+            let mut packed = start;
+            for k in 0..20 {
+                if x[k] > x[i] {
+                    packed.1 += x[k];
+                }
+            }
+            y[i] += packed.1 + f64::from(packed.0);
+        });
+        batch!(for row in y.chunks_mut(4) {
+            let (own, mut sum): (&mut [f64], f64) = (row, 0.0);
+            for k in 0..20 {
+                sum += x[k] * own[0];
+            }
+            own[1] = sum;
+        });
+        batch!(for i in 0..20 {
+            #[allow(overflowing_literals)]
+            let mut hash: i32 = 0x811c_9dc5;
+            for k in 0..20 {
+                hash = (hash ^ k).wrapping_mul(16_777_619);
+            }
+            y[i] += f64::from(hash);
+        });
+        (y, found)
     });
 }
 

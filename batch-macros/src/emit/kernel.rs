@@ -48,6 +48,8 @@ pub struct Kernel {
     /// Statements after the loop. They see each partial under its name in the kernel.
     pub finish: TokenStream,
     pub rewrites: HashMap<MarkId, TokenStream>,
+    /// The reads that may go through a [`Self::row_major`] view, with only the steps that the user wrote.
+    pub bracketed: HashMap<MarkId, TokenStream>,
     /// For each update of a reduction by one term: that, and the statement that brings in `__term` in its place.
     pub terms: HashMap<MarkId, (TokenStream, TokenStream)>,
     /// Conditions, of which any makes the loop run in order.

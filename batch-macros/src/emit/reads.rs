@@ -96,13 +96,17 @@ impl Emitter<'_> {
                     self.kernel
                         .proved_indices
                         .insert(each.id, code!(#view.index::<#path, #last, _>(__point)));
-                    let mut axes = (0..count).peekable();
+                    let (mut axes, mut bracketed) = ((0..count).peekable(), value.clone());
                     for level in levels(self.body, self.plan.nest.header, *each) {
                         if axes.peek().is_some() {
-                            value = through_proof(value, &level, || {
-                                let axis = axes.next();
-                                code!(#view.index::<#path, #axis, _>(__point))
-                            });
+                            let through = |array, axes: &mut dyn Iterator<Item = usize>| {
+                                through_proof(array, &level, || {
+                                    let axis = axes.next();
+                                    code!(#view.index::<#path, #axis, _>(__point))
+                                })
+                            };
+                            bracketed = through(bracketed, &mut axes.clone());
+                            value = through(value, &mut axes);
                             if taken == each.taken && !matches!(level.brackets, Brackets::One) {
                                 let elements = row_major.get_or_insert_with(|| self.kernel.row_major(&view));
                                 let (element, point) =
@@ -114,6 +118,9 @@ impl Emitter<'_> {
                             }
                             taken = level.end;
                         }
+                    }
+                    if row_major.is_some() {
+                        self.kernel.bracketed.insert(each.id, Use::extend(bracketed, &place.steps[taken..]));
                     }
                 }
                 self.kernel.rewrites.insert(each.id, Use::extend(value, &place.steps[taken..]));

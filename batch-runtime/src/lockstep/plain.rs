@@ -4,6 +4,7 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use crate::types::{TypeOf, diverge};
 
@@ -54,8 +55,36 @@ affirm!(__batch_can_be_read: [T: Copy] T);
 #[cfg(feature = "ndarray")]
 affirm!(__batch_is_indexed_plainly: [S: ndarray::RawData<Elem = T>, D, T] ndarray::ArrayBase<S, D, T>, [T, D] ndarray::ArrayRef<T, D>);
 
+impl<T, const N: usize> TypeOf<[T; N]> {
+    /// See [`NotPlain`].
+    #[inline(always)]
+    pub fn __batch_holds(self, index: i64) -> bool {
+        (index as u64) < N as u64
+    }
+}
+
+impl<T: Deref + ?Sized> TypeOf<T> {
+    /// See [`NotPlain`].
+    #[inline(always)]
+    pub fn __batch_has_own_fields(self) -> bool {
+        false
+    }
+}
+
 /// The answers that are found last.
 pub trait NotPlain {
+    /// Whether it is an array with this index.
+    #[inline(always)]
+    fn __batch_holds(&self, _index: i64) -> bool {
+        false
+    }
+
+    /// Whether its fields are reached without a `Deref`.
+    #[inline(always)]
+    fn __batch_has_own_fields(&self) -> bool {
+        true
+    }
+
     /// Whether indexing it, measuring it and iterating over it have no effect.
     #[inline(always)]
     fn __batch_is_indexed_plainly(&self) -> bool {
@@ -109,6 +138,12 @@ impl<T: Copy> LaneValue<'_, T> {
     pub fn __batch_read(self) -> T {
         *self.0
     }
+
+    /// The same, where a `&mut` is to keep its type.
+    #[inline(always)]
+    pub fn __batch_copy(self) -> T {
+        *self.0
+    }
 }
 
 /// What is found second.
@@ -128,6 +163,11 @@ impl<'a, T: ?Sized> ReadThrough<&'a T> for LaneValue<'a, &mut T> {
 pub trait NeverRead<T> {
     /// Only gives a type: lockstep has declined before this.
     fn __batch_read(&self) -> T {
+        diverge()
+    }
+
+    /// Likewise.
+    fn __batch_copy(&self) -> T {
         diverge()
     }
 }

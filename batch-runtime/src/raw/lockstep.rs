@@ -3,6 +3,7 @@
 //! Contract: that of [`Lockstep`]. Items that are looked at are only lent, and then forgotten. Of the arguments,
 //! lanes share only what is read; what is written is lent to one iteration at a time.
 
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -14,6 +15,7 @@ use crate::kernel::version::Version;
 use crate::lockstep::count_group;
 use crate::lockstep::lanes::{EachLane, Width};
 use crate::nest::group::RowCounters;
+use crate::nest::point::Brand;
 use crate::nest::{Nest, Point, Variables};
 use crate::view::lent::{Lent, Sealed};
 
@@ -67,6 +69,8 @@ pub struct Upcoming<'a, S: Space, A: Arg, N, const V: usize> {
 pub struct Together<'v, S: Space, A: Arg, N, const V: usize, const L: usize> {
     upcoming: Upcoming<'v, S, A, N, V>,
     has_written: &'v mut bool,
+    /// Or the points of one loop could pass for those of another around it.
+    brand: Brand<'v>,
 }
 
 impl<'v, S: Space, A: Arg, N: Variables, const V: usize, const L: usize> Together<'v, S, A, N, V, L>
@@ -190,7 +194,7 @@ where
                 // SAFETY: the caller's promise. They are gone before any of them is made again.
                 let item = |lane: usize| unsafe { space.item(&cursor, offset + lane as u64) };
                 let items = ManuallyDrop::new(Width.__batch_each(item));
-                (self.0)(Together { upcoming, has_written: &mut has_written }, &items)
+                (self.0)(Together { upcoming, has_written: &mut has_written, brand: PhantomData }, &items)
             },
         );
         match outcome {

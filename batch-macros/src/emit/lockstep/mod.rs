@@ -16,6 +16,7 @@
 //! For the parallel loop the runtime does the same, with a closure for the lanes and one for the rest.
 
 mod names;
+mod ragged;
 mod steps;
 
 use proc_macro2::{Literal, TokenStream};
@@ -26,10 +27,10 @@ use syn::{Expr, ExprForLoop, Stmt};
 use super::kernel::Kernel;
 use crate::nest::exact::Variable;
 use crate::plan::Plan;
-use crate::plan::lockstep::{Across, HandedOn, Lanes, Property, Question, Subject, plain_range};
+use crate::plan::lockstep::{Across, HandedOn, Lanes, Property, Question, Storage, Subject, plain_range};
 use crate::scan::{Body, LoopId};
 use crate::syntax::{bound_by, code};
-use names::{Reading, Writer, read};
+use names::{Reading, Writer, copy, read};
 
 /// The slot of a loop that no proof follows.
 const NO_SLOT: usize = 63;
@@ -224,17 +225,20 @@ impl Writer<'_> {
 
     /// Copies of them. The originals are then never indexed by a variable, and can stay in registers.
     fn results(&self) -> TokenStream {
-        let names: Vec<_> = self.leaving().map(|variable| self.name(variable)).collect();
-        let copyable =
-            names.iter().map(|name| Question::Is(Property::Copy, Subject::Place(code!(#name[0]), None)));
+        let place = |variable: usize| {
+            let is_uniform = matches!(self.lanes.variables[variable].storage, Storage::Uniform);
+            let (name, lane) = (self.name(variable), (!is_uniform).then(|| code!([__lane])));
+            code!(#name #lane)
+        };
+        let copyable = self.leaving().map(|it| Question::Is(Property::Copy, Subject::Place(place(it), None)));
         let are_copyable = self.answer(&copyable.collect::<Vec<_>>(), Reading::Lanes);
-        let copies = names.iter().map(|name| self.each(read(code!(#name[__lane]))));
+        let copies = self.leaving().map(|variable| self.each(copy(place(variable))));
         code!(if #are_copyable { (#(#copies,)*) } else { return __batch::None })
     }
 
     fn result(&self, variable: usize, lane: &TokenStream) -> TokenStream {
         let at = self.leaving().position(|other| other == variable).map(Literal::usize_unsuffixed);
-        read(code!(__results.#at[#lane]))
+        copy(code!(__results.#at[#lane]))
     }
 
     fn stores(&self, reading: Reading, lane: &TokenStream) -> TokenStream {

@@ -44,6 +44,11 @@ pub(super) fn read(place: TokenStream) -> TokenStream {
     read_at(place, Span::mixed_site())
 }
 
+/// The same, but a `&mut` keeps its type.
+pub(super) fn copy(place: TokenStream) -> TokenStream {
+    code!(__batch::LaneValue(&#place).__batch_copy())
+}
+
 fn read_at(place: TokenStream, span: Span) -> TokenStream {
     quote_spanned!(span=> __batch::LaneValue(&#place).__batch_read())
 }
@@ -70,9 +75,14 @@ impl<'w> Writer<'w> {
     }
 
     fn mention(&self, id: MarkId, reading: Reading, is_place: bool) -> Option<TokenStream> {
-        let mention =
-            self.lanes.mentions.get(&id).filter(|mention| !self.plain.contains(&mention.variable))?;
-        let storage = &self.lanes.variables[mention.variable].storage;
+        let mention = self.lanes.mentions.get(&id)?;
+        let is_plain =
+            self.plain.contains(&mention.variable) && matches!(self.body.marks[id], Mark::Bound(..));
+        let storage = match &self.lanes.variables[mention.variable].storage {
+            Storage::Turn(_) if is_plain => &Storage::Named,
+            _ if is_plain => &Storage::Uniform,
+            storage => storage,
+        };
         let span = match (&self.body.marks[id], reading) {
             (Mark::Use(place), Reading::Lanes) => place.root.span(),
             (Mark::Bound(binding, name), _) => match &self.body.bindings[*binding].definition {
@@ -130,8 +140,8 @@ impl<'w> Writer<'w> {
             Subject::Place(tokens, root) => self.resolve_as_place(tokens, reading, *root),
             Subject::Temporary(tokens) => self.resolve(code!(*&(#tokens)), reading),
             Subject::Part(id, dropped) => {
-                let whole =
-                    self.kernel.rewrites.get(id).cloned().unwrap_or_else(|| self.body.as_written(*id));
+                let whole = self.kernel.bracketed.get(id).or(self.kernel.rewrites.get(id));
+                let whole = whole.cloned().unwrap_or_else(|| self.body.as_written(*id));
                 let parsed = syn::parse2::<Expr>(whole.clone()).ok().filter(|_| *dropped > 0);
                 let part = (0..*dropped).try_fold(parsed.as_ref(), |place, _| match bare(place?) {
                     Expr::Field(field) => Some(Some(&*field.base)),
@@ -162,19 +172,20 @@ impl<'w> Writer<'w> {
                 code!(({ #index }))
             }
             Question::Is(property, subject) => {
-                let method = match property {
-                    Property::Number => code!(__batch_is_number),
-                    Property::Float => code!(__batch_is_float),
-                    Property::Copy => code!(__batch_is_copy),
-                    Property::Readable => code!(__batch_can_be_read),
-                    Property::FixedLength => code!(__batch_has_fixed_length),
-                    Property::PlainPointer => code!(__batch_is_plain_pointer),
-                    Property::PlainlyIndexed => {
-                        code!(__batch_peel().__batch_peel().__batch_is_indexed_plainly)
-                    }
+                let peeled = code!(__batch_peel().__batch_peel());
+                let call = match property {
+                    Property::Number => code!(__batch_is_number()),
+                    Property::Float => code!(__batch_is_float()),
+                    Property::Copy => code!(__batch_is_copy()),
+                    Property::Readable => code!(__batch_can_be_read()),
+                    Property::FixedLength => code!(__batch_has_fixed_length()),
+                    Property::Holds(index) => code!(__batch_holds(#index)),
+                    Property::PlainPointer => code!(__batch_is_plain_pointer()),
+                    Property::PlainlyIndexed => code!(#peeled.__batch_is_indexed_plainly()),
+                    Property::OwnFields => code!(#peeled.__batch_has_own_fields()),
                 };
                 let of_type = type_of(&self.subject(subject, reading));
-                code!(#of_type.#method())
+                code!(#of_type.#call)
             }
         }
     }

@@ -10,11 +10,11 @@
 //! A lane that is masked computes only what is harmless. What is the same in all lanes is computed only while the
 //! mask has a lane, for which the plain loop computes it too.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Pat;
 
-use super::names::{Reading, Writer, read};
+use super::names::{Reading, Writer, copy, read};
 use crate::plan::lockstep::{Condition, Provided, Step, Storage, Value, VariableId};
 use crate::syntax::{code, invented};
 
@@ -92,6 +92,15 @@ impl Writer<'_> {
                     let each = self.each(self.in_lane(quote!(#target #op #value;)));
                     return code!(let _ = #each;);
                 };
+                // A field cannot be borrowed to keep its old value, since its struct may be packed.
+                if target
+                    .clone()
+                    .into_iter()
+                    .any(|it| matches!(it, TokenTree::Punct(sign) if sign.as_char() == '.'))
+                {
+                    let each = self.each(self.in_lane(code!(if #mask.has(__lane) { #target #op #value; })));
+                    return code!(let _ = #each;);
+                }
                 let (is_harmless, held) = (self.provided(is_harmless), read(target.clone()));
                 let each = self.each(self.in_lane(code!(if __is_harmless || #mask.has(__lane) {
                     let __old = #held;
@@ -121,9 +130,7 @@ impl Writer<'_> {
                 code!(for #pattern in #items { #body __batch::end_turn(); })
             }
             Step::While { condition, body } => self.diverging(&code!(loop), condition.as_ref(), body),
-            Step::Ragged { pattern, items, body, block, own } => {
-                self.ragged(pattern, items, body, block, own.clone())
-            }
+            Step::Ragged { pattern, items, body, own } => self.ragged(pattern, items, body, own.clone()),
             Step::Break | Step::Continue => {
                 let (gone, first) =
                     (self.mask(), self.loop_mask + usize::from(matches!(step, Step::Continue)));
@@ -133,33 +140,41 @@ impl Writer<'_> {
         }
     }
 
-    fn binding(&self, pattern: &Pat, variables: &[VariableId], value: &Value) -> TokenStream {
+    /// The values of a `let`'s names: one, or a tuple of any other number.
+    pub(super) fn bound(&self, pattern: &Pat, variables: &[VariableId], value: &Value) -> TokenStream {
         let (names, tokens) = (variables.iter().map(|&id| &self.lanes.variables[id].name), &value.tokens);
-        let names: Vec<_> = names.collect();
-        let each_name = variables.iter().zip(&names).map(|(&id, name)| {
-            let bound = code!(let #pattern = #tokens; #(let _ = &#names;)* #name);
-            let value = match (&self.lanes.variables[id].storage, self.masks.last()) {
-                (Storage::Uniform, _) => self.resolve(code!({ #bound }), Reading::Lanes),
-                (_, None) => self.each(self.in_lane(bound)),
-                (_, Some(mask)) => {
-                    let (is_harmless, bound) = (self.provided(&value.is_harmless), self.in_lane(bound));
-                    let each = self.each(code! {
-                        let __lane = if __is_harmless { __lane } else { #mask.or_other(__lane) };
-                        #bound
-                    });
-                    code!({ let __is_harmless = #is_harmless; #each })
-                }
-            };
-            let name = self.name(id);
-            code!(let mut #name = #value;)
-        });
-        // `let _ = ..` still checks its index.
-        let unnamed = variables.is_empty().then(|| {
-            code!(if true {
-                return __batch::None;
-            })
-        });
-        code!(#(#each_name)* #unnamed)
+        code!(let #pattern = #tokens; (#(#names),*))
+    }
+
+    fn binding(&self, pattern: &Pat, variables: &[VariableId], value: &Value) -> TokenStream {
+        let bound = self.bound(pattern, variables, value);
+        let is_uniform =
+            variables.iter().all(|&id| matches!(self.lanes.variables[id].storage, Storage::Uniform));
+        let all = match self.masks.last() {
+            // `let _ = ..` still checks its index.
+            _ if variables.is_empty() => {
+                return code!(if true {
+                    return __batch::None;
+                });
+            }
+            _ if is_uniform => self.resolve(code!({ #bound }), Reading::Lanes),
+            None => self.each(self.in_lane(bound)),
+            Some(mask) => {
+                let (is_harmless, bound) = (self.provided(&value.is_harmless), self.in_lane(bound));
+                let each = self.each(code! {
+                    let __lane = if __is_harmless { __lane } else { #mask.or_other(__lane) };
+                    #bound
+                });
+                code!({ let __is_harmless = #is_harmless; #each })
+            }
+        };
+        let names = variables.iter().map(|&id| self.name(id));
+        if is_uniform || variables.len() == 1 {
+            return code!(let (#(mut #names),*) = #all;);
+        }
+        let members = (0..variables.len()).map(Literal::usize_unsuffixed);
+        let members = members.map(|at| self.each(copy(code!(__all[__lane].#at))));
+        code!(let __all = #all; #(let mut #names = #members;)*)
     }
 
     /// The lanes of the current mask that pass.
@@ -213,36 +228,6 @@ impl Writer<'_> {
                 #body
                 if !#inside.any() { break; }
             }
-        }
-    }
-
-    fn ragged(
-        &mut self,
-        pattern: &TokenStream,
-        items: &TokenStream,
-        body: &[Step],
-        block: &TokenStream,
-        own: std::ops::Range<VariableId>,
-    ) -> TokenStream {
-        let variables = self.lanes.variables[own.clone()].iter();
-        let names: Vec<_> =
-            variables.filter(|it| matches!(it.storage, Storage::Turn(_))).map(|it| &it.name).collect();
-        let loops = self.each(self.in_lane(code!(__batch::IntoIterator::into_iter(#items))));
-        let next = code!(let #pattern = __batch::next_turn(&mut __loops[__lane]); (#(#names,)* __point,));
-        let next = self.each(self.in_lane(next));
-        self.turn_point = Some(names.len());
-        let body = self.block(body);
-        (self.turn_point, self.plain) = (None, own);
-        let alone = self.each(self.in_lane(code!(for #pattern in &mut __loops[__lane] #block)));
-        self.plain = 0..0;
-        code! {
-            let mut __loops = #loops;
-            for _ in 0..__batch::common_turns(&__loops) {
-                let __turn = #next;
-                #body
-                __batch::end_turn();
-            }
-            let _ = #alone;
         }
     }
 }

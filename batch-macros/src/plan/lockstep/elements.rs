@@ -7,6 +7,7 @@
 //! That needs an element which is proved in bounds, stays the same through the inner loops, and is no other lane's.
 
 use syn::Member;
+use syn::ext::IdentExt;
 
 use super::model::*;
 use super::places::{Stride, axes_of};
@@ -21,7 +22,7 @@ use crate::syntax::integer_literal;
 struct Address {
     array: usize,
     entry: usize,
-    parts: Vec<Result<Member, i64>>,
+    parts: Vec<Result<String, i64>>,
 }
 
 impl Reader<'_> {
@@ -48,6 +49,7 @@ impl Reader<'_> {
                 name,
                 storage: Storage::Varying,
                 is_mutable: false,
+                names_place: false,
                 kind: Kind::Number,
                 facts,
             });
@@ -88,7 +90,9 @@ impl Reader<'_> {
         );
         let list = &plan.proofs.of_arrays[array];
         let entry = *list.numbers.get(&id).filter(|_| is_whole && !access.is_range)?;
-        if !self.is_own_and_fixed(&list.entries[entry].indices) {
+        // An iteration that skips the use does not own the element, and others may read it.
+        let may_be_skipped = place.guard.is_conditional || place.guard.test.is_some();
+        if may_be_skipped && list.entries.len() > 1 || !self.is_own_and_fixed(&list.entries[entry].indices) {
             return None;
         }
         let (mut axes, mut parts) = (list.entries[entry].indices.len(), Vec::new());
@@ -102,10 +106,17 @@ impl Reader<'_> {
                         .extend((at >= access.end).then_some(Question::Is(Property::PlainlyIndexed, base)));
                 }
                 PlaceStep::Index(index, _) => {
-                    parts.push(Err(integer_literal(index)?));
-                    questions.push(Question::Is(Property::FixedLength, base));
+                    let index = integer_literal(index)?;
+                    parts.push(Err(index));
+                    questions.push(Question::Is(Property::Holds(index), base));
                 }
-                PlaceStep::Field(member) if axes == 0 => parts.push(Ok(member.clone())),
+                PlaceStep::Field(member) if axes == 0 => {
+                    parts.push(Ok(match member {
+                        Member::Named(name) => name.unraw().to_string(),
+                        Member::Unnamed(at) => at.index.to_string(),
+                    }));
+                    questions.push(Question::Is(Property::OwnFields, base));
+                }
                 _ => return None,
             }
         }

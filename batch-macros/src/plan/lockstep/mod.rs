@@ -19,6 +19,7 @@ mod shape;
 mod statements;
 mod values;
 
+use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, Stmt};
 
@@ -47,6 +48,10 @@ pub fn choose(plan: &Plan<'_>) -> Lockstep {
         lockstep.refusals.push((name, "it may have to run in order".to_owned()));
         return lockstep;
     }
+    if has_attributes(body.source(&body.block)) {
+        lockstep.refusals.push((name, "its body has an attribute".to_owned()));
+        return lockstep;
+    }
     let leaves = |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
     let outer = match body.marks.iter().any(leaves) {
         true => Err("it may end early".to_owned()),
@@ -60,6 +65,14 @@ pub fn choose(plan: &Plan<'_>) -> Lockstep {
     let mut search = Search { plan, lockstep };
     statements[taken..].iter().for_each(|statement| search.visit_stmt(statement));
     search.lockstep
+}
+
+/// Lanes write statements anew, without them.
+fn has_attributes(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_attributes(group.stream()),
+        other => matches!(other, TokenTree::Punct(sign) if sign.as_char() == '#'),
+    })
 }
 
 /// Tries each inner loop, from the outside in.
@@ -92,9 +105,10 @@ fn counted(body: &Body, inner: &ExprForLoop) -> Option<LoopId> {
         .position(|each| each.counted.as_ref().is_some_and(|it| name.ident == Body::token(it.pattern)))
 }
 
-/// The same, if nothing is applied and it has no label.
+/// The same, if nothing is applied and it has no label or attribute.
 pub fn plain_range(body: &Body, inner: &ExprForLoop) -> Option<LoopId> {
-    counted(body, inner).filter(|_| body.mark_in(&inner.expr).is_some() && inner.label.is_none())
+    counted(body, inner)
+        .filter(|_| body.mark_in(&inner.expr).is_some() && inner.label.is_none() && inner.attrs.is_empty())
 }
 
 fn for_loop(statement: &Stmt) -> Option<&ExprForLoop> {

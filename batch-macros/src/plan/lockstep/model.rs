@@ -48,6 +48,8 @@ pub struct Variable {
     pub name: Ident,
     pub storage: Storage,
     pub is_mutable: bool,
+    /// Whether its `let` only takes or borrows a place, so that a second one infers the same type.
+    pub names_place: bool,
     pub kind: Kind,
     pub facts: Facts,
 }
@@ -151,7 +153,11 @@ pub enum Property {
     Readable,
     PlainlyIndexed,
     FixedLength,
+    /// An array that has this index.
+    Holds(i64),
     PlainPointer,
+    /// No `Deref` of the user's leads to its fields.
+    OwnFields,
 }
 
 #[derive(Clone)]
@@ -223,7 +229,7 @@ pub enum Step {
         pattern: TokenStream,
         items: TokenStream,
         body: Vec<Step>,
-        block: TokenStream,
+        /// The variables that it declares.
         own: std::ops::Range<VariableId>,
     },
     While {

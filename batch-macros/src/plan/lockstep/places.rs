@@ -138,7 +138,10 @@ impl Reader<'_> {
         for step in steps {
             let base = Subject::Place(base_of(step).to_token_stream(), Some(id));
             match step {
-                Expr::Field(syn::ExprField { member, .. }) => sample = quote!(#sample.#member),
+                Expr::Field(syn::ExprField { member, .. }) => {
+                    self.ask(Property::OwnFields, base);
+                    sample = quote!(#sample.#member);
+                }
                 Expr::Index(index) if !self.number(&index.index)?.facts.varies() => {
                     self.ask(Property::FixedLength, base);
                     sample = quote!(#sample[0]);
@@ -173,8 +176,9 @@ impl Reader<'_> {
         let (root, steps) = chain(expr);
         let mut value = Value::of(bare(expr));
         if let Some(variable) = self.variable_in(root) {
-            let Variable { is_mutable, facts, kind, .. } = self.variables[variable];
-            if is_mutable && !is_read || kind == Kind::Number && !steps.is_empty() {
+            let Variable { is_mutable, facts, kind, ref storage, .. } = self.variables[variable];
+            let stays_put = !is_mutable && !matches!(storage, Storage::Column);
+            if !stays_put && !is_read || kind == Kind::Number && !steps.is_empty() {
                 return self.not_arithmetic(expr);
             }
             // What an index leads to is `Copy`, or the plain loop could not take it either.
@@ -224,8 +228,9 @@ impl Reader<'_> {
         let mut reads = plan.reads.iter().zip(&plan.proofs.of_reads);
         let hoisted =
             reads.find_map(|(read, list)| Some((read.occurrences.iter().find(|each| each.id == id)?, list)));
+        let is_constant = !place.can_hoist && is_shouted(&place.root);
         if !place.is_transparent
-            || hoisted.is_none() && (place.can_hoist || plan.nest.algebra.written.uses.contains(&id))
+            || hoisted.is_none() && (!is_constant || plan.nest.algebra.written.uses.contains(&id))
         {
             return self.not_arithmetic(tokens);
         }
@@ -248,6 +253,8 @@ impl Reader<'_> {
         });
         let links: Vec<_> = links.collect();
         let (mut value, indices) = self.follow(Value::of(tokens), &links, takes_range)?;
+        // A step may force a lazy value.
+        value.is_trivial &= place.steps.is_empty();
         let Some(indices) = indices else { return Ok((value, part(0))) };
         value.facts.on_data = true;
         let entry = hoisted.and_then(|(_, list)| Some(&list.entries[*list.numbers.get(&id)?].indices));
@@ -269,7 +276,7 @@ impl Reader<'_> {
         if !indices.varies() {
             value.is_harmless = Some(Vec::new());
         }
-        Ok((Value { is_trivial: false, ..value }, part(0)))
+        Ok((value, part(0)))
     }
 
     /// The links after the brackets that hold so many axes, and whether these end with a pair of brackets.
@@ -302,10 +309,11 @@ impl Reader<'_> {
     ) -> Result<(Value, Option<Facts>), Refusal> {
         let mut indices = Vec::new();
         for (at, link) in links.iter().enumerate() {
-            if link.is_deref {
-                self.ask(Property::PlainPointer, link.base.clone());
-            }
-            let Some(index) = link.index else { continue };
+            let Some(index) = link.index else {
+                let property = if link.is_deref { Property::PlainPointer } else { Property::OwnFields };
+                self.ask(property, link.base.clone());
+                continue;
+            };
             self.ask(Property::PlainlyIndexed, link.base.clone());
             let operands = match bare(index) {
                 Expr::Range(range) if takes_range && at + 1 == links.len() => {
@@ -330,4 +338,9 @@ pub(super) fn axes_of(index: &Expr) -> Vec<&Expr> {
         Expr::Tuple(tuple) => tuple.elems.iter().collect(),
         other => vec![other],
     }
+}
+
+/// Whether a name is spelt as constants are. Others, such as `None`, may take their type from where they stand.
+pub(super) fn is_shouted(name: &syn::Ident) -> bool {
+    !name.to_string().contains(char::is_lowercase)
 }

@@ -251,7 +251,8 @@ impl<'p> Reader<'p> {
         Ok(())
     }
 
-    /// A `let` that depends on no mutable variable is repeated, so that references need not leave the lanes.
+    /// A `let` of a place that depends on no mutable variable is repeated, so that references need not leave the lanes.
+    /// Other values are handed on, since the rest may be what gives a literal its type.
     fn handed_on(&mut self, start: &[Stmt], rest: &[Stmt]) -> Result<Vec<HandedOn>, Refusal> {
         let names_in = |tokens: &dyn quote::ToTokens| -> Vec<Name> {
             let marks = self.body.marks_within(tokens).into_iter().map(|id| &self.body.marks[id]);
@@ -270,7 +271,11 @@ impl<'p> Reader<'p> {
             let wanted: Vec<_> = own.iter().copied().filter(is_needed).collect();
             if wanted.is_empty() {
                 continue;
-            } else if own.iter().all(|&variable| !self.variables[variable].facts.on_mutable) {
+            } else if own
+                .iter()
+                .map(|&id| &self.variables[id])
+                .all(|it| it.names_place && !it.facts.on_mutable)
+            {
                 needed.extend(names_in(statement));
                 handed_on.push(HandedOn::Repeated(at));
             } else if wanted.iter().any(|&variable| self.variables[variable].kind == Kind::Borrowed) {

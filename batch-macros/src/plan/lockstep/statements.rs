@@ -71,7 +71,14 @@ impl Reader<'_> {
 
     pub fn declare(&mut self, name: &Ident, storage: Storage, kind: Kind, facts: Facts) -> VariableId {
         self.scopes.bind(name, self.variables.len());
-        self.variables.push(Variable { name: name.clone(), storage, is_mutable: false, kind, facts });
+        self.variables.push(Variable {
+            name: name.clone(),
+            storage,
+            is_mutable: false,
+            names_place: false,
+            kind,
+            facts,
+        });
         self.variables.len() - 1
     }
 
@@ -184,6 +191,9 @@ impl Reader<'_> {
             if !matches!(untyped, Pat::Ident(_)) && kind != Kind::Borrowed {
                 kind = if self.is_place(init) { Kind::Borrowed } else { Kind::Compound };
             }
+            if names.has_reference_type {
+                kind = Kind::Borrowed;
+            }
             if names.is_unusual
                 || kind == Kind::Borrowed && names.found.iter().any(|(_, is_mutable)| *is_mutable)
             {
@@ -206,6 +216,8 @@ impl Reader<'_> {
                     facts,
                 );
                 self.variables[id].is_mutable = is_mutable;
+                self.variables[id].names_place =
+                    self.is_place(init) || matches!(bare(init), Expr::Reference(_));
                 variables.push(id);
             }
             self.push(steps, Step::Let { pattern: unmarked.into(), variables, value });
@@ -318,9 +330,9 @@ impl Reader<'_> {
             self.end_of_loop(start, is_ragged, body.iter().any(Step::jumps))?;
         }
         let (pattern, items) = (inner.pat.to_token_stream(), inner.expr.to_token_stream());
-        let (block, own) = (inner.body.to_token_stream(), first..self.variables.len());
+        let own = first..self.variables.len();
         let step = if is_ragged {
-            Step::Ragged { pattern, items, body, block, own }
+            Step::Ragged { pattern, items, body, own }
         } else {
             Step::For { pattern, items, body }
         };
@@ -396,9 +408,16 @@ struct Names {
     found: Vec<(Ident, bool)>,
     /// Whether it borrows, or may bind a name that we cannot see.
     is_unusual: bool,
+    has_reference_type: bool,
 }
 
 impl VisitMut for Names {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        self.has_reference_type = true;
+        self.is_unusual |= reference.mutability.is_some();
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         match pattern {
             Pat::Ident(name) => {

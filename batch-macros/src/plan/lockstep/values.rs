@@ -6,6 +6,7 @@ use quote::ToTokens;
 use syn::{BinOp, Expr, ExprCall, ExprMethodCall, Lit, Stmt, UnOp};
 
 use super::model::*;
+use super::places::is_shouted;
 use super::statements::Reader;
 use crate::scan::{Body, Mark, only_expression};
 use crate::syntax::methods::Role;
@@ -41,6 +42,19 @@ impl Value {
         }
         self
     }
+
+    /// The same, where `test` decides whether `arms` are computed. A masked lane may take one that no other does.
+    fn choosing(mut self, test: &Self, arms: &[Self]) -> Self {
+        if test.facts.varies() && !arms.iter().all(|arm| arm.is_trivial) {
+            self.is_harmless = None;
+        }
+        self
+    }
+}
+
+/// Whether a name before `::` is a type without parameters. A longer one may be a trait's, or have some to infer.
+fn is_whole_type(owner: &str) -> bool {
+    owner.len() <= 2 && owner.starts_with(char::is_uppercase)
 }
 
 impl Reader<'_> {
@@ -88,8 +102,7 @@ impl Reader<'_> {
             Expr::Binary(binary) if !is_compound_assignment(&binary.op) => self.binary(binary)?,
             Expr::Cast(cast) => {
                 let to = cast.ty.to_token_stream().to_string();
-                let is_float = FLOATS.contains(&&*to).then(Vec::new);
-                Value { is_float, ..Value::made_of(expr, &[self.number(&cast.expr)?]) }
+                self.converted(&cast.expr, &to)?
             }
             Expr::MethodCall(call) => self.method(call)?,
             Expr::Call(call) => self.function(call)?,
@@ -97,10 +110,24 @@ impl Reader<'_> {
             Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, otherwise)), .. }) => {
                 let parts = [self.number(cond)?, self.arm(then_branch)?, self.stored_number(otherwise)?];
                 Value { is_float: parts[1].is_float.clone(), ..Value::made_of(expr, &parts) }
+                    .choosing(&parts[0], &parts[1..])
             }
             _ => return self.not_arithmetic(expr),
         };
         Ok(Value { tokens, ..value })
+    }
+
+    /// A cast, or a call of `from`.
+    fn converted(&mut self, operand: &Expr, to: &str) -> Result<Value, Refusal> {
+        let (mut value, is_float) = (self.number(operand)?, FLOATS.contains(&to));
+        let is_counter = self.variable_in(operand).is_some_and(|variable| {
+            matches!(self.variables[variable].storage, Storage::Item(..) | Storage::Column)
+        });
+        // A tile trusts arithmetic on counters because it is that of a proved index, which this is not.
+        if self.is_in_tile() && is_float && value.facts.varies() && !value.facts.on_data && !is_counter {
+            value.is_harmless = None;
+        }
+        Ok(Value { is_float: is_float.then(Vec::new), ..value })
     }
 
     fn arm(&mut self, block: &syn::Block) -> Result<Value, Refusal> {
@@ -147,7 +174,14 @@ impl Reader<'_> {
 
     /// A path such as `f64::INFINITY`.
     fn constant(&mut self, path: &Expr, property: Property) -> Result<Value, Refusal> {
-        if self.body.mark_in(path).is_some() {
+        let has_own_type = |path: &syn::ExprPath| {
+            let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+            let (name, owner) = (names.next(), names.next().map(ToString::to_string).unwrap_or_default());
+            name.is_some_and(is_shouted)
+                && (owner == "Self" || is_whole_type(&owner) || !owner.starts_with(char::is_uppercase))
+        };
+        if self.body.mark_in(path).is_some() || matches!(bare(path), Expr::Path(path) if !has_own_type(path))
+        {
             return self.not_arithmetic(path);
         }
         let subject = Subject::Temporary(path.to_token_stream());
@@ -171,6 +205,7 @@ impl Reader<'_> {
                 Value { is_float: is_float.clone(), ..value }.risking(is_float)
             }
             Shl(_) | Shr(_) => value.risking(None),
+            And(_) | Or(_) => value.choosing(&operands[0], &operands[1..]),
             _ => value,
         })
     }
@@ -198,16 +233,12 @@ impl Reader<'_> {
         };
         let (owner, arguments) = (owner.to_string(), call.args.iter().collect::<Vec<_>>());
         let is_primitive = FLOATS.contains(&&*owner) || INTEGERS.contains(&&*owner);
-        // A longer name may be a trait's, and then the call has no type of its own.
-        let is_type = is_primitive || owner.len() <= 2 && owner.starts_with(char::is_uppercase);
+        let is_type = is_primitive || is_whole_type(&owner);
         match arguments[..] {
             [] if is_type && Role::Constants.has(name) => {
                 self.constant(&Expr::Call(call.clone()), Property::Number)
             }
-            [only] if is_primitive && *name == "from" => {
-                let is_float = FLOATS.contains(&&*owner).then(Vec::new);
-                Ok(Value { is_float, ..Value::made_of(call, &[self.number(only)?]) })
-            }
+            [only] if is_primitive && *name == "from" => self.converted(only, &owner),
             [_, ..] if is_primitive => self.operation(call, name, arguments),
             _ => self.not_arithmetic(call),
         }
