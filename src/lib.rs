@@ -177,6 +177,10 @@ mod loops_page {}
 mod ordered_page {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/lockstep.md")]
+mod lockstep_page {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/errors.md")]
 mod errors_page {}
 

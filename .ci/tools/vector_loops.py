@@ -24,7 +24,7 @@ def avx2_kernels(program: str) -> list[Code]:
     return [
         {int(address, 16): text for address, text in re.findall(r"^ *([0-9a-f]+):\t(.*)", function, re.MULTILINE)}
         for function in listing.split("\n\n")
-        if re.match(r"[0-9a-f]+ <.*batch.*avx2", function)
+        if re.match(r"[0-9a-f]+ <.*batch.*(avx2|lockstep)", function)
     ]
 
 

@@ -3,11 +3,10 @@
 
 use batch_math::forms;
 
+use crate::nest::point::IS_BUILT_FUSED;
 use crate::raw::floats::{as_float, from_float};
 use crate::types::TypeOf;
 
-/// Whether all of this build has a fused multiply-add.
-pub(crate) const IS_BUILT_FUSED: bool = cfg!(any(target_feature = "fma", target_arch = "aarch64"));
 /// The number of partial sums of a regrouped inner loop: enough for 512-bit vectors, or for four of 256 bits.
 pub const SUMS: usize = 16;
 

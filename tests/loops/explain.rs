@@ -36,7 +36,7 @@ fn each_kind_of_ownership() {
         }
     );
     assert_lines(
-        &text[text.find("a: written").unwrap()..],
+        &text[text.find("a: written").unwrap()..text.find("lockstep").unwrap()],
         &[
             "a: written; an iteration owns the block around a[i * w + j], with stride w",
             "b: written; an iteration owns every b[j][i], and reads b[j][n] where no other writes",

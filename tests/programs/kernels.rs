@@ -68,6 +68,28 @@ fn kernel(out: &mut [u8], image: &[u8], h: usize, w: usize) {
     });
 }
 
+/// Its sums are in order, so only lanes across the pixels can vectorise it.
+#[cfg(kernel = "correlation")]
+fn kernel(y: &mut [f64], x: &[f64], taps: &[f64]) {
+    batch!(for i in 0..y.len() {
+        let mut sum = 0.0;
+        for k in 0..taps.len() {
+            sum += taps[k] * x[i + k];
+        }
+        y[i] = sum;
+    });
+}
+
+#[cfg(kernel = "fast_math")]
+fn kernel(y: &mut [f64], x: &[f64]) {
+    batch!(
+        math = fast,
+        for i in 0..y.len() {
+            y[i] = x[i].sin() + x[i].exp().ln_1p();
+        }
+    );
+}
+
 /// It has the arithmetic of both kinds of kernel, but `black_box` takes one value at a time.
 #[cfg(kernel = "planted")]
 fn kernel(y: &mut [f64], counts: &mut [u16], x: &[f64], a: f64) {

@@ -117,8 +117,8 @@ impl Emitter<'_> {
                 (Step::Index(index, span), Part::Indexed(inside)) => {
                     let key = name(values.len());
                     let inner = if positions.is_empty() { code!(__key) } else { code!(#key) };
-                    (real, private) =
-                        (quote_spanned!(*span=> #real[#inner]), quote_spanned!(*span=> #private[#inner]));
+                    // The user's parenthesis makes a panic name the line of the access.
+                    [real, private] = [real, private].map(|array| quote_spanned!(*span=> (#array)[#inner]));
                     let position = invented(format!("__position{}", positions.len()));
                     let found = quote_spanned!(*span=> __batch::Locates::locate(&#shape, #key));
                     locate.extend(code!(let (#position, __shape) = #found;));

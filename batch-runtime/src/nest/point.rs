@@ -11,6 +11,9 @@ use crate::index::int::Int;
 use crate::index::interval::Interval;
 use crate::index::listed::{self, Checks, Indices, Listed};
 
+/// Whether all of this build has a fused multiply-add.
+pub(crate) const IS_BUILT_FUSED: bool = cfg!(any(target_feature = "fma", target_arch = "aarch64"));
+
 /// Ties a value to one iteration of one loop. It is invariant, so that no other iteration's can stand in.
 pub(crate) type Brand<'v> = PhantomData<fn(&'v ()) -> &'v ()>;
 
@@ -51,7 +54,7 @@ impl<const V: usize> Point<'_, V> {
     /// Whether this version of the kernel has a fused multiply-add. The version follows from the arguments and the CPU.
     #[inline(always)]
     pub fn fuses(&self) -> bool {
-        crate::fast::IS_BUILT_FUSED || cfg!(target_arch = "x86_64") && self.checks != Checks::All
+        IS_BUILT_FUSED || cfg!(target_arch = "x86_64") && self.checks != Checks::All
     }
 
     /// Shows the compiler the value of a constant.

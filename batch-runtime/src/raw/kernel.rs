@@ -141,6 +141,7 @@ where
         let mut needs = Needs {
             bounded_chunks: size_of::<(O::Partial, G::Partial)>() != 0,
             is_nested: NESTED,
+            lanes: if IS_ON { P::WIDTH as u8 } else { 0 },
             has_locals: size_of::<L>() != 0,
             blocks: !G::EXACT,
             one_wave: size_of::<L>() != 0,

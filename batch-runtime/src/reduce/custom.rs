@@ -33,7 +33,7 @@ impl<T> Weighed<'_, T> {
 
 /// A list of some length, as its partials then probably are; or a map or a set.
 #[derive(Clone, Copy)]
-pub struct Table {
+pub struct Collection {
     bytes: usize,
     has_integers: bool,
     /// Whether the body only indexes it.
@@ -54,9 +54,9 @@ macro_rules! tables {
         impl<T $(, const $n: usize)?> Weighed<'_, $type> {
             /// What it holds.
             #[inline(always)]
-            pub fn __batch_table(self, is_indexed: bool) -> Option<Table> {
+            pub fn __batch_table(self, is_indexed: bool) -> Option<Collection> {
                 let has_integers = is_integer::<T>();
-                let table = Table { bytes: size_of_val(&self.0[..]), has_integers, is_indexed };
+                let table = Collection { bytes: size_of_val(&self.0[..]), has_integers, is_indexed };
                 Some(table).filter(|_| table.bytes >= TABLE_BYTES || is_indexed && !mem::needs_drop::<T>())
             }
         }
@@ -74,8 +74,8 @@ macro_rules! maps {
         impl<$($parameter),*> Weighed<'_, $name<$($parameter),*>> {
             /// Its partials start empty, whatever it holds.
             #[inline(always)]
-            pub fn __batch_table(self, _: bool) -> Option<Table> {
-                is_integer::<$value>().then_some(Table { bytes: TABLE_BYTES, has_integers: true, is_indexed: false })
+            pub fn __batch_table(self, _: bool) -> Option<Collection> {
+                is_integer::<$value>().then_some(Collection { bytes: TABLE_BYTES, has_integers: true, is_indexed: false })
             }
         }
     )*};
@@ -92,7 +92,7 @@ maps! {
 pub trait NoTable: Sized {
     /// Any other type does not tell.
     #[inline(always)]
-    fn __batch_table(self, _is_indexed: bool) -> Option<Table> {
+    fn __batch_table(self, _is_indexed: bool) -> Option<Collection> {
         None
     }
 }
@@ -182,7 +182,7 @@ pub struct Custom<'a, T, S, I, F> {
     variable: ForFirst<&'a mut T>,
     identity: I,
     combine: F,
-    table: Option<Table>,
+    table: Option<Collection>,
     /// Whether the first partial goes on from the variable's value. That saves making one and joining it.
     goes_on: bool,
     /// Whether the body moves the value, and so cannot work on the variable in place.
@@ -224,7 +224,7 @@ impl<'a, T, S: Holds<T>, I: Fn() -> T, F: Fn(T, T) -> T> Custom<'a, T, S, I, F> 
     /// In a loop that runs in order, the partial is the variable's own value.
     #[inline(always)]
     pub fn new(
-        (table, _holder): (Option<Table>, PhantomData<S>),
+        (table, _holder): (Option<Collection>, PhantomData<S>),
         variable: &'a mut T,
         identity: I,
         combine: F,

@@ -132,6 +132,8 @@ pub struct Cuts {
     chunks: u64,
     quotient: u64,
     remainder: u64,
+    /// Chunks start at multiples of this power of two.
+    grain: u64,
     is_whole: bool,
 }
 
@@ -151,8 +153,16 @@ impl Cuts {
             chunks,
             quotient,
             remainder,
+            grain: 1,
             is_whole,
         }
+    }
+
+    /// The same, with chunks of whole groups of lanes, if each has room for one.
+    #[inline(always)]
+    pub(crate) fn in_groups_of(self, lanes: u64) -> Self {
+        let has_room = lanes.is_power_of_two() && self.units == self.len && self.quotient >= lanes;
+        Self { grain: if has_room { lanes } else { 1 }, ..self }
     }
 
     #[inline]
@@ -188,7 +198,10 @@ impl Cuts {
 
     #[inline]
     pub(crate) fn chunk(&self, index: usize) -> Chunk {
-        let unit = |index: u64| index * self.quotient + divide(index * self.remainder, self.chunks);
+        let unit = |index: u64| {
+            let even = index * self.quotient + divide(index * self.remainder, self.chunks);
+            if index == self.chunks { even } else { even & self.grain.wrapping_neg() }
+        };
         let position = |unit| match self.grouping {
             Some(grouping) => grouping.block_start(unit, self.units),
             None => self.start + unit,
@@ -226,6 +239,19 @@ mod tests {
                 position = grouping.walk(false).block_end(position, 7 + len);
             }
             assert_eq!(position, 7 + len);
+        }
+    }
+
+    #[test]
+    fn chunks_of_whole_groups_cover_the_loop() {
+        for (len, chunks) in (1..200).flat_map(|len| (1..=len.min(20)).map(move |chunks| (len, chunks))) {
+            let (cuts, mut position) = (Cuts::new(5..5 + len, 999, None, chunks as usize).in_groups_of(4), 5);
+            for chunk in (0..cuts.chunks()).map(|index| cuts.chunk(index)) {
+                assert!(chunk.start == position && chunk.end > position, "{len} {chunks}");
+                assert!(len < 4 * chunks || (position - 5) % 4 == 0, "{len} {chunks}");
+                position = chunk.end;
+            }
+            assert_eq!(position, 5 + len);
         }
     }
 

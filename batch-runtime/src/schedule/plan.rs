@@ -41,6 +41,8 @@ pub struct Needs {
     pub(crate) last_nanos: u64,
     /// Its body has loops.
     pub(crate) is_nested: bool,
+    /// How many of its iterations run in lockstep, or zero.
+    pub(crate) lanes: u8,
     /// It has scratch that each thread must make.
     pub(crate) has_locals: bool,
     /// A float reduction: chunks are whole blocks.
@@ -202,18 +204,24 @@ impl<'a> Plan<'a> {
             (Some(nanos), None) => gather(allowed.min(repaid(toll, wave_len, nanos)), pool_size, Some(nanos)),
         };
 
+        // Cuts that the user can see stay as they are.
+        let has_free_cuts = is_automatic && fixed_runs.is_none() && needs.exact_chunks.is_none();
+        let lanes = if has_free_cuts { u64::from(needs.lanes.max(1)) } else { 1 };
+        let groups_a_thread =
+            || divide(wave_len, lanes * threads as u64).clamp(1, MOST_CHUNKS_A_THREAD as u64) as usize;
         let runs = fixed_runs.unwrap_or_else(|| match needs.exact_chunks {
             _ if toll.is_large || threads == 1 => threads,
             Some(states) => states,
             None if schedule == Schedule::Stride => runs_for(threads, MOST_CHUNKS_A_THREAD),
-            None => runs_for(threads, affordable_chunks(site, measured, threads)),
+            None if lanes == 1 => runs_for(threads, affordable_chunks(site, measured, threads)),
+            None => runs_for(threads, affordable_chunks(site, measured, threads).min(groups_a_thread())),
         });
         // With one run each there is nothing to claim.
         let schedule = if threads == 1 || runs == threads { Schedule::Even } else { schedule };
         let is_measured = pool::HAS_CLOCK && (is_long || is_audited || is_tried || cutoff::is_due());
         Self {
             site,
-            cuts: Cuts::new(wave, len, grouping, needs.exact_chunks.unwrap_or(runs)),
+            cuts: Cuts::new(wave, len, grouping, needs.exact_chunks.unwrap_or(runs)).in_groups_of(lanes),
             runs,
             is_fixed: fixed_runs.is_some(),
             schedule,

@@ -52,7 +52,7 @@ pub trait Template: ToOwned {}
 impl<T: ?Sized + ToOwned> Template for T {}
 
 /// A thread's clone of a variable.
-pub struct OwnScratch<T: ToOwned>(T::Owned);
+pub struct OwnScratch<T>(T);
 
 /// A thread's clone of what a variable borrows.
 pub struct BorrowedScratch<T: ?Sized + ToOwned>(T::Owned, PhantomData<T>);
@@ -62,7 +62,7 @@ impl<T> Outer<'_, T> {
     #[inline]
     pub fn make(&self) -> OwnScratch<T>
     where
-        T: Template,
+        T: Template<Owned = T>,
     {
         OwnScratch(self.0.to_owned())
     }
@@ -79,11 +79,11 @@ impl<T: ?Sized> Referent<'_, T> {
     }
 }
 
-impl<T: ToOwned<Owned: BorrowMut<T>>> OwnScratch<T> {
+impl<T> OwnScratch<T> {
     /// A pointer to what an iteration knows by the variable's name.
     #[inline(always)]
     pub fn open(&mut self) -> &mut T {
-        self.0.borrow_mut()
+        &mut self.0
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod effects;
 mod formulas;
+mod lanes;
 mod mixed;
 mod names;
 mod nests;
@@ -34,6 +35,7 @@ const KINDS: &[Kind] = &[
         ..kind("mixed", mixed::random)
     },
     Kind { weight: 5, floors: &[(Class::Panics, 40)], ..kind("nests", nests::random) },
+    Kind { weight: 2, ..kind("lanes", |random| lanes::LANES.random(random)) },
     kind("shadowing", |random| replay::SHADOWING.random(random)),
     kind("guards", |random| replay::GUARDS.random(random)),
     kind("locks", |random| replay::LOCKS.random(random)),

@@ -13,7 +13,7 @@ use super::model::*;
 use super::places::{Stride, axes_of};
 use super::statements::Reader;
 use crate::nest::exact::{Formula, Variable as NestVariable};
-use crate::plan::arrays::Ownership;
+use crate::plan::arrays::{Access, Ownership};
 use crate::scan::{Body, LoopId, Mark, MarkId, Step as PlaceStep};
 use crate::syntax::integer_literal;
 
@@ -92,7 +92,10 @@ impl Reader<'_> {
         let entry = *list.numbers.get(&id).filter(|_| is_whole && !access.is_range)?;
         // An iteration that skips the use does not own the element, and others may read it.
         let may_be_skipped = place.guard.is_conditional || place.guard.test.is_some();
-        if may_be_skipped && list.entries.len() > 1 || !self.is_own_and_fixed(&list.entries[entry].indices) {
+        let is_elsewhere = |other: &Access| list.numbers.get(&other.occurrence.id) != Some(&entry);
+        let may_be_read = matches!(plan.arrays[array].ownership, Ownership::Footprints { .. })
+            && plan.arrays[array].accesses.iter().any(is_elsewhere);
+        if may_be_skipped && may_be_read || !self.is_own_and_fixed(&list.entries[entry].indices) {
             return None;
         }
         let (mut axes, mut parts) = (list.entries[entry].indices.len(), Vec::new());
