@@ -1,7 +1,11 @@
 //! `math = fast` changes rounding and nothing else, and its bits do not depend on the threads.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::{Add, AddAssign, Mul};
+
 use batch::{batch, broadcast};
-use test_support::{Meeting, assert_gives, floats, keys, same};
+use test_support::{Meeting, POOL_SIZES, floats, keys, on_pool, same};
 
 /// Positive numbers whose sums depend on their order.
 fn rough(len: usize) -> Vec<f64> {
@@ -17,7 +21,10 @@ fn assert_only_rounded(exact: &[f64], fast: impl Fn() -> Vec<f64> + Sync) {
         assert!((fast - exact).abs() <= 1e-12 * exact.abs().max(1.0), "{fast} is not {exact}");
     }
     assert_ne!(alone, exact, "nothing was rewritten");
-    assert_gives(alone, fast);
+    // A call of `meet` would cost the loops their lanes.
+    for threads in POOL_SIZES {
+        assert_eq!(on_pool(threads, &fast), alone, "on {threads} threads");
+    }
 }
 
 /// Runs a block in which `batch!` is the plain loop, and then as it is written.
@@ -137,6 +144,7 @@ fn an_operand_is_evaluated_once_and_in_order() {
                 };
                 y[at(4)] += x[at(0)].exp() * (x[at(1)] * x[at(2)] + x[at(3)]);
                 seen[i] = calls;
+                assert_eq!(y[4], 0.0);
             }
         );
         seen
@@ -280,7 +288,7 @@ fn nan_and_infinity_still_behave() {
 
 #[test]
 fn several_threads_share_it() {
-    test_support::on_pool(3, || {
+    on_pool(3, || {
         let (x, mut y, meeting) = (rough(64), vec![0.0; 64], Meeting::of(2));
         batch!(
             math = fast,
@@ -322,5 +330,231 @@ fn broadcasts_ordered_loops_and_iterators_take_it() {
             }
         );
         y
+    });
+}
+
+#[test]
+fn own_operators_run_in_the_plain_order() {
+    type Log = RefCell<Vec<&'static str>>;
+    struct Noisy<'l>(&'l Log);
+    struct Guard<'l>(&'l Log, f64);
+
+    impl Mul for Noisy<'_> {
+        type Output = Self;
+
+        fn mul(self, _: Self) -> Self {
+            noted(self.0, "*", self)
+        }
+    }
+
+    impl Add for Noisy<'_> {
+        type Output = Self;
+
+        fn add(self, _: Self) -> Self {
+            noted(self.0, "+", self)
+        }
+    }
+
+    impl AddAssign for Noisy<'_> {
+        fn add_assign(&mut self, _: Self) {
+            noted(self.0, "+=", ());
+        }
+    }
+
+    impl Drop for Guard<'_> {
+        fn drop(&mut self) {
+            noted(self.0, "drop", ());
+        }
+    }
+
+    fn noted<T>(log: &Log, what: &'static str, value: T) -> T {
+        log.borrow_mut().push(what);
+        value
+    }
+
+    same!({
+        let mut seen = vec![Vec::new(); 6];
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let log = Log::default();
+                let new = |name| noted(&log, name, Noisy(&log));
+                let (mut y, mut z) =
+                    ([new("a") * new("b") + new("c"), new("c") + new("a") * new("b")], [0.0]);
+                y[noted(&log, "index", 0)] += new("a") * new("b");
+                z[noted(&log, "index", 0)] += noted(&log, "a", 2.0_f64) * noted(&log, "b", 3.0_f64);
+                noted(&log, "last", Guard(&log, 0.0).1.exp() * Guard(&log, 2.0).1 + noted(&log, "c", z[0]));
+                seen[i] = log.take();
+            }
+        );
+        seen
+    });
+}
+
+#[test]
+fn own_methods_take_any_receiver() {
+    #[derive(Clone)]
+    struct Draws(u32, String);
+    struct Named(String);
+
+    impl Draws {
+        fn exp(&mut self) -> u32 {
+            self.0 += 1;
+            self.0
+        }
+
+        fn ln(&self) -> &str {
+            &self.1
+        }
+    }
+
+    impl Named {
+        fn sin(self) -> usize {
+            self.0.len()
+        }
+    }
+
+    same!({
+        let (pairs, mut y) = (vec![(Draws(1, "one".into()), 0)], vec![[0; 4]; 6]);
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let (mut own, boxed) = (Box::new(pairs[0].0.clone()), Box::new(Named("four".into())));
+                #[cfg(any())]
+                own.exp();
+                let (drawn, anew) = ((*own).exp(), pairs[0].0.clone().exp());
+                y[i] = [drawn as usize, anew as usize, pairs.first().unwrap().0.ln().len(), (*boxed).sin()];
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn a_mutable_reference_is_a_receiver() {
+    only_rounded!({
+        let mut y = rough(300);
+        batch!(
+            math = fast,
+            min_batch = 1,
+            for y in y.iter_mut() {
+                *y = y.exp();
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn updates_take_any_target_and_infer_their_literals() {
+    #[derive(Clone, Copy)]
+    struct Along(f64);
+
+    impl Mul for Along {
+        type Output = f64;
+
+        fn mul(self, other: Self) -> f64 {
+            self.0 * other.0
+        }
+    }
+
+    same!({
+        let mut y = vec![(0.0, 0.0, 0.0, 0); 6];
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let (mut totals, key, x) = (HashMap::<_, f64>::new(), i.to_string(), i as f64);
+                *totals.entry(key).or_default() += x * x;
+                let (mut v, mut narrow, mut wide) = ([1.0, x], 1.0_f32, 0_u64);
+                let second = &v[1];
+                v[0] += second * x;
+                v[0] -= Along(x) * Along(2.0);
+                narrow += 0.5 * 3.0;
+                wide += (1 << 40) * (1 << i);
+                y[i] = (totals.values().sum(), v[0], narrow, wide);
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn an_element_whose_index_moves_is_no_sum() {
+    same!({
+        let (x, mut y, mut at) = (floats(40), vec![[0.0; 40]; 6], vec![0; 6]);
+        let (mut z, mut w) = (y.clone(), y.clone());
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let (mut next, mut k) = ([0], 0);
+                for j in 0..40 {
+                    y[i][at[i]] += x[j];
+                    z[i][next[0]] += x[j];
+                    w[i][k] += x[j];
+                    (at[i], next[0]) = (j, j);
+                    k.clone_from(&j);
+                }
+            }
+        );
+        (y, z, w)
+    });
+}
+
+#[test]
+fn an_element_with_a_fixed_index_is_a_sum() {
+    let text = batch::explain!(
+        math = fast,
+        for i in 0..n {
+            for k in 0..m {
+                let row = i * m;
+                for j in 0..n {
+                    y[row + k] += f(j);
+                }
+            }
+        }
+    );
+    assert!(text.ends_with("inner loops whose float sums are regrouped\n  j\n"), "{text}");
+}
+
+#[test]
+fn only_floats_that_are_added_are_regrouped() {
+    struct Decayed(f64);
+
+    impl AddAssign<Decayed> for f64 {
+        fn add_assign(&mut self, term: Decayed) {
+            *self = *self / 2.0 + term.0;
+        }
+    }
+
+    same!({
+        let (x, mut y, mut total) = (floats(40), vec![(0.0, 0, String::new()); 6], 0_usize);
+        batch!(
+            math = fast,
+            for i in 0..6 {
+                let (mut level, mut none, mut text) = (0.0_f64, Vec::<f64>::new(), String::new());
+                for j in 0..40 {
+                    let (digits, term) = (j.to_string(), i + j);
+                    level += Decayed(x[j]);
+                    text += &digits;
+                    total += &term;
+                }
+                for j in 0..40 {
+                    if i > 6 {
+                        none[0] += x[j];
+                    }
+                }
+                for j in 0..40 {
+                    level += Decayed(x[j]);
+                }
+                for _j in 0..40 {
+                    #[cfg(any())]
+                    {
+                        level += x[_j];
+                    }
+                }
+                y[i] = (level, none.len(), text);
+            }
+        );
+        (y, total)
     });
 }

@@ -2,11 +2,13 @@
 //!
 //! ```text
 //! x.exp()        match fast::exp(fuses, &x) { Some(result) => result, None => x.exp() }
-//! a * b + c      match (a, b, c) { (a, b, c) => match fast::fused(fuses, &a, &b, &c) { .., None => a * b + c } }
+//! a * b + c      match (match (a, b) { (a, b) => (Factors::of(fuses, &a, &b), a * b) }, c) {
+//!                    ((factors, p), c) => match factors.fused(&c) { Some(result) => result, None => p + c } }
 //! ```
 //!
 //! Every copy of an expression is rewritten alike, so lanes and single iterations give the same bits. Products are
-//! fused only after a `let __fuses`, which a kernel has.
+//! fused only after a `let __fuses`, which a kernel has. Operands stand in a scrutinee, where their temporaries last
+//! as long as they would have.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
@@ -16,7 +18,9 @@ use syn::{BinOp, Block, Expr, ExprBinary, ExprCall, ExprMethodCall, Pat, Stmt, U
 
 use crate::parse::Options;
 use crate::syntax::methods::Role;
-use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of, parenthesised};
+use crate::syntax::{
+    bare, code, expression_attributes, integer_literal, invented, on_behalf_of, parenthesised,
+};
 
 /// Statements, rewritten if the options ask for it. `__batch` must be in scope wherever they have maths.
 pub fn rewritten(options: &Options, statements: TokenStream) -> TokenStream {
@@ -37,20 +41,21 @@ struct Rewrite {
 }
 
 /// How an expression names a place.
-#[derive(PartialEq)]
 enum Place {
-    /// By a variable and its fields, which may be moved from and written twice.
+    /// By a variable, its fields and what they point to. It may be written twice, and so be moved from or changed.
     Named,
-    /// Through brackets or a pointer.
+    /// Through brackets or a temporary.
     Reached,
 }
 
 fn place(expr: &Expr) -> Option<Place> {
     match bare(expr) {
         Expr::Path(_) => Some(Place::Named),
-        Expr::Field(field) => place(&field.base),
+        Expr::Field(field) => place(&field.base).or(Some(Place::Reached)),
         Expr::Index(_) => Some(Place::Reached),
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => Some(Place::Reached),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+            place(&unary.expr).or(Some(Place::Reached))
+        }
         _ => None,
     }
 }
@@ -79,16 +84,16 @@ impl Rewrite {
         if operands_of(method)? != 1 + args.len() || method == "powf" && args.iter().any(is_simple) {
             return None;
         }
-        let (receiver, first) = (bare(receiver), invented("__first"));
-        let (held, receiver) = match place(receiver) {
-            Some(Place::Named) => (code!(()), receiver.to_token_stream()),
-            Some(Place::Reached) => (code!(&#receiver), code!((*#first))),
-            None => (receiver.to_token_stream(), first.to_token_stream()),
+        // A place stays borrowed while the argument is evaluated, which therefore cannot change it unnoticed.
+        let (held, operand, receiver) = match place(receiver) {
+            Some(Place::Named) => (code!(&#receiver), code!(__first), receiver.to_token_stream()),
+            Some(Place::Reached) => (code!(&#receiver), code!(__first), code!((*__first))),
+            None => (bare(receiver).to_token_stream(), code!(&__first), code!(__first)),
         };
         let (values, flag) = (args.iter().map(bare), self.flag());
         let second = &Vec::from_iter(args.first().map(|_| invented("__second")));
         Some(code!(match (#held, #(#values,)*) {
-            (#first, #(#second,)*) => match __batch::fast::#method(#flag, &#receiver, #(&#second),*) {
+            (mut __first, #(#second,)*) => match __batch::fast::#method(#flag, #operand, #(&#second),*) {
                 __batch::Some(__result) => __result,
                 __batch::None => #receiver.#method(#(#second),*),
             }
@@ -115,7 +120,8 @@ impl Rewrite {
         }))
     }
 
-    fn fused(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Option<TokenStream> {
+    fn fused(&self, whole: &ExprBinary) -> Option<TokenStream> {
+        let ExprBinary { left, op, right, .. } = whole;
         let subtracts = matches!(op, BinOp::Sub(_) | BinOp::SubAssign(_));
         let is_update = matches!(op, BinOp::AddAssign(_) | BinOp::SubAssign(_));
         if !self.fuses || !(subtracts || is_update || matches!(op, BinOp::Add(_))) {
@@ -128,39 +134,38 @@ impl Rewrite {
         if integer_literal(term).is_some() {
             return None;
         }
-        let [a, b, c] = [&product.left, &product.right, term].map(|operand| {
-            let mut operand = bare(operand).clone();
-            self.visit_expr_mut(&mut operand);
-            operand
+        // An overflow is reported where its expression starts.
+        let (at, of_product) = (on_behalf_of(left.span()), on_behalf_of(product.left.span()));
+        let (a, times, b) = (bare(&product.left), product.op, bare(&product.right));
+        // A product of floats that is fused is left unused.
+        let product = quote_spanned!(of_product=> match (#a, #b) {
+            (__a, __b) => (__batch::fast::Factors::of(__fuses, &__a, &__b), __a #times __b)
         });
-        // An overflow is reported where the expression starts.
-        let (at, times) = (on_behalf_of(left.span()), product.op);
-        Some(if is_update {
-            let of_target = type_of(&c);
-            quote_spanned!(at=> match (#a, #b) {
-                (__a, __b) => if __batch::fast::takes_product(__fuses, #of_target, &__a, &__b) {
-                    __batch::fast::add_product::<#subtracts, _>(&mut #c, &__a, &__b)
-                } else {
-                    #c #op __a #times __b
-                }
-            })
-        } else {
-            let (values, names, written) = match is_last {
-                true => {
-                    (code!(#c, #a, #b), code!(__c, __a, __b), quote_spanned!(at=> __c #op __a #times __b))
-                }
-                false => {
-                    (code!(#a, #b, #c), code!(__a, __b, __c), quote_spanned!(at=> __a #times __b #op __c))
-                }
-            };
-            let (of_product, of_term) = (subtracts && is_last, subtracts && !is_last);
-            code!(match (#values) {
-                (#names) => match __batch::fast::fused::<#of_product, #of_term, _>(__fuses, &__a, &__b, &__c) {
-                    __batch::Some(__result) => __result,
-                    __batch::None => #written,
-                }
-            })
-        })
+        if is_update {
+            // Other types evaluate the target first. The dead branch gives literals their types.
+            return Some(quote_spanned!(at=> match __batch::fast::Update::of_floats(__fuses) {
+                __batch::Some(__update) => match #product {
+                    (__factors, __p) => if true {
+                        __update.apply::<#subtracts>(__factors, __p, &mut #left)
+                    } else {
+                        #left #op __p
+                    }
+                },
+                __batch::None => #whole,
+            }));
+        }
+        let c = bare(term);
+        let (values, names, written) = match is_last {
+            true => (code!(#c, #product), code!(__c, (__factors, __p)), quote_spanned!(at=> __c #op __p)),
+            false => (code!(#product, #c), code!((__factors, __p), __c), quote_spanned!(at=> __p #op __c)),
+        };
+        let (subtracts_product, subtracts_term) = (subtracts && is_last, subtracts && !is_last);
+        Some(code!(match (#values) {
+            (#names) => match __factors.fused::<#subtracts_product, #subtracts_term, _>(&__c) {
+                __batch::Some(__result) => __result,
+                __batch::None => #written,
+            }
+        }))
     }
 
     fn unfused(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -172,8 +177,7 @@ impl Rewrite {
 
 impl VisitMut for Rewrite {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let rewritten = match expr {
-            Expr::Binary(binary) => self.fused(binary),
+        match expr {
             Expr::Index(index) => {
                 self.visit_expr_mut(&mut index.expr);
                 return self.unfused(|this| this.visit_expr_mut(&mut index.index));
@@ -184,18 +188,18 @@ impl VisitMut for Rewrite {
             }
             Expr::Repeat(repeat) => return self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => return,
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        let rewritten = match &*expr {
+            Expr::Binary(binary) => self.fused(binary),
+            Expr::MethodCall(call) => self.method(call),
+            Expr::Call(call) => self.function(call),
             _ => None,
         };
-        let rewritten = rewritten.or_else(|| {
-            visit_mut::visit_expr_mut(self, expr);
-            match &*expr {
-                Expr::MethodCall(call) => self.method(call),
-                Expr::Call(call) => self.function(call),
-                _ => None,
-            }
-        });
         if let Some(rewritten) = rewritten {
-            *expr = Expr::Verbatim(parenthesised(rewritten, expr.span()));
+            let attributes = expression_attributes(expr).map(std::mem::take).unwrap_or_default();
+            let rewritten = parenthesised(rewritten, expr.span());
+            *expr = Expr::Verbatim(code!(#(#attributes)* #rewritten));
         }
     }
 

@@ -4,11 +4,11 @@
 //! for k in 0..n { s += x[k].exp(); }
 //!
 //! let mut items = Over(0..n).moves(point);
-//! if let Some(mut sums) = sums(type of s) {
+//! if let Some(mut sums) = terms.sums(type of s) {
 //!     while let Some(group) = items.whole_group() {
 //!         for lane in 0..SUMS { let k = group.item(lane); sums[lane] += x[k].exp(); }
 //!     }
-//!     add(&mut s, total(sums));
+//!     if any term was added { add(&mut s, total(sums)); }
 //! }
 //! for (k, point) in items { s += x[k].exp(); }
 //! ```
@@ -25,7 +25,7 @@ use crate::plan::Plan;
 use crate::plan::lockstep::plain_range;
 use crate::plan::sums::{Regrouped, Sum, summed_variable};
 use crate::scan::Body;
-use crate::syntax::{code, invented};
+use crate::syntax::{bare, code, invented};
 
 /// Regroups the sums of the marked body.
 pub fn regroup(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block) {
@@ -56,11 +56,13 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
     divert.visit_block_mut(&mut diverted);
     let ((name, items), least, found) = (columns(plan, regrouped.id), regrouped.least, &divert.found);
     let (names, types) = (found.iter().map(|each| &each.name), found.iter().map(|each| &each.of_type));
+    let (terms, are_used): (Vec<_>, Vec<_>) = found.iter().map(|each| (&each.terms, &each.is_used)).unzip();
     let finishes = found.iter().map(|each| &each.finish);
     code!({
         let mut __items = #items;
+        #(let (#terms, mut #are_used) = (__batch::fast::Terms::OPEN, false);)*
         if let (__batch::Some(_), #(__batch::Some(mut #names),)*) =
-            (__items.whole_group::<{ __batch::fast::SUMS }>(#least), #(__batch::fast::sums(#types),)*)
+            (__items.whole_group::<{ __batch::fast::SUMS }>(#least), #(#terms.sums(#types),)*)
         {
             while let __batch::Some(__group) = __items.whole_group::<{ __batch::fast::SUMS }>(0) {
                 for __slot in 0..__batch::fast::SUMS {
@@ -70,7 +72,7 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
                 }
                 __items.pass(&__group);
             }
-            #(#finishes)*
+            #(if #are_used { #finishes })*
         }
         for (#name, __point) in __items #plain
     })
@@ -79,6 +81,9 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
 /// One statement's partial sums.
 struct Partials {
     name: Ident,
+    terms: Ident,
+    /// Whether the statement has run. Otherwise its target need not exist.
+    is_used: Ident,
     of_type: TokenStream,
     finish: TokenStream,
 }
@@ -93,7 +98,9 @@ struct Divert<'d> {
 
 impl Divert<'_> {
     fn diverted(&mut self, expr: &Expr) -> Option<TokenStream> {
-        let (name, id) = (invented(format!("__sums{}", self.found.len())), self.body.mark_in(expr));
+        let [name, terms, is_used] =
+            ["__sums", "__terms", "__is_used"].map(|stem| invented(format!("{stem}{}", self.found.len())));
+        let id = self.body.mark_in(expr);
         let has = |sum: Option<Sum>| sum.is_some_and(|sum| self.sums.contains(&sum));
         let total = code!(__batch::fast::total(#name));
         let (target, op, value) = match (expr, id) {
@@ -106,16 +113,23 @@ impl Divert<'_> {
             }
             (_, Some(id)) if has(Some(Sum::Reduction(id))) => {
                 let (value, include) = self.kernel.terms.get(&id)?;
-                let (of_type, finish) =
-                    (code!(__batch::type_at(__batch::None)), code!(let __term = #total; #include));
-                self.found.push(Partials { name: name.clone(), of_type, finish });
-                return Some(code!(__batch::fast::add(&mut #name[__slot], #value)));
+                let diverted =
+                    code!({ #is_used = true; __batch::fast::add(&mut #name[__slot], #terms.tie(#value)); });
+                let (of_type, finish) = (code!(#terms.own_type()), code!(let __term = #total; #include));
+                self.found.push(Partials { name, terms, is_used, of_type, finish });
+                return Some(diverted);
             }
             _ => return None,
         };
         let finish = code!(__batch::fast::add(&mut #target, #total););
-        self.found.push(Partials { name: name.clone(), of_type: type_of(&target), finish });
-        Some(code!(#name[__slot] #op #value))
+        // The live branch leaves a product where it can be fused.
+        let (sum, term) = (code!(#name[__slot]), bare(value));
+        let diverted = code!({
+            #is_used = true;
+            if false { #sum #op #terms.tie(#term); } else { #sum #op #value; }
+        });
+        self.found.push(Partials { name, terms, is_used, of_type: type_of(&target), finish });
+        Some(diverted)
     }
 }
 

@@ -4,16 +4,16 @@
 //! it is left as it is, or they decline when it is long.
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, ExprForLoop};
+use syn::{BinOp, Expr, ExprArray, ExprForLoop, ExprTuple};
 
 use super::Plan;
 use super::lockstep::{may_be_repeated, plain_range};
 use super::scalars::Kind;
 use crate::nest::update::Operation;
-use crate::scan::{Body, Change, LoopId, Mark, MarkId};
+use crate::scan::{Body, LoopId, Mark, MarkId, Step};
 use crate::syntax::calls::calls_only;
 use crate::syntax::methods::Role;
-use crate::syntax::{bare, integer_literal};
+use crate::syntax::{bare, idents, integer_literal};
 
 /// As many as there are partial sums.
 const LEAST_TURNS: usize = 16;
@@ -85,7 +85,9 @@ impl Search<'_> {
     fn regrouped(&self, id: LoopId, block: &syn::Block) -> Option<Regrouped> {
         let (body, marks) = (self.plan.nest.body, self.plan.nest.body.marks_within(block));
         let leaves = marks.iter().any(|&id| matches!(body.marks[id], Mark::Exit(_)));
-        if leaves || !may_be_repeated(body, &block.stmts) {
+        // The type of a sum's terms is inferred from code that `cfg` may remove.
+        let has_cfg = idents(body.source(block)).iter().any(|word| word == "cfg");
+        if leaves || has_cfg || !may_be_repeated(body, &block.stmts) {
             return None;
         }
         // Bindings are numbered in order, so those from the counter on are the loop's own.
@@ -99,17 +101,12 @@ impl Search<'_> {
         };
         let variables = updates.found.iter().filter(is_only_summed).map(|&update| Sum::Variable(update));
 
-        let is_fixed = |target: MarkId| {
-            let mut parts = body.marks_within(Body::token(target)).into_iter().filter_map(binding_of);
-            parts.all(|binding| binding < counter && body.bindings[binding].change == Change::Never)
-                && calls_only(body.source_of(target), &|_| false)
-        };
         let certain = block.stmts.iter().filter(|_| body.loops[id].runs_whole).filter_map(|statement| {
             if let syn::Stmt::Expr(expr, _) = statement { body.mark_in(expr) } else { None }
         });
         let elements = certain.filter(|&id| match &body.marks[id] {
             Mark::Assignment(update) if update.op.is_some_and(is_sum) => {
-                is_fixed(update.target) && self.is_only_use(update.target, &marks)
+                self.has_fixed_indices(update.target, counter) && self.is_only_use(update.target, &marks)
             }
             _ => false,
         });
@@ -129,6 +126,37 @@ impl Search<'_> {
             least: if is_cheap { LEAST_CHEAP_TURNS } else { LEAST_TURNS },
             sums,
         })
+    }
+
+    /// Whether a place is the same in every turn of the loop that has this counter.
+    fn has_fixed_indices(&self, place: MarkId, counter: usize) -> bool {
+        let mut steps = self.plan.nest.body.place(place).steps.iter();
+        steps.all(|step| if let Step::Index(index, _) = step { self.is_fixed(index, counter) } else { true })
+    }
+
+    /// The same for a value. A part of a variable is not, since it may change behind a reference.
+    fn is_fixed(&self, expr: &Expr, counter: usize) -> bool {
+        let (body, is_fixed) = (self.plan.nest.body, |part: &Expr| self.is_fixed(part, counter));
+        if let Some(id) = body.mark_in(expr) {
+            let mut reads = self.plan.reads.iter().flat_map(|read| &read.occurrences);
+            return match &body.marks[id] {
+                Mark::Bound(binding, _) => *binding < counter && body.flow.is_settled(*binding),
+                Mark::Use(place) => {
+                    (place.is_constant() || reads.any(|read| read.id == id))
+                        && self.has_fixed_indices(id, counter)
+                }
+                _ => false,
+            };
+        }
+        match bare(expr) {
+            Expr::Lit(_) | Expr::Path(_) => true,
+            Expr::Cast(cast) => is_fixed(&cast.expr),
+            Expr::Binary(binary) => is_fixed(&binary.left) && is_fixed(&binary.right),
+            Expr::Array(ExprArray { elems, .. }) | Expr::Tuple(ExprTuple { elems, .. }) => {
+                elems.iter().all(is_fixed)
+            }
+            _ => false,
+        }
     }
 
     /// Whether nothing else among some marks uses the array that this one writes.

@@ -18,9 +18,33 @@ pub fn as_float<F: Float + 'static, T: ?Sized>(value: &T) -> Option<F> {
         // SAFETY: it is a reference to one, which lives as long as it is borrowed.
         let reference = unsafe { *place.cast::<&F>() };
         Some(*reference)
+    } else if typeid::of::<T>() == TypeId::of::<&mut F>() {
+        // SAFETY: likewise, and it is only read through.
+        let reference = unsafe { &*place.cast::<&mut F>() };
+        Some(**reference)
     } else {
         None
     }
+}
+
+/// The place, if it holds an `F`.
+#[inline(always)]
+pub fn as_float_mut<F: Float + 'static, T: ?Sized>(place: &mut T) -> Option<&mut F> {
+    let place = std::ptr::from_mut(place);
+    // SAFETY: it is an `F`.
+    (typeid::of::<T>() == TypeId::of::<F>()).then(|| unsafe { &mut *place.cast::<F>() })
+}
+
+/// Whether `T` is `f32` or `f64`.
+#[inline(always)]
+pub fn is_float<T: ?Sized>() -> bool {
+    typeid::of::<T>() == TypeId::of::<f64>() || typeid::of::<T>() == TypeId::of::<f32>()
+}
+
+/// Whether it is a shared reference to one.
+#[inline(always)]
+pub fn refers_to_float<T>() -> bool {
+    typeid::of::<T>() == TypeId::of::<&f64>() || typeid::of::<T>() == TypeId::of::<&f32>()
 }
 
 /// The float, if `T` is its type.
