@@ -558,3 +558,22 @@ fn only_floats_that_are_added_are_regrouped() {
         (y, total)
     });
 }
+
+#[test]
+fn lanes_agree_on_an_update_that_reads_its_array() {
+    let x = rough(20 * 40);
+    let columns = |from: usize, to: usize, y: &mut [f64]| {
+        batch!(
+            math = fast,
+            for (i, j) in batch::grid((0..2, from..to)) {
+                for k in 0..20 {
+                    y[i * 40 + j] += y[i * 40 + j] * x[k * 40 + j];
+                }
+            }
+        );
+    };
+    let (mut together, mut singly) = (rough(80), rough(80));
+    batch::serial(|| columns(0, 40, &mut together));
+    (0..40).for_each(|j| columns(j, j + 1, &mut singly));
+    assert_eq!(together, singly);
+}

@@ -14,12 +14,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprBinary, ExprCall, ExprMethodCall, Pat, Stmt, UnOp};
+use syn::{BinOp, Block, Expr, ExprBinary, ExprCall, ExprMatch, ExprMethodCall, Pat, Stmt, UnOp};
 
 use crate::parse::Options;
 use crate::syntax::methods::Role;
 use crate::syntax::{
-    bare, code, expression_attributes, integer_literal, invented, on_behalf_of, parenthesised,
+    Name, bare, code, expression_attributes, integer_literal, invented, lone_ident, on_behalf_of,
+    parenthesised,
 };
 
 /// Statements, rewritten if the options ask for it. `__batch` must be in scope wherever they have maths.
@@ -65,6 +66,16 @@ fn product(expr: &Expr) -> Option<&ExprBinary> {
     let Expr::Binary(product) = bare(expr) else { return None };
     let is_integer = integer_literal(&product.left).or(integer_literal(&product.right)).is_some();
     (matches!(product.op, BinOp::Mul(_)) && !is_integer).then_some(product)
+}
+
+/// The update that `match (value,) { (term,) => target += term }` stands for. An array's is written so if the value
+/// reads that array, but not in lanes, which must round alike.
+fn held_update(ExprMatch { expr, arms, .. }: &ExprMatch) -> Option<ExprBinary> {
+    let (Expr::Tuple(values), [arm]) = (&**expr, &arms[..]) else { return None };
+    let Expr::Binary(update) = &*arm.body else { return None };
+    let is_held = Name::of(lone_ident(&update.right)?) == Name::of(&invented("__term"));
+    let value = values.elems.first().filter(|_| is_held && values.elems.len() == 1)?;
+    Some(ExprBinary { right: Box::new(value.clone()), ..update.clone() })
 }
 
 /// The number of operands of a function of `batch::math` that replaces a standard one.
@@ -120,8 +131,7 @@ impl Rewrite {
         }))
     }
 
-    fn fused(&self, whole: &ExprBinary) -> Option<TokenStream> {
-        let ExprBinary { left, op, right, .. } = whole;
+    fn fused(&self, ExprBinary { left, op, right, .. }: &ExprBinary, whole: &Expr) -> Option<TokenStream> {
         let subtracts = matches!(op, BinOp::Sub(_) | BinOp::SubAssign(_));
         let is_update = matches!(op, BinOp::AddAssign(_) | BinOp::SubAssign(_));
         if !self.fuses || !(subtracts || is_update || matches!(op, BinOp::Add(_))) {
@@ -191,7 +201,8 @@ impl VisitMut for Rewrite {
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         let rewritten = match &*expr {
-            Expr::Binary(binary) => self.fused(binary),
+            Expr::Binary(binary) => self.fused(binary, expr),
+            Expr::Match(held) => held_update(held).and_then(|update| self.fused(&update, expr)),
             Expr::MethodCall(call) => self.method(call),
             Expr::Call(call) => self.function(call),
             _ => None,

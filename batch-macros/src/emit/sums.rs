@@ -57,7 +57,7 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
     let ((name, items), least, found) = (columns(plan, regrouped.id), regrouped.least, &divert.found);
     let (names, types) = (found.iter().map(|each| &each.name), found.iter().map(|each| &each.of_type));
     let (terms, are_used): (Vec<_>, Vec<_>) = found.iter().map(|each| (&each.terms, &each.is_used)).unzip();
-    let finishes = found.iter().map(|each| &each.finish);
+    let (statements, finishes) = (&diverted.stmts, found.iter().map(|each| &each.finish));
     code!({
         let mut __items = #items;
         #(let (#terms, mut #are_used) = (__batch::fast::Terms::OPEN, false);)*
@@ -68,7 +68,7 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
                 for __slot in 0..__batch::fast::SUMS {
                     let (#name, __point) = (__group.item(__slot), __group.at(__point, __slot));
                     let _ = &#name;
-                    #diverted
+                    #(#statements)*
                 }
                 __items.pass(&__group);
             }
