@@ -110,3 +110,14 @@ fn a_closure_with_a_state_or_a_shadowed_name_stays_in_the_header() {
         (total, offset, out)
     });
 }
+
+#[test]
+fn a_move_closure_keeps_its_copy() {
+    same!({
+        let mut y = [1; 50];
+        batch!(for (i, v) in (0..50).map(move |k| y[49 - k]).enumerate() {
+            y[i] += v;
+        });
+        y
+    });
+}

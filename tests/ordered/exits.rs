@@ -298,3 +298,129 @@ fn a_panic_of_an_iterator_comes_after_those_of_its_items() {
         [run(90, 89), run(90, 91)]
     });
 }
+
+#[test]
+fn an_exit_that_is_skipped_loses_no_iteration() {
+    same!({
+        let (mut seen, mut log) = (std::collections::BTreeSet::new(), Vec::new());
+        let mut first_repeat = || {
+            batch!(
+                ordered(seen),
+                for i in 0..100 {
+                    let key = mix(i) % 50;
+                    if seen.insert(key) {
+                        continue;
+                    }
+                    return Some(i);
+                }
+            );
+            None
+        };
+        let mut first_hit = || {
+            batch!(
+                ordered(log),
+                for i in 0..100 {
+                    for k in 0..3 {
+                        log.push(k);
+                        return match i + k {
+                            50 => i,
+                            _ => continue,
+                        };
+                    }
+                }
+            );
+            0
+        };
+        (first_repeat(), first_hit(), seen, log)
+    });
+}
+
+#[test]
+fn a_macro_with_a_path_may_return_from_an_ordered_statement() {
+    mod helpers {
+        macro_rules! or_none {
+            ($value:expr) => {
+                $value?
+            };
+        }
+        pub(super) use or_none;
+    }
+    same!({
+        let (mut source, mut dice, mut log, mut y) = (0..30, Dice::new(), Vec::new(), vec![0; 100]);
+        let mut drain = || {
+            batch!(
+                ordered(source, log),
+                for _ in 0..100 {
+                    let seed = helpers::or_none!(source.next());
+                    let value = seed.max(7);
+                    log.push(value);
+                }
+            );
+            Some(())
+        };
+        let drained = drain();
+        let mut fill = || {
+            batch!(
+                ordered(dice, log),
+                for i in 0..100 {
+                    let seed = dice.roll();
+                    let value = seed.max(7);
+                    y[i] = mix(i as u64);
+                    log.push(value + helpers::or_none!(60usize.checked_sub(log.len())) as u64);
+                }
+            );
+            Some(())
+        };
+        (drained, fill(), dice.roll(), log, y)
+    });
+}
+
+#[test]
+fn an_ordered_exit_ends_an_endless_inner_loop() {
+    same!({
+        let mut log = Vec::new();
+        let mut body = |is_counted: bool| -> Result<(), String> {
+            batch!(
+                ordered(log),
+                for i in 0..100 {
+                    if is_counted {
+                        for k in 0.. {
+                            let value = mix(i + k);
+                            log.push(value + checked(log.len(), 20)?);
+                        }
+                    }
+                    loop {
+                        let value = mix(i);
+                        log.push(value + checked(log.len(), 40)?);
+                    }
+                }
+            );
+            Ok(())
+        };
+        (body(true), body(false), log)
+    });
+}
+
+#[test]
+fn a_break_waits_for_no_further_message() {
+    same!({
+        let ((sender, receiver), mut sum, mut log) = (std::sync::mpsc::channel(), 0, Vec::new());
+        (1..=3).chain([0]).chain(1..=3).chain([0]).for_each(|message| sender.send(message).unwrap());
+        anywhere::batch!(for message in &receiver {
+            if message == 0 {
+                break;
+            }
+            sum ^= mix(message);
+        });
+        anywhere::batch!(
+            ordered(log),
+            for message in receiver {
+                if message == 0 {
+                    break;
+                }
+                log.insert(0, message);
+            }
+        );
+        (sum, log)
+    });
+}

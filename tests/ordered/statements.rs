@@ -393,3 +393,88 @@ fn a_site_that_changes_its_way_keeps_the_order() {
         });
     }
 }
+
+#[test]
+fn what_changes_through_a_shared_reference_keeps_its_order() {
+    use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+    same!({
+        let (mut dice, mut log, level) = (Dice::new(), Vec::new(), Cell::new(0));
+        let slots = Vec::from_iter((0..50).map(AtomicU64::new));
+        batch!(
+            ordered(dice, log),
+            for i in 0..50 {
+                let seed = dice.roll() + level.get();
+                log.push(seed.max(i));
+                level.set(log.len() as u64);
+                let value = seed.max(mix(i));
+                log.push(value);
+            }
+        );
+        batch!(
+            ordered(log),
+            for slot in slots.iter() {
+                log.push(slot.load(SeqCst));
+                slot.store(7, SeqCst);
+                log.push(slot.load(SeqCst));
+                let value = mix(3);
+                log.push(value);
+            }
+        );
+        batch!(
+            ordered(log),
+            for i in 0..50 {
+                let value = mix(i as u64);
+                log.push(value ^ slots[i].load(SeqCst));
+                slots[i].store(0, SeqCst);
+            }
+        );
+        log
+    });
+}
+
+#[test]
+fn a_header_sees_what_the_body_changes() {
+    same!({
+        let (pending, mut log) = (RefCell::new(vec![1]), vec![1]);
+        anywhere::batch!(
+            ordered(pending),
+            for node in std::iter::from_fn(|| pending.borrow_mut().pop()) {
+                log.push(mix(node));
+                if node < 5 {
+                    pending.borrow_mut().push(node + 1);
+                }
+            }
+        );
+        batch!(
+            ordered(log),
+            collapse = 2,
+            for i in 0..4 {
+                for j in 0..log.len() {
+                    let value = mix((i + j) as u64);
+                    log.push(value);
+                }
+            }
+        );
+        log
+    });
+}
+
+#[test]
+fn a_chain_of_lets_stays_with_its_branch() {
+    same!({
+        let (mut log, mut best) = (Vec::new(), 0);
+        batch!(
+            ordered(log),
+            for i in 0..50 {
+                if let Some(score) = mix(i).checked_mul(2)
+                    && score % 3 == 0
+                    && score > best
+                {
+                    best = score;
+                }
+                log.push(best);
+            }
+        );
+        log
+    });
+}

@@ -13,14 +13,16 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, ExprMethodCall, Pat};
 
 use super::mentions::{How, Mentions};
+use super::ordered::Effects;
 use crate::parse::Call;
 use crate::parse::header::{Header, NUMBERED, Node};
 use crate::parse::perfect::grid_axes;
 use crate::syntax::methods::Role;
+use crate::syntax::path::Path;
 use crate::syntax::{Name, bare, bound_by, code, idents, invented, on_behalf_of};
 
 /// The loop with the closures of its header's last adaptors moved into its body, if they seem to change nothing.
-/// The body is `Fn`, so rustc proves that.
+/// They and the body are `Fn`, so rustc proves that.
 pub fn fused(call: &Call) -> Option<Call> {
     let ExprForLoop { pat, expr, body, .. } = &call.for_loop;
     let (mut source, mut pattern, mut position) = (bare(expr), &**pat, None);
@@ -55,7 +57,8 @@ pub fn fused(call: &Call) -> Option<Call> {
         || !is_iterator
         || call.options.collapse.is_some()
         || !call.options.states.is_empty()
-        || (may_break && (has("flat_map") || !has_plain_items))
+        || (may_break && !has_plain_items)
+        || (has("flat_map") && (may_break || Effects::of_block(body).may_jump))
     {
         return None;
     }
@@ -105,11 +108,24 @@ fn is_movable(adaptor: &ExprMethodCall, call: &Call) -> bool {
     let bound: Vec<Ident> =
         bound_by(&call.for_loop.pat).into_iter().chain(scratch.map(|local| local.name.clone())).collect();
     let uses_a_cell = idents(function).iter().any(|word| word == "borrow" || word == "set");
+    // A `move` closure keeps the values from before the loop.
+    let mut changed = Vec::new();
+    if matches!(bare(function), Expr::Closure(closure) if closure.capture.is_some()) {
+        let of_body = Mentions::of_expression(&Expr::ForLoop(call.for_loop.clone())).variables.into_iter();
+        changed.extend(of_body.filter(|mention| may_change(mention.how)).map(|mention| mention.path));
+        changed.extend(call.options.declared.iter().flat_map(|declared| Path::all_in(&declared.place)));
+    }
     matches!(bare(function), Expr::Closure(_) | Expr::Path(_))
         && !(mentions.has_opaque_macro || mentions.declares || uses_a_cell)
         && mentions.variables.iter().all(|mention| {
-            !matches!(mention.how, How::Changed | How::Suspect) && !bound.contains(mention.path.root())
+            !may_change(mention.how)
+                && !bound.contains(mention.path.root())
+                && !changed.iter().any(|path| path.overlaps(&mention.path))
         })
+}
+
+fn may_change(how: How) -> bool {
+    matches!(how, How::Changed | How::Suspect)
 }
 
 /// Whether syntax shows an iterator that starts from a range or from one of some methods.

@@ -232,9 +232,11 @@ impl<I: Iterator, C: Space> Supply for Stream<I, C> {
         &self.counted
     }
 
-    /// No trait tells `by_ref()` under any adaptor, or the lines of a borrowed reader. A wrong yes costs only speed.
+    /// No trait tells `by_ref()` under any adaptor, the lines of a borrowed reader, or a channel that has no item after
+    /// the last one that the loop takes. A wrong yes costs only speed.
     fn is_lent() -> bool {
-        std::any::type_name::<I>().contains("&mut ")
+        let signs = ["&mut ", "::mpsc::", "::mpmc::", "channel::", "::Stdin", "::net::"];
+        signs.iter().any(|sign| std::any::type_name::<I>().contains(sign))
     }
 }
 

@@ -4,14 +4,15 @@ pub mod header;
 mod tallied;
 pub mod waves;
 
-/// Calls the closure of a header's `map` in the body, with the same help for inference.
+/// Calls the closure of a header's `map` in the body, with the same help for inference. It is made anew for each
+/// item, so it must be `Fn`: a `move` closure would otherwise change a fresh copy of its state.
 #[inline(always)]
-pub fn mapped<T, R>(item: T, closure: impl FnOnce(T) -> R) -> R {
+pub fn mapped<T, R>(item: T, closure: impl Fn(T) -> R) -> R {
     closure(item)
 }
 
 /// Likewise for `filter`.
 #[inline(always)]
-pub fn passes<T>(item: &T, closure: impl FnOnce(&T) -> bool) -> bool {
+pub fn passes<T>(item: &T, closure: impl Fn(&T) -> bool) -> bool {
     closure(item)
 }

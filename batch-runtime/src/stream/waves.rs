@@ -22,7 +22,8 @@ pub trait Supply {
     fn next(&mut self) -> Option<Self::Item>;
     /// The counters of all items, from the first.
     fn counted(&self) -> &Self::Counted;
-    /// Whether it seems to take its items from something that outlives the loop, and that a wave would run ahead in.
+    /// Whether it seems to take its items from something that outlives the loop, and that a wave would run ahead in
+    /// or wait for.
     fn is_lent() -> bool {
         false
     }
@@ -163,7 +164,21 @@ impl<H: Supply> Waves<H> {
         self.pacer.end(self.taken.0, self.taken.1, records);
         self.start += self.taken.0;
     }
+
+    /// Checks a variable that both ordered stages use, and that is not ordered itself.
+    #[inline(always)]
+    pub fn unchanged<T: Unchanged + ?Sized>(&self, _borrow: Option<&T>) {}
 }
+
+/// A variable that the first stage may read ahead of the later stage's uses.
+#[diagnostic::on_unimplemented(
+    message = "this `{Self}` may change through `&`, and ordered statements use it before and after the parallel part",
+    note = "name it in `ordered` too; or, if it does not change, use a type that is `Sync`"
+)]
+pub trait Unchanged: Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Sync + ?Sized> Unchanged for T {}
 
 /// Records a value.
 #[inline(always)]
@@ -171,7 +186,7 @@ pub fn record<T: Recorded>(value: T) -> Parcel<T> {
     Parcel::new(value)
 }
 
-/// A variable of which an ordered statement may get a clone. One that is `Sync` does not change through `&`.
+/// A variable of which an ordered statement may get a clone. One that is `Sync` has no `Cell`.
 #[diagnostic::on_unimplemented(
     message = "an ordered statement borrows this `{Self}`, which the loop uses again, so it needs a clone of it",
     note = "bind the part that the statement needs with a `let` before it, or put the statement after the other uses; \

@@ -105,7 +105,8 @@ fn wave(request: &Request, Divided { stages, parallel, planned }: Divided<'_, Ke
     let (slots, first_actions) =
         (Vec::from_iter((0..first_exits.actions.len()).map(slot)), &first_exits.actions);
     let (numbers, actions) = ((0..parallel.exits.actions.len()).map(Index::from), &parallel.exits.actions);
-    let (first_ties, ties, (borrows, uses)) = (&first_exits.ties, &parallel.exits.ties, guards(&stages));
+    let (first_ties, ties, (borrows, uses)) =
+        (&first_exits.ties, &parallel.exits.ties, guards(request, &stages));
     let (blank, later, kernel) = (&parallel.blank, &parallel.later, planned.tokens);
     let run = quote_spanned!(on_behalf_of(last_span(&request.header.node))=> __waves.wave(#first, || #blank, |__wave| #kernel));
     // The plain copy of the body gets the lints.

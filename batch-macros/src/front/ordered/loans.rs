@@ -62,7 +62,7 @@ pub fn borrowed(value: &Expr) -> Option<(&Expr, bool)> {
 }
 
 /// The place that a chain of indices and borrowing methods starts from, unless it starts from a temporary.
-fn root_of(expr: &Expr) -> Option<Path> {
+pub fn root_of(expr: &Expr) -> Option<Path> {
     Path::of(expr).or_else(|| match bare(expr) {
         Expr::Field(field) => root_of(&field.base),
         Expr::Index(index) => root_of(&index.expr),

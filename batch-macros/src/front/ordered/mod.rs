@@ -7,6 +7,7 @@
 //! Whatever else the body changes is ordered too, unless the pipeline can lend it to each iteration. So nothing is
 //! regrouped, and a site may choose between waves and the plain loop without a change to its result.
 
+mod effects;
 mod emit;
 mod exits;
 mod explain;
@@ -25,6 +26,7 @@ use crate::parse::{Arguments, Facade};
 use crate::plan::Plan;
 use crate::scan::KnownLocals;
 use crate::syntax::refuse;
+pub use effects::Effects;
 use parallel::Parallel;
 use request::Request;
 pub use request::is_asked;

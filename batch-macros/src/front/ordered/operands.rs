@@ -11,7 +11,7 @@ use super::loans::borrowed;
 use crate::front::mentions::{Mentions, is_comparison, macro_name};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{bare, callee_name, invented, is_compound_assignment};
+use crate::syntax::{bare, callee_name, idents, invented, is_compound_assignment};
 
 pub fn name(number: usize) -> Ident {
     invented(format!("__operand{number}"))
@@ -59,6 +59,10 @@ impl Taker<'_> {
                 !callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
             }
             Expr::Macro(call) => macro_name(&call.mac) != "format_args",
+            // A chain of `let`s binds names for its branch.
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                !idents(both).iter().any(|word| word == "let")
+            }
             Expr::Unary(_) | Expr::Index(_) | Expr::Field(_) | Expr::Binary(_) | Expr::Cast(_) => true,
             Expr::MethodCall(_) | Expr::If(_) | Expr::Match(_) | Expr::Block(_) => true,
             _ => false,

@@ -198,11 +198,11 @@ impl Writer<'_> {
                 }
                 Part::Parallel(statement) => {
                     statement.syntax.to_tokens(&mut halves.parallel);
+                    may_have_jumped |= statement.uses.mentions.has_inner_jump;
                     // So that the borrow checker sees that what was moved here is not used further on.
                     if level > 0 && !may_have_jumped && leaves(self.request, statement) {
                         halves.later.extend(code!(break '__block0;));
                     }
-                    may_have_jumped |= statement.uses.mentions.has_inner_jump;
                 }
                 Part::Later(step) => {
                     self.step(step, level, &mut halves);
@@ -226,7 +226,9 @@ impl Writer<'_> {
             .iter()
             .map(|operand| quote_spanned!(on_behalf_of(operand.span())=> __batch::record(#operand)));
         halves.parallel.extend(code!(#records.#slot = __batch::Some((#(#values,)* #(#operands,)*));));
-        if leaves(self.request, step.statement)
+        // This ends the whole wave, so the later stage must be sure to take the exit.
+        if step.is_reached
+            && leaves(self.request, step.statement)
             && !step.uses.mentions.exits.iter().any(|&exit| self.request.is_continue(exit))
         {
             halves.parallel.extend(code!(return;));

@@ -3,14 +3,16 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::{Block, Expr, ExprIf, Stmt, parse_quote};
 
+use super::effects::Effects;
 use super::tree::Tree;
 use crate::front::mentions::{EXIT, Mentions};
 use crate::front::{device, halo};
 use crate::nest::places::writes;
-use crate::parse::header::Header;
+use crate::parse::header::{Header, Node};
 use crate::parse::options::Usage;
 use crate::parse::{Arguments, Call};
 use crate::scan::{Body, Exit, ExitKind, KnownLocals, Mark, MarkId, scan};
+use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{bare, code, idents, invented, lone_ident, on_behalf_of, refuse, spelling};
 
@@ -27,6 +29,8 @@ pub struct Request {
     /// The other places that the body changes: as a whole or at any index, and at an index that it may own.
     pub scalars: Vec<Path>,
     pub arrays: Vec<Path>,
+    /// Those that it seems to change through `&`, apart from the named ones.
+    pub signalled: Vec<Path>,
 }
 
 fn option(arguments: &Arguments) -> Option<&Ident> {
@@ -51,7 +55,16 @@ impl Request {
             );
             return refuse(option(arguments), message);
         }
-        let call = Call::new(arguments)?;
+        let request = Self::of(Call::new(arguments)?, known)?;
+        if !request.changes_its_bounds() {
+            return Ok(request);
+        }
+        let mut call = request.call;
+        call.options.collapse = None;
+        Self::of(call, known)
+    }
+
+    fn of(call: Call, known: &KnownLocals) -> syn::Result<Self> {
         let path = |place: &Expr| match Path::of(place) {
             Some(path) => Ok(path),
             None => refuse(place, "expected a variable or a field, such as `y` or `self.y`"),
@@ -72,7 +85,34 @@ impl Request {
             let list = if let Usage::Mutate = declared.usage { &mut arrays } else { &mut scalars };
             list.extend(Path::all_in(&declared.place).into_iter().next());
         }
-        Ok(Self { call, header, plain, body, movable, named, scalars, arrays })
+        let mut signalled = Effects::of_block(&plain).signalled;
+        signalled.retain(|path| !named.iter().any(|named| named.overlaps(path)));
+        Ok(Self { call, header, plain, body, movable, named, scalars, arrays, signalled })
+    }
+
+    /// The headers of collapsed inner loops, which are evaluated once and not for each outer iteration.
+    pub fn inner_axes(&self) -> &[Expr] {
+        if let Node::Collapsed(axes) = &self.header.node { &axes[1..] } else { &[] }
+    }
+
+    fn changes_its_bounds(&self) -> bool {
+        self.inner_axes().iter().any(|axis| {
+            let asks_shape = idents(axis).iter().any(|word| Role::AsksShape.has(word));
+            let arrays = self.arrays.iter().filter(|_| !asks_shape);
+            let mut changed = self.named.iter().chain(&self.scalars).chain(&self.signalled).chain(arrays);
+            let mentions = Mentions::of_expression(axis);
+            changed.any(|path| mentions.variables.iter().any(|mention| mention.path.overlaps(path)))
+        })
+    }
+
+    /// Whether its iterator may read what the body changes through `&`, as that of a work list does.
+    pub fn feeds_its_header(&self) -> bool {
+        let has = |list: &[Path], path: &Path| list.iter().any(|each| each.overlaps(path));
+        // No iterator can still borrow what the body has a `&mut` to.
+        let is_fed =
+            |path: &Path| (has(&self.named, path) || has(&self.signalled, path)) && !has(&self.scalars, path);
+        let mentions = Mentions::of_expression(&self.call.for_loop.expr);
+        !is_elements(&self.header.node) && mentions.variables.iter().any(|mention| is_fed(&mention.path))
     }
 
     pub fn exit(&self, id: MarkId) -> Option<&Exit> {
@@ -113,6 +153,17 @@ impl Request {
             return Err(syn::Error::new(exit.span, message));
         }
         Ok(())
+    }
+}
+
+/// Whether a header goes over a range or a container's own elements, so that its items are settled when it begins.
+fn is_elements(node: &Node) -> bool {
+    match node {
+        Node::Value { expr, .. } => matches!(bare(expr), Expr::Range(_) | Expr::Reference(_)),
+        Node::Adapted { inner, .. } => is_elements(inner),
+        Node::Zip(left, _, right) => is_elements(left) && is_elements(right),
+        Node::Numbered(_) | Node::Made(_) => false,
+        Node::StandIn { .. } | Node::Chunks(_) | Node::Collapsed(_) => true,
     }
 }
 

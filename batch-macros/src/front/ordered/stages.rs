@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use syn::{Expr, Stmt};
 
+use super::effects::{Effects, may_be_endless};
 use super::operands;
 use super::records::{self, Demand, Keep};
 use super::request::Request;
@@ -23,6 +24,7 @@ const MOST_SEEDS: usize = 24;
 #[derive(Clone, Copy)]
 pub enum Obstacle {
     Declares,
+    Fed,
     MacroJump,
     Namesakes,
     Scratch,
@@ -33,6 +35,7 @@ impl Obstacle {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Declares => "its body declares an item, or gives a name to a macro that may bind it",
+            Self::Fed => "its header uses something that its body may change",
             Self::MacroJump => "its body gives `break` or `continue` to a macro",
             Self::Namesakes => "a macro has given its body two variables of one name",
             Self::Scratch => "an ordered statement may change a `local`, or uses a `state`",
@@ -52,6 +55,8 @@ pub enum Part<'a> {
 /// A statement of the later stage.
 pub struct Step<'a> {
     pub statement: &'a Statement,
+    /// Whether it runs whenever the parallel stage has made its record, unless the loop has ended.
+    pub is_reached: bool,
     /// It without its operands, and what that uses.
     pub syntax: Stmt,
     pub uses: Uses,
@@ -86,6 +91,8 @@ impl<'a> Stages<'a> {
             return Err(Obstacle::MacroJump);
         } else if tree.has_namesakes {
             return Err(Obstacle::Namesakes);
+        } else if request.feeds_its_header() {
+            return Err(Obstacle::Fed);
         }
         let mut ordered = [&request.named[..], &request.scalars[..]].concat();
         // Iterations after an exit may run, and must leave no trace in an array.
@@ -136,9 +143,11 @@ impl<'a> Stages<'a> {
             let parts = divider.top(first);
             let mut stages = Self { parts, ..divider.stages };
             let in_order = || stages.first.iter().chain(&stages.later);
-            let is_promoted =
-                |array: &&Path| !ordered.contains(array) && in_order().any(|uses| uses.overlaps(array));
-            let promoted: Vec<Path> = request.arrays.iter().filter(is_promoted).cloned().collect();
+            let is_used = |path: &&Path| in_order().any(|uses| uses.overlaps(path));
+            let may_jump = stages.may_jump();
+            let arrays = request.arrays.iter().filter(|array| may_jump || is_used(array));
+            let promoted = arrays.chain(request.signalled.iter().filter(is_used));
+            let promoted: Vec<Path> = promoted.filter(|path| !ordered.contains(path)).cloned().collect();
             if !promoted.is_empty() {
                 ordered.extend(promoted);
                 continue;
@@ -155,6 +164,13 @@ impl<'a> Stages<'a> {
         self.parts
             .iter()
             .filter_map(|part| if let Part::First(statement) = part { Some(*statement) } else { None })
+    }
+
+    /// Whether a macro may hide a jump in an ordered statement. In the parallel stage one does not compile.
+    fn may_jump(&self) -> bool {
+        let first = self.first_statements().map(|statement| &statement.syntax);
+        let mut in_order = first.chain(self.steps().into_iter().map(|step| &step.syntax));
+        in_order.any(|syntax| Effects::of_statement(syntax).may_jump)
     }
 
     fn find_carried(&self) -> BTreeSet<VariableId> {
@@ -193,6 +209,7 @@ impl<'a> Stages<'a> {
                 && !ordered.chain(called.map(|mention| &mention.path)).any(is_used_later)
         };
         !rest.any(|uses| may_exit(request, &uses.mentions))
+            && !self.may_jump()
             && self.first.iter().all(stands_apart)
             && self.carried.iter().all(can_be_carried)
     }
@@ -361,11 +378,15 @@ impl<'a> Divider<'a, '_> {
             return None;
         }
         self.stages.parallel.push((statement.id, inside.head.clone()));
+        let earlier = self.stages.later.len();
         let mut part = |statement| {
             Some(self.part(statement)).filter(|part| !matches!(part, Part::Later(step) if self.skips(step)))
         };
         let blocks = inside.blocks.iter().map(|block| block.iter().map(&mut part).collect());
-        Some(Part::Nested(statement, blocks.collect::<Option<_>>()?))
+        let blocks = blocks.collect::<Option<_>>()?;
+        // The parallel stage would not see the exit that ends it.
+        let exits = self.stages.later[earlier..].iter().any(|uses| may_exit(self.request, &uses.mentions));
+        (!(exits && may_be_endless(&inside.shell))).then_some(Part::Nested(statement, blocks))
     }
 
     fn step(&mut self, statement: &'a Statement, is_reached: bool) -> Part<'a> {
@@ -387,7 +408,7 @@ impl<'a> Divider<'a, '_> {
         let wanted = BTreeSet::from_iter(wanted).into_iter().collect();
         self.tainted.extend(self.seized_in(statement).iter().chain(&statement.defines));
         self.stages.later.push(uses.clone());
-        Part::Later(Step { statement, syntax, uses, operands, wanted, kept: Vec::new() }.into())
+        Part::Later(Step { statement, is_reached, syntax, uses, operands, wanted, kept: Vec::new() }.into())
     }
 
     /// All of a statement that names a variable of the option runs in order. Of another, only the update has to.

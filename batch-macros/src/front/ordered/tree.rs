@@ -29,6 +29,8 @@ pub struct Variable {
     key: Name,
     pub origin: Origin,
     pub is_mut: bool,
+    /// Whether the body seems to change it through `&`, so that a copy or a clone would not keep its state.
+    is_signalled: bool,
     /// The inner loops around it.
     pub depth: usize,
     pub loan: Loan,
@@ -70,6 +72,7 @@ pub struct Tree {
     /// Whether a name differs from a variable's only in hygiene, so that it may or may not mean it.
     pub has_namesakes: bool,
     changed: Vec<Path>,
+    signalled: Vec<Path>,
     scope: Vec<VariableId>,
     count: usize,
 }
@@ -87,14 +90,15 @@ impl Uses {
 impl Variable {
     /// Whether a use of it may change it, or what it refers to.
     pub fn may_change(&self, how: How) -> bool {
-        how == How::Changed || (self.is_mut && !matches!(how, How::Value | How::Shared))
+        how == How::Changed || self.is_signalled || (self.is_mut && !matches!(how, How::Value | How::Shared))
     }
 }
 
 impl Tree {
     pub fn new(request: &Request) -> Self {
         let changed = request.named.iter().chain(&request.scalars).chain(&request.arrays).cloned().collect();
-        let (mut tree, Request { header, call, .. }) = (Self { changed, ..Self::default() }, request);
+        let mut tree = Self { changed, signalled: request.signalled.clone(), ..Self::default() };
+        let Request { header, call, .. } = request;
         for (options, origin) in
             [(&call.options.locals, Origin::Scratch), (&call.options.states, Origin::State)]
         {
@@ -147,6 +151,7 @@ impl Tree {
             key: Name::of(name),
             origin,
             is_mut,
+            is_signalled: self.signalled.iter().any(|path| path.name == Name::of(name)),
             depth,
             loan,
         });

@@ -1,0 +1,69 @@
+//! What code may do without a `&mut` or a jump to show for it.
+
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, ExprMethodCall, Macro, Stmt};
+
+use super::loans::root_of;
+use crate::front::mentions::macro_name;
+use crate::scan::{MacroArguments, evaluated_arguments, may_bind_names};
+use crate::syntax::methods::Role;
+use crate::syntax::path::Path;
+use crate::syntax::{bare, callee_name};
+
+#[derive(Default)]
+pub struct Effects {
+    /// The places that seem to change through `&`, as atomics, locks and cells do.
+    pub signalled: Vec<Path>,
+    /// Whether it has an unknown macro, which may hide a jump even if it has a path.
+    pub may_jump: bool,
+}
+
+impl Effects {
+    pub fn of_block(block: &Block) -> Self {
+        let mut effects = Self::default();
+        effects.visit_block(block);
+        effects
+    }
+
+    pub fn of_statement(statement: &Stmt) -> Self {
+        let mut effects = Self::default();
+        effects.visit_stmt(statement);
+        effects
+    }
+}
+
+impl Visit<'_> for Effects {
+    fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
+        if Role::Signals.has(&call.method) || call.method == "set" || call.method == "borrow_mut" {
+            self.signalled.extend(root_of(&call.receiver));
+        }
+        visit::visit_expr_method_call(self, call);
+    }
+
+    fn visit_macro(&mut self, mac: &Macro) {
+        self.may_jump |= may_bind_names(mac) && !Role::TakesKeys.has(macro_name(mac));
+        match evaluated_arguments(mac) {
+            Some(MacroArguments::List(list)) => list.iter().for_each(|(value, _)| self.visit_expr(value)),
+            Some(MacroArguments::Matches(value, ..)) => self.visit_expr(&value),
+            None => {}
+        }
+    }
+}
+
+/// Whether a loop, or the iterator of one, seems to rely on an exit for its end.
+pub fn may_be_endless(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Loop(_) | Expr::While(_) => true,
+        Expr::ForLoop(inner) => may_be_endless(&inner.expr),
+        Expr::Range(range) => range.end.is_none(),
+        Expr::Call(call) => callee_name(&call.func)
+            .is_some_and(|name| matches!(&*name, "repeat" | "repeat_with" | "successors" | "from_fn")),
+        Expr::MethodCall(call) => match call.method.to_string().as_str() {
+            "cycle" => true,
+            "take" => false,
+            "zip" => may_be_endless(&call.receiver) && call.args.iter().all(may_be_endless),
+            _ => may_be_endless(&call.receiver) || call.args.iter().any(may_be_endless),
+        },
+        _ => false,
+    }
+}
