@@ -121,3 +121,15 @@ fn a_move_closure_keeps_its_copy() {
         y
     });
 }
+
+#[test]
+fn a_macro_that_may_break_keeps_a_flat_map_in_the_header() {
+    assert_eq!(
+        batch::explain!(for v in (0..9).flat_map(|i| table[i]) {
+            stop_if!(v > 3);
+        }),
+        batch::explain!(for v in flattened {
+            stop_if!(v > 3);
+        })
+    );
+}

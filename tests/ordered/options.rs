@@ -258,3 +258,63 @@ fn the_attribute_takes_it() {
     assert_eq!(on_pool(2, || marked(&meeting, "a b c d e f")), ["F", "E", "D", "C", "B", "A"]);
     assert_eq!(meeting.threads(), 2);
 }
+
+#[test]
+fn a_local_may_be_a_clone_or_start_from_an_ordered_variable() {
+    same!({
+        let (mut out, mut digits, mut room) = (vec![1], vec![0; 2], [0; 3]);
+        let window = &mut room[..];
+        batch!(
+            local(digits, window),
+            ordered(out),
+            for i in 0..90 {
+                digits.fill(mix(i) % 10);
+                window.fill(digits[1] + 1);
+                let sum = window.iter().sum::<u64>();
+                out.push(sum + digits[0]);
+            }
+        );
+        batch!(
+            local(base = out.len() as u64),
+            ordered(out),
+            for i in 0..90 {
+                base += 0;
+                let value = mix(base + i);
+                out.push(value);
+            }
+        );
+        macro_rules! first_digit {
+            () => {
+                digits[0]
+            };
+        }
+        batch!(
+            local(digits),
+            ordered(out),
+            for i in 0..90 {
+                digits[0] = mix(i) % 10;
+                out.push(first_digit!());
+            }
+        );
+        out
+    });
+}
+
+#[test]
+fn the_elements_of_a_state_are_made_once() {
+    let (mut made, mut draws) = (0, Vec::new());
+    let mut seeds = || {
+        made += 1;
+        [1, 2]
+    };
+    batch::batch!(
+        state(seed = &mut seeds()),
+        ordered(draws),
+        for _ in 0..1000 {
+            *seed = mix(*seed);
+            let draw = *seed;
+            draws.push(draw);
+        }
+    );
+    assert_eq!((made, BTreeSet::from_iter(draws).len()), (1, 1000));
+}

@@ -478,3 +478,34 @@ fn a_chain_of_lets_stays_with_its_branch() {
         log
     });
 }
+
+#[test]
+fn a_method_in_tokens_that_do_not_parse_may_read_any_field() {
+    mod helpers {
+        macro_rules! field {
+            ($key:literal => $value:expr) => {
+                ($key, $value)
+            };
+        }
+        pub(super) use field;
+    }
+    struct Journal {
+        lines: Vec<(&'static str, usize)>,
+    }
+    impl Journal {
+        fn length(&self) -> usize {
+            self.lines.len()
+        }
+    }
+    same!({
+        let mut journal = Journal { lines: Vec::new() };
+        batch!(
+            ordered(journal.lines),
+            for _ in 0..50 {
+                let line = helpers::field!("length" => journal.length());
+                journal.lines.push(line);
+            }
+        );
+        journal.lines
+    });
+}

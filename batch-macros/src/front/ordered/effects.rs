@@ -16,6 +16,8 @@ pub struct Effects {
     pub signalled: Vec<Path>,
     /// Whether it has an unknown macro, which may hide a jump even if it has a path.
     pub may_jump: bool,
+    /// Whether such a macro may have been defined where it sees the function's variables.
+    pub may_name: bool,
 }
 
 impl Effects {
@@ -41,7 +43,10 @@ impl Visit<'_> for Effects {
     }
 
     fn visit_macro(&mut self, mac: &Macro) {
-        self.may_jump |= may_bind_names(mac) && !Role::TakesKeys.has(macro_name(mac));
+        let name = macro_name(mac);
+        let is_unknown = may_bind_names(mac) && !Role::TakesKeys.has(&name);
+        self.may_jump |= is_unknown;
+        self.may_name |= is_unknown && mac.path.get_ident().is_some() && name != "bail" && name != "ensure";
         match evaluated_arguments(mac) {
             Some(MacroArguments::List(list)) => list.iter().for_each(|(value, _)| self.visit_expr(value)),
             Some(MacroArguments::Matches(value, ..)) => self.visit_expr(&value),

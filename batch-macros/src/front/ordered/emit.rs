@@ -11,7 +11,7 @@
 //! }
 //! ```
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::Index;
 
@@ -27,7 +27,8 @@ use crate::emit::{imports, schedule};
 use crate::parse::Facade;
 use crate::plan::Plan;
 use crate::plan::arrays::{Array, Ownership};
-use crate::syntax::{code, invented, on_behalf_of};
+use crate::scan::{Definition, Mark};
+use crate::syntax::{code, invented, on_behalf_of, parenthesised};
 
 /// The parallel stage, written out.
 pub struct Kernel {
@@ -63,7 +64,7 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
     let plain = options.states.is_empty().then(|| plain_turn(request));
     let wave = divided.map(|divided| wave(request, divided));
     let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing());
-    let options = schedule(&with_settings(options));
+    let (prologue, options) = (&request.prologue, schedule(&with_settings(options)));
     let mut waves = code!('__waves: while let __batch::Some(__is_plain) = __waves.turn() { #plain #wave });
     if let [Some(outermost), _, ..] = &header.labels[..] {
         waves = code!(#[allow(unused_labels)] #outermost: { #waves });
@@ -74,6 +75,7 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
         #(#settings)*
         match #supply {
             __supply => {
+                #prologue
                 let __manner = #manner;
                 let mut __waves = __batch::Waves::new(__supply, #pacing, #options, __manner);
                 #waves
@@ -83,10 +85,18 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
 }
 
 fn plain_turn(request: &Request) -> TokenStream {
-    let (header, body, for_token) = (&request.header, &request.plain, request.call.for_loop.for_token);
+    let (header, body, for_token) = (&request.header, plain_body(request), request.call.for_loop.for_token);
     let locals = request.call.options.locals.iter().map(|local| {
         let (name, value) = (&local.name, &local.value);
-        code!(#[allow(unused_mut)] let mut #name = #value;)
+        if !local.is_clone {
+            return code!(#[allow(unused_mut)] let mut #name = #value;);
+        }
+        quote_spanned! {on_behalf_of(name.span())=>
+            let mut __clone = __batch::Outer(&#name).__batch_model().make();
+            #[allow(unused_mut)]
+            let mut __clone = __clone.open();
+            let #name = &mut *__clone;
+        }
     });
     let (pattern, label) = (&header.pattern, header.labels.last().into_iter().flatten());
     code! {
@@ -98,6 +108,24 @@ fn plain_turn(request: &Request) -> TokenStream {
             continue '__waves;
         }
     }
+}
+
+/// The body, in which each name of `local(name)` stands for a pointer to the clone.
+fn plain_body(request: &Request) -> TokenStream {
+    let (body, locals) = (&request.body, &request.call.options.locals);
+    let is_cloned = |name: &Ident| locals.iter().any(|local| local.is_clone && local.name == *name);
+    if !locals.iter().any(|local| local.is_clone) {
+        return request.plain.to_token_stream();
+    }
+    body.resolve(&body.block, &|id| match &body.marks[id] {
+        Mark::Bound(binding, name)
+            if matches!(body.bindings[*binding].definition, Definition::Scratch) && is_cloned(name) =>
+        {
+            let span = on_behalf_of(name.span());
+            Some(parenthesised(quote_spanned!(span=> *#name), span))
+        }
+        _ => None,
+    })
 }
 
 fn wave(request: &Request, Divided { stages, parallel, planned }: Divided<'_, Kernel>) -> TokenStream {
@@ -133,7 +161,7 @@ fn wave(request: &Request, Divided { stages, parallel, planned }: Divided<'_, Ke
     }
 }
 
-fn slot(number: usize) -> proc_macro2::Ident {
+fn slot(number: usize) -> Ident {
     invented(format!("__first_exit{number}"))
 }
 

@@ -18,7 +18,10 @@ pub fn guards(request: &Request, stages: &Stages<'_>) -> (TokenStream, TokenStre
     let [first, later] =
         [&stages.first, &stages.later].map(|uses| Vec::from_iter(uses.iter().flat_map(captured)));
     let parallel = Vec::from_iter(stages.parallel.iter().flat_map(|(_, uses)| captured(uses)));
-    let bounds = request.inner_axes().iter().flat_map(|axis| Mentions::of_expression(axis).variables);
+    // The plain loop evaluates these at other times.
+    let bounds =
+        request.inner_axes().iter().chain(request.call.options.locals.iter().map(|local| &local.value));
+    let bounds = bounds.flat_map(|value| Mentions::of_expression(value).variables);
     let is_array = |mention: &Mention| request.arrays.iter().any(|array| array.overlaps(&mention.path));
     let bounds = Vec::from_iter(bounds.filter(|mention| !is_array(mention)));
     let in_order = [&first[..], &later[..]].concat();

@@ -31,6 +31,8 @@ pub struct Request {
     pub arrays: Vec<Path>,
     /// Those that it seems to change through `&`, apart from the named ones.
     pub signalled: Vec<Path>,
+    /// The statements that evaluate the values of options once, which each turn would otherwise do again.
+    pub prologue: TokenStream,
 }
 
 fn option(arguments: &Arguments) -> Option<&Ident> {
@@ -55,13 +57,19 @@ impl Request {
             );
             return refuse(option(arguments), message);
         }
-        let request = Self::of(Call::new(arguments)?, known)?;
-        if !request.changes_its_bounds() {
-            return Ok(request);
+        let mut call = Call::new(arguments)?;
+        // A macro that names the variable by itself would miss its clone, so the variable is ordered.
+        if Effects::of_block(&call.for_loop.body).may_name {
+            let clones = call.options.locals.extract_if(.., |local| local.is_clone);
+            call.options.ordered.extend(clones.map(|local| local.value));
         }
-        let mut call = request.call;
-        call.options.collapse = None;
-        Self::of(call, known)
+        let mut request = Self::of(call, known)?;
+        if request.changes_its_bounds() {
+            request.call.options.collapse = None;
+            request = Self::of(request.call, known)?;
+        }
+        request.hoist_options();
+        Ok(request)
     }
 
     fn of(call: Call, known: &KnownLocals) -> syn::Result<Self> {
@@ -87,7 +95,37 @@ impl Request {
         }
         let mut signalled = Effects::of_block(&plain).signalled;
         signalled.retain(|path| !named.iter().any(|named| named.overlaps(path)));
-        Ok(Self { call, header, plain, body, movable, named, scalars, arrays, signalled })
+        Ok(Self {
+            call,
+            header,
+            plain,
+            body,
+            movable,
+            named,
+            scalars,
+            arrays,
+            signalled,
+            prologue: TokenStream::new(),
+        })
+    }
+
+    fn hoist_options(&mut self) {
+        let changed = [&self.named[..], &self.scalars, &self.arrays].concat();
+        let options = &mut self.call.options;
+        for (number, local) in options.locals.iter_mut().enumerate().filter(|(_, local)| !local.is_clone) {
+            let mentions = Mentions::of_expression(&local.value).variables;
+            if mentions.iter().any(|mention| changed.iter().any(|path| path.overlaps(&mention.path))) {
+                let (model, value) = (invented(format!("__first_local{number}")), &local.value);
+                self.prologue.extend(code!(let #model = #value;));
+                let clone = code!(__batch::Clone::clone(&#model));
+                local.value = parse_quote!(#clone);
+            }
+        }
+        for (number, state) in options.states.iter_mut().enumerate() {
+            let (elements, value) = (invented(format!("__elements{number}")), &state.value);
+            self.prologue.extend(code!(let #elements: &mut [_] = #value;));
+            state.value = parse_quote!(&mut *#elements);
+        }
     }
 
     /// The headers of collapsed inner loops, which are evaluated once and not for each outer iteration.

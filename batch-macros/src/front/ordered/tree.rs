@@ -131,6 +131,10 @@ impl Tree {
         for mention in &mentions.variables {
             match scope.iter().rfind(|&&variable| self.variables[variable].key == mention.path.name) {
                 Some(&variable) => own.push((variable, mention.how)),
+                // What looks like a field there may be a method, which can reach any.
+                None if mention.how == How::Hidden => {
+                    captured.extend(mention.path.prefixes().take(1).map(|path| Mention { path, ..*mention }));
+                }
                 None => captured.push(mention.clone()),
             }
         }
@@ -151,7 +155,7 @@ impl Tree {
             key: Name::of(name),
             origin,
             is_mut,
-            is_signalled: self.signalled.iter().any(|path| path.name == Name::of(name)),
+            is_signalled: !is_mut && self.signalled.iter().any(|path| path.name == Name::of(name)),
             depth,
             loan,
         });
