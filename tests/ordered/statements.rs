@@ -480,11 +480,14 @@ fn a_chain_of_lets_stays_with_its_branch() {
 }
 
 #[test]
-fn a_method_in_tokens_that_do_not_parse_may_read_any_field() {
+fn tokens_that_do_not_parse_may_use_what_is_ordered() {
     mod helpers {
         macro_rules! field {
             ($key:literal => $value:expr) => {
                 ($key, $value)
+            };
+            ($key:ident: $value:expr) => {
+                $key + $value
             };
         }
         pub(super) use field;
@@ -506,6 +509,14 @@ fn a_method_in_tokens_that_do_not_parse_may_read_any_field() {
                 journal.lines.push(line);
             }
         );
-        journal.lines
+        let mut level = 1;
+        anywhere::batch!(
+            ordered(level),
+            for i in 0..50 {
+                let sum: u64 = helpers::field!(level: i);
+                level = mix(sum) % 1000;
+            }
+        );
+        (journal.lines, level)
     });
 }

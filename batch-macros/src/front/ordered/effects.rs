@@ -1,5 +1,6 @@
 //! What code may do without a `&mut` or a jump to show for it.
 
+use proc_macro2::{Ident, Spacing, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprMethodCall, Macro, Stmt};
 
@@ -18,6 +19,8 @@ pub struct Effects {
     pub may_jump: bool,
     /// Whether such a macro may have been defined where it sees the function's variables.
     pub may_name: bool,
+    /// The names before a colon in macros that do not parse. Each may be a variable, and is no mention.
+    pub keys: Vec<Ident>,
 }
 
 impl Effects {
@@ -31,6 +34,19 @@ impl Effects {
         let mut effects = Self::default();
         effects.visit_stmt(statement);
         effects
+    }
+
+    fn note_keys(&mut self, tokens: TokenStream) {
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(token) = tokens.next() {
+            match (token, tokens.peek()) {
+                (TokenTree::Group(group), _) => self.note_keys(group.stream()),
+                (TokenTree::Ident(name), Some(TokenTree::Punct(next))) if next.as_char() == ':' => {
+                    self.keys.extend((next.spacing() == Spacing::Alone).then_some(name));
+                }
+                _ => {}
+            }
+        }
     }
 }
 
@@ -50,6 +66,7 @@ impl Visit<'_> for Effects {
         match evaluated_arguments(mac) {
             Some(MacroArguments::List(list)) => list.iter().for_each(|(value, _)| self.visit_expr(value)),
             Some(MacroArguments::Matches(value, ..)) => self.visit_expr(&value),
+            None if may_bind_names(mac) => self.note_keys(mac.tokens.clone()),
             None => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Having rustc prove that no stage changes a variable that another uses, unless it is ordered.
 //!
 //! A method or a macro may change a variable without showing it. So each that two stages use is borrowed, in dead
-//! code, through the whole wave. One that the first and the later stage use must be `Sync` too, as if threads shared it.
+//! code, through the whole wave. One that the first and the later stage use must also be `Sync`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;

@@ -143,6 +143,13 @@ impl Request {
         })
     }
 
+    /// Whether a macro may use a variable that no stage is seen to use.
+    pub fn hides_a_use(&self, tree: &Tree) -> bool {
+        let changed = self.named.iter().chain(&self.scalars).chain(&self.arrays).map(Path::root);
+        let names = changed.chain(tree.variables.iter().map(|variable| &variable.name));
+        Effects::of_block(&self.plain).keys.iter().any(|key| names.clone().any(|name| name == key))
+    }
+
     /// Whether its iterator may read what the body changes through `&`, as that of a work list does.
     pub fn feeds_its_header(&self) -> bool {
         let has = |list: &[Path], path: &Path| list.iter().any(|each| each.overlaps(path));

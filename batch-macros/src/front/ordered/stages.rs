@@ -34,7 +34,9 @@ pub enum Obstacle {
 impl Obstacle {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Declares => "its body declares an item, or gives a name to a macro that may bind it",
+            Self::Declares => {
+                "its body declares an item, or gives a name to a macro that may bind it or hide its use"
+            }
             Self::Fed => "its header uses something that its body may change",
             Self::MacroJump => "its body gives `break` or `continue` to a macro",
             Self::Namesakes => "a macro has given its body two variables of one name",
@@ -85,7 +87,7 @@ impl<'a> Stages<'a> {
     /// With `lends_arrays`, the parallel stage writes the arrays that no ordered statement uses.
     pub fn best(request: &Request, tree: &'a Tree, lends_arrays: bool) -> Result<Self, Obstacle> {
         let mut all = tree.statements.iter().map(|statement| &statement.uses.mentions);
-        if all.clone().any(|mentions| mentions.declares) {
+        if all.clone().any(|mentions| mentions.declares) || request.hides_a_use(tree) {
             return Err(Obstacle::Declares);
         } else if request.exits().any(|exit| exit.is_in_macro) {
             return Err(Obstacle::MacroJump);
