@@ -110,3 +110,26 @@ fn a_closure_with_a_state_or_a_shadowed_name_stays_in_the_header() {
         (total, offset, out)
     });
 }
+
+#[test]
+fn a_move_closure_keeps_its_copy() {
+    same!({
+        let mut y = [1; 50];
+        batch!(for (i, v) in (0..50).map(move |k| y[49 - k]).enumerate() {
+            y[i] += v;
+        });
+        y
+    });
+}
+
+#[test]
+fn a_macro_that_may_break_keeps_a_flat_map_in_the_header() {
+    assert_eq!(
+        batch::explain!(for v in (0..9).flat_map(|i| table[i]) {
+            stop_if!(v > 3);
+        }),
+        batch::explain!(for v in flattened {
+            stop_if!(v > 3);
+        })
+    );
+}
