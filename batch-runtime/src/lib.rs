@@ -75,6 +75,7 @@ pub mod __private {
     pub use crate::index::listed::{Entry, First, Here, Second, Unlisted};
     pub use crate::index::ticks::ticks;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};
+    pub use crate::kernel::returns::{AllowedToQuote, AllowedWithScatter, Caught, Failure, Returns};
     pub use crate::kernel::version::limit_vectors;
     pub use crate::lockstep::lanes::{Width, common_turns, next_turn};
     pub use crate::lockstep::lockstep_groups;
@@ -117,6 +118,7 @@ pub mod __private {
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};
     pub use crate::stream::header::{Opening, Split, Zips, numbered};
+    pub use crate::stream::table::item_table;
     pub use crate::stream::waves::{
         Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
     };
@@ -127,6 +129,7 @@ pub mod __private {
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
+    pub use crate::view::pointers::{Pointer, StaysOnItsThread};
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;
@@ -141,8 +144,10 @@ pub mod __private {
         pub use crate::array::FindIndexed as _;
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
+        pub use crate::broadcast::indexed::ClassifyIndexed as _;
         pub use crate::broadcast::operand::Classify as _;
         pub use crate::broadcast::partial::CopyBack as _;
+        pub use crate::kernel::returns::MayFail as _;
         pub use crate::lockstep::lanes::EachLane as _;
         pub use crate::lockstep::plain::{NeverRead as _, NotPlain as _, ReadThrough as _, Reborrows as _};
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
@@ -164,6 +169,7 @@ pub mod __private {
         pub use crate::view::indexed::{
             FoundElement as _, NoRowToLoad as _, NotRowMajor as _, OtherRead as _,
         };
+        pub use crate::view::pointers::NoPointer as _;
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
         pub use crate::view::scratch::OwnModel as _;

@@ -48,7 +48,7 @@ pub fn peel(value: &Expr) -> Peeled {
 impl Emitter<'_> {
     pub(super) fn exits(&mut self) {
         for (id, mark) in self.body.marks.iter().enumerate() {
-            let Mark::Exit(exit @ Exit { is_in_macro: false, .. }) = mark else { continue };
+            let Mark::Exit(exit @ Exit { is_in_macro: false, hidden: None, .. }) = mark else { continue };
             let span = on_behalf_of(exit.span);
             let rewritten = match &exit.kind {
                 ExitKind::Continue => quote_spanned!(span=> break '__iteration __batch::Flow::Next),
@@ -101,7 +101,7 @@ impl Emitter<'_> {
     }
 
     /// Adds an exit, after which the caller does `action`. Returns the expression that takes it.
-    fn leave(&mut self, carried: impl ToTokens, action: TokenStream, span: Span) -> TokenStream {
+    pub(super) fn leave(&mut self, carried: impl ToTokens, action: TokenStream, span: Span) -> TokenStream {
         let (slot, earlier) = (slot(self.kernel.exits.len()), self.kernel.exits.len());
         self.kernel.borrows.extend(code!(let #slot = __batch::Last::new();));
         self.kernel.exits.push((slot, action));

@@ -63,6 +63,15 @@ pub fn supply(node: &Node) -> TokenStream {
     code!(#header.supply())
 }
 
+/// The variable that holds an [`item_table`].
+pub const ITEM_TABLE: &str = "__item_table";
+
+/// A header as the expression that gives its items by position.
+pub fn item_table(node: &Node) -> TokenStream {
+    let header = Spaces { typed: &BTreeSet::new(), is_open: true }.of(node);
+    quote_spanned!(on_behalf_of(last_span(node))=> __batch::item_table(#header))
+}
+
 /// Where a loop that may run in waves remembers what they cost.
 pub fn pacing() -> TokenStream {
     code!({

@@ -35,6 +35,8 @@ pub struct Kernel {
     /// Statements at the start and the end of each iteration.
     pub entry: TokenStream,
     pub leave: TokenStream,
+    /// Statements right around the body, for variables that start without a value, which no closure can capture.
+    pub witnesses: (TokenStream, TokenStream),
     /// What lanes repeat of the entry: the opening of what is read, the constants, and all up to the written arrays.
     pub readers: Vec<(Ident, TokenStream)>,
     pub constants: TokenStream,
@@ -130,7 +132,7 @@ impl Kernel {
         let Self {
             before_borrows, borrows, ties, entry, leave, finish, variables: (count, variables), ..
         } = self;
-        let (views, arguments) = self.arguments();
+        let ((views, arguments), (declared, used)) = (self.arguments(), &self.witnesses);
         let (locals, local_values) = tuples(&self.locals, &mut |pattern| pattern);
         let (ordered, ordered_reducers) = lists(&self.ordered);
         let (grouped, grouped_reducers) = lists(&self.grouped);
@@ -143,11 +145,13 @@ impl Kernel {
                 #views
                 let (#locals, #ordered, #grouped) = (__locals, __ordered, __grouped);
                 #entry
+                #declared
                 #bind
                 let __flow = '__iteration: {
                     if true #block
                     __batch::Flow::Next
                 };
+                #used
                 #leave
                 __flow
             };

@@ -32,13 +32,16 @@ pub mod kernel;
 mod lockstep;
 mod order;
 mod outside;
+mod pointers;
 mod prefixes;
 mod proofs;
 mod reads;
 pub mod reductions;
+mod returns;
 mod scatter;
 mod scratch;
 mod segments;
+pub mod sharing;
 mod sums;
 mod tree;
 
@@ -53,8 +56,8 @@ use crate::plan::arrays::Ownership;
 use crate::plan::scalars::Kind;
 use crate::scan::{Body, Mark};
 use crate::syntax::calls::calls_only;
-use crate::syntax::code;
 use crate::syntax::methods::Role;
+use crate::syntax::{code, invented};
 use kernel::Kernel;
 use outside::Outside;
 
@@ -94,6 +97,9 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
             emitter.kernel.rewrites.insert(id, plain.clone());
         }
     }
+    let catcher = emitter.catcher();
+    let caught =
+        |block: TokenStream| catcher.as_ref().map_or_else(|| block.clone(), |catcher| catcher.around(&block));
 
     let Emitter { mut kernel, .. } = emitter;
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
@@ -102,7 +108,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     sums::regroup(plan, &kernel, &mut block);
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
-    let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, body.resolve(rest, &rewrite)));
+    let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, caught(body.resolve(rest, &rewrite))));
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
     kernel.lanes = lanes;
     // A `let` that only a fixed index uses has no use left in the kernel.
@@ -116,17 +122,20 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),
         None => (bind, block),
     };
-    let run = kernel.run(code!(#prologue #bind), block, body.has_loops(), plan.nest.header.span);
+    let run = kernel.run(code!(#prologue #bind), caught(block), body.has_loops(), plan.nest.header.span);
     let run = fast::rewritten(plan.nest.options, run);
     let (imports, options) = (imports(facade), schedule(plan.nest.options));
     let weight = weight(body, plan.nest.options, !kernel.grouped.is_empty());
+    let mut run = code!(match #space { __space => if __batch::iterations(&__space) != 0 { #run } });
+    if let Some(table) = &plan.nest.options.item_table {
+        let name = invented(header::ITEM_TABLE);
+        run = code!(match #table { #name => #run });
+    }
     code!({
         #imports
         let __options = #options #weight;
         #counter_types
-        match #space {
-            __space => if __batch::iterations(&__space) != 0 { #run }
-        }
+        #run
     })
 }
 

@@ -26,6 +26,8 @@ pub enum Position {
 pub struct Outside<'a> {
     plan: &'a Plan<'a>,
     pub(super) rewrites: HashMap<MarkId, TokenStream>,
+    /// Other rewrites of what the loop reads, for code that comes after the borrows and runs on any thread.
+    pub(super) shared: HashMap<MarkId, TokenStream>,
     /// The queries that have been evaluated so far.
     pub(super) asked: HashSet<MarkId>,
     /// For uses that go through an element which may be absent, the `Option` of their cells or their field.
@@ -49,7 +51,7 @@ impl<'a> Outside<'a> {
             let value = &body.assignment(assignment).value;
             rewrites.insert(id, code!((#value)));
         }
-        Self { plan, rewrites, asked: HashSet::new(), optional: HashMap::new() }
+        Self { plan, rewrites, shared: HashMap::new(), asked: HashSet::new(), optional: HashMap::new() }
     }
 
     /// An expression that does not vary with the iteration.

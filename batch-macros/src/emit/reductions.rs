@@ -264,9 +264,9 @@ impl Emitter<'_> {
         let proof = is_read.then(|| code!(#witness = ();));
         if is_read {
             let pattern = quote_spanned!(span=> mut #witness);
-            self.kernel.entry.extend(code!(let #pattern;));
+            self.kernel.witnesses.0.extend(code!(let #pattern;));
             // A pattern of the user's is linted, so it must really need its `mut`.
-            self.kernel.leave.extend(code!(#proof let () = #witness; #proof let () = #witness;));
+            self.kernel.witnesses.1.extend(code!(#proof let () = #witness; #proof let () = #witness;));
         }
         for each in &target.occurrences {
             if let Some((id, value)) = self.assignment_to(each) {

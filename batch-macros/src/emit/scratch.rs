@@ -20,9 +20,13 @@ impl Emitter<'_> {
             let value = self.repeatable(&local.value);
             self.kernel.locals.push((local.name.to_token_stream(), value));
         }
+        // The options' names are bound first. A `state` is a reference, so `&mut rng` borrows its element.
+        let options = self.plan.nest.options;
+        let states = options.locals.len()..options.locals.len() + options.states.len();
         for (id, mark) in self.body.marks.iter().enumerate() {
             if let Mark::Bound(binding, name) = mark
-                && let Definition::Scratch = self.body.bindings[*binding].definition
+                && (matches!(self.body.bindings[*binding].definition, Definition::Scratch)
+                    || (states.contains(binding) && self.body.flow.borrowed.contains(&id)))
             {
                 let span = on_behalf_of(name.span());
                 self.kernel.rewrites.insert(id, parenthesised(quote_spanned!(span=> *#name), span));

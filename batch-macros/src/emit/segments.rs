@@ -13,6 +13,8 @@ use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
     pub(super) fn segments(&mut self, array: &Array, cells: TokenStream, segments: &Segments) {
+        let outside = self.outside.rewrites.clone();
+        self.outside.rewrites.extend(self.outside.shared.clone());
         let (name, group, is_tight) = (&array.name, segments.group, segments.is_tight);
         let (elements, index_type) =
             (self.kernel.name(&format!("{name} cells")), self.kernel.name("index type"));
@@ -29,7 +31,7 @@ impl Emitter<'_> {
         };
         let firsts = ends(false);
         // Only reads of what no iteration owns need to know where the last segment ends.
-        let last_index = match array.accesses.iter().all(Access::varies_with_counter) {
+        let last_index = match array.accesses.iter().all(Access::is_in_segment) {
             true => code!(__batch::None),
             false => {
                 let lasts = ends(true);
@@ -51,12 +53,13 @@ impl Emitter<'_> {
             __batch::segments::<#group, #is_tight, _, _, _>(#name, &__space, #elements, |__counters| __batch::least([#(#firsts),*]), #last_index, #returns) #reversed
         };
         let view = self.kernel.argument(argument);
+        self.outside.rewrites = outside;
 
         let [part, window, unowned] =
             ["", "window", "unowned"].map(|role| self.kernel.name(&format!("{name} {role}")));
         self.kernel.entry.extend(code!(let (#part, #window, #unowned) = #view.open();));
         for site in &array.accesses {
-            if site.varies_with_counter() {
+            if site.is_in_segment() {
                 self.through_window(site, &part, &window);
             } else {
                 let key = &site.values[0];

@@ -2,12 +2,14 @@
 
 mod adaptors;
 pub mod attribute;
+mod bounds;
 mod broadcast;
 pub mod device;
 mod explain;
 mod halo;
 mod mentions;
 mod ordered;
+mod typos;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -19,8 +21,10 @@ use crate::parse::configured::decided;
 use crate::parse::header::Header;
 use crate::parse::{Arguments, Call, Facade, check_nesting};
 use crate::plan::Plan;
+use crate::plan::arrays::Ownership;
 use crate::scan::{KnownLocals, scan};
-use crate::syntax::{bare, callee_name};
+use crate::syntax::methods::Role;
+use crate::syntax::{bare, callee_name, idents};
 
 pub fn batch(input: TokenStream) -> TokenStream {
     let (facade, input) = Facade::split_off(input);
@@ -66,13 +70,13 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
     if let Some(again) = decided(facade, "batch_loop", arguments) {
         return again;
     }
-    let refused = |error: syn::Error| {
-        let error = error.into_compile_error();
+    let with_plain = |error: TokenStream| {
         let misplaced = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_)));
         let plain =
             misplaced.or(arguments.subject.as_ref()).filter(|_| !arguments.options.iter().any(binds_names));
         quote!({ #error; #plain })
     };
+    let refused = |error: syn::Error| with_plain(error.into_compile_error());
     if ordered::is_asked(arguments) {
         return ordered::expand(facade, arguments, known).unwrap_or_else(refused);
     }
@@ -84,7 +88,9 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
         let expansion = Call::new(arguments).and_then(|call| expanded_call(facade, &call, known));
         return expansion.unwrap_or_else(device::refusal);
     }
-    planned(arguments, known, |plan| emit(facade, plan)).unwrap_or_else(refused)
+    planned(arguments, known, |plan| emit(facade, plan)).unwrap_or_else(|error| {
+        typos::unless_misspelt(arguments, known, &error).map_or_else(|| refused(error), with_plain)
+    })
 }
 
 /// The expansion of one loop, with or without the option `device`.
@@ -104,12 +110,33 @@ fn binds_names(option: &Expr) -> bool {
 }
 
 fn planned<R>(arguments: &Arguments, known: &KnownLocals, finish: impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
-    let call = Call::new(arguments)?;
-    let attempt = |other: Option<Call>| planned_call(&other?, known, &finish).ok();
-    match attempt(adaptors::fused(&call)) {
+    let mut call = Call::new(arguments)?;
+    if idents(&call.for_loop.body).iter().any(|word| Role::Bails.has(word)) {
+        call.options.follows_bails = true;
+        if let Ok(result) = in_some_reading(&call, known, &finish) {
+            return Ok(result);
+        }
+        // The macro may only panic, which any loop allows.
+        call.options.follows_bails = false;
+    }
+    in_some_reading(&call, known, &finish)
+}
+
+/// The first reading of a header under which the loop is accepted, or the error of the plain one.
+fn in_some_reading<R>(call: &Call, known: &KnownLocals, finish: &impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
+    let attempt = |other: Option<Call>| planned_call(&other?, known, finish).ok();
+    let in_segments = |other: Call| {
+        let has_segments = |plan: &Plan<'_>| {
+            plan.arrays.iter().any(|array| matches!(array.ownership, Ownership::Segments(_)))
+        };
+        planned_call(&other, known, |plan| has_segments(plan).then(|| finish(plan))).ok()?
+    };
+    match attempt(adaptors::fused(call)) {
         Some(result) => Ok(result),
-        None => planned_call(&call, known, &finish)
-            .or_else(|error| attempt(adaptors::numbered(&call)).ok_or(error)),
+        None => planned_call(call, known, finish).or_else(|error| {
+            let other = attempt(adaptors::numbered(call));
+            other.or_else(|| bounds::tabled(call).into_iter().find_map(in_segments)).ok_or(error)
+        }),
     }
 }
 

@@ -44,6 +44,10 @@ pub struct Options {
     pub declared: Vec<Declared>,
     /// Where the loop's cost is remembered, if not in a `static` of its own.
     pub site: Option<TokenStream>,
+    /// Whether a macro such as `bail!` counts as an exit.
+    pub follows_bails: bool,
+    /// The table from which the body takes some of its items, if a front end has rewritten it so.
+    pub item_table: Option<TokenStream>,
 }
 
 /// `name = value`, in `local` or `state`.

@@ -57,7 +57,8 @@ pub fn classify(body: &Body, target: Target<'_>) -> syn::Result<Accumulated> {
         };
         let Some(leaf) = number.map(|number| &mut leaves[number]).filter(is_alike) else {
             let message = format!(
-                "`{name}` is updated in two different ways, so the order of iterations matters; use an array for each"
+                "`{name}` is updated in two different ways, so the order of iterations matters; write `ordered({name})` in \
+                 place of `accumulate`, or use an array for each"
             );
             return refuse(body.source_of(assignment), message);
         };
@@ -69,7 +70,7 @@ pub fn classify(body: &Body, target: Target<'_>) -> syn::Result<Accumulated> {
         other => {
             let message = format!(
                 "under `accumulate` each thread has only part of `{name}`, so the body may only update it, as in \
-                 `{name}[k] += x`, `{name}[k] |= x` or `{name}[k] = {name}[k].max(x)`; use it after the loop"
+                 `{name}[k] += x`, `{name}[k] |= x` or `{name}[k] = {name}[k].max(x)`; write `ordered({name})` in its place"
             );
             return refuse(
                 other.map_or_else(|| body.source(&place), |each| body.source_of(each.id)),

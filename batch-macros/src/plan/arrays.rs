@@ -19,10 +19,12 @@ use crate::parse::header::Header;
 use crate::parse::options::Usage;
 use crate::parse::perfect::MOST_AXES;
 use crate::scan::{Body, MarkId, Mode};
-use crate::syntax::refuse;
+use crate::syntax::{refuse, spelling};
 
 pub struct Array {
     pub name: String,
+    /// The variable or field that it is in.
+    pub variable: String,
     pub place: TokenStream,
     pub span: Span,
     /// The number of axes at each level that the runtime indexes. The body indexes any further ones itself.
@@ -107,6 +109,17 @@ impl Access {
         self.forms.iter().any(|form| !form.strides.is_empty() || !form.opaque.is_empty())
     }
 
+    /// Whether it must lie in the iteration's segment. Any other access reads what no iteration owns.
+    pub fn is_in_segment(&self) -> bool {
+        self.writes || self.varies_with_counter()
+    }
+
+    /// Whether it covers more than one element in an iteration.
+    pub fn has_extent(&self) -> bool {
+        let form = &self.forms[0];
+        self.is_range || form.spans.len() + form.steps.len() > form.opaque.len()
+    }
+
     /// Whether it is the receiver of a call that might change it.
     pub fn may_change(&self, body: &Body) -> bool {
         matches!(body.place(self.occurrence.id).mode, Mode::Receiver(call) if body.call(call).may_mutate())
@@ -132,12 +145,13 @@ pub fn classify(algebra: &mut Algebra<'_>, header: &Header, target: Target<'_>) 
         );
     };
     let mut owner = Owner { algebra, header, target: &target, uses: &accesses };
-    let (depth, sites, ownership) = owner.ownership()?;
+    let (depth, sites, ownership) = owner.ownership().or_else(|error| owner.around_data().ok_or(error))?;
     let ranks = first_levels[..depth].iter().map(|level| level.axes.len()).collect();
     let span = body.place(first.id).root.span();
     let is_only_updated = sites.iter().all(|site| dependence::is_update(algebra, site));
     Ok(Array {
         name: target.name,
+        variable: spelling(&target.variable),
         place: target.place,
         span,
         ranks,
@@ -220,6 +234,31 @@ impl Owner<'_, '_> {
         dependence::check_neighbours(self.algebra.body, header, name, &sites)?;
         keep_common_axes(header, group, &mut sites);
         self.footprints(group, sites).map(|(sites, footprints)| (deepest, sites, footprints))
+    }
+
+    /// Accepts indices that come from data, beside accesses that show the iteration's block or segment.
+    fn around_data(&mut self) -> Option<(usize, Vec<Access>, Ownership)> {
+        self.common_depth().ok()?;
+        let (header, mut sites) = (self.header, self.sites(1));
+        let is_data = |site: &mut Access| {
+            site.forms.len() == 1
+                && site.counters().is_empty()
+                && segments::comes_from_data(self.algebra, header, site)
+        };
+        let data: Vec<Access> = sites.extract_if(.., is_data).collect();
+        if !data.iter().any(|site| site.writes) || !sites.iter().any(Access::has_extent) {
+            return None;
+        }
+        let ownership = match self.blocks(&sites) {
+            Some(blocks) => blocks,
+            None => {
+                let found = segments::recognise(self.algebra, header, &self.target.name, &sites).ok()??;
+                // The data may point anywhere, so each iteration is held to its own segment.
+                Ownership::Segments(Segments { is_tight: false, ..found })
+            }
+        };
+        sites.extend(data);
+        Some((1, sites, ownership))
     }
 
     /// Accepts reads of any element's other fields, beside writes that are apart.
@@ -337,9 +376,7 @@ impl Owner<'_, '_> {
         for site in &sites {
             if site.forms.iter().map(|form| form.steps.len()).sum::<usize>() > MOST_AXES {
                 let name = &self.target.name;
-                let message = format!(
-                    "this index has too many terms for `batch!` to follow; add the option `scatter({name})`"
-                );
+                let message = format!("this index has too many terms for `batch!` to follow in `{name}`");
                 return refuse(self.algebra.body.source_of(site.occurrence.id), message);
             }
         }

@@ -1,6 +1,6 @@
-//! Refusing the writes in which syntax already shows that iterations meet.
+//! Refusing the writes in which syntax already shows that iterations meet. `remedy` adds the options.
 
-use syn::Error;
+use syn::{Error, Expr};
 
 use super::arrays::Access;
 use crate::nest::algebra::Algebra;
@@ -9,6 +9,7 @@ use crate::nest::places::Occurrence;
 use crate::nest::update::Update;
 use crate::parse::header::Header;
 use crate::scan::{Body, Mode, Step};
+use crate::syntax::bare;
 
 /// Accesses up to this many iterations apart are taken to meet. Further ones are left to the runtime.
 const NEAREST: u64 = 4;
@@ -19,25 +20,29 @@ const COMPARED: usize = 32;
 pub fn whole_use(body: &Body, name: &str, occurrence: Occurrence) -> Error {
     let place = body.place(occurrence.id);
     let (shown, message) = match (place.steps.get(occurrence.taken), place.mode) {
+        (Some(Step::Index(index, _)), _) if matches!(bare(index), Expr::Range(range) if range.start.is_none()) => {
+            (occurrence.id, format!("every iteration would use all of `{name}`, which the loop writes"))
+        }
         (Some(Step::Index(..)), _) => (
             occurrence.id,
             format!(
-                "this range runs to the end of `{name}`, over what other iterations write; give it an end"
+                "this range runs to the end of `{name}`, over what other iterations write; if each uses only a part, \
+                 giving it an end is faster"
             ),
         ),
         (None, Mode::Receiver(call)) => (
             call,
             format!(
-                "`.{}()` uses all of `{name}` while other iterations write it; index what this iteration needs, as in \
-                 `{name}[i]` or `{name}[i * w..(i + 1) * w].{0}(..)`, or work on a copy made before the loop",
+                "`.{}()` uses all of `{name}` while other iterations write it; if each needs only its own part, \
+                 indexing that is faster",
                 body.call(call).name()
             ),
         ),
         _ => (
             occurrence.id,
             format!(
-                "this uses all of `{name}` while other iterations write it; index what this iteration needs, \
-                 or read it into a variable, or a copy, before the loop"
+                "this uses all of `{name}` while other iterations write it; if each needs only its own part, \
+                 indexing that is faster"
             ),
         ),
     };
@@ -86,27 +91,15 @@ pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Access) -> Error
         )
     {
         let message = format!(
-            "`batch!` cannot split `{name}` through a field of its elements; make the loop over `{name}` the parallel \
-             one, or move it outside"
+            "`batch!` cannot split `{name}` through a field of its elements; if its elements are independent, \
+             make the loop over them the parallel one"
         );
         return Error::new_spanned(body.source_of(write.occurrence.id), message);
     }
-    let accumulate = format!("add the option `accumulate({name})`, which gives each thread a copy to update");
-    let scatter = format!("add the option `scatter({name})`, which checks that they never do");
-    let message = match (is_fixed, is_update) {
-        (true, true) => format!("every iteration updates `{shown}`; {accumulate}"),
-        (true, false) => format!(
-            "every iteration writes `{shown}`; index `{name}` with the loop's counter, or, if it is scratch, \
-             give each thread its own with `local({name} = ..)`"
-        ),
-        (false, true) => {
-            format!(
-                "two iterations could update one element of `{name}` here; {accumulate}, or {scatter}, or `ordered({name})`"
-            )
-        }
-        (false, false) => format!(
-            "two iterations could write one element of `{name}` here; {scatter}, or `ordered({name})`"
-        ),
+    let verb = if is_update { "update" } else { "write" };
+    let message = match is_fixed {
+        true => format!("every iteration {verb}s `{shown}`"),
+        false => format!("two iterations could {verb} one element of `{name}` here"),
     };
     Error::new_spanned(body.source_of(write.occurrence.id), message)
 }
@@ -124,13 +117,11 @@ pub fn check_neighbours(body: &Body, header: &Header, name: &str, sites: &[Acces
         let (written, used) = (body.spell(write.occurrence.id), body.spell(other.occurrence.id));
         let message = match other.writes {
             true => format!(
-                "`{written}` and `{used}` write the same elements of `{name}` in different iterations; \
-                 write each element in one iteration, or, if both only add, use the option `accumulate({name})`"
+                "`{written}` and `{used}` write the same elements of `{name}` in different iterations"
             ),
             false => format!(
                 "`{used}` reads what another iteration writes as `{written}`, so the iterations over `{name}` depend on \
-                 each other; write into a second array and swap the two after the loop, or, if the elements read are \
-                 never the ones written, add the option `scatter({name})`"
+                 each other"
             ),
         };
         // An assignment's value is marked before its target, but written after it.

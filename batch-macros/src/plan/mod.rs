@@ -10,6 +10,7 @@ pub mod order;
 mod partials;
 pub mod proofs;
 pub mod reads;
+pub mod remedy;
 pub mod scalars;
 pub mod segments;
 pub mod sums;
@@ -23,7 +24,7 @@ use crate::nest::places::Target;
 use crate::parse::Options;
 use crate::parse::header::{Header, Node};
 use crate::parse::options::Usage;
-use crate::scan::{Body, ExitKind, Mark, MarkId};
+use crate::scan::{Body, Exit, ExitKind, Mark, MarkId};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{idents, refuse};
@@ -33,7 +34,8 @@ use lockstep::Lockstep;
 use order::Order;
 use proofs::Proofs;
 use reads::Read;
-use scalars::Reduction;
+use remedy::Refused;
+use scalars::{Kind, Reduction};
 use sums::Regrouped;
 
 /// An accepted loop.
@@ -62,15 +64,23 @@ impl<'a> Plan<'a> {
         let changed: Vec<Path> = nest.targets.iter().map(|target| target.variable.clone()).collect();
         let (scalars, indexed): (Vec<Target<'a>>, _) =
             mem::take(&mut nest.targets).into_iter().partition(|target| target.is_scalar);
-        let reductions = scalars::classify(&nest.algebra, scalars)?;
-        let order = partials::check(&nest, &reductions)?;
+        let (reductions, mut refused) = scalars::classify(&nest.algebra, scalars);
+        let order = if refused.is_empty() { partials::check(&nest, &reductions)? } else { Order::default() };
         let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
         for target in indexed {
-            match target.usage {
-                Some(Usage::Accumulate) => accumulated.push(accumulate::classify(body, target)?),
-                _ => arrays.push(arrays::classify(&mut nest.algebra, header, target)?),
-            }
+            let outcome = match target.usage {
+                Some(Usage::Accumulate) => {
+                    accumulate::classify(body, target.clone()).map(|array| accumulated.push(array))
+                }
+                _ => arrays::classify(&mut nest.algebra, header, target.clone())
+                    .map(|array| arrays.push(array)),
+            };
+            refused.extend(outcome.err().map(|error| Refused { target, error }));
         }
+        if let Some(error) = remedy::advise(&nest, refused) {
+            return Err(error);
+        }
+        check_bails(body, &reductions)?;
         let reads = reads::hoist(body, &mem::take(&mut nest.shared), &changed);
         let deferred =
             reads.iter().filter(|read| !read.pointers.is_empty()).flat_map(|read| &read.occurrences);
@@ -119,11 +129,27 @@ fn check_collapsed_bounds(header: &Header, targets: &[Target<'_>]) -> syn::Resul
     Ok(())
 }
 
+/// A partial result that the body takes by value would be lost in the closure that catches a macro's `return`.
+fn check_bails(body: &Body, reductions: &[Reduction<'_>]) -> syn::Result<()> {
+    let bail = body.marks.iter().position(|mark| matches!(mark, Mark::Exit(Exit { hidden: Some(_), .. })));
+    match (bail, reductions.iter().find(|each| matches!(each.kind, Kind::Custom { is_moved: true, .. }))) {
+        (Some(id), Some(moved)) => refuse(
+            body.source_of(id),
+            format!(
+                "this macro may return while `{}` is moved out; write its `return` out",
+                moved.target.name
+            ),
+        ),
+        _ => Ok(()),
+    }
+}
+
 /// Returns whether the loop has a `break`.
 fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<bool> {
     let (mut has_break, scattered) = (false, arrays.iter().find(|array| array.is_scattered()));
     for (id, mark) in body.marks.iter().enumerate() {
-        let Mark::Exit(exit) = mark else { continue };
+        // Whether a macro returns is for its types to say.
+        let Mark::Exit(exit @ Exit { hidden: None, .. }) = mark else { continue };
         let keyword = match &exit.kind {
             ExitKind::Continue => continue,
             ExitKind::Break => "break".to_owned(),
@@ -133,8 +159,8 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
         };
         if let Some(array) = scattered {
             let message = format!(
-                "`{keyword}` is refused with `scatter({})`, since whether a conflict is seen would depend on timing; \
-                 record the failure in a variable and test it after the loop",
+                "`{keyword}` is refused with `scatter({0})`, since whether a conflict is seen would depend on timing; \
+                 write `ordered({0})` in its place",
                 array.name
             );
             return refuse(body.source_of(id), message);
@@ -145,9 +171,16 @@ fn check_exits(body: &Body, options: &Options, arrays: &[Array]) -> syn::Result<
             if let Some(name) =
                 written.chain(options.states.iter().map(|state| state.name.to_string())).next()
             {
+                let ordered = match remedy::can_order(options) && options.states.is_empty() {
+                    true => format!(
+                        "{}; or ",
+                        remedy::ordered(&Vec::from_iter(arrays.iter().map(|array| array.variable.clone())))
+                    ),
+                    false => String::new(),
+                };
                 let message = format!(
                     "`{keyword}` is refused in a loop that writes `{name}`, since later iterations may already have \
-                     written it; find the index to stop at first, and loop up to it"
+                     written it; {ordered}find the index to stop at first, and loop up to it"
                 );
                 return refuse(body.source_of(id), message);
             }

@@ -54,10 +54,12 @@ pub fn check(nest: &Nest<'_>, reductions: &[Reduction<'_>]) -> syn::Result<Order
     let name = &reductions[number].target.name;
     let message = match trace.is_custom(number) {
         true => format!(
-            "under `reduce`, `{name}` holds only part of the result, and this depends on it; use `{name}` after the loop"
+            "under `reduce`, `{name}` holds only part of the result, and this depends on it; \
+             write `ordered({name})` in place of `reduce`"
         ),
         false => format!(
-            "whether this runs depends on what earlier iterations left in `{name}`; move it ahead of the test of `{name}`"
+            "whether this runs depends on what earlier iterations left in `{name}`; add the option `ordered({name})`, \
+             which runs the statements that use it in order; if this may run in every iteration, move it ahead of the test"
         ),
     };
     refuse(effect, message)

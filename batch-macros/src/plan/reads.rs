@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 
 use crate::nest::places::{Occurrence, SharedUse};
 use crate::scan::{Body, Mode, Step, Use};
+use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::spelling;
 
@@ -24,6 +26,16 @@ pub struct Read {
     pub occurrences: Vec<Occurrence>,
     /// If all its uses are under conditions, the places on the way to it. One may be a pointer whose `deref` has effects.
     pub pointers: Vec<TokenStream>,
+    /// If every use of the place would go through it, were it an `Rc`. Only its first argument has this.
+    pub through: Option<Through>,
+}
+
+#[derive(Default)]
+pub struct Through {
+    /// Whether some use dereferences it in so many words.
+    pub has_star: bool,
+    /// The methods that are called on it.
+    pub methods: Vec<Ident>,
 }
 
 pub fn hoist(body: &Body, shared: &[SharedUse], changed: &[Path]) -> Vec<Read> {
@@ -69,10 +81,37 @@ pub fn hoist(body: &Body, shared: &[SharedUse], changed: &[Path]) -> Vec<Read> {
                     .filter(|&first| first < reads.len()),
                 occurrences: Vec::new(),
                 pointers: (0..end).filter(|_| is_deferrable).map(|steps| place.prefix(steps)).collect(),
+                through: None,
             });
             reads.len() - 1
         });
         reads[number].occurrences.push(Occurrence { id: *id, taken: end });
     }
+    let mut uses = vec![Vec::new(); reads.len()];
+    for (number, read) in reads.iter().enumerate() {
+        uses[read.same_as.unwrap_or(number)].extend(&read.occurrences);
+    }
+    for (read, uses) in reads.iter_mut().zip(uses).filter(|(read, _)| read.same_as.is_none()) {
+        read.through = through(body, &uses);
+    }
     reads
+}
+
+fn through(body: &Body, uses: &[Occurrence]) -> Option<Through> {
+    let mut through = Through::default();
+    for each in uses {
+        let place = body.place(each.id);
+        match (place.steps.get(each.taken), place.mode) {
+            (Some(step), _) => through.has_star |= matches!(step, Step::Deref(_)),
+            (None, Mode::Receiver(call)) => {
+                let method =
+                    Some(&body.call(call).call.method).filter(|method| !Role::OfPointers.has(method))?;
+                if !through.methods.iter().any(|known| known.unraw() == method.unraw()) {
+                    through.methods.push(method.clone());
+                }
+            }
+            (None, _) => return None,
+        }
+    }
+    Some(through)
 }

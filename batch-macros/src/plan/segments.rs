@@ -71,7 +71,7 @@ pub fn recognise(
     if !boundaries.iter().any(|boundary| sites[boundary.site].writes) {
         let message = format!(
             "`batch!` finds what an iteration owns of `{name}` by evaluating this index, which its guard may not allow; \
-             narrow the loop's range in place of the guard, or add the option `scatter({name})`"
+             narrowing the loop's range in place of the guard is faster still"
         );
         return refuse(body.source_of(first.occurrence.id), message);
     }
@@ -135,10 +135,15 @@ fn subtracts(tokens: TokenStream) -> bool {
     })
 }
 
+/// Whether an index says nothing of where the iteration's elements lie.
+pub fn comes_from_data(algebra: &mut Algebra<'_>, header: &Header, site: &Access) -> bool {
+    algebra.dependence_of(&site.polynomials[0]).unknown || is_irregular(algebra, header, site)
+}
+
 /// Whether an index looks like a permutation or a hash, and not like the start of a segment.
 fn is_irregular(algebra: &mut Algebra<'_>, header: &Header, site: &Access) -> bool {
     let (form, index) = (&site.forms[0], &site.polynomials[0]);
-    let has_extent = site.is_range || form.spans.len() + form.steps.len() > form.opaque.len();
+    let has_extent = site.has_extent();
     let has_fixed_extent = index.atoms().any(|atom| {
         matches!(&algebra.atoms[atom], Atom::Inner { ends, .. } if ends.iter().any(|end| algebra.is_invariant(end)))
     });

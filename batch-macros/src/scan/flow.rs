@@ -29,6 +29,8 @@ pub struct Flow {
     mutating_marks: HashSet<MarkId>,
     /// Each `break` and `continue` of an inner loop or block, with the condition around it.
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
+    /// The marks that stand directly after a `&mut`.
+    pub borrowed: HashSet<MarkId>,
     pub declared_mut: HashSet<BindingId>,
     /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,

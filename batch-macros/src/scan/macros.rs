@@ -8,7 +8,7 @@ use syn::{Expr, Lit, Macro, Pat, Token, parse_quote};
 
 use super::scope::Lookup;
 use super::walk::Walker;
-use super::{Definition, Mark, Mode};
+use super::{Bail, Definition, ExitKind, Mark, Mode};
 use crate::parse::{Arguments, Call};
 use crate::syntax::methods::Role;
 use crate::syntax::path::{Path, captured_by_format};
@@ -140,9 +140,31 @@ impl Walker<'_> {
     /// Marks a macro's arguments. Returns a mark for the whole call, if it needs one.
     pub(super) fn macro_call(&mut self, mac: &mut Macro) -> Option<Expr> {
         let is_transparent = std::mem::take(&mut self.context.is_transparent);
+        let bail = self.bail(mac);
         let mark = self.macro_arguments(mac);
         self.context.is_transparent = is_transparent;
-        mark
+        let Some(bail) = bail else { return mark };
+        let (span, call) =
+            (mac.path.segments.last()?.ident.span(), syn::ExprMacro { attrs: Vec::new(), mac: mac.clone() });
+        let mark = self.exit(ExitKind::Question(Expr::Macro(call)), span);
+        if let Some(Mark::Exit(exit)) = self.body.marks.last_mut() {
+            exit.hidden = Some(bail);
+        }
+        Some(mark)
+    }
+
+    /// A call whose name suggests that it may return from the function.
+    fn bail(&self, mac: &Macro) -> Option<Bail> {
+        let name = name_of(mac);
+        // The mark of a statement in braces would need a semicolon, and could not be its block's value.
+        let has_braces = matches!(mac.delimiter, syn::MacroDelimiter::Brace(_));
+        (self.follows_bails && !has_braces && !self.context.in_closure && Role::Bails.has(&name)).then(|| {
+            Bail {
+                written: mac.to_token_stream(),
+                may_quote: name.contains("ensure")
+                    && mac.parse_body_with(parse_list).is_ok_and(|list| list.len() == 1),
+            }
+        })
     }
 
     fn macro_arguments(&mut self, mac: &mut Macro) -> Option<Expr> {

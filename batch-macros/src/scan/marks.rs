@@ -210,6 +210,7 @@ impl Body {
                 ExitKind::Break => quote_spanned!(exit.span=> break),
                 ExitKind::Jump { keyword, label, value } => quote!(#keyword #label #value),
                 ExitKind::Return(value) => quote_spanned!(exit.span=> return #value),
+                ExitKind::Question(call) if exit.hidden.is_some() => call.to_token_stream(),
                 ExitKind::Question(value) => quote_spanned!(exit.span=> #value?),
             },
         }

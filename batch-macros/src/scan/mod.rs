@@ -184,6 +184,15 @@ pub struct Exit {
     pub span: Span,
     /// Whether it is a `break` or `continue` without a label in the arguments of a macro, whose own loop it may mean.
     pub is_in_macro: bool,
+    /// If it is a macro that may return. It counts as a `?` on the call.
+    pub hidden: Option<Bail>,
+}
+
+pub struct Bail {
+    /// The call, without marks.
+    pub written: TokenStream,
+    /// Whether it has a condition and no message.
+    pub may_quote: bool,
 }
 
 pub enum ExitKind {

@@ -60,6 +60,14 @@ pub enum Role {
     ReturnsAnyType,
     /// A type whose value changes through a shared reference.
     ChangesShared,
+    /// A macro that may return an error.
+    Bails,
+    /// It replaces all that a container holds.
+    Overwrites,
+    /// A variable that holds scratch.
+    NamesScratch,
+    /// A method that an `Rc` has itself, in the standard library.
+    OfPointers,
 }
 
 /// A `*` at either end of a name stands for any text.
@@ -130,6 +138,14 @@ const TABLE: &[(Role, &str)] = &[
         "all any as_bytes as_ref as_slice as_str bytes chars checked_* cloned cmp contains contains_key copied \
          count_ones ends_with eq first get is_alphabetic is_ascii* is_infinite is_sign_* is_some_and iter last ne \
          partial_cmp powf starts_with to_owned to_string to_vec total_cmp unsigned_abs unwrap_or",
+    ),
+    (Role::Bails, "bail* *_bail ensure* *_ensure whatever"),
+    (Role::Overwrites, "assign clear clone_from clone_from_slice copy_from_slice fill fill_with"),
+    (Role::NamesScratch, "scratch* *scratch work* *work tmp* *tmp temp *_temp buf* *buf *buffer stack"),
+    (
+        Role::OfPointers,
+        "as_ref borrow borrow_mut clone clone_into cmp deref eq fmt ge gt hash into le lt ne partial_cmp to_owned \
+         to_string try_into type_id",
     ),
     (Role::Consumes, "all any count position product sum"),
     (

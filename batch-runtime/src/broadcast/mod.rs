@@ -5,5 +5,6 @@
 //! dispatch and its reductions.
 
 pub mod destination;
+pub mod indexed;
 pub mod operand;
 pub mod partial;

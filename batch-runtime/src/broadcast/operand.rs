@@ -16,10 +16,10 @@ use crate::view::read::Read;
 pub struct Place<'a, T: ?Sized>(pub &'a T);
 
 /// A place that is no array.
-pub struct Scalar<'a, T: ?Sized>(&'a T);
+pub struct Scalar<'a, T: ?Sized>(pub(super) &'a T);
 
 /// An array, and the way from its element to the operand.
-pub struct Each<'a, A: ?Sized, F>(&'a A, F);
+pub struct Each<'a, A: ?Sized, F>(pub(super) &'a A, pub(super) F);
 
 /// Tells an array from a scalar. Method lookup on `(&&&&&place)` tries the fewest dereferences first.
 pub trait Classify {
@@ -94,7 +94,8 @@ impl<'a, T: ?Sized> Scalar<'a, T> {
 /// An element that every thread may read.
 #[diagnostic::on_unimplemented(
     message = "the elements of this operand are of type `{Self}`, which cannot be shared between threads",
-    note = "use elements that are `Sync`: `Arc` in place of `Rc`, an atomic or a plain value in place of `Cell`"
+    note = "use elements that are `Sync`: `Arc` in place of `Rc`, an atomic or a plain value in place of `Cell`; \
+            a type parameter needs a bound, as in `T: Sync`"
 )]
 pub trait SharedElement: Sync {}
 

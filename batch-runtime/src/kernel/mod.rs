@@ -2,6 +2,7 @@
 
 pub mod exit;
 pub mod lanes;
+pub mod returns;
 pub mod version;
 
 use crate::reduce::Reducer;
@@ -13,8 +14,8 @@ pub type Outcome<O, G, E> = (<O as Reducer>::Partial, <G as Reducer>::Partial, F
 /// A closure that the threads of a loop may share.
 #[diagnostic::on_unimplemented(
     message = "this loop uses a closure, or a name inside a macro, that cannot be shared between threads",
-    note = "replace any `Rc` in it by `Arc` or a reference, and any `Cell` or `RefCell` by an atomic or a `Mutex`; \
-            bound an `impl Fn` by `Sync`; or give each thread its own with `local(name = ..)`"
+    note = "name it in the option `ordered(..)`; or replace any `Rc` in it by `Arc` or a reference, and any `Cell` or \
+            `RefCell` by an atomic or a `Mutex`; a type parameter needs a bound, as in `F: Sync` or `impl Fn() + Sync`"
 )]
 pub trait Shared: Sync {}
 
@@ -24,7 +25,8 @@ impl<T: Sync> Shared for T {}
 /// A value that a loop hands from one thread to another.
 #[diagnostic::on_unimplemented(
     message = "a reduction, `state`, `return` or `?` of this loop carries a value that cannot go to another thread",
-    note = "use a type that is `Send`: `Arc` in place of `Rc`, `Box<dyn Error + Send + Sync>` in place of `Box<dyn Error>`"
+    note = "use a type that is `Send`: `Arc` in place of `Rc`, `Box<dyn Error + Send + Sync>` in place of `Box<dyn Error>`; \
+            a type parameter needs a bound, as in `T: Send`"
 )]
 pub trait Carried: Send {}
 

@@ -2,7 +2,7 @@
 //!
 //! | files | job |
 //! |---|---|
-//! | `space`, `computed`, `items`, `stream` | Give each item of a header to one thread. |
+//! | `space`, `computed`, `items`, `stream`, `table` | Give each item of a header to one thread. |
 //! | `cells`, `rows` | Turn indices into pointers. |
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter`, `assigned` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
@@ -38,4 +38,5 @@ pub mod segments;
 pub mod shares;
 pub mod space;
 pub mod stream;
+pub mod table;
 pub mod vector;

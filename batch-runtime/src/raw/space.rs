@@ -57,6 +57,7 @@ pub unsafe trait Space {
     /// Whether an item that the loop does not reach must still be made, in order to drop it.
     const OWNS_ITEMS: bool;
     /// Whether an item may be made again, once the first is forgotten: it owns nothing, and making it has no effect.
+    /// One that is `Copy` need not be forgotten.
     const REPEATS: bool = false;
     /// The number of groups of counters.
     const GROUPS: usize;

@@ -17,7 +17,7 @@ use crate::schedule::pacing::Pacing;
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot give items of type `{Self}` to other threads",
     label = "the items of this header",
-    note = "what is borrowed must be `Sync`, and anything else `Send`: bound a type parameter so, or replace an `Rc` \
+    note = "what is borrowed must be `Sync`, and anything else `Send`: a type parameter needs a bound, as in `T: Sync`; replace an `Rc` \
             by `Arc` and a `Cell` by an atomic; or bind an iterator that maps them to such values to a variable, and \
             loop over that"
 )]

@@ -11,8 +11,8 @@ use crate::raw::space::Space;
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot split a `{Self}` between threads",
     label = "this header cannot be split",
-    note = "what is borrowed must be `Sync`, and anything else `Send`; bind a range of other things than integers to a \
-            variable, and loop over that"
+    note = "what is borrowed must be `Sync`, and anything else `Send`, as by the bound `T: Sync`; bind a range of other \
+            things than integers to a variable, and loop over that"
 )]
 pub trait IntoSpace {
     /// The space it becomes.

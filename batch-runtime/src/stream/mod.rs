@@ -1,6 +1,7 @@
 //! Loops whose items the calling thread takes in order: those over an iterator, and those with `ordered`.
 
 pub mod header;
+pub mod table;
 mod tallied;
 pub mod waves;
 

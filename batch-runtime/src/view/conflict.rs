@@ -22,7 +22,7 @@ impl fmt::Display for Tuple<'_> {
 pub(crate) fn not_owned(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     panic!(
         "conflict on `{name}`: iteration {} uses index {}, which it does not own. If iterations depend on each \
-         other, read from a copy of `{name}`; if they only add into shared elements, use `accumulate({name})`; \
+         other, add the option `ordered({name})`; if they only add into shared elements, use `accumulate({name})`; \
          if they share none, add the option `scatter({name})`",
         Tuple(iteration),
         Tuple(index),
@@ -36,7 +36,7 @@ pub(crate) fn not_owned(name: &str, index: &[i64], iteration: &[i64]) -> ! {
 pub(crate) fn updated(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     panic!(
         "conflict on `{name}`: iteration {} uses index {}, which it does not own. To add into shared elements, \
-         use the option `accumulate({name})`, which gives each thread a copy to update",
+         use the option `accumulate({name})`, which gives each thread a copy to update; `ordered({name})` takes any loop",
         Tuple(iteration),
         Tuple(index),
     )
@@ -48,7 +48,8 @@ pub(crate) fn updated(name: &str, index: &[i64], iteration: &[i64]) -> ! {
 pub(crate) fn out_of_order(name: &str, location: &Location<'_>, start: i64, iteration: i64) -> ! {
     panic!(
         "conflict on `{name}`: the segment of iteration {iteration} starts at index {start}, out of order with those \
-         before it, at {location}. If no two iterations use one element, add the option `scatter({name})`"
+         before it, at {location}. If no two iterations use one element, add the option `scatter({name})`, and \
+         otherwise `ordered({name})`"
     )
 }
 
@@ -59,7 +60,7 @@ pub(crate) fn out_of_order(name: &str, location: &Location<'_>, start: i64, iter
 pub(crate) fn claimed(name: &str, index: &[i64], iteration: &[i64]) -> ! {
     panic!(
         "conflict on `{name}`: iteration {} and another both use index {}, and one of them writes it. \
-         To add into shared elements, use `accumulate({name})`",
+         To add into shared elements, use `accumulate({name})`; otherwise use `ordered({name})`",
         Tuple(iteration),
         Tuple(index),
     )
@@ -72,7 +73,7 @@ pub(crate) fn claimed(name: &str, index: &[i64], iteration: &[i64]) -> ! {
 pub(crate) fn marked(name: &str, index: usize) -> ! {
     panic!(
         "conflict on `{name}`: one iteration and another both use index {index}, and one of them writes it. \
-         To add into shared elements, use `accumulate({name})`"
+         To add into shared elements, use `accumulate({name})`; otherwise use `ordered({name})`"
     )
 }
 

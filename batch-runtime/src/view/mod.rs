@@ -10,6 +10,7 @@ pub mod fields;
 pub mod indexed;
 pub mod lent;
 pub mod marks;
+pub mod pointers;
 pub mod query;
 pub mod read;
 pub mod scratch;

@@ -199,7 +199,7 @@ impl Writer<'_> {
         for (_, Use { root, mode, .. }) in self.body.uses() {
             if *mode == Mode::Hidden && self.is_only_hidden(root) && seen.insert(root.clone()) {
                 let (name, span) = (root.to_string(), on_behalf_of(root.span()));
-                let share = placed(&self.kernel.sharer(&name), root.span());
+                let share = placed(&self.kernel.sharer(&name, None, root.span()), root.span());
                 self.kernel.borrows.extend(quote_spanned! {span=>
                     __batch::passed_whole(&(&&&&&__batch::Place(&#root)).__batch_classify().finish(#name, #share).1);
                 });
@@ -214,7 +214,7 @@ impl Writer<'_> {
     fn read(&mut self, operand: &Operand, escapes: &[Escape]) {
         let (name, first) = (&operand.name, self.body.place(operand.occurrences[0].id));
         let (span, ours) = (first.root.span(), on_behalf_of(first.root.span()));
-        let (share, element) = (placed(&self.kernel.sharer(name), span), self.kernel.name(name));
+        let (share, element) = (placed(&self.kernel.sharer(name, None, span), span), self.kernel.name(name));
         let argument = match operand.passing {
             Passing::Whole(number) => {
                 let whole = &escapes[number].name;
@@ -229,6 +229,10 @@ impl Writer<'_> {
                         let field = Use::extend(code!(__value), std::slice::from_ref(step));
                         classify(quote_spanned!(ours=> #class.field(|__value| &#field)))
                     });
+                let class = match operand.is_indexed {
+                    true => quote_spanned!(ours=> (&&&&#class).__batch_before_index()),
+                    false => class,
+                };
                 let kind = self.kernel.name("kind");
                 self.kernel
                     .borrows

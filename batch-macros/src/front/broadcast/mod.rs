@@ -28,7 +28,7 @@ pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream
     let destinations = operands::count_destinations(subject)?;
     let (statement, escapes) = escapes::take(subject.clone());
     let body = scan_expression(statement)?;
-    let operands = operands::find(&body, &escapes, destinations)?;
+    let operands = operands::find(&body, &escapes, destinations, &options)?;
     let on_cpu = emit::emit(facade, &options, &body, &escapes, &operands);
     match &options.device {
         Some(device) => crate::front::device::broadcast(facade, device, subject, on_cpu),

@@ -7,6 +7,7 @@ use syn::{Expr, UnOp};
 use super::escapes::{self, Escape};
 use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Term, Update};
+use crate::parse::Options;
 use crate::scan::{Body, Identity, Mark, MarkId, Mode, Step, Use};
 use crate::syntax::{Name, bare, is_compound_assignment, lone_ident, refuse, spelling};
 
@@ -22,6 +23,8 @@ pub struct Operand {
     /// The first use gives the place.
     pub occurrences: Vec<Occurrence>,
     pub passing: Passing,
+    /// Whether an index follows each use. It is the array's if the elements are numbers.
+    pub is_indexed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +79,12 @@ fn is_place(expr: &Expr) -> bool {
     }
 }
 
-pub fn find(body: &Body, escapes: &[Escape], destination_count: usize) -> syn::Result<Operands> {
+pub fn find(
+    body: &Body,
+    escapes: &[Escape],
+    destination_count: usize,
+    options: &Options,
+) -> syn::Result<Operands> {
     if let Some(id) = body.marks.iter().position(|mark| matches!(mark, Mark::Exit(_))) {
         return refuse(
             body.source_of(id),
@@ -96,6 +104,7 @@ pub fn find(body: &Body, escapes: &[Escape], destination_count: usize) -> syn::R
     let mut finder = Finder {
         body,
         escapes,
+        may_index_whole: options.device.is_none(),
         outside: HashSet::new(),
         destinations: Vec::new(),
         reads: Vec::new(),
@@ -132,14 +141,19 @@ fn reduction(body: &Body, assignment: MarkId, destination: &Operand) -> Option<U
         .then_some(update)
 }
 
+/// The fields and indices of a place, each with the number of steps that lead through it.
+type Route = Vec<(Identity, usize)>;
+
 struct Finder<'a> {
     body: &'a Body,
     escapes: &'a [Escape],
+    /// A device takes every array by element.
+    may_index_whole: bool,
     /// The marks in the ranges and indices of operands, which are evaluated once.
     outside: HashSet<MarkId>,
     destinations: Vec<Operand>,
     reads: Vec<Operand>,
-    numbers: HashMap<(Name, Vec<(Identity, usize)>), usize>,
+    numbers: HashMap<(Name, Route, bool), usize>,
 }
 
 impl Finder<'_> {
@@ -165,7 +179,7 @@ impl Finder<'_> {
             Passing::Whole(number) => spelling(&self.escapes[number].value),
             Passing::Path { .. } => spelling(self.body.source(self.body.place(id).prefix(taken))),
         };
-        Operand { name, occurrences: vec![self.occurrence(id, taken)], passing }
+        Operand { name, occurrences: vec![self.occurrence(id, taken)], passing, is_indexed: false }
     }
 
     fn occurrence(&mut self, id: MarkId, taken: usize) -> Occurrence {
@@ -183,8 +197,7 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The fields and indices of a place, each with the number of steps that lead through it.
-    fn route(&self, place: &Use, steps: usize) -> Vec<(Identity, usize)> {
+    fn route(&self, place: &Use, steps: usize) -> Route {
         let shown = |at: usize| self.body.identity(Use::extend(quote::quote!(place), &place.steps[at..=at]));
         (0..steps)
             .filter(|&at| !matches!(place.steps[at], Step::Deref(_)))
@@ -242,14 +255,15 @@ impl Finder<'_> {
             (None, Some(end)) => (end, Passing::Path { borrowed: end }),
             (None, None) => (fields, Passing::Path { borrowed: self.steps_to_borrow(place).min(fields) }),
         };
-        let key = (place.name.clone(), self.route(place, taken));
+        let is_indexed = self.may_index_whole && matches!(place.steps.get(taken), Some(Step::Index(..)));
+        let key = (place.name.clone(), self.route(place, taken), is_indexed);
         match self.numbers.get(&key) {
             Some(&number) => {
                 let occurrence = self.occurrence(id, taken);
                 self.reads[number].occurrences.push(occurrence);
             }
             None => {
-                let read = self.new_operand(id, taken, passing);
+                let read = Operand { is_indexed, ..self.new_operand(id, taken, passing) };
                 self.numbers.insert(key, self.reads.len());
                 self.reads.push(read);
             }

@@ -11,6 +11,7 @@ use crate::nest::places::Target;
 use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::parse::perfect::{Inside, MOST_AXES, PerfectNest};
+use crate::plan::remedy;
 use crate::plan::scalars::{self, Kind, Reduction};
 use crate::scan::{Body, ExitKind, KnownLocals, Mark, Mode, Use, scan};
 use crate::syntax::path::Path;
@@ -78,10 +79,11 @@ impl Survey {
             written.extend(path_of(&body, request, target)?);
         }
         let (scalars, arrays): (Vec<_>, Vec<_>) = targets.into_iter().partition(|target| target.is_scalar);
-        let reduced = scalars::classify(&algebra, scalars)?
-            .iter()
-            .map(|each| reduced(&body, each))
-            .collect::<syn::Result<_>>()?;
+        let (reductions, refused) = scalars::classify(&algebra, scalars);
+        if let Some(first) = refused.first() {
+            return Err(remedy::without_options(&first.error).into());
+        }
+        let reduced = reductions.iter().map(|each| reduced(&body, each)).collect::<syn::Result<_>>()?;
         let mut cells = Vec::new();
         for target in &arrays {
             let path = path_of(&body, request, target)?;

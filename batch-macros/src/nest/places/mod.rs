@@ -32,6 +32,7 @@ pub struct SharedUse {
 }
 
 /// A place that the loop writes.
+#[derive(Clone)]
 pub struct Target<'a> {
     /// The place, as an expression outside the loop.
     pub place: TokenStream,
@@ -298,8 +299,9 @@ fn around_a_write(body: &Body, whole: Occurrence, write: Occurrence, path: &Path
     let written = body.place(write.id);
     let field = spelling(body.source(written.prefix(written.next_index(write.taken))));
     let message = format!(
-        "`{outer}{name}` uses all of `{outer}` while the loop writes `{field}`; pass it only the fields that it reads, \
-         or take the field out for the loop: `let mut {last} = std::mem::take(&mut {field});`, and put it back after"
+        "`{outer}{name}` uses all of `{outer}` while the loop writes `{field}`; add the option `ordered({outer})`, \
+         which runs the statements that use it in order; if this does not need `{last}`, passing it only the other fields \
+         is faster"
     );
     syn::Error::new_spanned(body.source_of(shown), message)
 }

@@ -8,6 +8,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{BinOp, Expr};
 
+use super::remedy::Refused;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::nest::update::{Operation, Spelling, Update};
@@ -59,7 +60,10 @@ pub enum Kind<'a> {
 pub const EARLIER: &str = "__earlier";
 pub const LATER: &str = "__later";
 
-pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Result<Vec<Reduction<'a>>> {
+pub fn classify<'a>(
+    algebra: &Algebra<'a>,
+    targets: Vec<Target<'a>>,
+) -> (Vec<Reduction<'a>>, Vec<Refused<'a>>) {
     let body = algebra.body;
     let owners: HashMap<MarkId, usize> = targets
         .iter()
@@ -70,9 +74,12 @@ pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Res
     let mut bests: Vec<_> = (0..targets.len()).map(|at| scalars.best_by(at)).collect();
     let companions: HashSet<usize> =
         bests.iter().flatten().flat_map(|(_, companions, _)| companions.clone()).collect();
-    let mut kinds = Vec::new();
+    let (mut kinds, mut refused) = (Vec::new(), Vec::new());
     for at in (0..targets.len()).filter(|at| !companions.contains(at) && bests[*at].is_none()) {
-        kinds.push((at, scalars.kind(at)?));
+        match scalars.kind(at) {
+            Ok(kind) => kinds.push((at, kind)),
+            Err(error) => refused.push(Refused { target: targets[at].clone(), error }),
+        }
     }
     let calls_of = |best_by: &Option<(Beats, _, _)>| {
         best_by.as_ref().map(|(_, companions, _)| scalars.doubtful_calls(companions))
@@ -86,10 +93,9 @@ pub fn classify<'a>(algebra: &Algebra<'a>, targets: Vec<Target<'a>>) -> syn::Res
         let (beats, skippable) = (Box::new(beats), calls[at].take().unwrap_or_default());
         kinds.push((at, Kind::BestBy { beats, companions, tests, skippable }));
     }
-    Ok(kinds
-        .into_iter()
-        .filter_map(|(at, kind)| Some(Reduction { target: targets[at].take()?, kind }))
-        .collect())
+    let reductions =
+        kinds.into_iter().filter_map(|(at, kind)| Some(Reduction { target: targets[at].take()?, kind }));
+    (reductions.collect(), refused)
 }
 
 /// The comparison by which a new value is the best so far.
@@ -188,12 +194,11 @@ impl<'a> Scalars<'_, 'a> {
         let Some(other) = occurrences.iter().find(|each| !appends(each)) else { return Ok(Kind::Pushes) };
         let message = match occurrences.iter().any(|each| appends(&each)) {
             true => format!(
-                "`{name}` is pushed to and also used here, so each iteration would depend on the ones before; \
-                 if it is scratch, add the option `local({name} = Vec::new())`, and otherwise use it after the loop"
+                "`{name}` is pushed to and also used here, so each iteration would depend on the ones before"
             ),
             false => format!(
-                "every iteration would borrow all of `{name}` mutably; add the option `ordered({name})`, or pass only its \
-                 own part, as in `&mut {name}[i * w..(i + 1) * w]`; if it is scratch, add `local({name} = ..)` instead"
+                "every iteration would borrow all of `{name}` mutably; if it is an array of which each uses a part, \
+                 passing only that is faster, as in `&mut {name}[i * w..(i + 1) * w]`"
             ),
         };
         let borrowed = occurrences.iter().find(|each| body.place(each.id).mode == Mode::Borrowed);
@@ -222,14 +227,13 @@ impl<'a> Scalars<'_, 'a> {
                 {
                     let message = format!(
                         "`{name}` is read before it is assigned here, so each iteration would need the value from the one \
-                         before; compute it from the counter, or, for a best value, write `if x < {name} {{ {name} = x; at = i; }}` \
-                         with no `else` and no other effect"
+                         before; a best value is faster as `if x < {name} {{ {name} = x; at = i; }}`, with no `else` and no other effect"
                     );
                     return refuse(body.source_of(id), message);
                 }
                 let message = format!(
                     "`{name}` is shared by all iterations, and this is no reduction that `batch!` knows: each would need the \
-                     value from the one before; declare it inside the loop, or write the option `reduce({name}, identity, combine)`"
+                     value from the one before; if the operation is associative, `reduce({name}, identity, combine)` is faster"
                 );
                 return refuse(body.source_of(id), message);
             };
@@ -239,8 +243,7 @@ impl<'a> Scalars<'_, 'a> {
             };
             if updates.first().is_some_and(differs) || comparisons.len() > 1 {
                 let message = format!(
-                    "`{name}` is updated by two different operations, so the order of iterations matters; \
-                     use a variable for each, or write the option `reduce({name}, identity, combine)`"
+                    "`{name}` is updated by two different operations, so the order of iterations matters"
                 );
                 return refuse(body.source_of(id), message);
             }
@@ -250,7 +253,7 @@ impl<'a> Scalars<'_, 'a> {
         if let Some(read) = occurrences.iter().find(|each| !explained.contains(&each.id)) {
             let message = format!(
                 "`{name}` is read here while the loop is still computing it, so each iteration would depend on the ones \
-                 before; use it after the loop, or declare it inside"
+                 before"
             );
             return refuse(body.source_of(read.id), message);
         }
@@ -274,7 +277,7 @@ impl<'a> Scalars<'_, 'a> {
                 if self.has_effect(&term.value) {
                     let message = format!(
                         "whether this runs depends on what earlier iterations left in `{name}`; \
-                         to run it in every iteration, write `{name} |= ..` or `{name} &= ..`"
+                         if it may run in every iteration, write `{name} |= ..` or `{name} &= ..`"
                     );
                     return refuse(body.source(&term.value), message);
                 }

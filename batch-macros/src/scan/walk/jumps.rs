@@ -7,13 +7,13 @@ use proc_macro2::Ident;
 use syn::{Expr, Lifetime};
 
 impl Walker<'_> {
-    pub(super) fn exit(&mut self, kind: ExitKind, span: proc_macro2::Span) -> Expr {
+    pub(in crate::scan) fn exit(&mut self, kind: ExitKind, span: proc_macro2::Span) -> Expr {
         self.after_exit = self.guard();
         self.jumps += 1;
         if matches!(kind, ExitKind::Return(_)) && !self.context.in_unknown_macro {
             self.body.flow.returns.push(self.context.guard.test);
         }
-        self.mark(Mark::Exit(Exit { kind, span, is_in_macro: false }))
+        self.mark(Mark::Exit(Exit { kind, span, is_in_macro: false, hidden: None }))
     }
 
     /// Marks a `break` or `continue` that leaves the body.

@@ -35,7 +35,7 @@ pub(super) struct Context {
     is_in_loop: bool,
     /// Of the loops and blocks entered since ours.
     labels: Vec<Lifetime>,
-    in_closure: bool,
+    pub(super) in_closure: bool,
     in_async: bool,
     in_move_closure: bool,
     pub(super) in_unknown_macro: bool,
@@ -54,6 +54,7 @@ pub(super) struct Walker<'a> {
     /// Whether the current statement makes a call, or takes a `&mut`.
     pub(super) may_lend: bool,
     pub(super) has_custom_reduction: bool,
+    pub(super) follows_bails: bool,
     header: &'a Header,
     pub(super) known: &'a KnownLocals,
     error: Option<Error>,
@@ -80,6 +81,7 @@ impl<'a> Walker<'a> {
                 .declared
                 .iter()
                 .any(|each| matches!(each.usage, Usage::Reduce { .. })),
+            follows_bails: options.follows_bails,
             header,
             known,
             error: None,
@@ -176,6 +178,7 @@ impl<'a> Walker<'a> {
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 let first = self.body.marks.len();
                 self.place(&mut reference.expr, Mode::Borrowed);
+                self.body.flow.borrowed.extend(self.body.mark_in(&reference.expr));
                 self.note_mutation(&reference.expr, first, MutationKind::Inside);
                 self.note_change(&reference.expr, Change::Otherwise, None);
             }

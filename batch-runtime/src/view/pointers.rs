@@ -1,0 +1,94 @@
+//! Reading through a pointer that must stay on its thread: an `Rc`, or the guard of a `RefCell`.
+//!
+//! Where the body only looks through one, the caller follows it, and the loop shares what it points to.
+
+use std::cell::{Ref, RefMut};
+use std::rc::Rc;
+
+/// A shared place, which may be such a pointer.
+pub struct Pointer<'a, P: ?Sized>(pub &'a P);
+
+/// What a pointer `P` leads to.
+pub struct Followed<'a, P, T: ?Sized> {
+    pointer: &'a P,
+    target: &'a T,
+}
+
+macro_rules! pointers {
+    ($method:ident: $(<$($life:lifetime),*> $pointer:ty;)*) => {$(
+        impl<'a, $($life,)* T: ?Sized> Pointer<'a, $pointer> {
+            /// Follows it. As an inherent method, it is found before [`NoPointer`].
+            #[inline(always)]
+            pub fn $method(self) -> Followed<'a, $pointer, T> {
+                Followed { pointer: self.0, target: self.0 }
+            }
+        }
+    )*};
+}
+
+pointers! { __batch_follow:
+    <> Rc<T>; <'r> &'r Rc<T>; <'r> &'r mut Rc<T>;
+    <'g> Ref<'g, T>; <'r, 'g> &'r Ref<'g, T>; <'r, 'g> &'r mut Ref<'g, T>;
+    <'g> RefMut<'g, T>; <'r, 'g> &'r RefMut<'g, T>; <'r, 'g> &'r mut RefMut<'g, T>;
+}
+pointers! { __batch_follow_once: <> Rc<T>; <'g> Ref<'g, T>; <'g> RefMut<'g, T>; }
+
+/// Leaves any other place as it is.
+pub trait NoPointer: Sized {
+    /// For an index or a method, which go through any number of references.
+    #[inline(always)]
+    fn __batch_follow(self) -> Self {
+        self
+    }
+
+    /// For a `*`, which goes through one.
+    #[inline(always)]
+    fn __batch_follow_once(self) -> Self {
+        self
+    }
+}
+
+impl<P: ?Sized> NoPointer for Pointer<'_, P> {}
+
+#[allow(missing_docs, reason = "they are the methods of `Followed`")]
+impl<'a, P: ?Sized> Pointer<'a, P> {
+    #[inline(always)]
+    pub fn target(&self) -> &'a P {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn stand_in(&self) -> &'a P {
+        self.0
+    }
+
+    pub fn pointer_or<'d, D>(&self, decoy: &'d D) -> &'d D {
+        decoy
+    }
+}
+
+impl<'a, P, T: ?Sized> Followed<'a, P, T> {
+    /// What the loop shares.
+    #[inline(always)]
+    pub fn target(&self) -> &'a T {
+        self.target
+    }
+
+    /// What it shares if the body has a `*`: a reference in the pointer's place.
+    #[inline(always)]
+    pub fn stand_in(&self) -> &&'a T {
+        &self.target
+    }
+
+    /// The pointer, for dead code that proves that the body calls no method of the pointer itself.
+    pub fn pointer_or<D>(&self, _: &D) -> &'a P {
+        self.pointer
+    }
+}
+
+/// The pointers that are followed. That dead code gives them its own methods, with which a user's would be ambiguous.
+pub trait StaysOnItsThread {}
+
+impl<T: ?Sized> StaysOnItsThread for Rc<T> {}
+impl<T: ?Sized> StaysOnItsThread for Ref<'_, T> {}
+impl<T: ?Sized> StaysOnItsThread for RefMut<'_, T> {}
