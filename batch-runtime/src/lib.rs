@@ -122,7 +122,7 @@ pub mod __private {
     pub use crate::stream::waves::{
         Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
     };
-    pub use crate::stream::{mapped, passes};
+    pub use crate::stream::{mapped, next_item, passes};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};

@@ -6,6 +6,7 @@
 mod bails;
 mod bounds;
 mod data_indices;
+mod lints;
 mod pointers;
 mod references;
 mod remedies;

@@ -117,7 +117,7 @@ fn writes_that_meet() {
     );
     remedies!(
         "advice/running_cursor",
-        [(ordered(sorted, cursor))],
+        [(ordered(cursor, sorted))],
         {
             let (key, mut cursor, mut sorted) = (Vec::from_iter((0..40).map(|i| i % 2)), [0, 20], [0; 40]);
         },

@@ -1,7 +1,7 @@
 //! Catching the `return` of a macro such as `bail!`.
 //!
 //! ```text
-//! { .. bail!(..) .. }      becomes      match split(returns.call(|| returns.finish({ .. bail!(..) .. }))) {
+//! { .. bail!(..) .. }      becomes      match split(returns.call(|| finished({ .. bail!(..) .. }))) {
 //!                                           Ok(flow) => flow,
 //!                                           Err(failure) => Flow::Exit(failure),
 //!                                       }
@@ -67,7 +67,8 @@ impl Catcher {
                     __batch::Flow::Next
                 };
                 #used
-                __returns.__batch_finish(__flow)
+                __returns.__batch_settle();
+                __batch::Caught::finished(__flow)
             });
             #check
             match __batch::Caught::split(__caught) {

@@ -9,6 +9,7 @@ mod explain;
 mod halo;
 mod mentions;
 mod ordered;
+mod plain;
 mod typos;
 
 use proc_macro2::TokenStream;
@@ -24,7 +25,7 @@ use crate::plan::Plan;
 use crate::plan::arrays::Ownership;
 use crate::scan::{KnownLocals, scan};
 use crate::syntax::methods::Role;
-use crate::syntax::{bare, callee_name, idents};
+use crate::syntax::{bare, callee_name, code, idents};
 
 pub fn batch(input: TokenStream) -> TokenStream {
     let (facade, input) = Facade::split_off(input);
@@ -70,13 +71,13 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
     if let Some(again) = decided(facade, "batch_loop", arguments) {
         return again;
     }
-    let with_plain = |error: TokenStream| {
+    let refused = |error: syn::Error| {
+        let error = error.into_compile_error();
         let misplaced = arguments.options.iter().find(|option| matches!(option, Expr::ForLoop(_)));
         let plain =
             misplaced.or(arguments.subject.as_ref()).filter(|_| !arguments.options.iter().any(binds_names));
         quote!({ #error; #plain })
     };
-    let refused = |error: syn::Error| with_plain(error.into_compile_error());
     if ordered::is_asked(arguments) {
         return ordered::expand(facade, arguments, known).unwrap_or_else(refused);
     }
@@ -88,9 +89,13 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
         let expansion = Call::new(arguments).and_then(|call| expanded_call(facade, &call, known));
         return expansion.unwrap_or_else(device::refusal);
     }
-    planned(arguments, known, |plan| emit(facade, plan)).unwrap_or_else(|error| {
-        typos::unless_misspelt(arguments, known, &error).map_or_else(|| refused(error), with_plain)
-    })
+    match planned(arguments, known, |plan| emit(facade, plan)) {
+        Ok(expansion) => {
+            let copy = plain::for_clippy(facade, arguments);
+            code!({ #copy #expansion })
+        }
+        Err(error) => typos::unless_misspelt(arguments, known, &error).unwrap_or_else(|| refused(error)),
+    }
 }
 
 /// The expansion of one loop, with or without the option `device`.

@@ -7,10 +7,12 @@ use syn::{Error, Expr};
 
 use super::accumulate;
 use crate::nest::Nest;
+use crate::nest::algebra::Dependence;
 use crate::nest::levels::levels;
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::parse::Options;
-use crate::scan::{Body, ExitKind, Mark, Mode, Step};
+use crate::parse::perfect::MOST_AXES;
+use crate::scan::{ExitKind, Mark, Mode, Step};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{bare, spelling};
@@ -151,7 +153,10 @@ fn is_scratch(nest: &Nest<'_>, target: &Target<'_>) -> bool {
     let is_used = changes.any(|each| !is_stored(each)) || uses.iter().any(is_lent_as_slice);
     let is_carried =
         target.is_scalar && uses.iter().any(|each| matches!(body.place(each.id).mode, Mode::Assigned(_)));
+    let has_counter = uses.iter().flat_map(|each| dependences(nest, each)).any(|of| !of.counters.is_empty());
+    let is_cleared = uses.iter().any(|each| Role::Overwrites.has(method(each)));
     !is_carried
+        && (is_cleared || !has_counter)
         && (uses.iter().any(|each| method(each) == "clear")
             || (is_filled && (is_used || is_named_scratch(&target.variable))))
 }
@@ -164,24 +169,24 @@ pub fn is_named_scratch(variable: &Path) -> bool {
 fn may_scatter(nest: &Nest<'_>, target: &Target<'_>) -> bool {
     let (body, uses) = (nest.body, &target.occurrences);
     let leaves = |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
-    let is_write = |each: &Occurrence| writes(body, body.place(each.id), each.taken);
+    let rank = |each: &Occurrence| levels(body, nest.header, *each).first().map(|level| level.axes.len());
+    let is_apart = |each: &Occurrence| !writes(body, body.place(each.id), each.taken) || varies(nest, each);
     !target.is_scalar
         && !body.marks.iter().any(leaves)
-        && uses.iter().all(|each| {
-            !levels(body, nest.header, *each).is_empty() && (!is_write(each) || varies(nest, each))
-        })
+        && rank(&uses[0]).is_some_and(|rank| rank <= MOST_AXES)
+        && uses.iter().all(|each| rank(each) == rank(&uses[0]) && is_apart(each))
 }
 
-/// Whether an index of a use may differ between iterations.
+/// Whether the indices with which a use starts may differ between iterations.
 fn varies(nest: &Nest<'_>, each: &Occurrence) -> bool {
-    indices(nest.body, each)
-        .map(|index| nest.algebra.dependence(index))
-        .any(|of| of.unknown || !of.counters.is_empty())
+    dependences(nest, each).any(|of| of.unknown || !of.counters.is_empty())
 }
 
-fn indices<'b>(body: &'b Body, each: &Occurrence) -> impl Iterator<Item = &'b Expr> {
-    let steps = body.place(each.id).steps[each.taken..].iter();
-    steps.filter_map(|step| if let Step::Index(index, _) = step { Some(&**index) } else { None })
+fn dependences<'n>(nest: &'n Nest<'n>, each: &Occurrence) -> impl Iterator<Item = Dependence> + use<'n> {
+    let steps = nest.body.place(each.id).steps[each.taken..].iter();
+    steps.map_while(|step| {
+        if let Step::Index(index, _) = step { Some(nest.algebra.dependence(index)) } else { None }
+    })
 }
 
 /// A message at its first semicolon that is not in quoted code.

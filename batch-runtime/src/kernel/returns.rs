@@ -27,67 +27,46 @@ impl<R> Returns<R> {
 }
 
 impl<F> Returns<Finished<F>> {
-    /// Ends the body. As an inherent method, it is found before [`MayFail`] while the type is open.
+    /// Settles the type if the body has left it open. As an inherent method, it is then found before [`MayFail`].
     #[inline(always)]
-    pub fn __batch_finish(&self, flow: F) -> Finished<F> {
-        Finished(flow)
-    }
+    pub fn __batch_settle(&self) {}
 }
 
-/// Ends a body in which a macro returns.
-pub trait MayFail<R> {
-    /// Makes the result that stands for no failure.
+/// Leaves the type as a macro's `return` has made it.
+pub trait MayFail {
+    /// Does nothing.
     #[inline(always)]
-    fn __batch_finish<F>(&self, flow: F) -> R
-    where
-        R: Fallible<F>,
-    {
-        R::finished(flow)
-    }
+    fn __batch_settle(&self) {}
 }
 
-impl<R> MayFail<R> for Returns<R> {}
+impl<R> MayFail for Returns<R> {}
 
-/// A result with room for how the body ended.
+/// What the closure may return.
 #[diagnostic::on_unimplemented(
     message = "a macro in this loop returns a `{Self}`, and `batch!` follows only one that returns an `Err` or `None`",
     label = "this may leave the loop",
     note = "write its `return` out in the loop's body"
 )]
-pub trait Fallible<F> {
-    /// Wraps that.
-    fn finished(flow: F) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<F, E> Fallible<F> for Result<Finished<F>, E> {
-    #[inline(always)]
-    fn finished(flow: F) -> Self {
-        Ok(Finished(flow))
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<F> Fallible<F> for Option<Finished<F>> {
-    #[inline(always)]
-    fn finished(flow: F) -> Self {
-        Some(Finished(flow))
-    }
-}
-
-/// What the closure has returned.
 pub trait Caught {
     /// How a body ends.
     type Flow;
     /// What goes to the caller.
     type Failure;
+    /// The value that stands for no failure.
+    fn finished(flow: Self::Flow) -> Self;
     /// Takes it apart.
     fn split(self) -> Result<Self::Flow, Self::Failure>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<F> Caught for Finished<F> {
     type Flow = F;
     type Failure = NoExit;
+
+    #[inline(always)]
+    fn finished(flow: F) -> Self {
+        Self(flow)
+    }
 
     #[inline(always)]
     fn split(self) -> Result<F, NoExit> {
@@ -95,9 +74,15 @@ impl<F> Caught for Finished<F> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<F, E> Caught for Result<Finished<F>, E> {
     type Flow = F;
     type Failure = Result<Infallible, E>;
+
+    #[inline(always)]
+    fn finished(flow: F) -> Self {
+        Ok(Finished(flow))
+    }
 
     #[inline(always)]
     fn split(self) -> Result<F, Self::Failure> {
@@ -105,9 +90,15 @@ impl<F, E> Caught for Result<Finished<F>, E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<F> Caught for Option<Finished<F>> {
     type Flow = F;
     type Failure = Option<Infallible>;
+
+    #[inline(always)]
+    fn finished(flow: F) -> Self {
+        Some(Finished(flow))
+    }
 
     #[inline(always)]
     fn split(self) -> Result<F, Self::Failure> {

@@ -17,3 +17,8 @@ pub fn mapped<T, R>(item: T, closure: impl Fn(T) -> R) -> R {
 pub fn passes<T>(item: &T, closure: impl Fn(&T) -> bool) -> bool {
     closure(item)
 }
+
+/// The next item of a header, for the copy of a body that only clippy sees.
+pub fn next_item<S: waves::Supply>(items: &mut S) -> Option<S::Item> {
+    items.next()
+}
