@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::quote_spanned;
 
+use super::lockstep::Outer;
 use super::tree;
 use crate::scan::MarkId;
 use crate::syntax::{code, invented, on_behalf_of, parenthesised};
@@ -41,8 +42,7 @@ pub struct Kernel {
     pub arrays_entry: TokenStream,
     /// For each listed read, its last index if that is proved.
     pub proved_indices: HashMap<MarkId, TokenStream>,
-    /// The number of lanes of the parallel loop, their closure, and the block that finishes an iteration.
-    pub lanes: Option<(usize, TokenStream, TokenStream)>,
+    pub lanes: Option<Outer>,
     /// Statements just before the body, which may hold its marks.
     pub prologue: TokenStream,
     /// Statements after the loop. They see each partial under its name in the kernel.
@@ -162,10 +162,13 @@ impl Kernel {
             tuple
         });
         let make_locals = quote_spanned!(on_behalf_of(span)=> || #(#local_values)*);
-        let with_lanes = self.lanes.as_ref().map(|(width, lanes, rest)| {
-            let (lane, rest) = (code!((__results, __lane)), iteration(rest));
-            let rest = quote_spanned!(span=> |#parameters, #lane| #rest);
-            code!(.with_lanes::<#width, _, _, _>(#[inline(always)] #lanes, #[inline(always)] #rest))
+        let with_lanes = self.lanes.as_ref().map(|outer| match outer {
+            Outer::Groups(width, lanes, rest) => {
+                let (lane, rest) = (code!((__results, __lane)), iteration(rest));
+                let rest = quote_spanned!(span=> |#parameters, #lane| #rest);
+                code!(.with_lanes::<#width, _, _, _>(#[inline(always)] #lanes, #[inline(always)] #rest))
+            }
+            Outer::Strips(strips) => code!(.with_strips(#[inline(always)] #strips)),
         });
         let iteration = iteration(&block);
         let kernel = quote_spanned!(span=> |#parameters| #iteration);

@@ -102,7 +102,6 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     sums::regroup(plan, &kernel, &mut block);
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
-    let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, body.resolve(rest, &rewrite)));
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
     kernel.lanes = lanes;
     // A `let` that only a fixed index uses has no use left in the kernel.

@@ -85,6 +85,7 @@ fn lockstep<'p>(plan: &'p Plan<'_>) -> impl Iterator<Item = String> + 'p {
         |id: LoopId| body.loops[id].counted.as_ref().map(|it| body.spell(it.pattern)).unwrap_or_default();
     let chosen = outer.iter().chain(inner).map(move |Lanes { across, rows, columns, .. }| {
         let (names, lanes) = match *across {
+            Across::Strip => (row.clone(), "a strip of".to_owned()),
             Across::Rows => (row.clone(), rows.to_string()),
             Across::Columns(id) => (column(id), columns.to_string()),
             Across::Tile(id) => (format!("{row} and {}", column(id)), format!("{rows} x {columns}")),

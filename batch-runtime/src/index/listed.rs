@@ -9,6 +9,8 @@ use super::interval::Interval;
 
 /// Which accesses a kernel still checks, since the proof before the loop did not cover them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+// With padding after it in a point, the compiler finds out too late that it is a constant, and keeps bounds checks.
+#[repr(u64)]
 pub enum Checks {
     /// Only those that the macro could not write out.
     #[default]

@@ -29,15 +29,15 @@ widths! {
     32: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31;
 }
 
-/// How many turns the loops of all lanes have in common.
+/// How many turns the loops of all lanes have in common, if that is `enough`.
 #[inline(always)]
-pub fn common_turns<I: Iterator, const L: usize>(loops: &[I; L]) -> usize
+pub fn common_turns<I: Iterator, const L: usize>(loops: &[I; L], enough: usize) -> Option<usize>
 where
     Width<L>: EachLane<L>,
 {
     let mut least = usize::MAX;
     Width.__batch_each(|lane| least = least.min(loops[lane].size_hint().0));
-    least
+    (least >= enough).then_some(least)
 }
 
 /// The item of one of those turns.

@@ -124,7 +124,17 @@ impl<'v, const V: usize, const L: usize> RowCounters<'v, V, L> {
     }
 }
 
-impl<const V: usize> Point<'_, V> {
+impl<'v, const V: usize> Point<'v, V> {
+    /// The same point under a new brand, which must be that of views lent to its iteration.
+    #[inline(always)]
+    pub(crate) fn for_one_visit<'w>(self) -> Point<'w, V>
+    where
+        'v: 'w,
+    {
+        let Self { values, limits, present, inner, checks, .. } = self;
+        Point { values, limits, present, inner, checks, brand: PhantomData }
+    }
+
     /// The same point, if all is proved and its variables are as expected. In a function of its own, that shows the compiler
     /// what it knew in the kernel.
     #[inline(always)]

@@ -25,7 +25,7 @@ use crate::kernel::exit::{Exits, Flow};
 use crate::kernel::lanes::{fold_lanes, identities};
 use crate::kernel::version::Version;
 use crate::kernel::{Carried, Outcome, Shared};
-use crate::lockstep::{IS_ON, to_finish};
+use crate::lockstep::IS_ON;
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::reduce::toll::Division;
@@ -528,9 +528,10 @@ where
                 while const { IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
                     if unfinished.is_empty() {
                         let left = space.run(&cursor).min(end - position) - offset;
-                        let Some(count) = to_finish(left, P::WIDTH) else { break };
+                        let Some(count) = P::to_finish(left) else { break };
                         let (nest, view, position) = (&self.nest, &mut view, position + offset);
-                        let upcoming = Upcoming { space, nest, view, cursor, position, offset, count };
+                        let upcoming =
+                            Upcoming { space, nest, view, cursor, position, offset, count, checks };
                         // SAFETY: the conditions of this loop, and `left`.
                         unsafe { self.lockstep.look_ahead(upcoming, &mut results) };
                         (has_lanes, unfinished) = (results.is_some(), 0..count);

@@ -12,8 +12,8 @@ use super::space::Space;
 use crate::index::listed::Checks;
 use crate::kernel::exit::Flow;
 use crate::kernel::version::Version;
-use crate::lockstep::count_group;
 use crate::lockstep::lanes::{EachLane, Width};
+use crate::lockstep::{count_group, to_finish};
 use crate::nest::group::RowCounters;
 use crate::nest::point::Brand;
 use crate::nest::{Nest, Point, Variables};
@@ -63,6 +63,8 @@ pub struct Upcoming<'a, S: Space, A: Arg, N, const V: usize> {
     pub(super) offset: u64,
     /// How many of the iterations are to be finished with these results.
     pub(super) count: usize,
+    /// Those that the kernel makes.
+    pub(super) checks: Checks,
 }
 
 /// `L` consecutive iterations that have not run.
@@ -143,10 +145,16 @@ pub trait Lockstep<S: Space, A: Arg, N, M, O, G, E, const V: usize> {
     /// What all lanes hand to the rest of their iterations.
     type Results;
 
+    /// How many of the `left` iterations the next group finishes, if they are enough for one.
+    #[inline(always)]
+    fn to_finish(left: u64) -> Option<usize> {
+        to_finish(left, Self::WIDTH)
+    }
+
     /// # Safety
     ///
-    /// The space repeats its items. The next `WIDTH` are within the cursor's run and the view's chunk, and have not been
-    /// taken. The arguments asked for no checks but [`Checks::Strides`].
+    /// The space repeats its items. [`Self::to_finish`] gave the count, for those that are within the cursor's run and the
+    /// view's chunk, and have not been taken. The checks are what the arguments asked for, and at most [`Checks::Strides`].
     unsafe fn look_ahead(&self, _: Upcoming<'_, S, A, N, V>, _results: &mut Option<Self::Results>) {}
 
     /// Runs the rest of one lane's iteration.

@@ -6,7 +6,7 @@
 //! | `cells`, `rows` | Turn indices into pointers. |
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter`, `assigned` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
-//! | `lockstep` | Look at iterations before they run, several at once. |
+//! | `lockstep`, `strip` | Look at iterations before they run, several at once. |
 //! | `floats` | Take a value of generic code for the float that it is. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `ndarray`, `dense` | Keep those contracts for ndarray's arrays. |
@@ -38,4 +38,5 @@ pub mod segments;
 pub mod shares;
 pub mod space;
 pub mod stream;
+pub mod strip;
 pub mod vector;

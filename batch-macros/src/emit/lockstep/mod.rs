@@ -18,6 +18,7 @@
 mod names;
 mod ragged;
 mod steps;
+mod strips;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::ToTokens;
@@ -58,17 +59,30 @@ pub fn add_inner_lanes(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block)
     }
 }
 
-/// The lanes of the parallel loop: their number, their closure, and the block that finishes an iteration.
-pub fn outer(
-    plan: &Plan<'_>,
-    kernel: &Kernel,
-    block: &syn::Block,
-) -> Option<(usize, TokenStream, TokenStream)> {
+/// The lanes of the parallel loop, as they are given to the runtime.
+pub enum Outer {
+    /// Their number, their closure, and the block that finishes an iteration.
+    Groups(usize, TokenStream, TokenStream),
+    /// The closure that runs a strip.
+    Strips(TokenStream),
+}
+
+pub fn outer(plan: &Plan<'_>, kernel: &Kernel, block: &syn::Block) -> Option<Outer> {
     let lanes = plan.lockstep.outer.as_ref()?;
     let mut writer = Writer::new(plan, kernel, lanes);
     let (views, constants) = (kernel.arguments().0, &kernel.constants);
     let readers = kernel.readers.iter().map(|(view, open)| code!(let #view = #view.reader(); #open));
     let (together, rest) = match lanes.across {
+        Across::Strip => {
+            let strip = writer.strip();
+            return Some(Outer::Strips(code!(|mut __strip| {
+                let (__views, __point) = (__strip.views(), __strip.start(0));
+                #views
+                #(#readers)*
+                #constants
+                #strip
+            })));
+        }
         Across::Tile(id) => (writer.tile(id), code!()),
         _ => {
             let (load, steps, results) = (writer.load_elements(), writer.steps(), writer.results());
@@ -84,7 +98,8 @@ pub fn outer(
         #together
     });
     let names = bound_by(&plan.nest.header.pattern);
-    Some((lanes.rows, closure, code!({ #(let _ = &#names;)* #rest })))
+    let rest = plan.nest.body.resolve(rest, &|id| kernel.rewrites.get(&id).cloned());
+    Some(Outer::Groups(lanes.rows, closure, code!({ #(let _ = &#names;)* #rest })))
 }
 
 /// The name of a counted loop's item, and its items, each with its point.

@@ -80,7 +80,7 @@ impl<'w> Writer<'w> {
             self.plain.contains(&mention.variable) && matches!(self.body.marks[id], Mark::Bound(..));
         let storage = match &self.lanes.variables[mention.variable].storage {
             Storage::Turn(_) if is_plain => &Storage::Named,
-            _ if is_plain => &Storage::Uniform,
+            Storage::Varying if is_plain => &Storage::Uniform,
             storage => storage,
         };
         let span = match (&self.body.marks[id], reading) {
@@ -103,7 +103,10 @@ impl<'w> Writer<'w> {
             Storage::Item(path, is_behind_reference) => {
                 let path = path.iter().map(|&at| Literal::usize_unsuffixed(at));
                 let star = is_behind_reference.then(|| quote_spanned!(span=> *));
-                quote_spanned!(span=> (#star __items[__lane / #columns] #(.#path)*))
+                match self.lanes.across {
+                    Across::Strip => quote_spanned!(span=> (#star (*__item) #(.#path)*)),
+                    _ => quote_spanned!(span=> (#star __items[__lane / #columns] #(.#path)*)),
+                }
             }
             Storage::Turn(at) => {
                 let at = Literal::usize_unsuffixed(*at);
@@ -128,6 +131,7 @@ impl<'w> Writer<'w> {
         let row = code!(__rows.at(__point, __lane / #columns));
         let point = match (self.turn_point.map(Literal::usize_unsuffixed), self.lanes.across) {
             (Some(at), _) => code!(__turn[__lane].#at),
+            (_, Across::Strip) => return tokens,
             (_, Across::Rows) => row,
             (_, Across::Columns(_)) => code!(__group.at(__point, __lane)),
             (_, Across::Tile(_)) => code!(__group.at(#row, __lane % #columns)),

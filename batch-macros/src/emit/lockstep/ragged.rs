@@ -12,9 +12,9 @@ use crate::syntax::code;
 impl Writer<'_> {
     pub(super) fn ragged(
         &mut self,
-        pattern: &TokenStream,
-        items: &TokenStream,
+        [pattern, items]: [&TokenStream; 2],
         body: &[Step],
+        least: usize,
         own: Range<VariableId>,
     ) -> TokenStream {
         let variables = self.lanes.variables[own.clone()].iter();
@@ -32,7 +32,7 @@ impl Writer<'_> {
         self.plain = 0..0;
         code! {
             let mut __loops = #loops;
-            for _ in 0..__batch::common_turns(&__loops) {
+            for _ in 0..__batch::common_turns(&__loops, #least)? {
                 let __turn = #next;
                 #together
                 __batch::end_turn();
@@ -42,7 +42,7 @@ impl Writer<'_> {
     }
 
     /// Steps for one lane. They ask types too, since the lanes may have had no turn in common.
-    fn alone(&mut self, steps: &[Step]) -> TokenStream {
+    pub(super) fn alone(&mut self, steps: &[Step]) -> TokenStream {
         let write = |step: &Step| match step {
             Step::Let { pattern, variables, value } => {
                 let (names, bound) =

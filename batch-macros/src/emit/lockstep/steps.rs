@@ -130,7 +130,9 @@ impl Writer<'_> {
                 code!(for #pattern in #items { #body __batch::end_turn(); })
             }
             Step::While { condition, body } => self.diverging(&code!(loop), condition.as_ref(), body),
-            Step::Ragged { pattern, items, body, own } => self.ragged(pattern, items, body, own.clone()),
+            Step::Ragged { pattern, items, body, least, own } => {
+                self.ragged([pattern, items], body, *least, own.clone())
+            }
             Step::Break | Step::Continue => {
                 let (gone, first) =
                     (self.mask(), self.loop_mask + usize::from(matches!(step, Step::Continue)));

@@ -10,12 +10,21 @@ use syn::Member;
 use syn::ext::IdentExt;
 
 use super::model::*;
-use super::places::{Stride, axes_of};
+use super::places::{Stride, are_adjacent, axes_of};
 use super::statements::Reader;
 use crate::nest::exact::{Formula, Variable as NestVariable};
 use crate::plan::arrays::{Access, Ownership};
 use crate::scan::{Body, LoopId, Mark, MarkId, Step as PlaceStep};
 use crate::syntax::integer_literal;
+
+const OF_ELEMENTS: Facts = Facts {
+    on_mutable: true,
+    on_data: true,
+    on_turn: true,
+    on_row: false,
+    on_column: false,
+    on_masked: false,
+};
 
 /// An element, or a part of one: its array, its entry among that one's proofs, and the steps after the proved ones.
 #[derive(PartialEq)]
@@ -26,14 +35,37 @@ struct Address {
 }
 
 impl Reader<'_> {
-    /// The variable that stands for a use of a written place.
-    pub fn element(&mut self, id: MarkId, assigns: bool) -> Result<VariableId, Refusal> {
+    /// Reads a use of a written place. Returns the variable that stands for it, which a strip does not need.
+    pub fn written(&mut self, id: MarkId, assigns: bool) -> Result<(Option<VariableId>, Facts), Refusal> {
         let Some((address, questions)) = self.address(id) else {
             let place = self.body.spell(id);
             return Err(format!(
                 "`{place}` is written by the loop, and used before its inner loops have ended"
             ));
         };
+        if self.across != Across::Strip {
+            return Ok((Some(self.hold(id, address, questions, assigns)?), OF_ELEMENTS));
+        }
+        let mut moves = false;
+        for step in &self.body.place(id).steps {
+            let PlaceStep::Index(index, _) = step else { continue };
+            for axis in axes_of(index) {
+                moves |= self.number(axis)?.facts.on_turn;
+            }
+        }
+        let indices = &self.plan.proofs.of_arrays[address.array].entries[address.entry].indices;
+        self.tally.has_adjacent_stores |= assigns && moves && are_adjacent(&self.strides(indices));
+        self.pending.extend(questions);
+        Ok((None, OF_ELEMENTS))
+    }
+
+    fn hold(
+        &mut self,
+        id: MarkId,
+        address: Address,
+        questions: Vec<Question>,
+        assigns: bool,
+    ) -> Result<VariableId, Refusal> {
         let held = self.elements.iter().map(|element| self.address(element.place).map(|(other, _)| other));
         let held: Vec<_> = held.flatten().collect();
         if held.iter().any(|other| other.array == address.array && other.entry != address.entry) {
@@ -43,7 +75,6 @@ impl Reader<'_> {
             ));
         }
         let at = held.iter().position(|other| *other == address).unwrap_or_else(|| {
-            let facts = Facts { on_mutable: true, on_data: true, on_turn: true, ..Facts::default() };
             let (name, variable) = (self.body.place(id).root.clone(), self.variables.len());
             self.variables.push(Variable {
                 name,
@@ -51,7 +82,7 @@ impl Reader<'_> {
                 is_mutable: false,
                 names_place: false,
                 kind: Kind::Number,
-                facts,
+                facts: OF_ELEMENTS,
             });
             let fields = address.parts.iter().rev().take_while(|part| part.is_ok()).count();
             self.elements.push(Element { variable, place: id, is_assigned: false, fields, questions });
@@ -95,7 +126,9 @@ impl Reader<'_> {
         let is_elsewhere = |other: &Access| list.numbers.get(&other.occurrence.id) != Some(&entry);
         let may_be_read = matches!(plan.arrays[array].ownership, Ownership::Footprints { .. })
             && plan.arrays[array].accesses.iter().any(is_elsewhere);
-        if may_be_skipped && may_be_read || !self.is_own_and_fixed(&list.entries[entry].indices) {
+        let can_be_held =
+            !(may_be_skipped && may_be_read) && self.is_own_and_fixed(&list.entries[entry].indices);
+        if !can_be_held && self.across != Across::Strip {
             return None;
         }
         let (mut axes, mut parts) = (list.entries[entry].indices.len(), Vec::new());
@@ -132,7 +165,7 @@ impl Reader<'_> {
     /// Whether no loop in the lanes moves an element, and no other lane has it. Among rows, ownership shows that.
     fn is_own_and_fixed(&self, indices: &[Formula]) -> bool {
         let outside: Vec<LoopId> = match self.across {
-            Across::Rows => Vec::new(),
+            Across::Rows | Across::Strip => Vec::new(),
             Across::Tile(id) => vec![id],
             Across::Columns(id) => {
                 std::iter::successors(Some(id), |&id| self.body.loops[id].parent).collect()

@@ -18,6 +18,7 @@ mod sequences;
 mod shape;
 mod statements;
 mod values;
+mod whole;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
@@ -55,9 +56,11 @@ pub fn choose(plan: &Plan<'_>) -> Lockstep {
     let leaves = |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
     let outer = match body.marks.iter().any(leaves) {
         true => Err("it may end early".to_owned()),
-        false => shape::tile(plan).map_or_else(|| shape::leading(plan, Across::Rows, statements), Ok),
+        false => whole::tile(plan)
+            .or_else(|| whole::strip(plan))
+            .map_or_else(|| shape::leading(plan, Across::Rows, statements), Ok),
     };
-    let taken = outer.as_ref().map_or(0, |lanes| if lanes.is_tile() { 0 } else { lanes.taken });
+    let taken = outer.as_ref().map_or(0, |lanes| if lanes.across.writes() { 0 } else { lanes.taken });
     match outer {
         Ok(lanes) => lockstep.outer = Some(lanes),
         Err(refusal) => lockstep.refusals.push((name, refusal)),

@@ -19,6 +19,15 @@ pub enum Across {
     Columns(LoopId),
     /// Both. A tile takes the whole body, in which nothing can panic, and stores its elements itself.
     Tile(LoopId),
+    /// Many iterations of the parallel loop. Like a tile, a strip takes the whole body, but it writes as it goes.
+    Strip,
+}
+
+impl Across {
+    /// Whether the lanes store their own results, and so cannot be repeated.
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Tile(_) | Self::Strip)
+    }
 }
 
 pub struct Lanes {
@@ -229,6 +238,8 @@ pub enum Step {
         pattern: TokenStream,
         items: TokenStream,
         body: Vec<Step>,
+        /// With fewer common turns, the lanes decline.
+        least: usize,
         /// The variables that it declares.
         own: std::ops::Range<VariableId>,
     },

@@ -43,6 +43,11 @@ fn stride(index: &Formula, moves: &impl Fn(Slot) -> bool) -> Stride {
     }
 }
 
+/// Whether the next lane has the next element.
+pub(super) fn are_adjacent(strides: &[Stride]) -> bool {
+    matches!(strides.split_last(), Some((Stride::One, outer)) if outer.iter().all(|&it| it == Stride::Zero))
+}
+
 /// One step of a place, and what it is applied to.
 struct Link<'e> {
     base: Subject,
@@ -95,7 +100,9 @@ impl Reader<'_> {
     pub fn strides(&self, indices: &[Formula]) -> Vec<Stride> {
         let groups = &self.plan.nest.header.groups;
         let moves = |slot: Slot| match (&self.plan.proofs.variables.list[slot], self.across) {
-            (NestVariable::Counter((group, axis)), Across::Rows) => axis + 1 == groups[*group].rank,
+            (NestVariable::Counter((group, axis)), Across::Rows | Across::Strip) => {
+                axis + 1 == groups[*group].rank
+            }
             (NestVariable::Inner { id, .. }, Across::Columns(laned) | Across::Tile(laned)) => *id == laned,
             _ => false,
         };
@@ -122,11 +129,11 @@ impl Reader<'_> {
     }
 
     /// What an assignment changes: the variable, the place, and that place in the first element of any array.
-    pub fn target(&mut self, expr: &Expr) -> Result<(VariableId, Subject, Subject), Refusal> {
+    pub fn target(&mut self, expr: &Expr) -> Result<(Option<VariableId>, Subject, Subject), Refusal> {
         let Some(id) = self.root_mark(expr) else { return self.not_arithmetic(expr) };
         let whole = Subject::Place(bare(expr).to_token_stream(), Some(id));
         if let Mark::Use(_) = self.body.marks[id] {
-            return Ok((self.element(id, true)?, whole.clone(), whole));
+            return Ok((self.written(id, true)?.0, whole.clone(), whole));
         }
         let (root, steps) = chain(expr);
         let Some(variable) = self.variable_in(root).filter(|&variable| self.variables[variable].is_mutable)
@@ -153,7 +160,7 @@ impl Reader<'_> {
         self.ask(Property::Copy, Subject::Place(root.to_token_stream(), Some(id)));
         self.ask(Property::Copy, whole.clone());
         self.ask(Property::Number, whole.clone());
-        Ok((variable, whole, Subject::Place(sample, Some(id))))
+        Ok((Some(variable), whole, Subject::Place(sample, Some(id))))
     }
 
     fn place(&mut self, expr: &Expr, is_read: bool, takes_range: bool) -> Result<(Value, Subject), Refusal> {
@@ -161,8 +168,7 @@ impl Reader<'_> {
         let tokens = bare(expr).to_token_stream();
         match self.body.marks[id] {
             Mark::Use(_) if self.plan.nest.algebra.written.uses.contains(&id) && is_read => {
-                let variable = self.element(id, false)?;
-                let value = Value { facts: self.variables[variable].facts, ..Value::of(&tokens) };
+                let value = Value { facts: self.written(id, false)?.1, ..Value::of(&tokens) };
                 Ok((value, Subject::Place(tokens, Some(id))))
             }
             Mark::Use(_) => self.shared(id, tokens, takes_range),
@@ -262,8 +268,7 @@ impl Reader<'_> {
         let is_listed = entry.is_some()
             && further.iter().all(|link| link.index.is_none_or(|index| self.is_uniform(index)));
         let strides = self.strides(entry.map_or(&[], Vec::as_slice));
-        let is_adjacent = further.is_empty()
-            && matches!(strides.split_last(), Some((Stride::One, outer)) if outer.iter().all(|&it| it == Stride::Zero));
+        let is_adjacent = further.is_empty() && are_adjacent(&strides);
         self.note_load(value.facts, is_listed, is_adjacent);
         let fixed = further.iter().filter(|link| link.index.is_some());
         let fixed = fixed.map(|link| Question::Is(Property::FixedLength, link.base.clone()));

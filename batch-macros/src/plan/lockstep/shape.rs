@@ -8,15 +8,11 @@ use syn::{Expr, Pat, Stmt};
 
 use super::model::*;
 use super::statements::{Reader, Tally, Within};
-use super::{for_loop, plain_range};
 use crate::parse::header::Node;
 use crate::parse::perfect::grid_axes;
 use crate::plan::Plan;
 use crate::scan::{Body, Definition, ExitKind, Mark, Scopes};
 use crate::syntax::{Name, bare, bound_by, integer_literal};
-
-/// Enough sums to fill the pipelines of two vector units, and few enough to stay in 16 registers.
-const TILE: (usize, usize) = (4, 8);
 
 /// Lanes for the start of a loop's body, up to the last inner loop that they can take.
 pub(super) fn leading(plan: &Plan<'_>, across: Across, statements: &[Stmt]) -> Result<Lanes, Refusal> {
@@ -58,59 +54,6 @@ pub(super) fn leading(plan: &Plan<'_>, across: Across, statements: &[Stmt]) -> R
     Ok(Lanes { rows, columns, taken, handed_on, ..reader.into_lanes(steps) })
 }
 
-/// Lanes across the parallel loop and an inner one, where each loads what the other can use again.
-pub(super) fn tile(plan: &Plan<'_>) -> Option<Lanes> {
-    let (body, mut statements) = (plan.nest.body, &plan.nest.body.block.stmts[..]);
-    // Going across a loop inside another exchanges the two, so nothing but `let`s may stand beside it.
-    loop {
-        let (last, before) = statements.split_last()?;
-        let inner = for_loop(last)
-            .filter(|_| before.iter().all(|it| matches!(it, Stmt::Local(_) | Stmt::Item(_))))?;
-        statements = &inner.body.stmts;
-        let is_fixed =
-            body.marks_within(&inner.expr).iter().all(|&id| !matches!(body.marks[id], Mark::Bound(..)));
-        if let Some(lanes) = plain_range(body, inner).filter(|_| is_fixed).and_then(|id| {
-            let mut reader = Reader::new(plan, Across::Tile(id));
-            reader.sequence(&inner.expr).ok()?;
-            tiled(reader)
-        }) {
-            return Some(lanes);
-        }
-    }
-}
-
-fn tiled(mut reader: Reader<'_>) -> Option<Lanes> {
-    let statements = &reader.body.block.stmts;
-    let of_columns = Step::Require(std::mem::take(&mut reader.pending));
-    let mut steps = reader.block(statements).ok()?;
-    let has_load = |on_row, on_column| {
-        let mut loads = reader.loads.iter().filter(|load| load.is_adjacent || on_row);
-        loads.any(|load| (load.facts.on_row, load.facts.on_column) == (on_row, on_column))
-    };
-    if !(has_load(true, false) && has_load(false, true) && reader.tally.most_carried == 1) {
-        return None;
-    }
-    require_harmless(&mut steps)?;
-    steps.insert(0, of_columns);
-    Some(Lanes { rows: TILE.0, columns: TILE.1, taken: statements.len(), ..reader.into_lanes(steps) })
-}
-
-/// A tile stores as it goes, so it cannot be repeated. What is the same in all lanes fails in the first group.
-fn require_harmless(steps: &mut Vec<Step>) -> Option<()> {
-    for mut step in std::mem::take(steps) {
-        match &mut step {
-            Step::Require(_) => {}
-            Step::Let { value: Value { is_harmless, .. }, .. } | Step::Assign { is_harmless, .. } => {
-                steps.push(Step::Require(is_harmless.clone()?));
-            }
-            Step::For { body, .. } => require_harmless(body)?,
-            _ => return None,
-        }
-        steps.push(step);
-    }
-    Some(())
-}
-
 fn width(Reader { loads, tally, .. }: &Reader<'_>) -> usize {
     let is_adjacent = loads.iter().all(|load| load.is_adjacent);
     let is_light = !(tally.has_masks || tally.has_jumps || tally.has_slow_operations);
@@ -124,7 +67,7 @@ fn width(Reader { loads, tally, .. }: &Reader<'_>) -> usize {
 }
 
 impl<'p> Reader<'p> {
-    fn new(plan: &'p Plan<'p>, across: Across) -> Self {
+    pub fn new(plan: &'p Plan<'p>, across: Across) -> Self {
         let mut reader = Self {
             plan,
             body: plan.nest.body,
@@ -200,7 +143,7 @@ impl<'p> Reader<'p> {
         }
     }
 
-    fn into_lanes(self, steps: Vec<Step>) -> Lanes {
+    pub fn into_lanes(self, steps: Vec<Step>) -> Lanes {
         let Self { across, variables, mentions, elements, kept, .. } = self;
         Lanes {
             across,

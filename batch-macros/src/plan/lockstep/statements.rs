@@ -17,6 +17,8 @@ use crate::syntax::{bare, bound_by, integer_literal, is_compound_assignment, spe
 
 /// The compiler unrolls a loop of this many turns, and then vectorises the one around it unaided.
 const FEW_TURNS: i64 = 8;
+/// Rows whose elements are looked up gain only on the latency of a sum this long.
+const LEAST_GATHERED_TURNS: usize = 32;
 /// Every step is compiled once for each lane.
 const MOST_STEPS: usize = 64;
 
@@ -60,6 +62,10 @@ pub(super) struct Tally {
     pub has_jumps: bool,
     pub has_ragged_loops: bool,
     pub has_slow_operations: bool,
+    /// Whether a turn of an inner loop writes elements that are side by side.
+    pub has_adjacent_stores: bool,
+    /// Whether the range of one loop depends on the turn of another.
+    pub has_uneven_turns: bool,
 }
 
 impl Reader<'_> {
@@ -236,7 +242,7 @@ impl Reader<'_> {
         let (variable, subject, sample) = self.target(target)?;
         let is_float = op.map_or(Some(Vec::new()), |_| Some(vec![Question::Is(Property::Float, subject)]));
         self.tally.has_slow_operations |= matches!(op, Some(BinOp::DivAssign(_)));
-        self.assigned.push((variable, sample));
+        self.assigned.extend(variable.map(|variable| (variable, sample)));
         let is_harmless = both(is_float, value.is_harmless.clone());
         self.push(steps, Step::Assign { target: bare(target).to_token_stream(), op, value, is_harmless });
         Ok(())
@@ -270,17 +276,15 @@ impl Reader<'_> {
         }
         self.flush(steps);
         self.tally.has_masks |= facts.varies();
-        let mut arm = |read: &dyn Fn(&mut Self, &mut Vec<Step>) -> Result<(), Refusal>| {
-            self.scoped(|this| {
-                let mut steps = Vec::new();
-                this.within.mask |= facts.varies();
-                read(this, &mut steps).map(|()| steps)
-            })
-        };
-        let then =
-            arm(&|this, steps| this.block(&branch.then_branch.stmts).map(|inner| steps.extend(inner)))?;
-        let otherwise =
-            arm(&|this, steps| branch.else_branch.iter().try_for_each(|(_, it)| this.effect(it, steps)))?;
+        let then = self.scoped(|this| {
+            this.within.mask |= facts.varies();
+            this.block(&branch.then_branch.stmts)
+        })?;
+        let mut otherwise = Vec::new();
+        self.scoped(|this| {
+            this.within.mask |= facts.varies();
+            branch.else_branch.iter().try_for_each(|(_, it)| this.effect(it, &mut otherwise))
+        })?;
         self.push(steps, Step::If { condition, then, otherwise });
         Ok(())
     }
@@ -318,10 +322,12 @@ impl Reader<'_> {
             this.block(&inner.body.stmts)
         })?;
         self.tally.has_ragged_loops |= is_ragged;
+        self.tally.has_uneven_turns |= facts.on_turn;
+        let looks_up = self.loads[start.loads..].iter().any(|load| !load.is_listed);
         let gathers = self.loads[start.loads..].iter().any(|load| !load.is_adjacent);
         match self.plan.regrouped.iter().find(|each| Some(each.id) == counted(self.body, inner)) {
             // Vectors along the loop are better than lanes that each load from a row of their own.
-            Some(regrouped) if gathers && !is_ragged && !matches!(self.across, Across::Tile(_)) => {
+            Some(regrouped) if gathers && !is_ragged && !self.across.writes() => {
                 steps.push(Step::Shorter { items: inner.expr.to_token_stream(), than: regrouped.least });
             }
             regrouped => self.kept.extend(regrouped.map(|each| each.id)),
@@ -332,7 +338,7 @@ impl Reader<'_> {
         let (pattern, items) = (inner.pat.to_token_stream(), inner.expr.to_token_stream());
         let own = first..self.variables.len();
         let step = if is_ragged {
-            Step::Ragged { pattern, items, body, own }
+            Step::Ragged { pattern, items, body, least: if looks_up { LEAST_GATHERED_TURNS } else { 0 }, own }
         } else {
             Step::For { pattern, items, body }
         };
@@ -376,7 +382,7 @@ impl Reader<'_> {
         if diverges && loads.iter().any(|load| !load.is_listed) {
             return Err("a loop that may end early reads elements that cannot be proved in bounds".to_owned());
         }
-        if is_innermost {
+        if is_innermost && self.across != Across::Strip {
             let variables: HashSet<_> = carried.iter().map(|&(variable, _)| variable).collect();
             self.tally.most_carried = self.tally.most_carried.max(variables.len());
             if is_ragged || diverges || loads.iter().any(|load| !load.is_adjacent) {

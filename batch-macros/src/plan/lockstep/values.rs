@@ -123,8 +123,8 @@ impl Reader<'_> {
         let is_counter = self.variable_in(operand).is_some_and(|variable| {
             matches!(self.variables[variable].storage, Storage::Item(..) | Storage::Column)
         });
-        // A tile trusts arithmetic on counters because it is that of a proved index, which this is not.
-        if self.is_in_tile() && is_float && value.facts.varies() && !value.facts.on_data && !is_counter {
+        // These trust arithmetic on counters because it is that of a proved index, which this is not.
+        if self.across.writes() && is_float && value.facts.varies() && !value.facts.on_data && !is_counter {
             value.is_harmless = None;
         }
         Ok(Value { is_float: is_float.then(Vec::new), ..value })
@@ -197,8 +197,8 @@ impl Reader<'_> {
         let value = Value::made_of(binary, &operands);
         self.tally.has_slow_operations |= matches!(binary.op, Div(_)) && value.facts.on_data;
         Ok(match binary.op {
-            // An index that overflows in a tile does so as it would in the plain loop.
-            Add(_) | Sub(_) | Mul(_) if self.is_in_tile() && !value.facts.on_data => {
+            // An index that overflows in a tile or a strip does so as it would in the plain loop.
+            Add(_) | Sub(_) | Mul(_) if self.across.writes() && !value.facts.on_data => {
                 Value { is_float, ..value }
             }
             Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) => {
@@ -208,10 +208,6 @@ impl Reader<'_> {
             And(_) | Or(_) => value.choosing(&operands[0], &operands[1..]),
             _ => value,
         })
-    }
-
-    fn is_in_tile(&self) -> bool {
-        matches!(self.across, Across::Tile(_))
     }
 
     fn method(&mut self, call: &ExprMethodCall) -> Result<Value, Refusal> {

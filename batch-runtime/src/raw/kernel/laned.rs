@@ -2,6 +2,7 @@
 
 use super::{Arg, Flow, Iterations, Lent, Loop, Point, Reducer, Space};
 use crate::raw::lockstep::{Laned, Together};
+use crate::raw::strip::{Strip, Strips};
 
 impl<'r, S, N, A, M, I, O, G, K, E, const NESTED: bool, const V: usize>
     Loop<'r, S, N, A, I, O, G, K, E, NESTED, V>
@@ -32,6 +33,20 @@ where
             (&R, usize),
         ) -> Flow<E>,
     {
+        self.in_lockstep(Laned(lanes, rest))
+    }
+
+    /// `strips` runs whole iterations together, or declines.
+    #[inline(always)]
+    pub fn with_strips<P>(self, strips: P) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V, Strips<P>>
+    where
+        P: Fn(Strip<'_, S, A, N, V>) -> Option<()>,
+    {
+        self.in_lockstep(Strips(strips))
+    }
+
+    #[inline(always)]
+    fn in_lockstep<P>(self, lockstep: P) -> Loop<'r, S, N, A, I, O, G, K, E, NESTED, V, P> {
         let Self {
             body: Iterations { space, nest, grouped, kernel, types, .. },
             args,
@@ -39,7 +54,7 @@ where
             ordered,
             version,
         } = self;
-        let body = Iterations { space, nest, grouped, kernel, lockstep: Laned(lanes, rest), types };
+        let body = Iterations { space, nest, grouped, kernel, lockstep, types };
         Loop { body, args, make_local, ordered, version }
     }
 }
