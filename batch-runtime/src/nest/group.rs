@@ -138,8 +138,9 @@ impl<'v, const V: usize> Point<'v, V> {
     /// The same point, if all is proved and its variables are as expected. In a function of its own, that shows the compiler
     /// what it knew in the kernel.
     #[inline(always)]
-    pub fn settled<const ABSENT: Slots, const INNER: Slots>(self) -> Option<Self> {
-        let is_expected = self.checks <= Checks::Strides && (self.present, self.inner) == (!ABSENT, INNER);
-        is_expected.then_some(Self { checks: Checks::Strides, present: !ABSENT, inner: INNER, ..self })
+    pub fn settled<const ABSENT: Slots, const INNER: Slots>(self, has_usual_layouts: bool) -> Option<Self> {
+        let checks = if has_usual_layouts { Checks::Unlisted } else { Checks::Strides };
+        let is_expected = self.checks <= checks && (self.present, self.inner) == (!ABSENT, INNER);
+        is_expected.then_some(Self { checks, present: !ABSENT, inner: INNER, ..self })
     }
 }

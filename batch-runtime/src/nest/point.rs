@@ -4,6 +4,7 @@ use std::iter::{Rev, StepBy};
 use std::marker::PhantomData;
 use std::ops::{self, RangeInclusive};
 
+use super::closed::Closed;
 use super::number::Fixed;
 use crate::index::expression::Slots;
 use crate::index::extent::MAX_AXES;
@@ -140,7 +141,7 @@ impl<T> ItemKind<T> for Other {
 }
 
 macro_rules! ranges {
-    ($($type:ty => |$range:ident| $ends:expr;)*) => {$(
+    ($($type:ty => |$range:ident| $ends:expr, $items:ty = $make:expr;)*) => {$(
         impl<T: Int> Over<$type> {
             /// Gives each item its point. As an inherent method, it is found before [`OverOthers`].
             #[inline(always)]
@@ -148,21 +149,21 @@ macro_rules! ranges {
             pub fn __batch_moves<'v, const SLOT: usize, const V: usize>(
                 self,
                 point: Point<'v, V>,
-            ) -> Moving<'v, $type, Integer, SLOT, V> {
+            ) -> Moving<'v, $items, Integer, SLOT, V> {
                 let $range = &self.0;
                 if !$range.is_empty() {
                     let (first, last) = $ends;
                     point.admit::<SLOT>(first, last);
                 }
-                Moving { items: self.0, point, kind: PhantomData }
+                Moving { items: $make(self.0), point, kind: PhantomData }
             }
         }
     )*};
 }
 
 ranges! {
-    ops::Range<T> => |range| (range.start.to_i64(), range.end.to_i64().wrapping_sub(1));
-    RangeInclusive<T> => |range| (range.start().to_i64(), range.end().to_i64());
+    ops::Range<T> => |range| (range.start.to_i64(), range.end.to_i64().wrapping_sub(1)), ops::Range<T> = std::convert::identity;
+    RangeInclusive<T> => |range| (range.start().to_i64(), range.end().to_i64()), Closed<T> = Closed::of;
 }
 
 /// A range of anything but integers moves no point.

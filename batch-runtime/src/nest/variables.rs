@@ -193,6 +193,19 @@ impl<N: Variables, const V: usize> Nest<N, V> {
         Measured { ranges, absent: N::unknown::<S>(0, 0) | empty, variables: PhantomData }
     }
 
+    /// About the most turns that the inner loops of so many iterations take, if their ranges are known.
+    #[inline(always)]
+    pub(crate) fn most_turns(&self, iterations: u64) -> u64 {
+        let is_known = N::INNER != 0 && self.limits.unbounded == 0;
+        let mut turns = if is_known { iterations } else { u64::MAX };
+        for (slot, range) in self.limits.values.iter().enumerate() {
+            if N::INNER >> slot & 1 == 1 {
+                turns = turns.saturating_mul(range.high.abs_diff(range.low).saturating_add(1));
+            }
+        }
+        turns
+    }
+
     /// Where an iteration of the measured space starts.
     #[inline(always)]
     pub(crate) fn start<S: Counted>(

@@ -85,10 +85,9 @@ macro_rules! elements {
                 'a: 'e,
             {
                 let is_known = point.has_usual_layouts() && <X::Found as Listed>::Indices::LEN >= N;
-                let (true, Some(index), Some(elements)) = (is_known, point.proved::<X::Found>(), self.elements)
-                else {
-                    return found;
-                };
+                let (true, Some(index)) = (is_known, point.proved::<X::Found>()) else { return found };
+                // SAFETY: without them, `checks` has asked for more.
+                let elements = unsafe { self.elements.unwrap_unchecked() };
                 let mut at = 0usize;
                 for_each_axis!(axis < N => at = at.wrapping_mul(self.shape[axis]).wrapping_add(index[axis] as usize));
                 // SAFETY: `checks` found that these are all the elements, and this access within the shape.

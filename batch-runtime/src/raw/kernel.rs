@@ -448,7 +448,9 @@ where
         let mut flow = Flow::Next;
         let is_stopped = || pace.stop.load(Relaxed) < start;
 
-        let mut has_lanes = checks <= Checks::Strides && N::unknown::<S>(0, 0) == 0;
+        let mut has_lanes = checks <= Checks::Strides
+            && N::unknown::<S>(0, 0) == 0
+            && (P::LEAST_TURNS == 0 || self.nest.most_turns(end - start) >= P::LEAST_TURNS);
         // The results of a group, and the lanes that are yet to be finished. A group may span several pieces.
         let (mut results, mut unfinished) = (None, 0..0);
 

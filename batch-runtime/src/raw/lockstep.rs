@@ -20,18 +20,36 @@ use crate::nest::{Nest, Point, Variables};
 use crate::view::lent::{Lent, Sealed};
 
 /// Runs lockstep code in a function of its own, which all versions of a kernel share. A panic is for the iterations
-/// to repeat, one by one, so that the lowest wins.
+/// to repeat, one by one, so that the lowest wins. With `HAS_AXES` the usual layouts get a function to themselves, and
+/// `lanes` is told whether it is that one.
 #[inline(always)]
-pub fn in_lockstep<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) {
-    drop(caught(results, lanes));
+pub fn in_lockstep<const HAS_AXES: bool, R, const V: usize>(
+    results: &mut Option<R>,
+    point: Point<'_, V>,
+    lanes: impl FnOnce(bool) -> Option<R>,
+) {
+    if const { HAS_AXES } && point.has_usual_layouts() {
+        drop(caught(
+            results,
+            #[inline(always)]
+            || lanes(true),
+        ));
+    } else {
+        drop(caught(
+            results,
+            #[inline(always)]
+            || lanes(false),
+        ));
+    }
 }
 
-/// The results are written in place, since a copy of them would wait for the stores.
+/// The closure and the results stay in place, since a copy of either would wait for its stores.
 #[inline(always)]
 fn caught<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) -> std::thread::Result<()> {
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
     #[inline(never)]
-    unsafe fn lockstep<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) {
+    unsafe fn lockstep<R>(results: &mut Option<R>, lanes: &mut Option<impl FnOnce() -> Option<R>>) {
+        let Some(lanes) = lanes.take() else { return };
         *results = lanes().inspect(|_| count_group());
     }
 
@@ -39,8 +57,15 @@ fn caught<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) -> std:
     if Version::choose(Checks::Unlisted, false) < Version::Proved {
         return Ok(());
     }
+    let lanes = &mut Some(lanes);
     // SAFETY: the CPU has these features.
     catch_unwind(AssertUnwindSafe(|| unsafe { lockstep(results, lanes) }))
+}
+
+/// Lets a closure take an attribute, which it can only as an argument.
+#[inline(always)]
+fn inlined<T, R, F: FnOnce(T) -> R>(closure: F) -> F {
+    closure
 }
 
 /// Ends a turn of a loop in lockstep. It keeps the compiler from vectorising along that loop, instead of across lanes.
@@ -88,8 +113,8 @@ where
     #[inline(always)]
     fn start(&self, lane: usize) -> Point<'v, V> {
         assert!(lane < L);
-        let Upcoming { space, nest, cursor, offset, .. } = self.upcoming;
-        nest.start(space, &cursor, offset + lane as u64, Checks::Strides)
+        let Upcoming { space, nest, cursor, offset, checks, .. } = self.upcoming;
+        nest.start(space, &cursor, offset + lane as u64, checks)
     }
 
     /// The point of the first lane, and the way to those of the others.
@@ -122,11 +147,11 @@ where
         visit: impl for<'w> FnOnce(Lent<'w, A::View>, Point<'w, V>) -> R,
     ) -> R {
         assert!(A::ENTERS_FREELY && lane < L);
-        let Upcoming { space, nest, cursor, position, offset, .. } = self.upcoming;
+        let Upcoming { space, nest, cursor, position, offset, checks, .. } = self.upcoming;
         let (position, offset) = (position + lane as u64, offset + lane as u64);
         // SAFETY: the iteration is the chunk's, all is proved, and these arguments take positions in any order.
         unsafe { A::enter::<S, true>(self.upcoming.view, space, &cursor, position, offset) };
-        visit(Lent::new(self.upcoming.view), nest.start(space, &cursor, offset, Checks::Strides))
+        visit(Lent::new(self.upcoming.view), nest.start(space, &cursor, offset, checks))
     }
 
     /// The same, to write. From then on the iterations cannot be repeated.
@@ -142,6 +167,8 @@ where
 pub trait Lockstep<S: Space, A: Arg, N, M, O, G, E, const V: usize> {
     /// The number of lanes, or zero.
     const WIDTH: usize = 0;
+    /// The fewest turns of inner loops in a chunk that repay its groups.
+    const LEAST_TURNS: u64 = 0;
     /// What all lanes hand to the rest of their iterations.
     type Results;
 
@@ -186,6 +213,7 @@ where
     T: for<'v> Fn(S::Item, Lent<'v, A::View>, Point<'v, V>, &mut M, &mut O, &mut G, (&R, usize)) -> Flow<E>,
 {
     const WIDTH: usize = L;
+    const LEAST_TURNS: u64 = 128;
     type Results = R;
 
     #[inline(always)]
@@ -194,17 +222,31 @@ where
         // SAFETY: it stands for a reborrow. It is not dropped, and it is only entered if that keeps no state.
         let mut view = ManuallyDrop::new(unsafe { std::ptr::read(upcoming.view) });
         let (upcoming, mut has_written) = (Upcoming { view: &mut *view, ..upcoming }, false);
-        let outcome = caught(
-            results,
+        let is_usual = upcoming.checks == Checks::Unlisted;
+        let lanes = inlined(
             #[inline(always)]
-            || {
+            |checks: Checks| {
                 let (space, cursor, offset) = (upcoming.space, upcoming.cursor, upcoming.offset);
                 // SAFETY: the caller's promise. They are gone before any of them is made again.
                 let item = |lane: usize| unsafe { space.item(&cursor, offset + lane as u64) };
-                let items = ManuallyDrop::new(Width.__batch_each(item));
+                let (items, upcoming) =
+                    (ManuallyDrop::new(Width.__batch_each(item)), Upcoming { checks, ..upcoming });
                 (self.0)(Together { upcoming, has_written: &mut has_written, brand: PhantomData }, &items)
             },
         );
+        let outcome = if const { A::HAS_STRIDES } && is_usual {
+            caught(
+                results,
+                #[inline(always)]
+                || lanes(Checks::Unlisted),
+            )
+        } else {
+            caught(
+                results,
+                #[inline(always)]
+                || lanes(Checks::Strides),
+            )
+        };
         match outcome {
             _ if !has_written || results.is_some() => {}
             Ok(()) => unreachable!("batch: lanes declined after they had written"),

@@ -5,7 +5,7 @@
 //!
 //! let mut columns = Over(0..n).moves(point);
 //! while let Some(group) = columns.group::<16>() {
-//!     in_lockstep(&mut results, || { start, in each lane; Some((s,)) });
+//!     in_lockstep(&mut results, point, || { start, in each lane; Some((s,)) });
 //!     let Some(results) = &results else { break };
 //!     for lane in group.finished() { let j = group.item(lane); let s = results.0[lane]; rest }
 //!     columns.pass(&group);
@@ -127,14 +127,14 @@ impl Writer<'_> {
         let ((views, readers), constants) =
             (self.kernel.readers.iter().cloned().unzip::<_, _, Vec<_>, Vec<_>>(), &self.kernel.constants);
         let (load, steps, results) = (self.load_elements(), self.steps(), self.results());
-        let rest = self.rest(&block.stmts);
+        let (rest, has_axes) = (self.rest(&block.stmts), !self.kernel.bracketed.is_empty());
         code!({
             let mut __columns = #columns;
             while let __batch::Some(__group) = __columns.group::<#width>() {
                 let (mut __lanes, __shared) = (__batch::None, (__point, __group, #(#views.reader(),)*));
-                __batch::in_lockstep(&mut __lanes, #[inline(always)] || {
+                __batch::in_lockstep::<#has_axes, _, _>(&mut __lanes, __point, #[inline(always)] |__is_usual| {
                     let (__point, __group, #(#views,)*) = { __shared };
-                    let (__point, __lane) = (__point.settled::<#absent, #counters>()?, 0_usize);
+                    let (__point, __lane) = (__point.settled::<#absent, #counters>(__is_usual)?, 0_usize);
                     #constants
                     #(#readers)*
                     #load

@@ -17,8 +17,8 @@ use crate::syntax::{bare, bound_by, integer_literal, is_compound_assignment, spe
 
 /// The compiler unrolls a loop of this many turns, and then vectorises the one around it unaided.
 const FEW_TURNS: i64 = 8;
-/// Rows whose elements are looked up gain only on the latency of a sum this long.
-const LEAST_GATHERED_TURNS: usize = 32;
+/// Uneven rows whose elements are checked gain only on the latency of a sum this long.
+const LEAST_CHECKED_TURNS: usize = 32;
 /// Every step is compiled once for each lane.
 const MOST_STEPS: usize = 64;
 
@@ -323,7 +323,12 @@ impl Reader<'_> {
         })?;
         self.tally.has_ragged_loops |= is_ragged;
         self.tally.has_uneven_turns |= facts.on_turn;
-        let looks_up = self.loads[start.loads..].iter().any(|load| !load.is_listed);
+        let checked = self.loads[start.loads..].iter().filter(|load| !load.is_listed).count();
+        if is_ragged && checked > 1 {
+            return Err(
+                "its uneven rows spend their time on loads and checks, which lanes do not save".to_owned()
+            );
+        }
         let gathers = self.loads[start.loads..].iter().any(|load| !load.is_adjacent);
         match self.plan.regrouped.iter().find(|each| Some(each.id) == counted(self.body, inner)) {
             // Vectors along the loop are better than lanes that each load from a row of their own.
@@ -338,7 +343,13 @@ impl Reader<'_> {
         let (pattern, items) = (inner.pat.to_token_stream(), inner.expr.to_token_stream());
         let own = first..self.variables.len();
         let step = if is_ragged {
-            Step::Ragged { pattern, items, body, least: if looks_up { LEAST_GATHERED_TURNS } else { 0 }, own }
+            Step::Ragged {
+                pattern,
+                items,
+                body,
+                least: if checked > 0 { LEAST_CHECKED_TURNS } else { 0 },
+                own,
+            }
         } else {
             Step::For { pattern, items, body }
         };
