@@ -34,6 +34,21 @@ fn an_rc_is_indexed_dereferenced_and_called_on() {
 }
 
 #[test]
+fn a_call_borrows_what_it_points_to() {
+    fn window(x: &[f64], i: usize) -> f64 {
+        x[i] - x[i + 1]
+    }
+    same!({
+        let (shared, cell, mut y) = (Rc::new(floats(41)), RefCell::new(floats(41)), floats(40));
+        let guard = cell.borrow();
+        batch!(for i in 0..40 {
+            y[i] = window(&shared, i) * shared[i] + window(&guard, i);
+        });
+        y
+    });
+}
+
+#[test]
 fn the_guards_of_a_ref_cell() {
     same!({
         let (first, second) = (Rc::new(RefCell::new(floats(40))), RefCell::new(vec![vec![2.0; 3]; 40]));

@@ -98,8 +98,6 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         }
     }
     let catcher = emitter.catcher();
-    let caught =
-        |block: TokenStream| catcher.as_ref().map_or_else(|| block.clone(), |catcher| catcher.around(&block));
 
     let Emitter { mut kernel, .. } = emitter;
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
@@ -108,7 +106,6 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     sums::regroup(plan, &kernel, &mut block);
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
-    let lanes = lanes.map(|(width, lanes, rest)| (width, lanes, caught(body.resolve(rest, &rewrite))));
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
     kernel.lanes = lanes;
     // A `let` that only a fixed index uses has no use left in the kernel.
@@ -122,7 +119,12 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),
         None => (bind, block),
     };
-    let run = kernel.run(code!(#prologue #bind), caught(block), body.has_loops(), plan.nest.header.span);
+    // Lanes need no catcher, since a loop that may end early has none.
+    let block = match catcher {
+        Some(catcher) => catcher.around(&block),
+        None => block,
+    };
+    let run = kernel.run(code!(#prologue #bind), block, body.has_loops(), plan.nest.header.span);
     let run = fast::rewritten(plan.nest.options, run);
     let (imports, options) = (imports(facade), schedule(plan.nest.options));
     let weight = weight(body, plan.nest.options, !kernel.grouped.is_empty());

@@ -11,9 +11,9 @@ use crate::syntax::{code, on_behalf_of};
 impl Emitter<'_> {
     /// A reference to a shared place, or to what that points to if it is such a pointer.
     pub(super) fn followed(&mut self, read: &Read, reference: TokenStream) -> TokenStream {
-        let Some(Through { has_star, methods }) = &read.through else { return reference };
+        let Some(Through { needs_pointer, methods }) = &read.through else { return reference };
         let (held, span) = (self.kernel.name("pointer"), on_behalf_of(read.span));
-        let (follow, place) = match has_star {
+        let (follow, place) = match needs_pointer {
             true => (code!(__batch_follow_once), code!(stand_in)),
             false => (code!(__batch_follow), code!(target)),
         };

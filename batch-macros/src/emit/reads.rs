@@ -12,6 +12,8 @@ use crate::nest::places::Occurrence;
 use crate::plan::arrays::Ownership;
 use crate::plan::reads::Read;
 use crate::scan::{Mode, Use};
+use crate::syntax::calls::is_harmless;
+use crate::syntax::methods::Role;
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {
@@ -53,10 +55,22 @@ impl Emitter<'_> {
             let open = code!(let (#name, ()) = (#view.get(), ()); let _ = #name;);
             self.kernel.readers.push((view.clone(), open.clone()));
             self.kernel.entry.extend(open);
+            // rustc reports the same error at the same place once, and any of these calls may need `&mut`.
+            let body = self.body;
+            let may_change = |place: &Use| match place.mode {
+                Mode::Receiver(call) if !read.is_indexed => {
+                    let method = body.call(call).name();
+                    !(is_harmless(&method) || Role::OnlyReads.has(&method))
+                }
+                _ => false,
+            };
+            let mut places = read.occurrences.iter().map(|each| self.body.place(each.id));
+            let first_change = places.find(|place| may_change(place)).map(|place| place.root.span());
             let mut row_major = None;
             for each in &read.occurrences {
                 let place = self.body.place(each.id);
-                let (span, mut taken) = (place.root.span(), each.taken);
+                let span = first_change.filter(|_| may_change(place)).unwrap_or(place.root.span());
+                let mut taken = each.taken;
                 let name = shown_at(&name, span);
                 let value = match read.pointers.is_empty() && !self.outside.optional.contains_key(&each.id) {
                     true => quote_spanned!(on_behalf_of(span)=> *#name),

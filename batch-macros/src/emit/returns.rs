@@ -56,9 +56,9 @@ impl Emitter<'_> {
 }
 
 impl Catcher {
-    pub(super) fn around(&self, block: &TokenStream) -> TokenStream {
+    pub(super) fn around(self, block: &TokenStream) -> TokenStream {
         let Self { span, check, leave, witnesses: (declared, used) } = self;
-        quote_spanned!(*span=> {
+        quote_spanned!(span=> {
             let __returns = __batch::Returns::OPEN;
             let __caught = __returns.call(#[inline(always)] || {
                 #declared

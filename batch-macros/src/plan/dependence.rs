@@ -98,7 +98,7 @@ pub fn unowned_write(algebra: &Algebra<'_>, name: &str, write: &Access) -> Error
     }
     let verb = if is_update { "update" } else { "write" };
     let message = match is_fixed {
-        true => format!("every iteration {verb}s `{shown}`"),
+        true => format!("every iteration {verb}s `{shown}`, the same part of `{name}`"),
         false => format!("two iterations could {verb} one element of `{name}` here"),
     };
     Error::new_spanned(body.source_of(write.occurrence.id), message)

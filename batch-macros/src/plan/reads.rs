@@ -10,7 +10,7 @@ use crate::nest::places::{Occurrence, SharedUse};
 use crate::scan::{Body, Mode, Step, Use};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::spelling;
+use crate::syntax::{idents, spelling};
 
 /// One argument that is passed by shared reference.
 pub struct Read {
@@ -32,8 +32,8 @@ pub struct Read {
 
 #[derive(Default)]
 pub struct Through {
-    /// Whether some use dereferences it in so many words.
-    pub has_star: bool,
+    /// Whether some use dereferences it in so many words, or lends it to a call.
+    pub needs_pointer: bool,
     /// The methods that are called on it.
     pub methods: Vec<Ident>,
 }
@@ -87,22 +87,25 @@ pub fn hoist(body: &Body, shared: &[SharedUse], changed: &[Path]) -> Vec<Read> {
         });
         reads[number].occurrences.push(Occurrence { id: *id, taken: end });
     }
+    // `Rc::clone(&x)` needs the pointer itself, and is best told that it cannot be shared.
+    let may_lend = !body.flow.lent.is_empty()
+        && !idents(body.source(&body.block)).iter().any(|word| word == "Rc" || word == "Ref");
     let mut uses = vec![Vec::new(); reads.len()];
     for (number, read) in reads.iter().enumerate() {
         uses[read.same_as.unwrap_or(number)].extend(&read.occurrences);
     }
     for (read, uses) in reads.iter_mut().zip(uses).filter(|(read, _)| read.same_as.is_none()) {
-        read.through = through(body, &uses);
+        read.through = through(body, &uses, may_lend);
     }
     reads
 }
 
-fn through(body: &Body, uses: &[Occurrence]) -> Option<Through> {
+fn through(body: &Body, uses: &[Occurrence], may_lend: bool) -> Option<Through> {
     let mut through = Through::default();
     for each in uses {
         let place = body.place(each.id);
         match (place.steps.get(each.taken), place.mode) {
-            (Some(step), _) => through.has_star |= matches!(step, Step::Deref(_)),
+            (Some(step), _) => through.needs_pointer |= matches!(step, Step::Deref(_)),
             (None, Mode::Receiver(call)) => {
                 let method =
                     Some(&body.call(call).call.method).filter(|method| !Role::OfPointers.has(method))?;
@@ -110,6 +113,7 @@ fn through(body: &Body, uses: &[Occurrence]) -> Option<Through> {
                     through.methods.push(method.clone());
                 }
             }
+            (None, _) if may_lend && body.flow.lent.contains(&each.id) => through.needs_pointer = true,
             (None, _) => return None,
         }
     }

@@ -31,6 +31,8 @@ pub struct Flow {
     pub inner_jumps: Vec<(Ident, Option<ConditionId>)>,
     /// The marks that stand directly after a `&mut`.
     pub borrowed: HashSet<MarkId>,
+    /// Those that a call gets under a `&`.
+    pub lent: HashSet<MarkId>,
     pub declared_mut: HashSet<BindingId>,
     /// The bindings that are mutated.
     unsettled: HashSet<BindingId>,

@@ -25,7 +25,7 @@ use crate::kernel::exit::{Exits, Flow};
 use crate::kernel::lanes::{fold_lanes, identities};
 use crate::kernel::version::Version;
 use crate::kernel::{Carried, Outcome, Shared};
-use crate::lockstep::{IS_ON, to_finish};
+use crate::lockstep::IS_ON;
 use crate::nest::{Nest, Point, Variables};
 use crate::reduce::Reducer;
 use crate::reduce::toll::Division;
@@ -448,7 +448,9 @@ where
         let mut flow = Flow::Next;
         let is_stopped = || pace.stop.load(Relaxed) < start;
 
-        let mut has_lanes = checks <= Checks::Strides && N::unknown::<S>(0, 0) == 0;
+        let mut has_lanes = checks <= Checks::Strides
+            && N::unknown::<S>(0, 0) == 0
+            && (P::LEAST_TURNS == 0 || self.nest.most_turns(end - start) >= P::LEAST_TURNS);
         // The results of a group, and the lanes that are yet to be finished. A group may span several pieces.
         let (mut results, mut unfinished) = (None, 0..0);
 
@@ -528,9 +530,10 @@ where
                 while const { IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
                     if unfinished.is_empty() {
                         let left = space.run(&cursor).min(end - position) - offset;
-                        let Some(count) = to_finish(left, P::WIDTH) else { break };
+                        let Some(count) = P::to_finish(left) else { break };
                         let (nest, view, position) = (&self.nest, &mut view, position + offset);
-                        let upcoming = Upcoming { space, nest, view, cursor, position, offset, count };
+                        let upcoming =
+                            Upcoming { space, nest, view, cursor, position, offset, count, checks };
                         // SAFETY: the conditions of this loop, and `left`.
                         unsafe { self.lockstep.look_ahead(upcoming, &mut results) };
                         (has_lanes, unfinished) = (results.is_some(), 0..count);

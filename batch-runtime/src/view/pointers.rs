@@ -3,6 +3,7 @@
 //! Where the body only looks through one, the caller follows it, and the loop shares what it points to.
 
 use std::cell::{Ref, RefMut};
+use std::ops::Deref;
 use std::rc::Rc;
 
 /// A shared place, which may be such a pointer.
@@ -11,7 +12,19 @@ pub struct Pointer<'a, P: ?Sized>(pub &'a P);
 /// What a pointer `P` leads to.
 pub struct Followed<'a, P, T: ?Sized> {
     pointer: &'a P,
-    target: &'a T,
+    target: StandIn<'a, T>,
+}
+
+/// A pointer that threads can share. It has no other trait, so generic code cannot take it for the one that it replaces.
+pub struct StandIn<'a, T: ?Sized>(&'a T);
+
+impl<T: ?Sized> Deref for StandIn<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.0
+    }
 }
 
 macro_rules! pointers {
@@ -20,7 +33,7 @@ macro_rules! pointers {
             /// Follows it. As an inherent method, it is found before [`NoPointer`].
             #[inline(always)]
             pub fn $method(self) -> Followed<'a, $pointer, T> {
-                Followed { pointer: self.0, target: self.0 }
+                Followed { pointer: self.0, target: StandIn(self.0) }
             }
         }
     )*};
@@ -41,7 +54,7 @@ pub trait NoPointer: Sized {
         self
     }
 
-    /// For a `*`, which goes through one.
+    /// For a `*` or a `&`, which mean the place itself.
     #[inline(always)]
     fn __batch_follow_once(self) -> Self {
         self
@@ -71,12 +84,12 @@ impl<'a, P, T: ?Sized> Followed<'a, P, T> {
     /// What the loop shares.
     #[inline(always)]
     pub fn target(&self) -> &'a T {
-        self.target
+        self.target.0
     }
 
-    /// What it shares if the body has a `*`: a reference in the pointer's place.
+    /// What it shares if the body needs a pointer, to dereference or to lend.
     #[inline(always)]
-    pub fn stand_in(&self) -> &&'a T {
+    pub fn stand_in(&self) -> &StandIn<'a, T> {
         &self.target
     }
 

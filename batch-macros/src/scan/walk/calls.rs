@@ -50,6 +50,9 @@ impl Walker<'_> {
             Some(_) => drop(self.place(argument, Mode::Passed)),
             None => self.visit_expr_mut(argument),
         }
+        if let Expr::Reference(reference) = argument {
+            self.body.flow.lent.extend(self.body.mark_in(&reference.expr));
+        }
     }
 
     pub(super) fn callee(&mut self, callee: &mut Expr) {
