@@ -14,7 +14,9 @@ use crate::trial::median;
 const LOOPS: usize = 100;
 
 /// Each loop as an index loop and in rayon. `K` becomes a constant of its own, so that no two loops merge.
-const SHAPES: [(&str, &str); 5] = [
+pub type Shapes = [(&'static str, &'static str); 5];
+
+pub const SINGLE_LOOPS: Shapes = [
     ("for i in 0..y.len() { y[i] += K * x[i]; }", "y.par_iter_mut().zip(x).for_each(|(y, x)| *y += K * x);"),
     (
         "for i in 0..x.len() { sum += K * x[i] * y[i]; }",
@@ -36,6 +38,41 @@ const SHAPES: [(&str, &str); 5] = [
     ),
 ];
 
+/// A matrix product, a matrix times a vector, a stencil, a correlation and a softmax.
+pub const NESTS: Shapes = [
+    (
+        "for i in 0..n { for j in 0..n { let mut s = K; for k in 0..n { s += x[i * n + k] * x[k * n + j]; } y[i * n + j] = s; } }",
+        "y.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+            for j in 0..n { let mut s = K; for k in 0..n { s += x[i * n + k] * x[k * n + j]; } row[j] = s; }
+        });",
+    ),
+    (
+        "for i in 0..n { let mut s = K; for j in 0..n { s += x[i * n + j] * x[j]; } y[i] = s; }",
+        "y[..n].par_iter_mut().enumerate().for_each(|(i, y)| {
+            let mut s = K; for j in 0..n { s += x[i * n + j] * x[j]; } *y = s;
+        });",
+    ),
+    SINGLE_LOOPS[2],
+    (
+        "for i in 0..y.len() - n { let mut s = K; for k in 0..n { s += x[k] * x[i + k]; } y[i] = s; }",
+        "let len = y.len() - n; y[..len].par_iter_mut().enumerate().for_each(|(i, y)| {
+            let mut s = K; for k in 0..n { s += x[k] * x[i + k]; } *y = s;
+        });",
+    ),
+    (
+        "for i in 0..n {
+            let mut s = K;
+            for j in 0..n { y[i * n + j] = x[i * n + j].exp(); s += y[i * n + j]; }
+            for j in 0..n { y[i * n + j] /= s; }
+        }",
+        "y.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+            let mut s = K;
+            for j in 0..n { row[j] = x[i * n + j].exp(); s += row[j]; }
+            for j in 0..n { row[j] /= s; }
+        });",
+    ),
+];
+
 /// What building one of the crates took and gave.
 pub struct Build {
     pub contender: Contender,
@@ -48,10 +85,10 @@ pub struct Build {
     pub bytes: u64,
 }
 
-fn source(contender: Contender) -> String {
+fn source(contender: Contender, shapes: &Shapes) -> String {
     let mut text = String::from("#![allow(unused)]\n");
     for at in 0..LOOPS {
-        let (index_loop, in_rayon) = SHAPES[at % SHAPES.len()];
+        let (index_loop, in_rayon) = shapes[at % shapes.len()];
         let body = match contender {
             Contender::Batch => format!("batch::batch!({index_loop});"),
             Contender::Rayon => format!("use rayon::prelude::*; {in_rayon}"),
@@ -59,7 +96,10 @@ fn source(contender: Contender) -> String {
         };
         let (signature, body) =
             ("(n: usize, x: &[f64], y: &mut [f64]) -> f64", body.replace('K', &format!("{at}.5")));
-        _ = writeln!(text, "#[inline(never)] fn loop_{at}{signature} {{ let mut sum = 0.0f64; {body} sum }}");
+        _ = writeln!(
+            text,
+            "#[inline(never)] fn loop_{at}{signature} {{ let mut sum = 0.0f64; {body} sum + y[n + 1] }}"
+        );
     }
     let calls: String = (0..LOOPS).map(|at| format!("total += loop_{at}(n, &x, &mut y);\n")).collect();
     text + "fn main() {
@@ -98,14 +138,14 @@ fn cpu_seconds_of_children() -> f64 {
 }
 
 /// Builds each crate from nothing, then alone `rounds` times.
-pub fn measure(rounds: usize) -> Fallible<Vec<Build>> {
+pub fn measure(shapes: &Shapes, rounds: usize) -> Fallible<Vec<Build>> {
     let contenders = [Contender::Plain, Contender::Batch, Contender::Rayon];
     let packages = contenders.into_iter().map(create).collect::<Fallible<Vec<_>>>()?;
     let mut seconds = contenders.map(|_| Vec::new());
     eprintln!("building {LOOPS} loops");
     for _ in 0..=rounds {
         for ((&contender, package), seconds) in contenders.iter().zip(&packages).zip(&mut seconds) {
-            fs::write(package.join("src/main.rs"), source(contender))?;
+            fs::write(package.join("src/main.rs"), source(contender, shapes))?;
             let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
             cargo::output_of(
                 cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"),

@@ -59,9 +59,11 @@ fn compare(options: &Options) -> Fallible<()> {
         verdicts.extend(targets::of_rows(&rows, flags));
     }
     if options.times_builds {
-        let builds = builds::measure(options.rounds.div_ceil(3))?;
-        println!("## A crate with 100 loops\n\n{}", table::of_builds(&builds));
-        verdicts.extend(targets::of_builds(&builds));
+        for (name, shapes) in [("loops", builds::SINGLE_LOOPS), ("nests", builds::NESTS)] {
+            let builds = builds::measure(&shapes, options.rounds.div_ceil(3))?;
+            println!("## A crate with 100 {name}\n\n{}", table::of_builds(&builds));
+            verdicts.extend(targets::of_builds(name, &builds));
+        }
     }
     println!("## Targets\n\n{}", table::of_verdicts(&verdicts));
     Ok(())

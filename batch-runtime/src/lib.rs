@@ -55,6 +55,7 @@ pub mod __internal {
 pub mod __private {
     pub use std::clone::Clone;
     pub use std::cmp::PartialOrd;
+    pub use std::hint::black_box;
     pub use std::iter::{DoubleEndedIterator, IntoIterator, Iterator};
     pub use std::marker::{PhantomData, Sized, Sync};
     pub use std::mem::size_of_val;

@@ -95,7 +95,7 @@ fn nested_rows_and_elements_updated_in_place() {
     in_lanes!({
         let (a, b, mut c) = (rough_rows(21, 10), rough_rows(10, 19), rough_rows(21, 19));
         batch!(for i in 0..21 {
-            for j in 0..b[0].len() {
+            for j in 0..c[0].len() {
                 for k in 0..10 {
                     c[i][j] += a[i][k] * b[k][j];
                 }
@@ -249,13 +249,14 @@ fn a_condition_protects_what_it_guards() {
 #[test]
 fn rows_of_different_lengths() {
     in_lanes!({
-        let starts: Vec<usize> = (0..=41).map(|row| keys(41, 9)[..row].iter().sum()).collect();
-        let (values, columns, x) = (rough(starts[41]), keys(starts[41], 30), rough(41));
+        let starts: Vec<usize> =
+            (0..=41).map(|row| 40 * row + keys(41, 9)[..row].iter().sum::<usize>()).collect();
+        let (values, x) = (rough(starts[41]), rough(41));
         let mut y = vec![0.0; 41];
         batch!(for i in 0..41 {
             let mut sum = 0.0;
             for k in starts[i]..starts[i + 1] {
-                let term = values[k] * x[columns[k]];
+                let term = values[k] * x[i];
                 if term > -100.0 {
                     sum += term;
                 }
@@ -272,7 +273,7 @@ fn rows_of_different_lengths() {
 #[test]
 fn elements_updated_by_loops_of_different_lengths() {
     in_lanes!({
-        let (starts, values) = (Vec::from_iter((0..=21).map(|row| row * (row + 1) / 2)), rough(231));
+        let (starts, values) = (Vec::from_iter((0..=21).map(|row| row * (row + 80) / 2)), rough(1061));
         let (mut y, mut c) = (vec![0.0; 21], vec![0.0; 144]);
         batch!(for i in 0..21 {
             for k in starts[i]..starts[i + 1] {
@@ -288,6 +289,77 @@ fn elements_updated_by_loops_of_different_lengths() {
         });
         (y, c)
     });
+}
+
+#[test]
+fn sweeps_down_columns_of_any_number() {
+    in_lanes!({
+        let mut all = Vec::new();
+        for (h, w) in [(9, 150), (1, 9), (2, 7), (5, 8), (12, 64), (3, 71), (0, 20)] {
+            let (f, mut u, mut ends, mut turned) =
+                (rough(h * w + w), rough(h * w), vec![0.0; w], vec![0.0; h * w]);
+            batch!(for j in 0..w {
+                let (mut last, scale) = (f[j], 0.25);
+                for i in 0..h {
+                    let pivot = 1.0 / (40.0 + f[i * w + j]);
+                    last = (u[i * w + j] - last) * pivot;
+                    u[i * w + j] = last;
+                }
+                last += 1.0;
+                for i in (1..h).rev() {
+                    u[(i - 1) * w + j] -= scale * u[i * w + j];
+                }
+                ends[j] = last;
+            });
+            batch!(for i in 0..h {
+                for j in 0..w {
+                    turned[j * h + i] = u[i * w + j];
+                }
+            });
+            all.push((u, ends, turned));
+        }
+        all
+    });
+    in_lanes!({
+        let (mut rows, weights) = (rough_rows(10, 70), rough(70));
+        batch!(for (j, &weight) in weights.iter().enumerate().rev() {
+            for i in 1..rows.len() {
+                rows[i][j] += weight * rows[i - 1][j];
+            }
+        });
+        rows
+    });
+}
+
+#[test]
+fn a_sweep_that_may_panic_or_call_runs_as_written() {
+    in_lanes!(false, {
+        let (mut counts, mut words) = ([[1_u8; 20]; 12], vec![vec![std::num::Wrapping(3_u8); 20]; 12]);
+        batch!(for j in 0..20 {
+            for i in 1..12 {
+                counts[i][j] += counts[i - 1][j];
+            }
+        });
+        batch!(for j in 0..20 {
+            for i in 1..12 {
+                let above = words[i - 1][j];
+                words[i][j] += above;
+            }
+        });
+        (counts, words)
+    });
+    let (w, f, mut u) = (20, rough(105), vec![0.0; 200]);
+    let message = panic_message(|| {
+        batch::serial(|| {
+            batch!(for j in 0..w {
+                for i in 0..10 {
+                    u[i * w + j] = f[i + 10 * j];
+                }
+            })
+        })
+    });
+    assert!(message.contains("the index is 105"), "{message}");
+    assert_eq!((u[9 * w + 9], u[11]), (f[99], 0.0));
 }
 
 #[test]

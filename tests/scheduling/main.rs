@@ -1,5 +1,6 @@
 //! How loops are given to threads. Nothing here asserts a time.
 
+mod backtraces;
 mod cutoff;
 mod memory;
 mod neighbours;

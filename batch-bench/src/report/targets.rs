@@ -126,8 +126,8 @@ pub fn of_rows(rows: &[Row], flags: Flags) -> Vec<Verdict> {
     verdicts.into_iter().flatten().collect()
 }
 
-pub fn of_builds(builds: &[Build]) -> Option<Verdict> {
+pub fn of_builds(name: &str, builds: &[Build]) -> Option<Verdict> {
     let seconds =
         |contender| builds.iter().find(|build| build.contender == contender).map(|build| build.seconds);
-    Some(AtMost(1.5).judge("build time of 100 loops over rayon".into(), seconds(Batch)? / seconds(Rayon)?))
+    Some(AtMost(1.5).judge(format!("build time of 100 {name} over rayon"), seconds(Batch)? / seconds(Rayon)?))
 }

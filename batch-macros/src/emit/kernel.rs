@@ -136,6 +136,7 @@ impl Kernel {
         let (grouped, grouped_reducers) = lists(&self.grouped);
         let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
+        let declare_site = declare_site();
         let (in_order, is_light) = (&self.in_order, self.is_light);
         let run = quote_spanned!(on_behalf_of(span)=> __loop.run::<#is_light>(#site, __options #(.in_order(#in_order))*));
         let iteration = |block: &TokenStream| {
@@ -173,7 +174,7 @@ impl Kernel {
         let iteration = iteration(&block);
         let kernel = quote_spanned!(span=> |#parameters| #iteration);
         code! {
-            static __BATCH_SITE: __batch::Site = __batch::Site::new();
+            #declare_site
             #before_borrows
             let __nest = __batch::nest(#variables);
             #borrows
@@ -195,6 +196,16 @@ impl Kernel {
             #finish
             if let __batch::Flow::Exit(__exit) = __flow { #exits }
         }
+    }
+}
+
+/// Declares `__BATCH_SITE`. The last statement of its frame keeps that on the stack, and apart from other loops'.
+pub fn declare_site() -> TokenStream {
+    code! {
+        static __BATCH_SITE: __batch::Site = __batch::Site::under(|__run| {
+            __run();
+            __batch::black_box(&__BATCH_SITE);
+        });
     }
 }
 

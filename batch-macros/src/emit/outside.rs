@@ -194,6 +194,7 @@ impl Emitter<'_> {
             });
             let (view, text) =
                 (self.kernel.argument(code!(__batch::Read::new(&#held))), self.body.spell(call.receiver));
+            self.kernel.readers.push((view.clone(), code!()));
             let answer = quote_spanned!(receiver.root.span()=> __batch::reached(#text, #view.get().as_ref()));
             code!((*#answer))
         } else {
@@ -207,6 +208,7 @@ impl Emitter<'_> {
                 );
             }
             let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
+            self.kernel.readers.push((view.clone(), code!()));
             code!((*#view.get()))
         };
         for &id in same {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::reduce::toll::Division;
-use crate::schedule::cutoff::{Site, Timing};
+use crate::schedule::cutoff::{Frame, Site, Timing};
 use crate::schedule::cuts::{Chunk, Cuts, divide};
 use crate::schedule::earliest::Earliest;
 use crate::schedule::options::{Options, Schedule};
@@ -276,6 +276,25 @@ impl Job<'_> {
     #[inline(always)]
     fn take_part(&self, thread: usize) -> u64 {
         let started = self.plan.is_measured.then(Instant::now);
+        // A short loop cannot afford to fetch the site's cache line.
+        match if self.plan.is_measured { self.plan.site.frame } else { None } {
+            Some(frame) => self.run_chunks_under(frame, thread),
+            None => self.run_chunks(thread),
+        }
+        started.map_or(0, |started| started.elapsed().as_nanos() as u64)
+    }
+
+    /// The frame is not trusted to call back once, nor to return.
+    #[inline(never)]
+    fn run_chunks_under(&self, frame: Frame, thread: usize) {
+        let mut pending = Some(thread);
+        let mut run = || pending.take().into_iter().for_each(|thread| self.run_chunks(thread));
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| frame(&mut run))));
+        run();
+    }
+
+    #[inline(always)]
+    fn run_chunks(&self, thread: usize) {
         let mut feed = Feed::new(self, thread);
         let (work, kernel, results) = (self.functions.work, self.kernel, self.results);
         // SAFETY: `run`'s caller allows this, and feeds hand out each chunk once.
@@ -285,7 +304,6 @@ impl Job<'_> {
             feed.stop_here();
             self.panic.offer(feed.chunk_start, panic);
         }
-        started.map_or(0, |started| started.elapsed().as_nanos() as u64)
     }
 }
 

@@ -34,7 +34,12 @@ pub struct Site {
     unevenness: AtomicU32,
     pub(super) audit: Audit,
     pub(crate) trial: Trial,
+    pub(crate) frame: Option<Frame>,
 }
+
+/// A function of the user's crate that calls its argument. It shows in backtraces and call graphs, where the symbols
+/// of all kernels are alike.
+pub type Frame = fn(&mut dyn FnMut());
 
 /// What a measured call took.
 #[derive(Clone, Copy)]
@@ -59,7 +64,13 @@ impl Site {
             unevenness: AtomicU32::new(0),
             audit: Audit::new(),
             trial: Trial::new(),
+            frame: None,
         }
+    }
+
+    /// The same, for a loop whose threads run under a frame.
+    pub const fn under(frame: Frame) -> Self {
+        Self { frame: Some(frame), ..Self::new() }
     }
 
     /// The site of a kernel that has no `static` of its own. A kernel that finds another in its place starts afresh.

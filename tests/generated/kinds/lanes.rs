@@ -1,6 +1,6 @@
 //! Nests that may run in lockstep, on floats whose sums depend on their order.
 
-use crate::templates::{Family, parallel};
+use crate::templates::{Family, accepted, parallel};
 
 const ARRAYS: &str = "let m = 5 * w + k; let rough = |len: usize| Vec::from_iter((0..len).map(|at| \
     ((at * 7919 % 1009) as @float + 0.3).sqrt() - 15.7)); let (a, b) = (rough(n * m + m), rough(m * m + m)); \
@@ -31,6 +31,12 @@ pub const LANES: Family = Family {
         parallel(
             ARRAYS,
             "for i in @rows { let j = i % m; @turns { @load if e > -5.0 { y[i] += e; } else { y[i] *= 0.9; } } meet(); }",
+            SHOW,
+        ),
+        // A strip takes the whole body, so no call can show its threads.
+        accepted(
+            ARRAYS,
+            "for i in @rows { let j = k; let mut s = y[i]; @turns { @load s = s * 0.5 + e; c[p * n + i] += s; } @after }",
             SHOW,
         ),
         parallel(
@@ -66,6 +72,7 @@ pub const LANES: Family = Family {
                 "let e = e * e; s += e; t += s;",
             ],
         ),
+        ("@after", &["", "y[i] = s;", "for p in (1..m).rev() { c[(p - 1) * n + i] -= s * c[p * n + i]; }"]),
         ("@jump", &["break", "continue"]),
         ("@float", &["f32", "f64"]),
     ],

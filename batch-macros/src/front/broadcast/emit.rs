@@ -17,7 +17,7 @@ use syn::Expr;
 
 use super::escapes::Escape;
 use super::operands::{Operand, Operands, Passing};
-use crate::emit::kernel::{Kernel, dereferenced, placed};
+use crate::emit::kernel::{Kernel, declare_site, dereferenced, placed};
 use crate::emit::{fast, imports, reductions, schedule, weight};
 use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
@@ -53,10 +53,10 @@ pub fn emit(
     let fuses = options.is_fast_math().then(|| code!(let __fuses = __fuses;));
     let statement = fast::rewritten(options, code!(#fuses #statement));
     let weight = weight(body, options, operands.reduction.is_some());
-    let (imports, options) = (imports(facade), schedule(options));
+    let (imports, options, declare_site) = (imports(facade), schedule(options), declare_site());
     code!({
         #imports
-        static __BATCH_SITE: __batch::Site = __batch::Site::new();
+        #declare_site
         let __options = #options #weight;
         #before_borrows
         #borrows

@@ -86,6 +86,10 @@ impl Reader<'_> {
             return self.read(expr, Property::Number);
         }
         let tokens = bare(expr).to_token_stream();
+        if self.body.mark_in(expr).is_some_and(|id| self.plan.nest.algebra.written.queries.contains(&id)) {
+            self.ask(Property::Number, Subject::Place(tokens.clone(), None));
+            return Ok(Value { is_trivial: false, ..Value::of(tokens) });
+        }
         let value = match bare(&self.opened(expr)) {
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Float(_) => Value { is_float: Some(Vec::new()), ..Value::of(expr) },
