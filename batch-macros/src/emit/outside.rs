@@ -196,6 +196,7 @@ impl Emitter<'_> {
             });
             let (view, text) =
                 (self.kernel.argument(code!(__batch::Read::new(&#held))), self.body.spell(call.receiver));
+            self.kernel.readers.push((view.clone(), code!()));
             let answer = quote_spanned!(receiver.root.span()=> __batch::reached(#text, #view.get().as_ref()));
             code!((*#answer))
         } else {
@@ -209,6 +210,7 @@ impl Emitter<'_> {
                 );
             }
             let view = self.kernel.argument(code!(__batch::Read::new(&#name)));
+            self.kernel.readers.push((view.clone(), code!()));
             code!((*#view.get()))
         };
         for &id in same {
