@@ -64,8 +64,11 @@ pub mod __private {
     pub use std::result::Result::{Err, Ok};
     pub use std::vec::Vec;
 
+    pub use crate::adapt::accessors::{Indexing, asked, unevaluated};
+    pub use crate::adapt::field::other_field;
+    pub use crate::adapt::names;
     pub use crate::array::collect::{NoArray, passed_whole};
-    pub use crate::array::{cells, whole};
+    pub use crate::array::{cells, cells_by_pairs, whole};
     pub use crate::broadcast::operand::Place;
     pub use crate::broadcast::partial::ReadBack;
     pub use crate::index::access::{access, form, step};
@@ -94,6 +97,7 @@ pub mod __private {
     pub use crate::raw::items::{chunks, windows};
     pub use crate::raw::kernel::assemble;
     pub use crate::raw::lockstep::{end_turn, in_lockstep};
+    pub use crate::raw::parts::Swaps;
     pub use crate::raw::rows::inside;
     pub use crate::raw::scatter::scatter;
     pub use crate::raw::segments::{index_type, segments};
@@ -142,6 +146,7 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
+        pub use crate::adapt::accessors::OtherReceiver as _;
         pub use crate::array::FindIndexed as _;
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;

@@ -23,8 +23,9 @@ use crate::scan::{Body, Mode, Use};
 use crate::syntax::{code, on_behalf_of, parenthesised};
 
 /// Borrows the elements of an array's first level.
-pub fn root_cells(Array { place, span, .. }: &Array) -> TokenStream {
-    quote_spanned!(on_behalf_of(*span)=> __batch::cells(#place.__batch_indexed()))
+pub fn root_cells(Array { place, span, ranks, .. }: &Array) -> TokenStream {
+    let cells = Ident::new(if ranks[0] == 2 { "cells_by_pairs" } else { "cells" }, on_behalf_of(*span));
+    quote_spanned!(on_behalf_of(*span)=> __batch::#cells(#place.__batch_indexed()))
 }
 
 impl Emitter<'_> {
@@ -36,7 +37,7 @@ impl Emitter<'_> {
                     let rank = ranks[0];
                     quote_spanned!(on_behalf_of(*span)=> __batch::Perhaps(#part).__batch_or_empty(#rank))
                 }
-                None => root_cells(array),
+                None => self.adapted_cells(array).unwrap_or_else(|| root_cells(array)),
             };
         let cells = ranks[1..].iter().fold(
             root,
@@ -77,7 +78,8 @@ impl Emitter<'_> {
         self.kernel.entry.extend(code!(let (#part, #block) = #view.#open;));
         for site in &array.accesses {
             let Occurrence { id, .. } = site.occurrence;
-            let Some((path, count)) = list.find(id) else {
+            let Some((path, count)) = list.find(id).filter(|_| site.answered_call(self.body).is_none())
+            else {
                 self.through_window(site, &part, &block);
                 continue;
             };
@@ -101,6 +103,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn through_window(&mut self, site: &Access, part: &Ident, window: &Ident) {
+        if self.answered_in_window(site, part, window) {
+            return;
+        }
         let (part, key) = (placed(part, self.body.place(site.occurrence.id).root.span()), &site.values[0]);
         // The user's span makes a panic name the line of the access.
         self.rewrite_site(site, quote_spanned!(site.span=> #part[#window.index(#key)]));

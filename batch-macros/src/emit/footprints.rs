@@ -150,7 +150,9 @@ impl Emitter<'_> {
             let path =
                 list.find(site.occurrence.id).map_or_else(|| code!(__batch::Unlisted), |(path, _)| path);
             let steps = step_values(site, most_steps);
-            if let Some(fields) = fields {
+            if self.answered_by_view(site, &view, code!(::<#number, _>), code!(#steps, __point)) {
+                continue;
+            } else if let Some(fields) = fields {
                 self.field(site, &view, fields, is_mutable, (number, path, steps));
                 continue;
             }

@@ -7,6 +7,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
+use super::accessors::pixels_or;
 use super::bounds::constant;
 use super::chunks::chunks;
 use super::order::typed_only;
@@ -103,7 +104,9 @@ struct Spaces<'a> {
 impl Spaces<'_> {
     fn of(&self, node: &Node) -> TokenStream {
         match node {
-            Node::Value { expr, group } => self.source(bare(expr), expr.span(), *group, node.may_stream()),
+            Node::Value { expr, group } => {
+                self.source(value_of(expr), expr.span(), *group, node.may_stream())
+            }
             Node::Numbered(expr) => quote_spanned!(on_behalf_of(expr.span())=> __batch::numbered(#expr)),
             Node::Made(space) => space.to_token_stream(),
             Node::StandIn { call, group } => {
@@ -113,7 +116,7 @@ impl Spaces<'_> {
                 let iterator = quote_spanned!(span=> match #receiver.#borrow() {
                     __receiver => (&&__batch::Kind::of(__receiver)).__batch_stand_in().stand_in(__receiver).#method #turbofish(#args)
                 });
-                self.source(iterator, method.span(), *group, true)
+                self.source(pixels_or(call, iterator), method.span(), *group, true)
             }
             Node::Chunks(call) => self.split(chunks(call)),
             Node::Collapsed(axes) => {
@@ -151,7 +154,7 @@ impl Spaces<'_> {
         if matches!(bare(expr), Expr::Range(_)) {
             return self.of(node);
         }
-        let (value, span) = (bare(expr), on_behalf_of(expr.span()));
+        let (value, span) = (value_of(expr), on_behalf_of(expr.span()));
         let argument = has_argument.then(|| code!(__batch::decoys::any()));
         let probe = quote_spanned!(on_behalf_of(method.span())=>
             __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
@@ -172,6 +175,14 @@ impl Spaces<'_> {
 
     fn split(&self, space: TokenStream) -> TokenStream {
         if self.is_open { code!(__batch::Split(#space)) } else { space }
+    }
+}
+
+/// The value that a header starts from.
+fn value_of(expr: &Expr) -> TokenStream {
+    match bare(expr) {
+        Expr::MethodCall(call) => pixels_or(call, call.to_token_stream()),
+        other => other.to_token_stream(),
     }
 }
 

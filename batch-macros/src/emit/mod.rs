@@ -16,6 +16,7 @@
 //! } }
 //! ```
 
+mod accessors;
 mod accumulate;
 mod arrays;
 mod best;
@@ -80,6 +81,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         emitter.kernel.constants = code!(let __fuses = __point.fuses(););
         emitter.kernel.entry = emitter.kernel.constants.clone();
     }
+    emitter.adapt();
     emitter.preamble();
     emitter.scratch();
     emitter.exposures();

@@ -31,6 +31,9 @@ impl Emitter<'_> {
         self.lend_whole(&view, code!(&mut #view));
         let Some(assignments) = assignments else {
             for site in accesses {
+                if self.answered_by_view(site, &view, code!(), code!()) {
+                    continue;
+                }
                 let mode = self.body.place(site.occurrence.id).mode;
                 let may_write = matches!(mode, Mode::Receiver(call) if self.body.call(call).is_statement);
                 self.through_call(site, &view, site.writes || may_write, code!(), code!());

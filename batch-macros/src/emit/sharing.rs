@@ -118,7 +118,7 @@ fn is_indexed(place: &Use) -> bool {
 }
 
 /// Declares a marker for `unchanged`. Its type is settled after the body, once rustc has chosen the method.
-fn marker(kernel: &mut Kernel, message: &str, note: &str) -> Ident {
+pub(super) fn marker(kernel: &mut Kernel, message: &str, note: &str) -> Ident {
     let (marker, message, note) = (kernel.name("marker"), escaped(message), escaped(note));
     kernel.entry.extend(code!(let #marker = __batch::PhantomData;));
     let settled: TokenStream = code!({

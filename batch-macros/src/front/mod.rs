@@ -1,5 +1,6 @@
 //! The ways in. Each leads from the tokens of a call to its expansion, or to its one error.
 
+mod accessors;
 mod adaptors;
 pub mod attribute;
 mod bounds;
@@ -129,16 +130,16 @@ fn planned<R>(arguments: &Arguments, known: &KnownLocals, finish: impl Fn(&Plan<
 
 /// The first reading of a header under which the loop is accepted, or the error of the plain one.
 fn in_some_reading<R>(call: &Call, known: &KnownLocals, finish: &impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
-    let attempt = |other: Option<Call>| planned_call(&other?, known, finish).ok();
+    let attempt = |other: Option<Call>| accessors::planned(&other?, known, finish).ok();
     let in_segments = |other: Call| {
         let has_segments = |plan: &Plan<'_>| {
             plan.arrays.iter().any(|array| matches!(array.ownership, Ownership::Segments(_)))
         };
-        planned_call(&other, known, |plan| has_segments(plan).then(|| finish(plan))).ok()?
+        accessors::planned(&other, known, &|plan| has_segments(plan).then(|| finish(plan))).ok()?
     };
     match attempt(adaptors::fused(call)) {
         Some(result) => Ok(result),
-        None => planned_call(call, known, finish).or_else(|error| {
+        None => accessors::planned(call, known, finish).or_else(|error| {
             let other = attempt(adaptors::numbered(call));
             other.or_else(|| bounds::tabled(call).into_iter().find_map(in_segments)).ok_or(error)
         }),

@@ -37,12 +37,22 @@ pub struct Axis {
 
 enum Shape {
     Point(Expr),
-    Range { start: Option<Expr>, end: Expr, inclusive: bool },
+    Range { start: Option<Expr>, end: Option<Expr>, inclusive: bool },
 }
 
 impl Axis {
     fn point(value: impl ToTokens, meaning: &Expr) -> Self {
         Self { value: value.into_token_stream(), shape: Shape::Point(meaning.clone()), is_certain: true }
+    }
+
+    /// One of a list. A range there stands for the part of an array that a method such as `row_mut` takes.
+    fn listed(value: TokenStream, meaning: &Expr) -> Self {
+        let Expr::Range(ExprRange { start, end, limits, .. }) = bare(meaning) else {
+            return Self::point(value, meaning);
+        };
+        let [start, end] = [start, end].map(|end| end.as_deref().cloned());
+        let shape = Shape::Range { start, end, inclusive: matches!(limits, RangeLimits::Closed(_)) };
+        Self { value, shape, is_certain: false }
     }
 
     /// The one index that it certainly has.
@@ -58,7 +68,7 @@ impl Axis {
         match &self.shape {
             Shape::Point(index) => algebra.polynomial(index, guard),
             Shape::Range { start, end, inclusive } => {
-                algebra.range(start.as_ref(), Some(end), *inclusive, None, guard)
+                algebra.range(start.as_ref(), end.as_ref(), *inclusive, None, guard)
             }
         }
     }
@@ -152,7 +162,7 @@ fn parts<'a>(
 ) -> Vec<Axis> {
     let is_written_out = matches!(bare(index), Expr::Array(_) | Expr::Tuple(_));
     let value = |at, meaning: &Expr| if is_written_out { bare(meaning).to_token_stream() } else { part(at) };
-    meanings.enumerate().map(|(at, meaning)| Axis::point(value(at, meaning), meaning)).collect()
+    meanings.enumerate().map(|(at, meaning)| Axis::listed(value(at, meaning), meaning)).collect()
 }
 
 /// The rank of `p` in `for p in batch::grid(..)`.
@@ -169,7 +179,7 @@ fn closed_range(index: &Expr, range: &ExprRange) -> Option<Axis> {
     let is_from_zero = start.is_none() && matches!(bare(index), Expr::Range(_));
     let value = if is_from_zero { code!(0 #range) } else { bare(index).to_token_stream() };
     let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-    Some(Axis { value, shape: Shape::Range { start, end, inclusive }, is_certain: false })
+    Some(Axis { value, shape: Shape::Range { start, end: Some(end), inclusive }, is_certain: false })
 }
 
 /// `y[start..][..len]`, as one range.
@@ -180,7 +190,7 @@ fn range_in_two_steps(first: &Expr, second: &Step) -> Option<Axis> {
     let start = inner.start.as_deref().cloned().unwrap_or_else(|| parse_quote!(0));
     let shape = Shape::Range {
         start: Some(sum(base, &start)),
-        end: sum(base, end),
+        end: Some(sum(base, end)),
         inclusive: matches!(limits, RangeLimits::Closed(_)),
     };
     let value = code!(match (#base, #start, #end) {

@@ -212,7 +212,23 @@ impl Header {
                 self.add_group(None, Group::SCALAR);
                 Node::Chunks(call.clone())
             }
-            (name, ..) if Role::Iterates.has(name) => {
+            // `x` moves along a row, so it is the second counter.
+            ("enumerate_pixels" | "enumerate_pixels_mut", 0, _) => {
+                let point: Option<Pat> = match pattern {
+                    Some(Pat::Tuple(item)) if item.elems.len() == 3 => {
+                        let elems = [1, 0].map(|at| item.elems[at].clone()).into_iter().collect();
+                        Some(Pat::Tuple(syn::PatTuple { elems, ..item.clone() }))
+                    }
+                    _ => None,
+                };
+                let group = self.add_group(
+                    point.as_ref(),
+                    Group { rank: 2, is_presumed: true, is_dense, ..Group::SCALAR },
+                );
+                Node::Value { expr: expr.clone(), group }
+            }
+            // nalgebra's `rows(first, count)` is a view.
+            (name, 0 | 1, _) if Role::Iterates.has(name) => {
                 let index = left.filter(|_| name.starts_with("indexed"));
                 let group = self.add_group(
                     index,

@@ -1,6 +1,7 @@
 //! Deciding how each captured place reaches the kernel, or why the loop is refused. All refusing is done here.
 
 pub mod accumulate;
+pub mod adapted;
 pub mod arrays;
 mod dependence;
 pub mod digits;
@@ -55,6 +56,7 @@ pub struct Plan<'a> {
     pub has_break: bool,
     /// The variables and fields that the loop writes.
     pub changed: Vec<Path>,
+    pub adaptations: adapted::Adaptations,
 }
 
 impl<'a> Plan<'a> {
@@ -100,6 +102,7 @@ impl<'a> Plan<'a> {
             flattened,
             has_break,
             changed,
+            adaptations: Default::default(),
         };
         plan.regrouped = sums::find(&plan);
         plan.lockstep = lockstep::choose(&plan);

@@ -36,6 +36,8 @@ pub enum Role {
     Measures,
     /// In a header, its iterator is made anew from the receiver, because it cannot be split once it exists.
     Iterates,
+    /// In a header, it gives the pixels or the rows of an image.
+    OverPixels,
     /// In a header, it cuts a slice into pieces.
     Chunks,
     /// Its result may borrow from its receiver.
@@ -110,6 +112,7 @@ const TABLE: &[(Role, &str)] = &[
         "iter iter_mut indexed_iter indexed_iter_mut axis_iter axis_iter_mut outer_iter outer_iter_mut rows rows_mut \
          columns columns_mut",
     ),
+    (Role::OverPixels, "pixels pixels_mut enumerate_pixels enumerate_pixels_mut rows rows_mut"),
     (
         Role::Chunks,
         "chunks chunks_mut chunks_exact chunks_exact_mut rchunks rchunks_mut rchunks_exact rchunks_exact_mut windows",

@@ -1,17 +1,22 @@
 //! ndarray's arrays in headers, in reads, in broadcasts and under `accumulate`. `raw::ndarray` has the pointers.
 //!
-//! Its iterators cannot be split at any position, so a stand-in answers the method that a header calls on the array.
+//! It is compiled once for each version of ndarray.
+//!
+//! Some of its iterators cannot be split at any position, so a stand-in answers the method that a header calls on the array.
 
-use ndarray::{
-    Array, ArrayBase, ArrayRef, Axis, Data, DataMut, Dim, DimMax, Dimension, Ix2, NdIndex, RawData,
-    RemoveAxis, ShapeBuilder,
+use super::version::{
+    Array, ArrayBase, Axis, Data, DataMut, Dim, DimMax, Dimension, Ix2, NdIndex, RawData, RemoveAxis,
+    ShapeBuilder, SliceInfoElem, iter,
 };
 
-use crate::array::collect::{Collects, Dimensioned, Join, NoArray, VecKind};
+use super::pointers::ndarray::{ArrayItems, Borrow, Dimensioned, Produced, Slabs, StandIn, Subviews};
+use super::pointers::with_array_ref;
+use crate::adapt::accessors::{Has, Requests};
+use crate::adapt::names::calls;
+use crate::array::collect::{Collects, Join, NoArray, VecKind};
 use crate::array::lengths::{Lengths, Outermost};
-use crate::array::spacing::Spacing;
+use crate::array::request::Request;
 use crate::nest::number::{Measurable, Query};
-use crate::raw::ndarray::{ArrayItems, Borrow, StandIn, Subviews};
 use crate::raw::space::Space;
 use crate::reduce::levels::{Level, Locates, Mirror};
 use crate::space::IntoSpace;
@@ -107,10 +112,10 @@ macro_rules! receivers {
 }
 
 receivers!(ArrayBase<S, D>, S);
-receivers!(ArrayRef<T, D>);
+with_array_ref!(receivers!(super::version::ArrayRef<T, D>););
 
 macro_rules! methods {
-    ($borrow:ty, $bound:ident: $iter:ident $indexed:ident $axis:ident $outer:ident $rows:ident $columns:ident) => {
+    ($borrow:ty, $bound:ident: $iter:ident $indexed:ident $axis:ident $outer:ident $rows:ident $columns:ident, $lanes:ident) => {
         #[allow(missing_docs, reason = "they are ndarray's methods")]
         impl<'a, T: $bound, D: Dimension> StandIn<$borrow, D> {
             #[inline]
@@ -137,22 +142,22 @@ macro_rules! methods {
         }
 
         #[allow(missing_docs, reason = "they are ndarray's methods")]
-        impl<'a, T: $bound> StandIn<$borrow, Ix2> {
+        impl<'a, T: $bound, D: Dimension> StandIn<$borrow, D> {
             #[inline]
-            pub fn $rows(self) -> Subviews<$borrow, Ix2> {
-                self.$axis(Axis(0))
+            pub fn $rows(self) -> iter::$lanes<'a, T, D::Smaller> {
+                self.lanes(true)
             }
 
             #[inline]
-            pub fn $columns(self) -> Subviews<$borrow, Ix2> {
-                self.$axis(Axis(1))
+            pub fn $columns(self) -> iter::$lanes<'a, T, D::Smaller> {
+                self.lanes(false)
             }
         }
     };
 }
 
-methods!(&'a T, Sync: iter indexed_iter axis_iter outer_iter rows columns);
-methods!(&'a mut T, Send: iter_mut indexed_iter_mut axis_iter_mut outer_iter_mut rows_mut columns_mut);
+methods!(&'a T, Sync: iter indexed_iter axis_iter outer_iter rows columns, Lanes);
+methods!(&'a mut T, Send: iter_mut indexed_iter_mut axis_iter_mut outer_iter_mut rows_mut columns_mut, LanesMut);
 
 #[diagnostic::do_not_recommend]
 impl<B: Borrow, D: Dimension> Counts<D::Pattern> for ArrayItems<B, D, true> {}
@@ -202,7 +207,8 @@ macro_rules! dimensions {
     )*};
 }
 
-dimensions!([S: RawData] ArrayBase<S, Dim<[usize; N]>>; [T] ArrayRef<T, Dim<[usize; N]>>;);
+dimensions!([S: RawData] ArrayBase<S, Dim<[usize; N]>>;);
+with_array_ref!(dimensions!([T] super::version::ArrayRef<T, Dim<[usize; N]>>;););
 
 impl<D: Dimension> Join<NoArray> for Dimensioned<D> {
     type Joined = Self;
@@ -238,39 +244,27 @@ impl<D: Dimension> Collects for Dimensioned<D> {
     }
 }
 
-impl Spacing for (&[usize], &[isize]) {
-    #[inline(always)]
-    fn stretches(&self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn axes(&self) -> (&[usize], &[isize]) {
-        *self
-    }
-}
-
 macro_rules! level {
-    ($type:ty $(, $data:ident)?) => {
+    ([$($generics:tt)*] $type:ty, $element:ty) => {
         #[diagnostic::do_not_recommend]
-        impl<T, D: Dimension $(, $data: DataMut<Elem = T>)?> Level for $type {
-            type Element = T;
+        impl<$($generics)*, D: Dimension> Level for $type {
+            type Element = $element;
             type Like<U> = Array<U, D>;
             type RowLike<U> = Array<U, D>;
 
-            fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, D> {
+            fn mirror<U>(&self, make: impl FnMut(&$element) -> U) -> Array<U, D> {
                 self.map(make)
             }
 
-            fn mirror_row<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, D> {
+            fn mirror_row<U>(&self, make: impl FnMut(&$element) -> U) -> Array<U, D> {
                 self.map(make)
             }
 
-            fn elements(&mut self) -> impl Iterator<Item = &mut T> {
+            fn elements(&mut self) -> impl Iterator<Item = &mut $element> {
                 self.iter_mut()
             }
 
-            fn at(&mut self, mut position: usize) -> &mut T {
+            fn at(&mut self, mut position: usize) -> &mut $element {
                 let mut index = self.raw_dim();
                 for axis in (1..index.ndim()).rev() {
                     (index[axis], position) = (position % index[axis], position / index[axis]);
@@ -282,15 +276,15 @@ macro_rules! level {
             }
 
             #[inline]
-            fn sample(&self) -> Option<(usize, &T)> {
+            fn sample(&self) -> Option<(usize, &$element)> {
                 Some((self.len(), self.first()?))
             }
         }
     };
 }
 
-level!(ArrayBase<S, D>, S);
-level!(ArrayRef<T, D>);
+level!([S: DataMut] ArrayBase<S, D>, S::Elem);
+with_array_ref!(level!([T] super::version::ArrayRef<T, D>, T););
 
 impl<U, D> Mirror for Array<U, D> {
     type Contents = Self;
@@ -323,9 +317,101 @@ impl<S: RawData, D> Measurable for ArrayBase<S, D> {
     }
 }
 
-impl<T, D> Measurable for ArrayRef<T, D> {
-    #[inline(always)]
-    fn answers(&self, question: Query) -> bool {
-        !matches!(question, Query::Element(_))
+with_array_ref! {
+    impl<T, D> Measurable for super::version::ArrayRef<T, D> {
+        #[inline(always)]
+        fn answers(&self, question: Query) -> bool {
+            !matches!(question, Query::Element(_))
+        }
     }
 }
+
+macro_rules! producers {
+    ($($producer:ident $bound:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: $bound, D: Dimension> IntoSpace for iter::$producer<'_, T, D> {
+            type Space = Produced<Self>;
+
+            #[inline]
+            fn into_space(self) -> Self::Space {
+                Produced::new(self)
+            }
+        }
+    )*};
+}
+
+producers! {
+    Lanes Sync; LanesMut Send; ExactChunks Sync; ExactChunksMut Send;
+    AxisIter Sync; AxisIterMut Send; Windows Sync; AxisWindows Sync;
+}
+
+macro_rules! chunks {
+    ($($iterator:ident $bound:ident $borrow:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, T: $bound, D: Dimension> IntoSpace for iter::$iterator<'a, T, D> {
+            type Space = Slabs<$borrow, D>;
+
+            #[inline]
+            fn into_space(self) -> Self::Space {
+                self.into()
+            }
+        }
+    )*};
+}
+
+chunks!(AxisChunksIter Sync &'a T; AxisChunksIterMut Send &'a mut T;);
+
+/// The part that the elements of an `s![..]` select. Negative indices count from the end.
+#[inline]
+#[track_caller]
+fn sliced(mut part: Request, elements: &[SliceInfoElem]) -> Request {
+    let (rank, given) = (part.lengths().len(), elements.iter().filter(|each| !each.is_new_axis()).count());
+    assert!(rank == given, "batch: a slice with {given} axes is taken of an array with {rank}");
+    let (mut axis, mut in_view) = (0, 0);
+    for element in elements {
+        let len = part.lengths().get(axis).copied().unwrap_or(0);
+        let absolute = |index: isize| if index < 0 { len.wrapping_add_signed(index) } else { index as usize };
+        match *element {
+            SliceInfoElem::Index(index) => part = part.at(axis, absolute(index)),
+            SliceInfoElem::Slice { start, end, step } => {
+                part = part.along(axis, absolute(start)..end.map_or(len, absolute), step);
+            }
+            SliceInfoElem::NewAxis => part.new_axes |= 1 << in_view,
+        }
+        (axis, in_view) =
+            (axis + usize::from(!element.is_new_axis()), in_view + usize::from(!element.is_index()));
+    }
+    part
+}
+
+macro_rules! accessors {
+    (for [$($element:tt)*] $any:ty, $matrix:ty) => {
+        impl<$($element)*, D> Has<calls::get> for $any {}
+        impl<$($element)*, D> Has<calls::get_mut> for $any {}
+        impl<$($element)*, D> Has<calls::swap> for $any {}
+        accessors!(@both [$($element)*] [] $matrix, row row_mut => |whole, (row,)| -> (usize,) { whole.at(0, row) });
+        accessors!(@both [$($element)*] [] $matrix, column column_mut => |whole, (at,)| -> (usize,) { whole.at(1, at) });
+        accessors!(@both [$($element)*, D] [] $any, index_axis index_axis_mut => |whole, (axis, at)| -> (Axis, usize) {
+            whole.at(axis.index(), at)
+        });
+        accessors!(@both [$($element)*, D] [I: AsRef<[SliceInfoElem]>] $any, slice slice_mut => |whole, (info,)| -> (I,) {
+            sliced(whole, info.as_ref())
+        });
+    };
+    (@both $generics:tt $more:tt $array:ty, $shared:ident $exclusive:ident => $($request:tt)*) => {
+        accessors!(@one $generics $more $array, $shared $($request)*);
+        accessors!(@one $generics $more $array, $exclusive $($request)*);
+    };
+    (@one [$($generics:tt)*] [$($more:tt)*] $array:ty, $name:ident |$whole:ident, $arguments:pat_param| -> $type:ty $part:block) => {
+        impl<$($generics)*> Has<calls::$name> for $array {}
+
+        impl<$($generics)*, $($more)*> Requests<calls::$name, $type> for $array {
+            #[inline(always)]
+            #[track_caller]
+            fn request($whole: Request, $arguments: $type) -> Request $part
+        }
+    };
+}
+
+accessors!(for [S: RawData] ArrayBase<S, D>, ArrayBase<S, Ix2>);
+with_array_ref!(accessors!(for [T] super::version::ArrayRef<T, D>, super::version::ArrayRef<T, Ix2>););

@@ -69,8 +69,3 @@ impl Collects for VecKind {
         elements
     }
 }
-
-/// The kind of operands among which are ndarray's arrays, of at most this dimension.
-#[cfg(feature = "ndarray")]
-#[derive(Default)]
-pub struct Dimensioned<D>(std::marker::PhantomData<D>);

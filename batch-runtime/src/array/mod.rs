@@ -6,6 +6,7 @@ pub mod collect;
 pub mod key;
 pub mod lengths;
 pub mod placement;
+pub mod request;
 pub mod shape;
 pub mod spacing;
 pub mod user;
@@ -34,8 +35,9 @@ pub struct Indexable<'a, A: ?Sized, I>(&'a mut A, PhantomData<I>);
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot hand the elements of a `{Self}` to different threads",
     label = "written by the loop",
-    note = "it writes slices, arrays, `Vec`s, ndarray arrays (with the feature `ndarray`) and types that implement \
-            `batch::Array`, whose elements are `Send`; or take a slice of the data before the loop"
+    note = "it writes slices, arrays, `Vec`s, types that implement `batch::Array`, and other crates' arrays with the \
+            feature `image`, `nalgebra`, `ndarray` or `ndarray-0_16`, if the elements are `Send`; or take a slice of \
+            the data before the loop"
 )]
 pub trait Storage<'a> {
     /// One type that indexes it.
@@ -44,6 +46,13 @@ pub trait Storage<'a> {
     type Cells;
     /// Gives the elements up, for as long as the borrow lasts.
     fn cells(&'a mut self) -> Self::Cells;
+
+    /// The same, for an array that takes either one index or two.
+    #[inline(always)]
+    #[track_caller]
+    fn cells_of_rank(&'a mut self, _rank: usize) -> Self::Cells {
+        self.cells()
+    }
 }
 
 /// The elements of a written array.
@@ -51,6 +60,15 @@ pub trait Storage<'a> {
 #[track_caller]
 pub fn cells<'a, A: ?Sized + Storage<'a, Key = I, Cells = C>, I, C>(array: Indexable<'a, A, I>) -> C {
     array.0.cells()
+}
+
+/// The same, where the loop gives it two indices.
+#[inline(always)]
+#[track_caller]
+pub fn cells_by_pairs<'a, A: ?Sized + Storage<'a, Key = I, Cells = C>, I, C>(
+    array: Indexable<'a, A, I>,
+) -> C {
+    array.0.cells_of_rank(2)
 }
 
 /// An accumulated array itself.

@@ -73,3 +73,16 @@ pub(crate) fn user_axes<A: Array>(layout: &Placement, len: usize) -> Copied {
     let axes = layout.axes_within::<A>(len).iter().map(|axis| (axis.len, axis.step));
     Copied { stretches: A::STRETCHES, ..Copied::new(axes) }
 }
+
+/// The shape and the strides of one of ndarray's arrays.
+impl Spacing for (&[usize], &[isize]) {
+    #[inline(always)]
+    fn stretches(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn axes(&self) -> (&[usize], &[isize]) {
+        *self
+    }
+}

@@ -54,6 +54,8 @@ affirm!(__batch_is_copy: [T: Copy] T);
 affirm!(__batch_can_be_read: [T: Copy] T);
 #[cfg(feature = "ndarray")]
 affirm!(__batch_is_indexed_plainly: [S: ndarray::RawData<Elem = T>, D, T] ndarray::ArrayBase<S, D, T>, [T, D] ndarray::ArrayRef<T, D>);
+#[cfg(feature = "ndarray-0_16")]
+affirm!(__batch_is_indexed_plainly: [S: ndarray_0_16::RawData, D] ndarray_0_16::ArrayBase<S, D>);
 
 impl<T, const N: usize> TypeOf<[T; N]> {
     /// See [`NotPlain`].

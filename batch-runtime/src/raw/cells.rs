@@ -9,6 +9,7 @@ use std::ptr::{self, NonNull};
 
 use crate::array::key::Key;
 use crate::array::placement::{Placement, Stride};
+use crate::array::request::Extents;
 use crate::array::user::{Array, Coordinates};
 use crate::array::{Storage, out_of_bounds};
 use crate::index::extent::{MAX_AXES, for_each_axis};
@@ -194,15 +195,15 @@ unsafe impl<'a, T> Plain for Contiguous<'a, T> {
     }
 }
 
-/// The elements of an array with a stride for each axis, indexed by `I`.
-pub struct Strided<'a, T, I> {
+/// The elements of an array with a stride for each axis, indexed by `I`. With `UNIT`, that of the first is one.
+pub struct Strided<'a, T, I, const UNIT: bool = false> {
     origin: *mut T,
     rank: usize,
     axes: [Stride; MAX_AXES],
     borrow: PhantomData<(&'a mut T, I)>,
 }
 
-impl<T: Send, I> Strided<'_, T, I> {
+impl<T: Send, I, const UNIT: bool> Strided<'_, T, I, UNIT> {
     /// # Safety
     ///
     /// `origin` is the element at the lowest indices. Every index within the axes leads from it to a different
@@ -213,17 +214,79 @@ impl<T: Send, I> Strided<'_, T, I> {
         let (rank, mut axes) = (strides.len(), [Stride::default(); MAX_AXES]);
         assert!(rank <= MAX_AXES, "batch: a written array has at most {MAX_AXES} axes, and this has {rank}");
         axes.iter_mut().zip(strides).for_each(|(axis, stride)| *axis = stride);
+        assert!(!UNIT || axes[0].step == 1);
         Self { origin, rank, axes, borrow: PhantomData }
+    }
+
+    /// No elements, so that any access panics.
+    #[inline]
+    pub(crate) fn empty(rank: usize) -> Self {
+        let axes = (0..rank.max(1)).map(|_| Stride { step: UNIT.into(), ..Stride::default() });
+        // SAFETY: there is an axis, and no index is within it.
+        unsafe { Self::new(ptr::dangling_mut(), axes) }
     }
 }
 
-impl<'a, T: Send, I> Perhaps<Strided<'a, T, I>> {
+impl<T, I> Strided<'_, T, I> {
+    #[inline(always)]
+    pub(super) fn steps(&self) -> [isize; MAX_AXES] {
+        self.axes.map(|axis| axis.step)
+    }
+}
+
+/// Cells whose axes are the same under all indices.
+pub trait Rectangular: Sized {
+    fn extents(&self) -> Extents;
+    /// The addresses between which the elements lie.
+    fn addresses(&self) -> Range<usize>;
+    /// The same elements, with further axes of length one up to this rank.
+    fn padded(self, _rank: usize) -> Self {
+        self
+    }
+}
+
+impl<T> Rectangular for Contiguous<'_, T> {
+    #[inline(always)]
+    fn extents(&self) -> Extents {
+        Extents::new(1, |_| self.slice.len())
+    }
+
+    #[inline(always)]
+    fn addresses(&self) -> Range<usize> {
+        self.root().addr()..self.root().addr() + self.root().len()
+    }
+}
+
+impl<T, I, const UNIT: bool> Rectangular for Strided<'_, T, I, UNIT> {
+    #[inline(always)]
+    fn extents(&self) -> Extents {
+        Extents::new(self.rank, |axis| self.axes[axis].len)
+    }
+
+    #[inline]
+    fn addresses(&self) -> Range<usize> {
+        let (mut low, mut high) = (self.origin, self.origin);
+        for axis in &self.axes[..self.rank] {
+            let Some(last) = axis.len.checked_sub(1) else { return 0..0 };
+            let reach = axis.step.wrapping_mul(last as isize);
+            (low, high) = (low.wrapping_offset(reach.min(0)), high.wrapping_offset(reach.max(0)));
+        }
+        low.addr()..high.addr() + size_of::<T>()
+    }
+
+    #[inline]
+    fn padded(mut self, rank: usize) -> Self {
+        let rank = rank.max(self.rank);
+        self.axes[self.rank..rank].fill(Stride { first: 0, len: 1, step: 1 });
+        Self { rank, ..self }
+    }
+}
+
+impl<'a, T: Send, I, const UNIT: bool> Perhaps<Strided<'a, T, I, UNIT>> {
     /// Gives no cells in their place, so that any access panics.
     #[inline]
-    pub fn __batch_or_empty(self, rank: usize) -> Strided<'a, T, I> {
-        let axes = (0..rank.max(1)).map(|_| Stride::default());
-        // SAFETY: there is an axis, and no index is within it.
-        self.0.unwrap_or_else(|| unsafe { Strided::new(ptr::dangling_mut(), axes) })
+    pub fn __batch_or_empty(self, rank: usize) -> Strided<'a, T, I, UNIT> {
+        self.0.unwrap_or_else(|| Strided::empty(rank))
     }
 }
 
@@ -244,14 +307,14 @@ impl<'a, A: Array<Element: Send + 'a>> Storage<'a> for A {
 }
 
 // SAFETY: the promise made to `new`.
-unsafe impl<T, I: Int> Cells for Strided<'_, T, I> {
+unsafe impl<T, I: Int, const UNIT: bool> Cells for Strided<'_, T, I, UNIT> {
     type Element = T;
     type Index = I;
-    const HAS_STRIDES: bool = true;
+    const HAS_STRIDES: bool = !UNIT;
 
     #[inline(always)]
     fn is_adjacent_along(&self, axis: usize) -> bool {
-        self.axes[axis].step == 1
+        UNIT || self.axes[axis].step == 1
     }
 
     #[inline(always)]
@@ -278,14 +341,17 @@ unsafe impl<T, I: Int> Cells for Strided<'_, T, I> {
     #[track_caller]
     unsafe fn element(&self, name: &'static str, index: &[i64]) -> *mut T {
         let mut offset = 0;
-        for_each_axis!(axis < index.len() => offset += self.axes[axis].offset(name, index[axis]));
+        for_each_axis!(axis < index.len() => {
+            let stride = if UNIT && axis == 0 { Stride { step: 1, ..self.axes[0] } } else { self.axes[axis] };
+            offset += stride.offset(name, index[axis]);
+        });
         // SAFETY: every index is in bounds.
         unsafe { self.origin.offset(offset) }
     }
 }
 
 // SAFETY: elements are numbered in row-major order.
-unsafe impl<'a, T, I: Int> Plain for Strided<'a, T, I> {
+unsafe impl<'a, T, I: Int, const UNIT: bool> Plain for Strided<'a, T, I, UNIT> {
     type Part = Line<'a, T>;
 
     #[inline(always)]
@@ -322,13 +388,13 @@ unsafe impl<'a, T, I: Int> Plain for Strided<'a, T, I> {
 pub struct Line<'a, T> {
     origin: *mut T,
     len: usize,
-    step: isize,
+    pub(super) step: isize,
     borrow: PhantomData<&'a mut T>,
 }
 
 impl<T> Line<'_, T> {
     #[inline(always)]
-    fn element(&self, index: usize) -> *mut T {
+    pub(super) fn element(&self, index: usize) -> *mut T {
         assert!(index < self.len);
         self.origin.wrapping_offset(index as isize * self.step)
     }

@@ -7,8 +7,6 @@
 
 use std::marker::PhantomData;
 
-use ndarray::{ArrayBase, ArrayRef, Data, Dim, Dimension};
-
 use super::arg::Arg;
 use super::space::Space;
 use crate::index::expression::Ranges;
@@ -16,7 +14,6 @@ use crate::index::extent::{MAX_AXES, for_each_axis};
 use crate::index::listed::{self, Accesses, AxisBounds, Checks, Indices, Listed, Member, Prover};
 use crate::nest::{Measured, Point, Variables};
 use crate::schedule::cuts::Chunk;
-use crate::view::indexed::Indexed;
 use crate::view::lent::{Lent, Reader, SharedView};
 
 /// An array of `N` axes with the accesses `X`, or its view.
@@ -27,38 +24,20 @@ pub struct RowMajor<'a, T, X, const N: usize> {
     accesses: PhantomData<fn() -> X>,
 }
 
-macro_rules! row_major {
-    ($type:ty $(, $data:ident)?) => {
-        impl<'a, T: Sync + 'a, $($data: Data<Elem = T>,)? L, X, const N: usize> Indexed<'a, $type, L, X>
-        where
-            Dim<[usize; N]>: Dimension,
-        {
-            /// The argument for its elements. As an inherent method, it is found before the one for other types.
-            #[inline(always)]
-            pub fn __batch_row_major(&self) -> RowMajor<'a, T, X, N> {
-                RowMajor::of(self.array)
-            }
-        }
-    };
-}
-
-row_major!(ArrayBase<S, Dim<[usize; N]>>, S);
-row_major!(ArrayRef<T, Dim<[usize; N]>>);
-
-impl<'a, T, X, const N: usize> RowMajor<'a, T, X, N>
-where
-    Dim<[usize; N]>: Dimension,
-{
+impl<T: Sync, X, const N: usize> RowMajor<'_, T, X, N> {
+    /// # Safety
+    ///
+    /// The `N` axes lead from `origin` to elements that are shared for this value's lifetime.
     #[inline(always)]
-    fn of(array: &'a ArrayRef<T, Dim<[usize; N]>>) -> Self {
+    pub(super) unsafe fn of(origin: *const T, lengths: &[usize], steps: &[isize]) -> Self {
         let (mut shape, mut count, mut is_standard) = ([0; N], 1usize, true);
         for axis in (0..N).rev() {
-            shape[axis] = array.shape()[axis];
-            is_standard &= (array.strides()[axis] as usize == count) | (shape[axis] == 1);
+            shape[axis] = lengths[axis];
+            is_standard &= (steps[axis] as usize == count) | (shape[axis] == 1);
             count = count.wrapping_mul(shape[axis]);
         }
         // SAFETY: with these strides, the array's elements are the `count` from its first.
-        let elements = is_standard.then(|| unsafe { std::slice::from_raw_parts(array.as_ptr(), count) });
+        let elements = is_standard.then(|| unsafe { std::slice::from_raw_parts(origin, count) });
         Self { elements, shape, accesses: PhantomData }
     }
 }

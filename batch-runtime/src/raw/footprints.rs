@@ -130,14 +130,14 @@ pub struct FootprintView<
     const H: usize,
 > {
     array: Option<NonNull<Footprints<C, L, GROUP, N, R, D, H>>>,
-    cells: C,
+    pub(super) cells: C,
     outlines: [Outline<R, D, H>; N],
     /// For each access: whether it is clear of other iterations, and the row at which it is cut off.
     verdicts: [(bool, Option<RowSpan<D, H>>); N],
     digits: Digits<D>,
     counters: [i64; D],
     resting: Option<i64>,
-    is_proven: bool,
+    pub(super) is_proven: bool,
 }
 
 impl<

@@ -1,26 +1,31 @@
 //! ndarray's arrays as spaces, as written arrays and as operands of a broadcast.
 //!
+//! It is compiled once for each version of ndarray.
+//!
 //! Contract: those of [`Space`], [`Row`] and [`Elements`]. They hold because a view that can be written has its
 //! elements to itself, and none of them twice.
 
 use std::marker::PhantomData;
 
-use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dim, Dimension, RawDataClone,
-    RawViewRepr, RemoveAxis,
+use super::version::{
+    Array, ArrayBase, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dim, Dimension, NdProducer, RawDataClone,
+    RawViewRepr, RemoveAxis, ShapeBuilder,
 };
 
-use super::cells::Strided;
-use super::operands::{Elements, ElementsMut};
-use super::rows::Row;
-use super::space::{Flat, Space};
+use super::version::iter::{AxisChunksIter, AxisChunksIterMut, Lanes, LanesMut};
 use crate::array::Storage;
-use crate::array::collect::Dimensioned;
 use crate::array::placement::Stride;
 use crate::index::extent::{Counters, Extent, MAX_AXES, Progression, for_each_axis, one_counter};
 use crate::index::int::Int;
 use crate::index::interval::Interval;
 use crate::index::ticks::Odometer;
+use crate::raw::cells::Strided;
+use crate::raw::dense::RowMajor;
+use crate::raw::operands::{Elements, ElementsMut};
+use crate::raw::parts::{FromPart, Part};
+use crate::raw::rows::{Row, entered};
+use crate::raw::space::{Flat, Space};
+use crate::view::indexed::Indexed;
 
 /// A shared or an exclusive borrow of `T`s.
 ///
@@ -89,6 +94,25 @@ impl<'a, T: Send, D: Dimension> StandIn<&'a mut T, D> {
         Self { raw: view.raw_view_mut(), borrow: PhantomData }
     }
 }
+
+macro_rules! lanes {
+    ($borrow:ty, $bound:ident, $lanes:ident, $rows:ident, $columns:ident $(, $mutable:tt)?) => {
+        impl<'a, T: $bound, D: Dimension> StandIn<$borrow, D> {
+            /// Its rows, or else its columns.
+            #[inline]
+            pub(crate) fn lanes(self, are_rows: bool) -> $lanes<'a, T, D::Smaller> {
+                // SAFETY: the stand-in has this borrow, and is used up.
+                let $($mutable)? view = unsafe { <$borrow>::view(self.raw) };
+                let lanes = if are_rows { view.$rows() } else { view.$columns() };
+                // SAFETY: lanes hold a view of their own, of the elements that are borrowed for `'a`.
+                unsafe { std::mem::transmute::<$lanes<'_, T, D::Smaller>, $lanes<'a, T, D::Smaller>>(lanes) }
+            }
+        }
+    };
+}
+
+lanes!(&'a T, Sync, Lanes, rows, columns);
+lanes!(&'a mut T, Send, LanesMut, rows_mut, columns_mut, mut);
 
 /// The views at each index of one axis.
 pub struct Subviews<B: Borrow, D> {
@@ -279,7 +303,7 @@ macro_rules! storage {
 }
 
 storage!(ArrayBase<S, D>, S);
-storage!(ArrayRef<T, D>);
+with_array_ref!(storage!(super::version::ArrayRef<T, D>););
 
 macro_rules! row {
     ($type:ty) => {
@@ -290,7 +314,6 @@ macro_rules! row {
             Dim<[usize; N]>: Dimension,
         {
             type Element = T;
-            type Known = ();
 
             #[inline(always)]
             unsafe fn len_of(row: *mut Self, axis: usize) -> usize {
@@ -315,8 +338,14 @@ macro_rules! row {
     };
 }
 
+entered!([const N: usize] Array<T, Dim<[usize; N]>>, N where Dim<[usize; N]>: Dimension);
+entered!([const N: usize] ArrayViewMut<'_, T, Dim<[usize; N]>>, N where Dim<[usize; N]>: Dimension);
 row!(Array<T, Dim<[usize; N]>>);
 row!(ArrayViewMut<'_, T, Dim<[usize; N]>>);
+
+/// The kind of operands among which are ndarray's arrays, of at most this dimension.
+#[derive(Default)]
+pub struct Dimensioned<D>(PhantomData<D>);
 
 macro_rules! elements {
     ($type:ty $(, $data:ident)?) => {
@@ -346,4 +375,150 @@ macro_rules! elements {
 }
 
 elements!(ArrayBase<S, D>, S);
-elements!(ArrayRef<T, D>);
+with_array_ref!(elements!(super::version::ArrayRef<T, D>););
+
+macro_rules! row_major {
+    ($type:ty $(, $data:ident)?) => {
+        impl<'a, T: Sync + 'a, $($data: Data<Elem = T>,)? L, X, const N: usize> Indexed<'a, $type, L, X>
+        where
+            Dim<[usize; N]>: Dimension,
+        {
+            /// The argument for its elements. As an inherent method, it is found before the one for other types.
+            #[inline(always)]
+            pub fn __batch_row_major(&self) -> RowMajor<'a, T, X, N> {
+                let array = self.array;
+                // SAFETY: these are ndarray's own shape and strides, and the array is shared for `'a`.
+                unsafe { RowMajor::of(array.as_ptr(), array.shape(), array.strides()) }
+            }
+        }
+    };
+}
+
+row_major!(ArrayBase<S, Dim<[usize; N]>>, S);
+with_array_ref!(row_major!(super::version::ArrayRef<T, Dim<[usize; N]>>););
+
+/// The chunks along one axis.
+pub struct Slabs<B: Borrow, D> {
+    /// The first, as which all but the last are shaped, and the last.
+    ends: Option<[ArrayBase<B::Raw, D>; 2]>,
+    /// The bytes from one to the next.
+    step: isize,
+    count: usize,
+    borrow: PhantomData<B>,
+}
+
+macro_rules! views {
+    ($view:ident $chunks:ident $raw_view:ident $bound:ident $writes:literal $(, $mutable:tt)?) => {
+        impl<'a, T, D: Dimension> AtPointer<T, D> for $view<'a, T, D> {
+            #[inline]
+            unsafe fn at_pointer(origin: *mut T, shape: D, steps: impl Iterator<Item = isize> + Clone) -> Self {
+                if shape.size() == 0 {
+                    return Self::from_shape(shape, &$($mutable)? []).expect("the shape is empty");
+                }
+                let (mut strides, mut lowest) = (shape.clone(), origin);
+                for (axis, step) in steps.clone().enumerate() {
+                    strides[axis] = step.unsigned_abs();
+                    lowest = lowest.wrapping_offset(step.min(0) * (shape[axis] - 1) as isize);
+                }
+                // SAFETY: the caller's promise. These are the same elements, from the lowest address.
+                let mut view = unsafe { Self::from_shape_ptr(shape.strides(strides), lowest) };
+                steps.enumerate().filter(|(_, step)| *step < 0).for_each(|(axis, _)| view.invert_axis(Axis(axis)));
+                view
+            }
+        }
+
+        impl<'a, T, D: Dimension> FromPart<Part<'a, T, $writes>> for $view<'a, T, D> {
+            #[inline]
+            fn from_part(Part { origin, request, steps, .. }: Part<'a, T, $writes>) -> Self {
+                let ranges = request.picks.iter().zip(steps).filter(|(pick, _)| pick.is_range);
+                let rank = ranges.clone().count() + request.new_axes.count_ones() as usize;
+                let axes = (0..rank).scan(ranges, |ranges, axis| match request.new_axes >> axis & 1 {
+                    1 => Some((1, 0)),
+                    _ => ranges.next().map(|(pick, step)| (pick.count, step)),
+                });
+                let mut shape = D::zeros(rank);
+                axes.clone().enumerate().for_each(|(axis, (count, _))| shape[axis] = count);
+                assert!(origin.is_some() || shape.size() == 0);
+                // SAFETY: these are the part's elements, which are borrowed in this way for `'a`.
+                unsafe { Self::at_pointer(origin.unwrap_or(std::ptr::dangling_mut()), shape, axes.map(|(_, step)| step)) }
+            }
+        }
+
+        impl<'a, T: $bound, D: Dimension> From<$chunks<'a, T, D>> for Slabs<&'a $($mutable)? T, D> {
+            #[inline]
+            fn from(chunks: $chunks<'a, T, D>) -> Self {
+                let (count, mut chunks) = (chunks.len(), chunks.map(|$($mutable)? chunk| chunk.$raw_view()));
+                let ends = chunks.next().map(|first| [first.clone(), chunks.next_back().unwrap_or(first)]);
+                let reach = ends.as_ref().map_or(0, |[first, last]| last.as_ptr().addr().wrapping_sub(first.as_ptr().addr()));
+                Self { ends, step: reach as isize / (count.max(2) - 1) as isize, count, borrow: PhantomData }
+            }
+        }
+
+        // SAFETY: the bound is the one under which such a view may go to any thread.
+        unsafe impl<'a, T: $bound, D: Dimension> Flat for Slabs<&'a $($mutable)? T, D> {
+            type Item = $view<'a, T, D>;
+            const REPEATS: bool = true;
+
+            #[inline(always)]
+            fn count(&self) -> u128 {
+                self.count as u128
+            }
+
+            #[inline]
+            unsafe fn at(&self, position: u64) -> Self::Item {
+                let [first, last] = self.ends.as_ref().expect("the position is below the count");
+                let model = if position as usize + 1 == self.count { last } else { first };
+                let origin = first.as_ptr().cast_mut().wrapping_byte_offset(position as isize * self.step);
+                // SAFETY: chunks are evenly spaced, so it is the one that the iterator had here, which is asked for once.
+                unsafe { $view::at_pointer(origin, model.raw_dim(), model.strides().iter().copied()) }
+            }
+        }
+    };
+}
+
+/// A view, made with steps of either sign.
+trait AtPointer<T, D> {
+    /// # Safety
+    ///
+    /// The shape and its steps lead from `origin` to different elements, borrowed as the view has them.
+    unsafe fn at_pointer(origin: *mut T, shape: D, steps: impl Iterator<Item = isize> + Clone) -> Self;
+}
+
+views!(ArrayView AxisChunksIter raw_view Sync false);
+views!(ArrayViewMut AxisChunksIterMut raw_view_mut Send true, mut);
+
+/// The views of one of ndarray's producers, such as its lanes or windows, in the order of its iterator.
+pub struct Produced<P>(P);
+
+impl<P: NdProducer<Item: Send>> Produced<P> {
+    #[inline]
+    pub(crate) fn new(producer: P) -> Self {
+        Self(producer)
+    }
+}
+
+// SAFETY: the trait is sealed. Its types are pointers and shapes that are only read, and `new` requires `Send` items.
+unsafe impl<P: NdProducer> Flat for Produced<P> {
+    type Item = P::Item;
+    const REPEATS: bool = true;
+
+    #[inline]
+    fn count(&self) -> u128 {
+        self.0.raw_dim().size() as u128
+    }
+
+    #[inline]
+    unsafe fn at(&self, position: u64) -> P::Item {
+        let (mut index, mut rest) = (self.0.raw_dim(), position as usize);
+        for axis in (1..index.ndim()).rev() {
+            (index[axis], rest) = (rest % index[axis], rest / index[axis]);
+        }
+        if index.ndim() != 0 {
+            index[0] = rest;
+        }
+        // SAFETY: the position is below the count, so the index is within the shape.
+        let pointer = unsafe { self.0.uget_ptr(&index) };
+        // SAFETY: it is the producer's own pointer to an item, which is asked for once.
+        unsafe { self.0.as_ref(pointer) }
+    }
+}

@@ -14,16 +14,9 @@ use crate::one_error::Once;
 /// # Safety
 ///
 /// `element` only reads the row itself, and different indices lead to different elements, which the row owns.
-#[diagnostic::on_unimplemented(
-    message = "`batch!` cannot share out the inside of a `{Self}` that is an element of another array",
-    note = "inner levels may be `Vec`s, arrays, boxed or `&mut` slices, and owned ndarray arrays; \
-            or make the parallel loop the one over the first index"
-)]
 pub unsafe trait Row<const N: usize> {
     /// The type of an element.
     type Element;
-    /// For [`Once`].
-    type Known;
     /// Whether the elements lie outside the row itself.
     const IS_HEADER: bool = true;
     /// The length of one of its axes.
@@ -75,7 +68,6 @@ macro_rules! rows {
         #[diagnostic::do_not_recommend]
         unsafe impl<T $(, const $n: usize)?> Row<1> for $type {
             type Element = T;
-            type Known = ();
             $(const IS_HEADER: bool = { let _ = $n; false };)?
 
             #[inline(always)]
@@ -108,19 +100,55 @@ rows! {
 }
 
 /// The elements of the rows of `C`, which have `N` axes.
-pub struct Inside<C, const N: usize>(C);
+pub struct Inside<C, const N: usize>(pub(super) C);
+
+/// An element of the cells `C`, which a loop can enter by `N` indices.
+#[diagnostic::on_unimplemented(
+    message = "`batch!` cannot share out the inside of a `{Self}` that is an element of another array",
+    note = "inner levels may be `Vec`s, arrays, boxed or `&mut` slices, and owned ndarray arrays, and the second \
+            also a `batch::Array` indexed by `usize`; or make the parallel loop the one over the first index"
+)]
+pub trait Entered<C, const N: usize> {
+    /// The cells one level in.
+    type Inside;
+    /// Makes them.
+    fn enter(rows: C) -> Self::Inside;
+}
+
+/// Lets a [`Row`] be entered.
+macro_rules! entered {
+    ([$($generics:tt)*] $type:ty, $rank:tt $(where $($bounds:tt)*)?) => {
+        #[diagnostic::do_not_recommend]
+        impl<C, T: Send, $($generics)*> $crate::raw::rows::Entered<C, $rank> for $type $(where $($bounds)*)? {
+            type Inside = $crate::raw::rows::Inside<C, $rank>;
+
+            #[inline(always)]
+            fn enter(rows: C) -> Self::Inside {
+                $crate::raw::rows::Inside(rows)
+            }
+        }
+    };
+}
+#[cfg(any(feature = "ndarray", feature = "ndarray-0_16"))]
+pub(super) use entered;
+
+entered!([const N: usize] [T; N], 1);
+entered!([] Box<[T]>, 1);
+entered!([] &mut [T], 1);
+entered!([] Vec<T>, 1);
 
 /// Goes one level in.
 #[inline(always)]
+#[track_caller]
 pub fn inside<const N: usize, C, K, Out>(rows: C) -> Out
 where
-    C: Cells<Index = usize, Element: Row<N, Element: Send, Known = K>>,
-    K: Once<Inside<C, N>, Out = Out>,
+    C: Cells<Index = usize, Element: Entered<C, N, Inside = K>>,
+    K: Once<K, Out = Out>,
 {
-    K::pass(Inside(rows))
+    K::pass(C::Element::enter(rows))
 }
 
-// SAFETY: different rows own different elements, which `inside` requires to be `Send`.
+// SAFETY: different rows own different elements, which `Entered` requires to be `Send`.
 unsafe impl<C: Cells<Element: Row<N>>, const N: usize> Cells for Inside<C, N> {
     type Element = <C::Element as Row<N>>::Element;
     type Index = usize;

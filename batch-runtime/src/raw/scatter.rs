@@ -97,7 +97,7 @@ impl Iteration {
 /// is in memory again after an atomic operation.
 pub struct ScatterView<'a, C: Numbered, const RANK: usize> {
     array: &'a Scatter<C, RANK>,
-    cells: C,
+    pub(super) cells: C,
     claimant: Cell<Claimant<'a>>,
     /// Whether no other thread runs.
     is_alone: bool,
@@ -139,7 +139,7 @@ impl<C: Numbered, const RANK: usize> Drop for ScatterView<'_, C, RANK> {
 impl<C: Numbered, const RANK: usize> Lent<'_, ScatterView<'_, C, RANK>> {
     #[inline(always)]
     #[track_caller]
-    fn select<K: Key<C::Index>>(
+    pub(super) fn select<K: Key<C::Index>>(
         &self,
         outer: &[C::Index],
         last: K,

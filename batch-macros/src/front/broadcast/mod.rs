@@ -6,6 +6,7 @@
 mod emit;
 pub mod escapes;
 mod operands;
+mod views;
 
 use proc_macro2::TokenStream;
 use syn::Expr;
@@ -25,14 +26,18 @@ pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream
         );
     }
     let options = scheduling_options(&arguments.options)?;
-    let destinations = operands::count_destinations(subject)?;
-    let (statement, escapes) = escapes::take(subject.clone());
+    let mut statement = subject.clone();
+    let views =
+        if options.device.is_none() { views::Views::take(&mut statement) } else { Default::default() };
+    let destinations = operands::count_destinations(&statement)?;
+    let (statement, escapes) = escapes::take(statement);
     let body = scan_expression(statement)?;
-    let operands = operands::find(&body, &escapes, destinations, &options)?;
+    let mut operands = operands::find(&body, &escapes, destinations, &options)?;
+    views.name(&body, &mut operands);
     let on_cpu = emit::emit(facade, &options, &body, &escapes, &operands);
     match &options.device {
         Some(device) => crate::front::device::broadcast(facade, device, subject, on_cpu),
-        None => Ok(on_cpu),
+        None => Ok(views.around(on_cpu)),
     }
 }
 

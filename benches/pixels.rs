@@ -1,0 +1,81 @@
+//! A 4K image, written under `batch!`, by the plain loop, and by the `image` crate's own rayon iterator.
+//!
+//!     cargo bench --features image --bench pixels
+
+mod timing;
+
+use std::hint::black_box;
+
+use batch::batch;
+use image::{Rgb, RgbImage};
+use rayon::iter::ParallelIterator;
+
+const ROUNDS: usize = 7;
+
+#[inline(always)]
+fn gradient(x: u32, y: u32) -> Rgb<u8> {
+    Rgb([x as u8, y as u8, (x ^ y) as u8])
+}
+
+#[inline(always)]
+fn rings(x: u32, y: u32) -> Rgb<u8> {
+    let (dx, dy) = (x as f32 - 1920.0, y as f32 - 1080.0);
+    let radius = (dx * dx + dy * dy).sqrt();
+    Rgb([
+        radius as u32 as u8,
+        (255.0 * dx.abs() / (radius + 1.0)) as u8,
+        (127.0 + 127.0 * (0.05 * radius).sin()) as u8,
+    ])
+}
+
+macro_rules! compare {
+    ($colour:ident) => {{
+        let contenders: [fn(&mut RgbImage); 5] = [
+            |img| {
+                for y in 0..img.height() {
+                    for x in 0..img.width() {
+                        img.put_pixel(x, y, $colour(x, y));
+                    }
+                }
+            },
+            |img| {
+                batch!(for y in 0..img.height() {
+                    for x in 0..img.width() {
+                        img.put_pixel(x, y, $colour(x, y));
+                    }
+                })
+            },
+            |img| {
+                for (x, y, pixel) in img.enumerate_pixels_mut() {
+                    *pixel = $colour(x, y);
+                }
+            },
+            |img| {
+                batch!(for (x, y, pixel) in img.enumerate_pixels_mut() {
+                    *pixel = $colour(x, y);
+                })
+            },
+            |img| img.par_enumerate_pixels_mut().for_each(|(x, y, pixel)| *pixel = $colour(x, y)),
+        ];
+        let (expected, mut img) = (RgbImage::from_fn(3840, 2160, $colour), RgbImage::new(3840, 2160));
+        for contender in contenders {
+            img.fill(0);
+            contender(&mut img);
+            assert!(img == expected, "the images differ");
+        }
+        let micros: [f64; 5] = timing::race(ROUNDS, |at| contenders[at](black_box(&mut img)));
+        println!(
+            "| {} | {} |",
+            stringify!($colour),
+            micros.map(|time| format!("{:.1}", time / 1e3)).join(" | ")
+        );
+    }};
+}
+
+fn main() {
+    println!("Milliseconds for 3840 x 2160 pixels, on {} threads\n", rayon::current_num_threads());
+    println!("| pixel | `put_pixel`, plain | batched | `enumerate_pixels_mut`, plain | batched | rayon |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    compare!(gradient);
+    compare!(rings);
+}
