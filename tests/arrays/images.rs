@@ -100,6 +100,24 @@ fn pixels_and_rows_as_headers() {
 }
 
 #[test]
+fn a_dynamic_image_is_ordered() {
+    same!({
+        let source = image::DynamicImage::from(picture());
+        let (mut img, mut levels) = (source.clone(), std::collections::BTreeSet::new());
+        batch!(
+            ordered(img, levels),
+            for (x, y) in (0..117).map(|at| (at % 13, at / 13)) {
+                let pixel = source.get_pixel(12 - x, y);
+                let channels = pixel.channels();
+                levels.insert(channels[2]);
+                img.put_pixel(x, y, pixel);
+            }
+        );
+        (img.into_bytes(), levels)
+    });
+}
+
+#[test]
 fn a_container_may_be_longer_than_its_image() {
     same!({
         let mut levels = [1u16; 50];

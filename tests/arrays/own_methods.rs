@@ -130,3 +130,114 @@ fn headers_with_an_image_s_names() {
         (frame.0, y)
     });
 }
+
+/// Its methods take `&self`, and arguments that could index no array.
+#[derive(Debug, Default)]
+struct Film(AtomicUsize);
+
+impl Film {
+    fn add(&self, amount: usize) -> usize {
+        self.0.fetch_add(amount, Relaxed);
+        amount
+    }
+
+    fn put_pixel(&self, x: f32, y: u8, amount: usize) {
+        self.add((x * 2.0) as usize + usize::from(y) + amount);
+    }
+
+    fn get_mut(&self, key: &usize) -> usize {
+        self.add(*key)
+    }
+
+    fn row_mut(&self, row: u128) -> usize {
+        self.add(row as usize)
+    }
+
+    fn column_mut(&self, column: i32) -> usize {
+        self.add(column as usize)
+    }
+
+    fn slice_mut(&self, range: Range<usize>) -> usize {
+        self.add(range.sum())
+    }
+
+    fn swap(&self, a: usize, b: u16) {
+        self.add(a * usize::from(b));
+    }
+}
+
+#[test]
+fn arguments_of_any_type() {
+    same!({
+        let film = Film::default();
+        batch!(for y in 0..8 {
+            for x in 0..5 {
+                film.put_pixel(x as f32, y, 1);
+            }
+        });
+        let (scale, mut total) = (0.5, 0);
+        batch!(for y in 0..8 {
+            for x in 0..5 {
+                film.put_pixel(x as f32 * scale + scale, y, 1);
+            }
+        });
+        batch!(for i in 0..40 {
+            total += film.get_mut(&(2 * i + 1));
+            film.get_mut(&i);
+        });
+        batch!(for i in 0..40 {
+            film.row_mut(i);
+        });
+        batch!(for i in 0..40 {
+            film.column_mut(i);
+        });
+        batch!(for i in 0..40 {
+            film.slice_mut(2 * i..2 * i + 2);
+        });
+        batch!(for i in 0..40 {
+            film.swap(2 * i, 2 * i as u16 + 1);
+        });
+        (film, total)
+    });
+}
+
+#[test]
+fn items_that_are_no_counters() {
+    same!({
+        let (shared, rows, points) = (Shared::new(), [1, 0, 1].repeat(9), [(1, 2), (0, 2), (1, 2)].repeat(9));
+        batch!(for row in rows {
+            shared.row_mut(row)[3].fetch_add(1, Relaxed);
+        });
+        batch!(for (x, y) in points {
+            shared.put_pixel(x, y, 2);
+        });
+        shared
+    });
+}
+
+#[test]
+fn elements_that_are_indexed_further() {
+    struct Rows([[AtomicUsize; 2]; 3]);
+
+    impl Rows {
+        fn get_mut(&self, at: usize) -> &[AtomicUsize; 2] {
+            &self.0[at % 3]
+        }
+    }
+
+    impl Index<usize> for Rows {
+        type Output = [usize; 2];
+
+        fn index(&self, _: usize) -> &[usize; 2] {
+            &[3, 4]
+        }
+    }
+
+    same!({
+        let rows = Rows(Default::default());
+        batch!(for i in 0..40 {
+            rows.get_mut(i)[i % 2].fetch_add(rows[i + 1][1] + rows[0][0], Relaxed);
+        });
+        rows.0
+    });
+}

@@ -81,6 +81,42 @@ fn swaps_under_scatter() {
 }
 
 #[test]
+fn a_header_in_a_variable() {
+    same!({
+        let (pairs, chosen, mut y) = (0..20, [7, 3, 11, 0, 16], uniques(40));
+        batch!(
+            mutate(y),
+            for i in pairs {
+                y.swap(2 * i, 2 * i + 1);
+            }
+        );
+        batch!(
+            scatter(y),
+            for i in chosen {
+                y.swap(i, i + 20);
+            }
+        );
+        y
+    });
+}
+
+#[test]
+fn beside_ordered_statements() {
+    same!({
+        let (mut y, mut seen) = (floats(40), std::collections::BTreeSet::new());
+        batch!(
+            ordered(seen, y),
+            for i in 0..20 {
+                let other = 39 - i * i % 7;
+                y.swap(i, other);
+                seen.insert(other);
+            }
+        );
+        (y, seen)
+    });
+}
+
+#[test]
 fn gets_past_the_end() {
     same!({
         let (to, mut y, mut missing) = (permutation(60), vec![1; 50], 0);

@@ -13,6 +13,7 @@ use super::kernel::placed;
 use super::order::typed_only;
 use crate::plan::adapted::{AS_WRITTEN, Adapted, CopiedField, PART, PART_MUT, SWAP};
 use crate::plan::arrays::{Access, Array};
+use crate::plan::remedy;
 use crate::scan::{Body, Call, Mode};
 use crate::syntax::methods::Role;
 use crate::syntax::{code, on_behalf_of, spelling};
@@ -144,19 +145,14 @@ impl Emitter<'_> {
 
     fn marker_of_refusal(&mut self, name: &str, method: &Ident) -> Ident {
         let feature = match method.to_string().as_str() {
-            "put_pixel" | "get_pixel_mut" => {
-                "if it is an `ImageBuffer`, turn on the feature `image` of batch-loops"
-            }
+            "put_pixel" | "get_pixel_mut" => "an `ImageBuffer` needs only the feature `image`",
             _ => {
-                "if it is an array of ndarray or nalgebra, turn on the feature `ndarray`, `ndarray-0_16` or `nalgebra` of \
-                 batch-loops"
+                "an array of ndarray or nalgebra needs only the feature `ndarray`, `ndarray-0_16` or `nalgebra`"
             }
         };
         let message =
             format!("`.{method}()` needs all of `{name}` mutably, and every thread of the loop shares it");
-        let note = format!(
-            "{feature}; otherwise add the option `ordered({name})`, which runs the statements that use it in order"
-        );
+        let note = format!("{}; {feature} of batch-loops", remedy::ordered(&[name.to_owned()]));
         super::sharing::marker(&mut self.kernel, &message, &note)
     }
 

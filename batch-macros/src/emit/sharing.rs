@@ -105,7 +105,20 @@ impl Emitter<'_> {
             || methods.iter().any(|method| method == "clear")
             || remedy::is_named_scratch(&variable);
         let ordering = self.ordering(place).unwrap_or_else(|| remedy::PLAIN_LOOP.to_owned());
-        let remedies = [ordering].into_iter().chain(remedy::local(&[&variable]).filter(|_| is_scratch));
+        let is_accessed = calls.iter().all(|&(_, call)| !self.body.call(call).call.args.is_empty())
+            && methods.iter().any(|method| Role::WritesPart.has(method))
+            && remedy::can_order(self.plan.nest.options)
+            && !remedy::may_leave(self.body);
+        let scattering = is_accessed.then(|| {
+            format!(
+                "if it is a slice, or an array of `image`, `nalgebra` or `ndarray` with that feature, and no two \
+                 iterations use one element, `scatter({name})` is faster, and checks that"
+            )
+        });
+        let remedies = [ordering]
+            .into_iter()
+            .chain(remedy::local(&[&variable]).filter(|_| is_scratch))
+            .chain(scattering);
         (
             format!("`.{shown}()` needs all of `{name}` mutably, and every thread of the loop shares it"),
             Vec::from_iter(remedies).join("; "),

@@ -71,6 +71,8 @@ pub struct Group {
     pub rank: usize,
     /// Whether the type must say that the items are counters, since syntax does not.
     pub is_presumed: bool,
+    /// Whether a name such as `grid` or `indexed_iter` suggests that they are.
+    pub is_named: bool,
     /// Whether it is `enumerate`'s.
     pub is_position: bool,
     /// Whether syntax shows that consecutive iterations have consecutive counters.
@@ -223,7 +225,7 @@ impl Header {
                 };
                 let group = self.add_group(
                     point.as_ref(),
-                    Group { rank: 2, is_presumed: true, is_dense, ..Group::SCALAR },
+                    Group { rank: 2, is_presumed: true, is_named: true, is_dense, ..Group::SCALAR },
                 );
                 Node::Value { expr: expr.clone(), group }
             }
@@ -232,7 +234,13 @@ impl Header {
                 let index = left.filter(|_| name.starts_with("indexed"));
                 let group = self.add_group(
                     index,
-                    Group { rank: rank_of(index), is_presumed: true, is_dense, ..Group::SCALAR },
+                    Group {
+                        rank: rank_of(index),
+                        is_presumed: true,
+                        is_named: index.is_some(),
+                        is_dense,
+                        ..Group::SCALAR
+                    },
                 );
                 Node::StandIn { call: call.clone(), group }
             }
@@ -260,10 +268,13 @@ impl Header {
             Expr::Reference(_) | Expr::Array(_) => self.add_group(None, Group::SCALAR),
             other => {
                 let axes = grid_axes(other);
-                let rank = axes.as_ref().map_or(rank_of(pattern), Vec::len);
+                let (rank, is_named) = (axes.as_ref().map_or(rank_of(pattern), Vec::len), axes.is_some());
                 let is_dense =
                     is_dense && axes.into_iter().flatten().all(|axis| matches!(bare(axis), Expr::Range(_)));
-                self.add_group(pattern, Group { rank, is_presumed: true, is_dense, ..Group::SCALAR })
+                self.add_group(
+                    pattern,
+                    Group { rank, is_presumed: true, is_named, is_dense, ..Group::SCALAR },
+                )
             }
         };
         Node::Value { expr: expr.clone(), group }
@@ -291,8 +302,14 @@ impl Header {
 }
 
 impl Group {
-    const SCALAR: Self =
-        Self { rank: 1, is_presumed: false, is_position: false, is_dense: false, most_iterations: None };
+    const SCALAR: Self = Self {
+        rank: 1,
+        is_presumed: false,
+        is_named: false,
+        is_position: false,
+        is_dense: false,
+        most_iterations: None,
+    };
 }
 
 fn halves(pattern: Option<&Pat>) -> (Option<&Pat>, Option<&Pat>) {

@@ -1,10 +1,12 @@
 //! What the loop's body was given in place of method calls on written arrays, and of their other fields.
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 
 use super::Plan;
 use super::arrays::{Access, Array, Ownership};
 use crate::scan::{Body, MarkId, Mode};
+use crate::syntax::code;
 use crate::syntax::path::Path;
 
 /// The calls that stand on an access, and that its view answers.
@@ -63,6 +65,18 @@ impl Access {
 }
 
 impl Adaptations {
+    /// Passes each index through its handle, since a receiver that is no array takes arguments of any type.
+    pub fn loosen_keys(&self, plan: &mut Plan<'_>) {
+        let body = plan.nest.body;
+        for adapted in self.arrays.iter().filter(|each| !each.is_certain) {
+            let array = plan.arrays.iter_mut().find(|array| array.is_at(body, &adapted.path));
+            let Some((array, handle)) = array.zip(adapted.handle_in(body)) else { continue };
+            for value in array.accesses.iter_mut().flat_map(|site| &mut site.values) {
+                *value = code!(#handle.key(#value));
+            }
+        }
+    }
+
     /// Whether a plan has each place as an array that its views can serve.
     pub fn suit(&self, plan: &Plan<'_>) -> bool {
         let array_at = |path: &Path| plan.arrays.iter().find(|array| array.is_at(plan.nest.body, path));
@@ -75,6 +89,13 @@ impl Adaptations {
 }
 
 impl Adapted {
+    /// The mark of a use of its handle.
+    fn handle_in(&self, body: &Body) -> Option<TokenStream> {
+        body.uses()
+            .find(|(_, place)| place.root == self.handle)
+            .map(|(id, _)| Body::token(id).into_token_stream())
+    }
+
     fn suits(&self, plan: &Plan<'_>, array: &Array) -> bool {
         let (body, header) = (plan.nest.body, plan.nest.header);
         let mut answered = array.accesses.iter().filter(|site| site.answered_call(body).is_some());
@@ -86,10 +107,8 @@ impl Adapted {
             }
             Ownership::Blocks { group, .. } | Ownership::Footprints { group, .. } => *group,
         };
-        // A concurrent map has a `get_mut` and an atomic a `swap`, and their keys need not be integers.
-        let may_be_keys = header.groups[group].is_presumed
-            && header.node.may_stream()
-            && self.methods.iter().all(|method| ["get", "get_mut", "swap"].iter().any(|name| method == name));
+        // A receiver whose own methods take `&self` may be given any items, and an array would require counters.
+        let may_be_keys = header.groups[group].is_presumed && !header.groups[group].is_named;
         self.is_certain
             || (!may_be_keys && array.accesses.iter().all(|site| !site.writes || !site.counters().is_empty()))
     }

@@ -12,7 +12,7 @@ use crate::nest::levels::levels;
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::parse::Options;
 use crate::parse::perfect::MOST_AXES;
-use crate::scan::{ExitKind, Mark, Mode, Step};
+use crate::scan::{Body, ExitKind, Mark, Mode, Step};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{bare, spelling};
@@ -165,14 +165,18 @@ pub fn is_named_scratch(variable: &Path) -> bool {
     Role::NamesScratch.has(variable.fields.last().map_or_else(|| variable.name.text.clone(), spelling))
 }
 
+/// Whether the body has an exit that ends the loop.
+pub fn may_leave(body: &Body) -> bool {
+    body.marks.iter().any(|mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue)))
+}
+
 /// Whether `scatter` would take it, and its writes could be apart.
 fn may_scatter(nest: &Nest<'_>, target: &Target<'_>) -> bool {
     let (body, uses) = (nest.body, &target.occurrences);
-    let leaves = |mark: &Mark| matches!(mark, Mark::Exit(exit) if !matches!(exit.kind, ExitKind::Continue));
     let rank = |each: &Occurrence| levels(body, nest.header, *each).first().map(|level| level.axes.len());
     let is_apart = |each: &Occurrence| !writes(body, body.place(each.id), each.taken) || varies(nest, each);
     !target.is_scalar
-        && !body.marks.iter().any(leaves)
+        && !may_leave(body)
         && rank(&uses[0]).is_some_and(|rank| rank <= MOST_AXES)
         && uses.iter().all(|each| rank(each) == rank(&uses[0]) && is_apart(each))
 }

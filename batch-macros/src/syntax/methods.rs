@@ -36,6 +36,8 @@ pub enum Role {
     Measures,
     /// In a header, its iterator is made anew from the receiver, because it cannot be split once it exists.
     Iterates,
+    /// On an array, it stands for an indexed access that writes.
+    WritesPart,
     /// In a header, it gives the pixels or the rows of an image.
     OverPixels,
     /// In a header, it cuts a slice into pieces.
@@ -112,6 +114,10 @@ const TABLE: &[(Role, &str)] = &[
         "iter iter_mut indexed_iter indexed_iter_mut axis_iter axis_iter_mut outer_iter outer_iter_mut rows rows_mut \
          columns columns_mut",
     ),
+    (
+        Role::WritesPart,
+        "swap get_mut put_pixel get_pixel_mut row_mut column_mut rows_mut columns_mut view_mut index_axis_mut slice_mut",
+    ),
     (Role::OverPixels, "pixels pixels_mut enumerate_pixels enumerate_pixels_mut rows rows_mut"),
     (
         Role::Chunks,
@@ -120,7 +126,8 @@ const TABLE: &[(Role, &str)] = &[
     (
         Role::Lends,
         "as_* *_mut trim* strip_* split* rsplit* iter get first last keys values lines chunks* \
-         windows entry borrow deref lock view row column slice peek",
+         windows entry borrow deref lock view row column slice peek bytes chars char_indices channels pixels \
+         index_axis axis_iter outer_iter lanes",
     ),
     (
         Role::Copies,

@@ -63,8 +63,8 @@ pub struct Indexing {
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot tell which elements the methods of a `{Self}` use",
     label = "written by the loop",
-    note = "an array of another crate needs the feature `image`, `nalgebra`, `ndarray` or `ndarray-0_16`, and elements \
-            that are `Send`; index an array of your own, or name it in `ordered(..)`"
+    note = "name it in `ordered(..)` and no other option, or index an array of your own; an array of another crate \
+            needs the feature `image`, `nalgebra`, `ndarray` or `ndarray-0_16`, and elements that are `Send`"
 )]
 pub trait Adapts<'a, R: ?Sized, Names> {
     /// Its elements, and the [`Adapted`].
@@ -204,6 +204,12 @@ impl<R: ?Sized, A: ?Sized, Names> Adapted<R, A, Names> {
         value
     }
 
+    /// An index of the first reading.
+    #[inline(always)]
+    pub fn key<K>(&self, key: K) -> K {
+        key
+    }
+
     /// Whether `get` finds an index.
     #[inline(always)]
     pub fn holds(&self, index: &impl Within) -> bool {
@@ -265,7 +271,7 @@ impl<'a, R: ?Sized> Unadapted<'a, R> {
 
     /// The first reading gets an array with no elements.
     #[inline(always)]
-    pub fn share<I>(self, receiver: &'a R, indexing: Indexing) -> (Strided<'a, (), I>, Self) {
+    pub fn share(self, receiver: &'a R, indexing: Indexing) -> (Strided<'a, (), usize>, Self) {
         (Strided::empty(indexing.rank), Self(Some(receiver)))
     }
 
@@ -283,6 +289,10 @@ impl<'a, R: ?Sized> Unadapted<'a, R> {
     }
 
     pub fn value<T, U>(&self, _: T) -> U {
+        diverge()
+    }
+
+    pub fn key<K>(&self, _: K) -> usize {
         diverge()
     }
 

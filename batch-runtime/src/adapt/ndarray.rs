@@ -2,7 +2,8 @@
 //!
 //! It is compiled once for each version of ndarray.
 //!
-//! Some of its iterators cannot be split at any position, so a stand-in answers the method that a header calls on the array.
+//! Some of its iterators cannot be split at any position, so a stand-in answers the method that a header calls on the
+//! array.
 
 use super::version::{
     Array, ArrayBase, Axis, Data, DataMut, Dim, DimMax, Dimension, Ix2, NdIndex, RawData, RemoveAxis,

@@ -35,9 +35,9 @@ pub struct Indexable<'a, A: ?Sized, I>(&'a mut A, PhantomData<I>);
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot hand the elements of a `{Self}` to different threads",
     label = "written by the loop",
-    note = "it writes slices, arrays, `Vec`s, types that implement `batch::Array`, and other crates' arrays with the \
-            feature `image`, `nalgebra`, `ndarray` or `ndarray-0_16`, if the elements are `Send`; or take a slice of \
-            the data before the loop"
+    note = "name it in the option `ordered(..)`, which runs the statements that use it in order; to split its writes, \
+            implement `batch::Array` for a type of your own, or turn on the feature `image`, `nalgebra`, `ndarray` or \
+            `ndarray-0_16` for that crate's, or take a slice of the data before the loop; the elements must be `Send`"
 )]
 pub trait Storage<'a> {
     /// One type that indexes it.

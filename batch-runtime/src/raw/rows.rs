@@ -105,8 +105,9 @@ pub struct Inside<C, const N: usize>(pub(super) C);
 /// An element of the cells `C`, which a loop can enter by `N` indices.
 #[diagnostic::on_unimplemented(
     message = "`batch!` cannot share out the inside of a `{Self}` that is an element of another array",
-    note = "inner levels may be `Vec`s, arrays, boxed or `&mut` slices, and owned ndarray arrays, and the second \
-            also a `batch::Array` indexed by `usize`; or make the parallel loop the one over the first index"
+    note = "name the array in the option `ordered(..)`, or make the parallel loop the one over the first index; inner \
+            levels may be `Vec`s, arrays, boxed or `&mut` slices, and owned ndarray arrays, and the second also a \
+            nalgebra matrix or a `batch::Array` indexed by `usize`"
 )]
 pub trait Entered<C, const N: usize> {
     /// The cells one level in.

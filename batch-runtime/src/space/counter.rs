@@ -8,7 +8,8 @@ use crate::raw::computed::Integers;
 #[diagnostic::on_unimplemented(
     message = "this index comes from data and not from a range, so two iterations could write one element",
     label = "not a loop counter",
-    note = "name the array in `ordered(..)`; or in `scatter(..)`, which checks each access, or in `accumulate(..)` for `+=`"
+    note = "name the array in `ordered(..)`; or in `scatter(..)`, which checks each access, or in `accumulate(..)` for \
+            `+=`; `enumerate_pixels` gives counters only with the feature `image`"
 )]
 pub trait Counts<V> {}
 

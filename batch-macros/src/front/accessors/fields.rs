@@ -1,6 +1,6 @@
 //! The other fields of a written array, such as `t.cols` beside `t[(r, c)] = ..`. The body reads a copy of each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -17,6 +17,9 @@ pub fn copy(body: &Body, rewrites: &mut HashMap<MarkId, TokenStream>) -> Vec<Cop
     for (_, place) in body.uses().filter(|(_, place)| is_indexed(place) && writes(body, place, 0)) {
         arrays.entry(place.path(..)).or_insert_with(|| place.prefix(place.next_index(0)));
     }
+    let changed: HashSet<Path> =
+        body.uses().filter(|(_, place)| writes(body, place, 0)).map(|(_, place)| place.path(..)).collect();
+    let around_changes: HashSet<Path> = changed.iter().flat_map(Path::prefixes).collect();
     let (mut fields, mut numbers): (Vec<CopiedField>, _) = (Vec::new(), HashMap::new());
     for (id, place) in body.uses().filter(|(_, place)| place.mode != Mode::Hidden && !writes(body, place, 0))
     {
@@ -24,6 +27,11 @@ pub fn copy(body: &Body, rewrites: &mut HashMap<MarkId, TokenStream>) -> Vec<Cop
         let Some((array, whole)) = path.prefixes().find_map(|outer| arrays.get_key_value(&outer)) else {
             continue;
         };
+        // A copy would miss the loop's own changes to the field.
+        let is_changed = |outer: Path| outer != *array && changed.contains(&outer);
+        if around_changes.contains(&path) || path.prefixes().any(is_changed) {
+            continue;
+        }
         let ends: Vec<usize> =
             (0..place.next_index(0)).filter(|&at| matches!(place.steps[at], Step::Field(_))).collect();
         let [first, last] = [ends.get(array.fields.len()), ends.last()].map(|at| at.map(|at| at + 1));

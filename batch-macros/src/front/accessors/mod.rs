@@ -94,6 +94,7 @@ impl Pipeline<'_> {
         let body = scan(self.header, self.options, block, self.known)?;
         let mut plan = Plan::new(Nest::new(self.header, &body, self.options)?)?;
         let suits = adaptations.suit(&plan);
+        adaptations.loosen_keys(&mut plan);
         plan.adaptations = adaptations;
         Ok(suits.then(|| finish(&plan)))
     }
