@@ -10,8 +10,10 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/batch-loops
 # The newest Rust of which conda-forge has every target that we need.
 cross_rust=1.94.0
 # What runs again under each sanitizer, CPU and compiler.
-behaviour_tests=(--package batch-loops --test loops --test broadcast --test halo)
-export root builds tools cross_rust behaviour_tests CARGO_INCREMENTAL=0
+behaviour_tests=(--package batch-loops --test loops --test arrays --test broadcast --test halo)
+# The features for other crates' arrays.
+array_features=image,nalgebra,ndarray,ndarray-0_16
+export root builds tools cross_rust behaviour_tests array_features CARGO_INCREMENTAL=0
 
 step() {
     printf '\n== [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"

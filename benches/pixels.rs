@@ -1,4 +1,5 @@
-//! A 4K image, written under `batch!`, by the plain loop, and by the `image` crate's own rayon iterator.
+//! A 4K image, written under `batch!`, by the plain loop, by the `image` crate's own rayon iterator, and by rayon
+//! over its rows.
 //!
 //!     cargo bench --features image --bench pixels
 
@@ -8,9 +9,9 @@ use std::hint::black_box;
 
 use batch::batch;
 use image::{Rgb, RgbImage};
-use rayon::iter::ParallelIterator;
+use rayon::prelude::*;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 15;
 
 #[inline(always)]
 fn gradient(x: u32, y: u32) -> Rgb<u8> {
@@ -30,7 +31,7 @@ fn rings(x: u32, y: u32) -> Rgb<u8> {
 
 macro_rules! compare {
     ($colour:ident) => {{
-        let contenders: [fn(&mut RgbImage); 5] = [
+        let contenders: [fn(&mut RgbImage); 6] = [
             |img| {
                 for y in 0..img.height() {
                     for x in 0..img.width() {
@@ -56,6 +57,14 @@ macro_rules! compare {
                 })
             },
             |img| img.par_enumerate_pixels_mut().for_each(|(x, y, pixel)| *pixel = $colour(x, y)),
+            |img| {
+                let row_len = 3 * img.width() as usize;
+                img.par_chunks_exact_mut(row_len).enumerate().for_each(|(y, row)| {
+                    for (x, pixel) in row.chunks_exact_mut(3).enumerate() {
+                        pixel.copy_from_slice(&$colour(x as u32, y as u32).0);
+                    }
+                })
+            },
         ];
         let (expected, mut img) = (RgbImage::from_fn(3840, 2160, $colour), RgbImage::new(3840, 2160));
         for contender in contenders {
@@ -63,7 +72,7 @@ macro_rules! compare {
             contender(&mut img);
             assert!(img == expected, "the images differ");
         }
-        let micros: [f64; 5] = timing::race(ROUNDS, |at| contenders[at](black_box(&mut img)));
+        let micros: [f64; 6] = timing::race(ROUNDS, |at| contenders[at](black_box(&mut img)));
         println!(
             "| {} | {} |",
             stringify!($colour),
@@ -74,8 +83,10 @@ macro_rules! compare {
 
 fn main() {
     println!("Milliseconds for 3840 x 2160 pixels, on {} threads\n", rayon::current_num_threads());
-    println!("| pixel | `put_pixel`, plain | batched | `enumerate_pixels_mut`, plain | batched | rayon |");
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| pixel | `put_pixel`, plain | batched | `enumerate_pixels_mut`, plain | batched | `par_enumerate_pixels_mut` | rayon by rows |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     compare!(gradient);
     compare!(rings);
 }

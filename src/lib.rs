@@ -176,6 +176,10 @@ mod loops_page {}
 #[doc = include_str!("../docs/ordered.md")]
 mod ordered_page {}
 
+#[cfg(all(doctest, feature = "image", feature = "nalgebra", feature = "ndarray"))]
+#[doc = include_str!("../docs/arrays.md")]
+mod arrays_page {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/lockstep.md")]
 mod lockstep_page {}

@@ -261,3 +261,88 @@ fn a_helper_beside_a_written_field() {
         chain.level
     );
 }
+
+#[test]
+fn accessors_at_items_and_neighbours() {
+    remedies!(
+        "arrays/swap_at_items",
+        [(ordered(y)), (scatter(y))],
+        {
+            let (chosen, mut y) = (permutation(20), keys(40, 9));
+        },
+        {
+            for i in chosen {
+                y.swap(i, i + 20);
+            }
+        },
+        y
+    );
+    remedies!(
+        "arrays/swap_of_neighbours",
+        [(ordered(y))],
+        {
+            let mut y = keys(40, 9);
+        },
+        {
+            for i in 1..40 {
+                y[i] += 1;
+                y.swap(i - 1, i);
+            }
+        },
+        y
+    );
+}
+
+#[test]
+fn containers_that_are_no_arrays() {
+    #[derive(Debug)]
+    struct Canvas(Vec<usize>);
+    impl Canvas {
+        fn put_pixel(&mut self, x: usize, y: usize, level: usize) {
+            self.0[y * 4 + x] = level;
+        }
+        fn row_mut(&mut self, y: usize) -> &mut [usize] {
+            &mut self.0[y * 4..][..4]
+        }
+    }
+    remedies!(
+        "arrays/setter_without_its_feature",
+        [(ordered(canvas))],
+        {
+            let mut canvas = Canvas(vec![0; 160]);
+        },
+        {
+            for y in 0..40 {
+                for x in 0..4 {
+                    canvas.put_pixel(x, y, x * y);
+                }
+            }
+        },
+        canvas
+    );
+    remedies!(
+        "arrays/row_without_its_feature",
+        [(ordered(grid))],
+        {
+            let mut grid = Canvas(vec![0; 160]);
+        },
+        {
+            for y in 0..40 {
+                grid.row_mut(y).fill(y);
+            }
+        },
+        grid
+    );
+    // This error cannot name the variable.
+    assert!(include_str!("../../ui-tests/arrays/type_that_is_no_array.stderr").contains("`ordered(..)`"));
+    same!({
+        let mut queue = std::collections::VecDeque::from(keys(40, 9));
+        anywhere::batch!(
+            ordered(queue),
+            for i in 0..40 {
+                queue[i] *= i;
+            }
+        );
+        queue
+    });
+}
