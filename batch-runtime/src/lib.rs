@@ -146,7 +146,7 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
-        pub use crate::adapt::accessors::OtherReceiver as _;
+        pub use crate::adapt::accessors::{NoRivals as _, OtherReceiver as _};
         pub use crate::array::FindIndexed as _;
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;

@@ -1,7 +1,7 @@
 use batch::batch;
 
-pub fn run(y: &mut [u8], rest: &[std::ops::RangeFrom<usize>]) {
-    batch!(scatter(y), for i in 0..9 { y.get_mut(rest[i].clone()).unwrap().fill(0); });
+pub fn run(y: &mut [u8]) {
+    batch!(for i in 0..9 { y[i] = y.get(i..).map_or(0, |rest| rest[0]); });
 }
 
 fn main() {}

@@ -1,5 +1,5 @@
 use batch::broadcast;
 
 fn main() {
-    broadcast!(y.view_mut() = x);
+    broadcast!(y.first() = x);
 }

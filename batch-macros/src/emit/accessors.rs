@@ -44,8 +44,8 @@ fn decoys(
     arguments: &impl ToTokens,
 ) -> TokenStream {
     quote_spanned! {on_behalf_of(method.span())=>
-        { use __batch::names::#list::ahead::*; __batch::names::found(#verdict.ahead().#method(#arguments)); }
-        { use __batch::names::#list::beside::*; let _ = (*#verdict.ahead()).#method(#arguments); }
+        { use __batch::names::#list::ahead::*; __batch::names::found(#verdict.__batch_ahead().#method(#arguments)); }
+        { use __batch::names::#list::beside::*; let _ = (*#verdict.__batch_ahead()).#method(#arguments); }
     }
 }
 
@@ -133,7 +133,12 @@ impl Emitter<'_> {
             let mut probes = decoys(&handle, &code!(calls), &method, args);
             if !is_explained && (Role::Mutates.has(&method) || method == "swap" || method == "put_pixel") {
                 let marker = self.marker_of_refusal(name, &method);
-                probes.extend(quote_spanned!(span=> let _ = #handle.unchanged(#marker).#method(#args);));
+                // All of the receiver has the method's span, which is where the error then points.
+                let marker = Ident::new(&marker.to_string(), span);
+                probes.extend(quote_spanned! {span=>
+                    let __handle = &#handle;
+                    let _ = __handle.unchanged(#marker).#method(#args);
+                });
                 is_explained = true;
             }
             let probes = typed_only(probes);

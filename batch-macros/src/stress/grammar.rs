@@ -11,7 +11,7 @@ call: $loop ¦ $loop ¦ $loop ¦ $option, $loop ¦ $option, $option, $loop ¦ co
 halo: hide_communication(domain, y), $nest ¦ hide_communication(domain, y, z), { $nest $nest }
   ¦ $option, hide_communication($place, $array), $nest ¦ hide_communication(domain, $array), $loop
 broadcast: y = $expr ¦ $expr ¦ $place $assign $expr ¦ ($place, $place) = $expr ¦ $option, $array = $expr
-  ¦ s = s.max($expr)
+  ¦ s = s.max($expr) ¦ $array.$accessor $assign $expr
 marked: fn f(y: &mut [f64], $pattern: T) { #[batch] $loop } ¦ fn f<T>(&mut self) { $stmt #[batch($option)] $loop $stmt }
   ¦ fn f() -> R { #[batch(hide_communication(domain, y))] $nest $stmt } ¦ fn f() { batch!($call); broadcast!($broadcast) }
   ¦ fn f() { #[batch(device = d)] $loop }
@@ -39,10 +39,14 @@ stmt: y[i] = x[i]; ¦ $array[$index] $assign $expr; ¦ $array[$index] = $expr; �
   ¦ while $expr { $stmts } ¦ loop { $stmts } ¦ if $expr { $stmts } ¦ if i > 0 { $stmts } else { $stmts }
   ¦ if x[i] < best { best = x[i]; $scalar = $expr; } ¦ if $name $operator $scalar { $scalar = $name; }
   ¦ best = if x[i] > best { x[i] } else { $scalar }; ¦ if $expr { $exit; } ¦ $exit; ¦ $place.$method($expr);
+  ¦ $array.$accessor; ¦ $array.$accessor.$method($expr); ¦ let k = $array.$accessor; ¦ y[i] = y.$name;
   ¦ out.push($expr); ¦ ($place, _, [$place, ..]) = $expr; ¦ #[cfg(test)] $stmt ¦ $item ¦ $macro; ¦ batch!($call);
   ¦ batch!($halo)?; ¦ broadcast!($broadcast); ¦ «for j in j..j + w {» $stmt «}» ¦ «if $name {» $stmt «}»
   ¦ let c0 = $index; «let c¤ = c§ $operator c§;» let k = «c¤ +» 1; ¦ c0 = $index; «c¤ = c§ $operator c§;» k = «c¤ +» 1;
   ¦ «batch!(for j in 0..w {» $stmt «});» ¦ «$array[i * w + §] = 0;» «s§ += 1;»
+accessor: swap($index, $index) ¦ get_mut($index) ¦ get($expr) ¦ get_mut($range) ¦ put_pixel($index, $index, $expr)
+  ¦ get_pixel($index, $index) ¦ row_mut($index) ¦ column($index) ¦ rows_mut($index, $index) ¦ view_mut($expr, $expr)
+  ¦ index_axis_mut(Axis($number), $index) ¦ slice_mut(s![$index, $range;$number, ..]) ¦ slice($expr) ¦ get_mut([]) ¦ get_mut(())
 exit: continue ¦ break ¦ return ¦ return $expr ¦ break 'ours ¦ continue 'ours ¦ break 'outer $expr ¦ continue 'inner ¦ f(i)?
 place: y[i] ¦ $array[$index] ¦ $scalar ¦ $array[$index][$index] ¦ $array[[$index, $index]] ¦ $array[($index, $index)]
   ¦ $array[$range] ¦ $array[$index..][..$index] ¦ $place.field ¦ $place.0 ¦ (*$place) ¦ $place[$expr] ¦ $array ¦ *v
@@ -59,7 +63,7 @@ expr: x[i] ¦ $place ¦ $name ¦ $index ¦ 1.5 ¦ $expr + $expr ¦ ($expr) $oper
 macro: f!($expr) ¦ $macro_name!($expr, $expr) ¦ $macro_name!("{s} {y:w$.k$} {{ {0} {r#fn} {self} {_} {", $expr, k = $expr)
   ¦ write!($place, "{ρ}") ¦ matches!($expr, $pattern if $expr) ¦ vec![$expr; $expr] ¦ f! { $name => $place ; $stmt }
   ¦ $macro_name!()
-macro_name: assert ¦ format ¦ assert_eq ¦ writeln ¦ dbg ¦ stringify ¦ matches ¦ batch ¦ broadcast ¦ own ¦ panic
+macro_name: assert ¦ format ¦ assert_eq ¦ writeln ¦ dbg ¦ stringify ¦ matches ¦ batch ¦ broadcast ¦ own ¦ panic ¦ bail ¦ ensure
 item: const N: usize = 1; ¦ fn f(k: $type) -> $type { $stmts $expr } ¦ use a::{k, b as y, c::*}; ¦ static s: u8 = 0;
   ¦ macro_rules! f { () => { $expr } } ¦ struct S<T> { a: $type, b: [T; 3] } ¦ struct y($type); ¦ enum E { A }
   ¦ impl<T: Real> S<T> { const K: T = $expr; fn f(&self, $pattern: $type) -> T { $stmts $expr } }
@@ -75,7 +79,7 @@ operator: + ¦ - ¦ * ¦ / ¦ % ¦ << ¦ >> ¦ & ¦ | ¦ ^ ¦ && ¦ || ¦ < ¦ >
 assign: = ¦ += ¦ -= ¦ *= ¦ /= ¦ |= ¦ ^= ¦ <<=
 method: min ¦ max ¦ len ¦ push ¦ extend ¦ fill ¦ swap ¦ clone ¦ iter ¦ iter_mut ¦ into_iter ¦ rev ¦ skip ¦ take ¦ step_by
   ¦ zip ¦ copied ¦ windows ¦ axis_iter_mut ¦ indexed_iter ¦ map ¦ shape ¦ dim ¦ wrapping_add ¦ wrapping_mul ¦ grow ¦ sqrt
-  ¦ powi ¦ mul_add ¦ get_mut ¦ copy_from_slice
+  ¦ powi ¦ mul_add ¦ get_mut ¦ copy_from_slice ¦ enumerate_pixels_mut ¦ rows_mut
 "##;
 
 /// A source of decisions. When the bytes run out, each decision is zero.

@@ -241,12 +241,25 @@ impl<R: ?Sized, A: ?Sized, Names> Adapted<R, A, Names> {
     pub fn unchanged<'r, M>(&self, _: PhantomData<M>) -> &'r mut R {
         diverge()
     }
+}
 
-    /// What the decoys are asked of.
-    pub fn ahead(&self) -> Ahead<R> {
+impl<R: ?Sized, A: ?Sized + HasAll<Names>, Names> Adapted<R, A, Names> {
+    /// What the decoys are asked of. As an inherent method, it is found before [`NoRivals`].
+    pub fn __batch_ahead(&self) -> Ahead<R> {
         diverge()
     }
 }
+
+/// A receiver without the methods, so that no trait can hide them.
+pub trait NoRivals {
+    /// What satisfies the decoys.
+    fn __batch_ahead(&self) -> Ahead<Unasked> {
+        diverge()
+    }
+}
+
+impl<R: ?Sized, A: ?Sized, Names> NoRivals for Adapted<R, A, Names> {}
+impl<R: ?Sized> NoRivals for Unadapted<'_, R> {}
 
 /// A receiver whose methods are called.
 pub struct Unadapted<'a, R: ?Sized>(Option<&'a R>);
@@ -315,9 +328,5 @@ impl<'a, R: ?Sized> Unadapted<'a, R> {
 
     pub fn unchanged<M>(&self, message: PhantomData<M>) -> Unchanged<'a, R, M> {
         unchanged(self.receiver(), message)
-    }
-
-    pub fn ahead(&self) -> Ahead<Unasked> {
-        diverge()
     }
 }

@@ -43,15 +43,15 @@ macro_rules! names {
             pub mod ahead {
                 use crate::adapt::names::Inherent;
 
-                names!(@trait __BatchPointer, $(&mut Self, $shared $these)* $(&mut Self, $exclusive $those)*);
-                names!(@trait __BatchArray, $(&mut Self, $shared $these)* $(&mut Self, $exclusive $those)*);
-                impl<P: std::ops::Deref<Target: Inherent> + ?Sized> __BatchPointer for P {}
-                impl<T, const N: usize> __BatchArray for [T; N] {}
+                names!(@trait OfTheArrayBehindIt, $(&mut Self, $shared $these)* $(&mut Self, $exclusive $those)*);
+                names!(@trait OfTheArrayAsASlice, $(&mut Self, $shared $these)* $(&mut Self, $exclusive $those)*);
+                impl<P: std::ops::Deref<Target: Inherent> + ?Sized> OfTheArrayBehindIt for P {}
+                impl<T, const N: usize> OfTheArrayAsASlice for [T; N] {}
             }
 
             pub mod beside {
-                names!(@trait __BatchBeside, $(&mut Self, $shared $these)* $(&Self, $exclusive $those)*);
-                impl<A: crate::adapt::names::Inherent + ?Sized> __BatchBeside for A {}
+                names!(@trait OfTheArrayItself, $(&mut Self, $shared $these)* $(&Self, $exclusive $those)*);
+                impl<A: crate::adapt::names::Inherent + ?Sized> OfTheArrayItself for A {}
             }
         }
     };

@@ -8,6 +8,7 @@ mod names;
 mod nests;
 mod ownership;
 mod replay;
+mod spellings;
 mod streams;
 mod syntax;
 
@@ -51,6 +52,8 @@ const KINDS: &[Kind] = &[
     kind("flat", |random| ownership::FLAT.random(random)),
     kind("parents", |random| ownership::PARENTS.random(random)),
     kind("counters", |random| ownership::COUNTERS.random(random)),
+    kind("accessors", |random| spellings::ACCESSORS.random(random)),
+    kind("data", |random| spellings::DATA.random(random)),
     kind("ordered", |random| streams::ORDERED.random(random)),
     kind("iterators", |random| streams::ITERATORS.random(random)),
 ];

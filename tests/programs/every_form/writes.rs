@@ -114,6 +114,24 @@ fn segments_and_tables() {
     assert_eq!(cells, [3, 8, 2, 7, 0]);
 }
 
+fn accessors_and_pointers() {
+    let (weights, mut cells) = (::std::rc::Rc::new([5, 7, 9]), vec![0, 1, 2, 3]);
+    batch!(for i in 0..2 {
+        cells.swap(2 * i, 2 * i + 1);
+    });
+    batch!(for i in 0..3 {
+        if let ::std::option::Option::Some(cell) = cells.get_mut(2 * i) {
+            *cell += weights[i];
+        }
+    });
+    assert_eq!(cells, [6, 0, 10, 2]);
+    let starts = [0, 1, 4];
+    batch!(for ends in starts.windows(2) {
+        cells[ends[0]..ends[1]].reverse();
+    });
+    assert_eq!(cells, [6, 2, 10, 0]);
+}
+
 struct Counter(usize);
 
 impl Counter {
@@ -172,6 +190,7 @@ pub(crate) fn check() {
     elements_and_blocks();
     axes();
     segments_and_tables();
+    accessors_and_pointers();
     methods_and_scratch();
     let text = crate::facade::explain!(for i in 0..n {
         y[i] = 0;
