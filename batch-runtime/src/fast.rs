@@ -115,25 +115,25 @@ fn sum<T>(a: &T, b: &impl Sized) -> Option<T> {
     on_floats!(|a, b| a + b)
 }
 
-/// `target += term`, for what [`Terms::sums`] has made.
+/// `target += term`, for what [`TermType::sums`] has made.
 #[inline(always)]
 pub fn add<T>(target: &mut T, term: impl Sized) {
     *target = sum(target, &term).expect("`sums` has seen floats");
 }
 
 /// The type of a sum's terms, inferred from its loop. It is covariant, so a term may borrow from a single turn.
-pub struct Terms<U>(PhantomData<U>);
+pub struct TermType<U>(PhantomData<U>);
 
-impl<U> Clone for Terms<U> {
+impl<U> Clone for TermType<U> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<U> Copy for Terms<U> {}
+impl<U> Copy for TermType<U> {}
 
-impl<U> Terms<U> {
+impl<U> TermType<U> {
     /// Not yet inferred.
     pub const OPEN: Self = Self(PhantomData);
 

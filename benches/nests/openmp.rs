@@ -50,8 +50,8 @@ impl OpenMp {
         let versions = |address: *mut c_void| {
             // SAFETY: every function of the library has this type.
             let kernel = unsafe { std::mem::transmute::<*mut c_void, Kernel>(address) };
-            // SAFETY: a kernel has the arguments of the nest of its name, and makes the same accesses.
             [0, 1].map(|is_parallel| -> Foreign {
+                // SAFETY: a kernel has the arguments of the nest of its name, and makes the same accesses.
                 Box::new(move |all| unsafe { kernel(all.as_ptr(), is_parallel) })
             })
         };

@@ -43,8 +43,9 @@ macro_rules! axis {
                         let (mut c, mut d) = (0.0, 0.0);
                         for $k in 0..$n {
                             // SAFETY: the index is within the cube.
-                            let (diagonal, rhs) =
-                                unsafe { (diagonal.get_unchecked($index), rhs.get_unchecked($index)) };
+                            let diagonal = unsafe { diagonal.get_unchecked($index) };
+                            // SAFETY: likewise.
+                            let rhs = unsafe { rhs.get_unchecked($index) };
                             let scale = 1.0 / (3.0 + diagonal + c);
                             (c, d) = (-scale, (rhs + d) * scale);
                             upper[$k] = c;

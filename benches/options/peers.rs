@@ -20,7 +20,9 @@ impl<T: Copy> Shared<T> {
     #[inline(always)]
     pub unsafe fn get(&self, index: usize) -> T {
         // SAFETY: the caller's promise.
-        unsafe { *self.0.add(index) }
+        let element = unsafe { self.0.add(index) };
+        // SAFETY: likewise.
+        unsafe { *element }
     }
 
     /// # Safety
@@ -29,7 +31,9 @@ impl<T: Copy> Shared<T> {
     #[inline(always)]
     pub unsafe fn set(&self, index: usize, value: T) {
         // SAFETY: the caller's promise.
-        unsafe { *self.0.add(index) = value };
+        let element = unsafe { self.0.add(index) };
+        // SAFETY: likewise.
+        unsafe { *element = value };
     }
 }
 

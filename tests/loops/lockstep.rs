@@ -157,7 +157,7 @@ fn convolutions_of_floats_and_of_pixels() {
                 for q in 0..m {
                     sum += u32::from(pixels[i * w + j + q]);
                 }
-                if sum % 3 == 0 {
+                if sum.is_multiple_of(3) {
                     continue;
                 }
                 total += u64::from(sum) * j as u64;
@@ -713,4 +713,95 @@ fn explain_names_the_lanes_or_the_reason() {
         y[i] = sum;
     });
     assert!(text.contains("i: no lanes, as `weight(i, k)` is not plain arithmetic"), "{text}");
+}
+
+#[test]
+fn large_variables_get_no_lanes() {
+    macro_rules! through_a_buffer {
+        ($expected:literal, $len:literal) => {
+            in_lanes!($expected, {
+                let (h, w) = (keys(30, 5).len(), 70);
+                let mut u = rough(h * w);
+                batch!(for j in 0..w {
+                    let mut column = [0.0; $len];
+                    for i in 0..h {
+                        column[i] = u[i * w + j];
+                    }
+                    for i in 0..h {
+                        u[i * w + j] = column[h - 1 - i];
+                    }
+                });
+                u
+            })
+        };
+    }
+    through_a_buffer!(true, 32);
+    through_a_buffer!(false, 33);
+}
+
+#[test]
+fn a_strip_takes_no_integer_arithmetic_that_may_overflow() {
+    in_lanes!(false, {
+        let (h, w) = (20, 40);
+        let mut u = vec![0_u8; h * w];
+        batch!(for j in 0..w {
+            for i in 0..h {
+                u[i * w + j] = (j as u8) * 6 + i as u8;
+            }
+        });
+        u
+    });
+}
+
+#[test]
+#[cfg(feature = "ndarray")]
+fn a_short_row_leaves_earlier_iterations_finished() {
+    let (h, w) = (20, 70);
+    let mut u = vec![0.0; h * w];
+    let mut rows = Vec::from_iter((0..w).map(|j| ndarray::Array1::<f64>::zeros(if j == 40 { 3 } else { h })));
+    panic_message(|| {
+        batch!(for j in 0..w {
+            for i in 0..h {
+                u[i * w + j] = -1.0;
+                rows[j][i] = 1.0;
+            }
+        })
+    });
+    assert!(u.chunks(w).all(|row| row[..40] == [-1.0; 40]));
+}
+
+#[test]
+fn an_inner_loop_may_shadow_a_name_in_a_fixed_index() {
+    same!({
+        let (h, w, k) = (20, 70, 2_usize);
+        let (mut levels, mut z) = (vec![(rough(h * w), 0); 2], rough_rows(h, w));
+        batch!(for j in 0..w {
+            for i in 0..h {
+                levels[k.count_ones() as usize].0[i * w + j] += 1.0;
+            }
+            for k in 0..h {
+                z[k][j] += 2.0;
+            }
+        });
+        (levels, z)
+    });
+}
+
+#[test]
+fn a_strip_fuses_an_update_before_other_statements() {
+    in_lanes!({
+        let (h, w) = (20, 70);
+        let (a, mut u) = (floats(h * w), vec![0.0; h * w]);
+        batch!(
+            math = fast,
+            for j in 0..w {
+                let mut sum = 0.0;
+                for i in 0..h {
+                    sum += a[i * w + j] * a[j];
+                    u[i * w + j] = sum;
+                }
+            }
+        );
+        u
+    });
 }

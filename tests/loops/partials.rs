@@ -297,6 +297,7 @@ fn what_a_partial_result_decides_is_decided_as_in_the_plain_loop() {
 }
 
 #[test]
+#[allow(clippy::vec_init_then_push, reason = "it is the form under test")]
 fn all_that_is_no_update_sees_the_plain_value() {
     fn note(log: &std::sync::Mutex<Vec<usize>>, value: usize) -> bool {
         log.lock().unwrap().push(value);

@@ -127,6 +127,7 @@ fn a_proved_index_is_the_one_that_was_written() {
 }
 
 #[test]
+#[allow(clippy::assign_op_pattern, reason = "it is the form under test")]
 fn an_assignment_in_another_macro_assigns() {
     macro_rules! counted {
         ($($statement:expr),+) => { [$($statement),+].len() };

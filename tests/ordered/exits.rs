@@ -376,6 +376,7 @@ fn a_macro_with_a_path_may_return_from_an_ordered_statement() {
 }
 
 #[test]
+#[allow(clippy::never_loop, reason = "its inner loops never end")]
 fn an_ordered_exit_ends_an_endless_inner_loop() {
     same!({
         let mut log = Vec::new();

@@ -2,6 +2,7 @@
 
 // The plain copies are the loops that people write.
 #![allow(clippy::explicit_counter_loop, clippy::manual_flatten, clippy::manual_memcpy)]
+#![allow(clippy::assign_op_pattern, clippy::manual_is_multiple_of, clippy::needless_late_init)]
 
 mod adaptors;
 mod exits;

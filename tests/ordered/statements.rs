@@ -520,3 +520,72 @@ fn tokens_that_do_not_parse_may_use_what_is_ordered() {
         (journal.lines, level)
     });
 }
+
+#[derive(Default)]
+struct Account(std::sync::atomic::AtomicU64);
+
+impl Account {
+    fn balance(&self) -> u64 {
+        self.0.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
+    fn settle(&self, amount: u64) {
+        self.0.store(amount, std::sync::atomic::Ordering::Relaxed);
+    }
+}
+
+#[test]
+fn a_call_for_its_effect_stays_between_ordered_statements() {
+    same!({
+        let (accounts, mut log) = (Vec::from_iter((0..200).map(|_| Account::default())), Vec::new());
+        batch!(
+            ordered(log),
+            for (i, account) in accounts.iter().enumerate() {
+                let amount = mix(i as u64);
+                log.push(account.balance());
+                account.settle(amount);
+                log.push(account.balance());
+            }
+        );
+        batch!(
+            ordered(log),
+            for i in 0..200 {
+                let amount = mix(i as u64 + 1);
+                log.push(accounts[i].balance());
+                Account::settle(&accounts[i], amount);
+            }
+        );
+        log
+    });
+}
+
+#[test]
+fn a_header_does_not_run_ahead_of_an_ordered_variable() {
+    let (cells, mut log) = (vec![Cell::new(1); 30], Vec::new());
+    batch::batch!(
+        min_batch = 1,
+        ordered(log, cells),
+        for (i, cell) in cells.iter().cloned().enumerate() {
+            let next = mix(cell.get());
+            log.push(next);
+            cells[(i + 1) % 30].set(next);
+        }
+    );
+    assert!(log.into_iter().eq(std::iter::successors(Some(mix(1)), |&last| Some(mix(last))).take(30)));
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn a_capitalised_name_may_be_a_binding() {
+    let (Re, mut log) = (5, Vec::new());
+    batch::batch!(
+        min_batch = 1,
+        ordered(log),
+        for i in 0..30 {
+            if let Some(Re) = mix(i).checked_sub(0) {
+                log.push(Re);
+            }
+        }
+    );
+    assert_eq!((Re, log), (5, Vec::from_iter((0..30).map(mix))));
+}

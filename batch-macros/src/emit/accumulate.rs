@@ -61,7 +61,7 @@ impl Emitter<'_> {
         let is_nested = counts.contains(&None);
         let reducers = lists(&reducers).1;
         self.kernel.borrows.extend(quote_spanned! {on_behalf_of(span)=>
-            let #held = __batch::Borrowed(__batch::whole(#place.__batch_indexed())).__batch_level();
+            let #held = __batch::Summed(__batch::whole(#place.__batch_indexed())).__batch_level();
             let __reducers = #reducers;
             let #tally = __batch::Copies::new(
                 #held,
@@ -149,7 +149,7 @@ impl Emitter<'_> {
         let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
         let (log, outermost) = (syn::Index::from(leaf), name(order.len()));
         let [real_key, private_key] = [code!(__array), code!(__mirror)]
-            .map(|array| code!(let __key = __batch::Borrowed(&mut *#array).__batch_key(#outermost);));
+            .map(|array| code!(let __key = __batch::Summed(&mut *#array).__batch_key(#outermost);));
         code!(match (#(#values,)*) {
             (#(#names,)*) => match #tally.route() {
                 __batch::Route::Real(__array, __reducers) => {

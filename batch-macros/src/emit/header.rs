@@ -33,7 +33,7 @@ pub fn space(plan: &Plan<'_>) -> (TokenStream, TokenStream) {
     let names = typed.iter().map(|&group| counter_type(group));
     let (node, span) = (&plan.nest.header.node, on_behalf_of(plan.nest.header.span));
     let is_open = node.may_stream();
-    let mut space = Spaces { typed: &typed, is_open }.of(node);
+    let mut space = Spaces { typed: &typed, is_open }.receiver(node, plan.nest.options.fused.as_slice());
     // Only blocks are known to be apart however many iterations there are.
     if is_open && plan.arrays.iter().any(|array| !matches!(array.ownership, Ownership::Blocks { .. })) {
         let is_exit =
@@ -93,8 +93,16 @@ struct Spaces<'a> {
 
 impl Spaces<'_> {
     fn of(&self, node: &Node) -> TokenStream {
+        self.receiver(node, &[])
+    }
+
+    /// The space of a node on which the user has called one of these adaptors.
+    fn receiver(&self, node: &Node, adaptors: &[Ident]) -> TokenStream {
         match node {
-            Node::Value { expr, group } => self.source(bare(expr), expr.span(), *group, node.may_stream()),
+            Node::Value { expr, group } => {
+                let adaptors = if let Expr::Range(_) = bare(expr) { &[] } else { adaptors };
+                self.source(probed(bare(expr), adaptors), expr.span(), *group, node.may_stream())
+            }
             Node::Numbered(expr) => quote_spanned!(on_behalf_of(expr.span())=> __batch::numbered(#expr)),
             Node::Made(space) => space.to_token_stream(),
             Node::StandIn { call, group } => {
@@ -104,7 +112,7 @@ impl Spaces<'_> {
                 let iterator = quote_spanned!(span=> match #receiver.#borrow() {
                     __receiver => (&&__batch::Kind::of(__receiver)).__batch_stand_in().stand_in(__receiver).#method #turbofish(#args)
                 });
-                self.source(iterator, method.span(), *group, true)
+                self.source(probed(iterator, adaptors), method.span(), *group, true)
             }
             Node::Chunks(call) => self.split(chunks(call)),
             Node::Collapsed(axes) => {
@@ -117,8 +125,10 @@ impl Spaces<'_> {
                 self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0, false)
             }
             Node::Adapted { inner, method, argument } => {
-                let (inner, span) =
-                    (self.receiver(inner, method, argument.is_some()), on_behalf_of(method.span()));
+                // In `map(..).enumerate()`, a `map` that has moved into the body was called on what is inside.
+                let moved = adaptors.iter().filter(|adaptor| *adaptor == "map" && method == "enumerate");
+                let inner = self.receiver(inner, &Vec::from_iter(moved.chain([method]).cloned()));
+                let span = on_behalf_of(method.span());
                 let function = Ident::new(&method.to_string().replace("copied", "cloned"), span);
                 let step = literal(argument.as_ref());
                 if self.is_open {
@@ -129,27 +139,11 @@ impl Spaces<'_> {
                 quote_spanned!(span=> __batch::#function #generics(#inner, #argument))
             }
             Node::Zip(left, method, right) => {
-                let (left, right) = (self.receiver(left, method, true), self.of(right));
+                let (left, right) = (self.receiver(left, std::slice::from_ref(method)), self.of(right));
                 let zip = if self.is_open { code!(Zips::zip) } else { code!(zip) };
                 code!(__batch::#zip(#left, #right))
             }
         }
-    }
-
-    /// The space of an adaptor's receiver. One that is no iterator may have its own method of that name.
-    fn receiver(&self, node: &Node, method: &Ident, has_argument: bool) -> TokenStream {
-        let Node::Value { expr, group } = node else { return self.of(node) };
-        if matches!(bare(expr), Expr::Range(_)) {
-            return self.of(node);
-        }
-        let (value, span) = (bare(expr), on_behalf_of(expr.span()));
-        let argument = has_argument.then(|| code!(__batch::decoys::any()));
-        let probe = quote_spanned!(on_behalf_of(method.span())=>
-            __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
-        );
-        let probe = typed_only(code!(use __batch::decoys::adaptors::*; #probe));
-        let value = quote_spanned!(span=> match (#value,) { (__source,) => { #probe __source } });
-        self.source(value, expr.span(), *group, node.may_stream())
     }
 
     fn source(&self, value: impl ToTokens, span: Span, group: usize, may_stream: bool) -> TokenStream {
@@ -164,6 +158,32 @@ impl Spaces<'_> {
     fn split(&self, space: TokenStream) -> TokenStream {
         if self.is_open { code!(__batch::Split(#space)) } else { space }
     }
+}
+
+/// A value, which must not have a method of its own with the name of an adaptor that is called on it.
+fn probed(value: impl ToTokens, adaptors: &[Ident]) -> TokenStream {
+    if adaptors.is_empty() {
+        return value.into_token_stream();
+    }
+    let probes = adaptors.iter().map(|method| {
+        let argument = match &*method.to_string() {
+            "skip" | "take" | "step_by" => code!(__batch::decoys::any()),
+            "zip" => code!(__batch::decoys::no_items()),
+            "map" => code!(|_| ()),
+            "filter" => code!(|_| true),
+            "filter_map" | "flat_map" => code!(|_| __batch::None::<()>),
+            _ => code!(),
+        };
+        quote_spanned!(on_behalf_of(method.span())=>
+            __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_if_iterator().#method(#argument));
+            {
+                use __batch::decoys::adaptors::__BatchAdaptor as _;
+                __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));
+            }
+        )
+    });
+    let probes = typed_only(code!(use __batch::decoys::iterators::*; #(#probes)*));
+    quote_spanned!(on_behalf_of(value.span())=> match (#value,) { (__source,) => { #probes __source } })
 }
 
 /// One of two methods of ours, by whether the user's borrows mutably.

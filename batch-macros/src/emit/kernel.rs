@@ -40,6 +40,8 @@ pub struct Kernel {
     pub readers: Vec<(Ident, TokenStream)>,
     pub constants: TokenStream,
     pub arrays_entry: TokenStream,
+    /// The checks that indices from before the loop still hold. They use the user's names, and end the entry.
+    pub presumptions: TokenStream,
     /// For each listed read, its last index if that is proved.
     pub proved_indices: HashMap<MarkId, TokenStream>,
     pub lanes: Option<Outer>,

@@ -96,6 +96,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     }
 
     let Emitter { mut kernel, .. } = emitter;
+    kernel.entry.extend(kernel.presumptions.clone());
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
     let mut block = body.block.clone();

@@ -228,7 +228,7 @@ impl Emitter<'_> {
         }
         // The user's span makes the panic name the index.
         self.kernel
-            .entry
+            .presumptions
             .extend(quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);));
         code!(let #first = #index;)
     }

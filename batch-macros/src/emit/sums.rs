@@ -60,7 +60,7 @@ fn in_groups(plan: &Plan<'_>, kernel: &Kernel, regrouped: &Regrouped, inner: &Ex
     let (statements, finishes) = (&diverted.stmts, found.iter().map(|each| &each.finish));
     code!({
         let mut __items = #items;
-        #(let (#terms, mut #are_used) = (__batch::fast::Terms::OPEN, false);)*
+        #(let (#terms, mut #are_used) = (__batch::fast::TermType::OPEN, false);)*
         if let (__batch::Some(_), #(__batch::Some(mut #names),)*) =
             (__items.whole_group::<{ __batch::fast::SUMS }>(#least), #(#terms.sums(#types),)*)
         {

@@ -14,9 +14,9 @@ use syn::{Expr, ExprForLoop, ExprMethodCall, Pat};
 
 use super::mentions::{How, Mentions};
 use super::ordered::Effects;
-use crate::parse::Call;
 use crate::parse::header::{Header, NUMBERED, Node};
 use crate::parse::perfect::grid_axes;
+use crate::parse::{Call, Options};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{Name, bare, bound_by, code, idents, invented, on_behalf_of};
@@ -74,6 +74,8 @@ pub fn fused(call: &Call) -> Option<Call> {
         (outer, inner) = around_counters(pattern, &counters, &mut 0);
         whole = outer.clone();
     }
+    let options =
+        Options { fused: adaptors.last().map(|first| first.method.clone()), ..call.options.clone() };
     let mut rest = code!({ let #inner = #item; #body });
     for adaptor in adaptors {
         let (span, function) = (on_behalf_of(adaptor.method.span()), bare(&adaptor.args[0]));
@@ -96,7 +98,7 @@ pub fn fused(call: &Call) -> Option<Call> {
     let ExprForLoop { label, for_token, .. } = &call.for_loop;
     let for_loop =
         syn::parse2(code!(#label #for_token #outer in (#source) { let #item = #whole; #rest })).ok()?;
-    Some(Call { options: call.options.clone(), for_loop })
+    Some(Call { options, for_loop })
 }
 
 /// Whether an adaptor's argument means the same in the body, and shows no sign of keeping state.

@@ -44,6 +44,8 @@ pub struct Options {
     pub declared: Vec<Declared>,
     /// Where the loop's cost is remembered, if not in a `static` of its own.
     pub site: Option<TokenStream>,
+    /// The first of the header's adaptors that have moved into the body.
+    pub fused: Option<Ident>,
 }
 
 /// `name = value`, in `local` or `state`.

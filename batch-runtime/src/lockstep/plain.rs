@@ -48,12 +48,25 @@ macro_rules! affirm {
 }
 
 affirm!(__batch_is_indexed_plainly: [T] [T], [T] Vec<T>, [T, const N: usize] [T; N]);
+affirm!(__batch_is_sequence: [T] [T], [T] Vec<T>, [T, const N: usize] [T; N]);
 affirm!(__batch_has_fixed_length: [T, const N: usize] [T; N]);
 affirm!(__batch_is_plain_pointer: [T: ?Sized] &T, [T: ?Sized] &mut T, [T: ?Sized] Box<T>);
-affirm!(__batch_is_copy: [T: Copy] T);
 affirm!(__batch_can_be_read: [T: Copy] T);
 #[cfg(feature = "ndarray")]
 affirm!(__batch_is_indexed_plainly: [S: ndarray::RawData<Elem = T>, D, T] ndarray::ArrayBase<S, D, T>, [T, D] ndarray::ArrayRef<T, D>);
+
+/// Whether the stack has room for one in each lane.
+pub const fn fits_lanes<T>() -> bool {
+    size_of::<T>() <= 256
+}
+
+impl<T: Copy> TypeOf<T> {
+    /// See [`NotPlain`].
+    #[inline(always)]
+    pub fn __batch_is_copy(self) -> bool {
+        const { fits_lanes::<T>() }
+    }
+}
 
 impl<T, const N: usize> TypeOf<[T; N]> {
     /// See [`NotPlain`].
@@ -91,6 +104,12 @@ pub trait NotPlain {
         false
     }
 
+    /// Whether it is a slice, a `Vec` or an array.
+    #[inline(always)]
+    fn __batch_is_sequence(&self) -> bool {
+        false
+    }
+
     /// Whether it is an array.
     #[inline(always)]
     fn __batch_has_fixed_length(&self) -> bool {
@@ -103,7 +122,7 @@ pub trait NotPlain {
         false
     }
 
-    /// Whether it is known to be `Copy`.
+    /// Whether it is known to be `Copy`, and [`fits_lanes`].
     #[inline(always)]
     fn __batch_is_copy(&self) -> bool {
         false

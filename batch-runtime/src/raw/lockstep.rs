@@ -13,6 +13,7 @@ use crate::index::listed::Checks;
 use crate::kernel::exit::Flow;
 use crate::kernel::version::Version;
 use crate::lockstep::lanes::{EachLane, Width};
+use crate::lockstep::plain::fits_lanes;
 use crate::lockstep::{count_group, to_finish};
 use crate::nest::group::RowCounters;
 use crate::nest::point::Brand;
@@ -212,7 +213,7 @@ where
     P: Fn(Together<'_, S, A, N, V, L>, &[S::Item; L]) -> Option<R>,
     T: for<'v> Fn(S::Item, Lent<'v, A::View>, Point<'v, V>, &mut M, &mut O, &mut G, (&R, usize)) -> Flow<E>,
 {
-    const WIDTH: usize = L;
+    const WIDTH: usize = if fits_lanes::<S::Item>() { L } else { 0 };
     const LEAST_TURNS: u64 = 128;
     type Results = R;
 

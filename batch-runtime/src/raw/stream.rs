@@ -139,14 +139,14 @@ unsafe impl Flat for Unnumbered {
 }
 
 /// The counters of a space that is zipped with an iterator. Those of a grid are lost, so none is used in a proof.
-pub struct Outline<S> {
+pub struct ZippedCounters<S> {
     /// The first value and the step of each group.
     groups: Vec<(i64, i64)>,
     count: u128,
     of: PhantomData<fn() -> S>,
 }
 
-impl<S: Space> Outline<S> {
+impl<S: Space> ZippedCounters<S> {
     pub(crate) fn of(space: &S) -> Self {
         let group = |group| match space.len() != 0 && space.extent(group).is_none() {
             true => (progression(space, group).first, progression(space, group).step),
@@ -157,7 +157,7 @@ impl<S: Space> Outline<S> {
 }
 
 // SAFETY: it holds only integers, and each group is a progression.
-unsafe impl<S: Space> Space for Outline<S> {
+unsafe impl<S: Space> Space for ZippedCounters<S> {
     type Item = ();
     const OWNS_ITEMS: bool = false;
     const GROUPS: usize = S::GROUPS;

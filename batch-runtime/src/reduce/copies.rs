@@ -31,7 +31,7 @@ pub fn take_partial<R: Reducer>(reducer: &R, partial: &mut R::Partial) -> R::Par
 /// but the shape, `P` one of partials, and `L` holds the logs.
 pub struct Copies<'a, A: ?Sized, R, H, P, L> {
     array: ForFirst<&'a mut A>,
-    maker: Maker<A, R, H, P>,
+    copier: Copier<A, R, H, P>,
     logs: fn(&R) -> L,
     join: fn(&mut A, &R, &mut P),
     replay: fn(&mut A, L),
@@ -44,21 +44,21 @@ pub struct Copies<'a, A: ?Sized, R, H, P, L> {
 }
 
 /// How to make a copy.
-struct Maker<A: ?Sized, R, H, P> {
+struct Copier<A: ?Sized, R, H, P> {
     element: R,
     shape_of: fn(&A) -> H,
     mirror: fn(&H, &R) -> P,
 }
 
-impl<A: ?Sized, R: Copy, H, P> Copy for Maker<A, R, H, P> {}
+impl<A: ?Sized, R: Copy, H, P> Copy for Copier<A, R, H, P> {}
 
-impl<A: ?Sized, R: Copy, H, P> Clone for Maker<A, R, H, P> {
+impl<A: ?Sized, R: Copy, H, P> Clone for Copier<A, R, H, P> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<A: ?Sized, R, H, P> Maker<A, R, H, P> {
+impl<A: ?Sized, R, H, P> Copier<A, R, H, P> {
     /// Where a chunk's further updates go. It has either the array, or logs and a shape.
     #[cold]
     #[inline(never)]
@@ -83,7 +83,7 @@ pub struct Tally<'a, A: ?Sized, R, H, P, L> {
     /// The updates that may still be early.
     left: u64,
     aside: Option<Box<Aside<H, P, L>>>,
-    maker: Maker<A, R, H, P>,
+    copier: Copier<A, R, H, P>,
 }
 
 /// What calls change. It is on the heap, so that the rest of a tally can stay in registers.
@@ -113,7 +113,7 @@ pub struct OpenTally<'t, A: ?Sized, R, H, P: Mirror, L> {
     array: Option<&'t mut A>,
     copy: Option<&'t mut P::Contents>,
     left: u64,
-    maker: Maker<A, R, H, P>,
+    copier: Copier<A, R, H, P>,
     aside: &'t mut Option<Box<Aside<H, P, L>>>,
 }
 
@@ -122,7 +122,7 @@ impl<A: ?Sized, R: Copy, H, P: Mirror, L> OpenTally<'_, A, R, H, P, L> {
     #[inline(always)]
     pub fn route(&mut self) -> Route<'_, A, R, H, P::Contents, L> {
         const MISSING: &str = "a tally has what its stage needs";
-        let element = self.maker.element;
+        let element = self.copier.element;
         if self.stage == Stage::InArray {
             return Route::Real(self.array.as_mut().expect(MISSING), element);
         } else if self.stage == Stage::InCopy {
@@ -138,7 +138,7 @@ impl<A: ?Sized, R: Copy, H, P: Mirror, L> OpenTally<'_, A, R, H, P, L> {
         }
         past_early_updates();
         if self.aside.as_ref().is_none_or(|aside| aside.copy.is_none()) {
-            *self.aside = Some(self.maker.spill(self.array.as_deref(), self.aside.take()));
+            *self.aside = Some(self.copier.spill(self.array.as_deref(), self.aside.take()));
         }
         Route::Private(self.aside.as_mut().and_then(|aside| aside.copy.as_mut()).expect(MISSING).contents())
     }
@@ -162,7 +162,7 @@ impl<A: ?Sized, R: Copy, H, P, L> Tally<'_, A, R, H, P, L> {
             array: self.array.as_deref_mut(),
             copy: self.copy.as_mut().map(P::contents),
             left: self.left,
-            maker: self.maker,
+            copier: self.copier,
             aside: &mut self.aside,
         }
     }
@@ -197,14 +197,14 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
         join: fn(&mut A, &R, &mut P),
         replay: fn(&mut A, L),
     ) -> Self {
-        let (copy_nanos, maker) = (copy_nanos(weigh(array)), Maker { element, shape_of, mirror });
+        let (copy_nanos, copier) = (copy_nanos(weigh(array)), Copier { element, shape_of, mirror });
         let array = ForFirst::new(Some(array));
-        Self { array, maker, logs, join, replay, shape: None, copy_nanos, updates, early: 0 }
+        Self { array, copier, logs, join, replay, shape: None, copy_nanos, updates, early: 0 }
     }
 
     #[inline(always)]
     fn in_array(&self, array: Option<&'a mut A>) -> Tally<'a, A, R, H, P, L> {
-        Tally { stage: Stage::InArray, array, copy: None, left: 0, aside: None, maker: self.maker }
+        Tally { stage: Stage::InArray, array, copy: None, left: 0, aside: None, copier: self.copier }
     }
 
     fn later(&self, array: Option<&'a mut A>, logs: Option<(Arc<H>, L)>) -> Tally<'a, A, R, H, P, L> {
@@ -212,7 +212,7 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
         let stage = if array.is_some() { Stage::Counted } else { Stage::Logged };
         let mut tally = Tally { stage, left: self.early, aside, ..self.in_array(array) };
         if self.early == 0 {
-            tally.aside = Some(self.maker.spill(tally.array.as_deref(), tally.aside.take()));
+            tally.aside = Some(self.copier.spill(tally.array.as_deref(), tally.aside.take()));
             tally.close::<true>(Some(0));
         }
         tally
@@ -225,7 +225,7 @@ impl<'a, A: ?Sized, R: Copy, H, P, L> Copies<'a, A, R, H, P, L> {
             (self.replay)(array, logs);
         }
         if let Some(mut copy) = copy.or(spilt) {
-            (self.join)(array, &self.maker.element, &mut copy);
+            (self.join)(array, &self.copier.element, &mut copy);
         }
     }
 
@@ -273,7 +273,7 @@ impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, 
     fn first(&mut self, division: Division) -> Self::Partial {
         let array = self.array.take().expect("a loop has one first chunk");
         if division.is_shared {
-            self.shape = Some(Arc::new((self.maker.shape_of)(array)));
+            self.shape = Some(Arc::new((self.copier.shape_of)(array)));
         }
         let (worth_a_copy, (updates, is_nested)) = (self.copy_nanos / LOG_NANOS, self.updates);
         let has_short_logs = division.span == 0 && !is_nested && updates <= FEW_UPDATES;
@@ -287,7 +287,7 @@ impl<'a, A: ?Sized, R: Reducer + Copy, H, P, L> Reducer for Copies<'a, A, R, H, 
 
     fn identity(&self) -> Self::Partial {
         let shape = self.shape.clone().expect("`first` kept the shape");
-        self.later(None, Some((shape, (self.logs)(&self.maker.element))))
+        self.later(None, Some((shape, (self.logs)(&self.copier.element))))
     }
 
     fn follow(&self, earlier: &mut Self::Partial) -> Self::Partial {

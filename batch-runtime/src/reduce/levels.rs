@@ -206,9 +206,9 @@ levels! {
 }
 
 /// An accumulated array. Behind a reference, a `Vec`'s pointer and length would be loaded again after each update.
-pub struct Borrowed<'a, A: ?Sized>(pub &'a mut A);
+pub struct Summed<'a, A: ?Sized>(pub &'a mut A);
 
-impl<'a, T> Borrowed<'a, Vec<T>> {
+impl<'a, T> Summed<'a, Vec<T>> {
     /// Its slice.
     #[inline(always)]
     pub fn __batch_level(self) -> &'a mut [T] {
@@ -216,7 +216,7 @@ impl<'a, T> Borrowed<'a, Vec<T>> {
     }
 }
 
-impl<T> Borrowed<'_, [T]> {
+impl<T> Summed<'_, [T]> {
     /// A key for this slice, from one for the `Vec` that it stands for.
     #[inline(always)]
     #[track_caller]
@@ -240,7 +240,7 @@ pub trait OwnLevel<'a, A: ?Sized>: Sized {
     }
 }
 
-impl<'a, A: ?Sized> OwnLevel<'a, A> for Borrowed<'a, A> {
+impl<'a, A: ?Sized> OwnLevel<'a, A> for Summed<'a, A> {
     #[inline(always)]
     fn __batch_level(self) -> &'a mut A {
         self.0

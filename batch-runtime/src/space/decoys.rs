@@ -30,6 +30,11 @@ pub fn any<T>() -> T {
     diverge()
 }
 
+/// The argument of `zip`.
+pub fn no_items() -> std::iter::Empty<()> {
+    std::iter::empty()
+}
+
 /// Requires that lookup has found the decoy.
 pub fn found(_: impl IsDecoy) {}
 
@@ -156,15 +161,28 @@ pub mod exclusive {
     cuts!(&mut Self);
 }
 
-/// For `take` and its kin.
+/// For `take` and its kin, on what is no iterator.
 pub mod adaptors {
-    use super::{Decoy, Kind, diverge};
+    use std::iter::Empty;
 
-    decoys!(__BatchAdaptor, &mut Self, rev() copied() cloned() enumerate() skip(()) take(()) step_by(()) zip(()));
+    decoys!(__BatchAdaptor, &mut Self, rev() copied() cloned() enumerate() skip(()) take(()) step_by(()) zip(Empty<()>)
+        map(fn(())) filter(fn(()) -> bool) filter_map(fn(()) -> Option<()>) flat_map(fn(()) -> Option<()>));
     impl<T> __BatchAdaptor for T {}
+}
 
-    /// Found first by method lookup. An iterator's adaptors are the standard ones.
-    pub trait __BatchIterator {
+/// On an iterator no decoy can stand before the standard method, which is known by its result instead.
+pub mod iterators {
+    pub use std::iter::Iterator as _;
+    use std::iter::*;
+
+    use super::{Decoy, IsDecoy, Kind, diverge};
+
+    /// Found first by method lookup.
+    pub trait __BatchIterator<T> {
+        fn __batch_if_iterator(&self) -> T {
+            diverge()
+        }
+
         fn __batch_unless_iterator(&self) -> Decoy {
             Decoy
         }
@@ -172,11 +190,25 @@ pub mod adaptors {
 
     /// Found second.
     pub trait __BatchOther<T> {
+        fn __batch_if_iterator(&self) -> Empty<&'static ()> {
+            empty()
+        }
+
         fn __batch_unless_iterator(&self) -> T {
             diverge()
         }
     }
 
-    impl<T: Iterator> __BatchIterator for &Kind<T> {}
+    impl<T: Iterator> __BatchIterator<T> for &Kind<T> {}
     impl<T> __BatchOther<T> for Kind<T> {}
+
+    macro_rules! standard {
+        ($($adaptor:ident<$($parameter:ident $(: $bound:ident)?),*>)*) => {$(
+            #[diagnostic::do_not_recommend]
+            impl<$($parameter $(: $bound)?),*> IsDecoy for $adaptor<$($parameter),*> {}
+        )*};
+    }
+
+    standard!(Rev<I> Copied<I> Cloned<I> Enumerate<I> Skip<I> Take<I> StepBy<I> Zip<I, J> Map<I, F> Filter<I, F>
+        FilterMap<I, F> FlatMap<I, U: IntoIterator, F>);
 }

@@ -10,7 +10,7 @@ use super::waves::{Supply, manner_with_break};
 use crate::index::int::DYNAMIC;
 use crate::raw::computed::{Integers, Positions, enumerate};
 use crate::raw::space::{self, Cloned, Picked, Space, Zip};
-use crate::raw::stream::{Drawn, Outline, SentItem, Streamed, Unnumbered};
+use crate::raw::stream::{Drawn, SentItem, Streamed, Unnumbered, ZippedCounters};
 use crate::schedule::pacing::{Manner, Pacing};
 use crate::space::counter::Counts;
 use crate::space::{IntoSpace, ReadOnly};
@@ -118,8 +118,8 @@ impl<S: Space> Split<S> {
     }
 
     #[inline(always)]
-    fn stream(self) -> Stream<Drawn<S>, Outline<S>> {
-        let counted = Outline::of(&self.0);
+    fn stream(self) -> Stream<Drawn<S>, ZippedCounters<S>> {
+        let counted = ZippedCounters::of(&self.0);
         Stream::new(Drawn::new(self.0), counted)
     }
 }
@@ -267,7 +267,7 @@ impl<I: Iterator, C: Space, J: Iterator, D: Space> Zips<Stream<J, D>> for Stream
 }
 
 impl<S: Space, I: Iterator, C: Space> Zips<Stream<I, C>> for Split<S> {
-    type Zipped = Stream<iter::Zip<Drawn<S>, I>, Zip<Outline<S>, C>>;
+    type Zipped = Stream<iter::Zip<Drawn<S>, I>, Zip<ZippedCounters<S>, C>>;
 
     #[inline(always)]
     fn zip(self, right: Stream<I, C>) -> Self::Zipped {
@@ -276,7 +276,7 @@ impl<S: Space, I: Iterator, C: Space> Zips<Stream<I, C>> for Split<S> {
 }
 
 impl<S: Space, I: Iterator, C: Space> Zips<Split<S>> for Stream<I, C> {
-    type Zipped = Stream<iter::Zip<I, Drawn<S>>, Zip<C, Outline<S>>>;
+    type Zipped = Stream<iter::Zip<I, Drawn<S>>, Zip<C, ZippedCounters<S>>>;
 
     #[inline(always)]
     fn zip(self, right: Split<S>) -> Self::Zipped {

@@ -167,7 +167,7 @@ impl<H: Supply> Waves<H> {
 
     /// Checks a variable that both ordered stages use, and that is not ordered itself.
     #[inline(always)]
-    pub fn unchanged<T: Unchanged + ?Sized>(&self, _borrow: Option<&T>) {}
+    pub fn unchanged<T: ReadAhead + ?Sized>(&self, _borrow: Option<&T>) {}
 }
 
 /// A variable that the first stage may read ahead of the later stage's uses.
@@ -175,10 +175,10 @@ impl<H: Supply> Waves<H> {
     message = "this `{Self}` may change through `&`, and ordered statements use it before and after the parallel part",
     note = "name it in `ordered` too; or, if it does not change, use a type that is `Sync`"
 )]
-pub trait Unchanged: Sync {}
+pub trait ReadAhead: Sync {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Sync + ?Sized> Unchanged for T {}
+impl<T: Sync + ?Sized> ReadAhead for T {}
 
 /// Records a value.
 #[inline(always)]

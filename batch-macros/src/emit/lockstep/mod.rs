@@ -187,7 +187,9 @@ impl Writer<'_> {
     fn enter_row(&self) -> TokenStream {
         let (views, entry) = (self.kernel.arguments().0, &self.kernel.arrays_entry);
         let group = self.lanes.is_tile().then(|| code!(let __group = __group.for_points_like(__point);));
-        code!(#views #entry #group)
+        // A strip enters its rows inside the body's loops, where a name may mean something else.
+        let presumptions = (self.lanes.across != Across::Strip).then_some(&self.kernel.presumptions);
+        code!(#views #entry #presumptions #group)
     }
 
     /// Declares the variables that hold elements.
@@ -219,7 +221,8 @@ impl Writer<'_> {
         }
         let variables = elements.iter().enumerate().map(|(at, element)| {
             let (name, at) = (self.name(element.variable), Literal::usize_unsuffixed(at));
-            let value = self.each(read(code!(__held[__lane / #columns][__lane % #columns].#at)));
+            let column = self.column();
+            let value = self.each(read(code!(__held[__lane / #columns][#column].#at)));
             code!(let mut #name = #value;)
         });
         code! {

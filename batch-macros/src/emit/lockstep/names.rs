@@ -99,7 +99,10 @@ impl<'w> Writer<'w> {
             Storage::Named => self.body.as_written(id),
             Storage::Uniform => name.into_token_stream(),
             Storage::Varying => quote_spanned!(span=> #name[__lane]),
-            Storage::Column => return Some(quote_spanned!(span=> (*&__group.item(__lane % #columns)))),
+            Storage::Column => {
+                let column = self.column();
+                return Some(quote_spanned!(span=> (*&__group.item(#column))));
+            }
             Storage::Item(path, is_behind_reference) => {
                 let path = path.iter().map(|&at| Literal::usize_unsuffixed(at));
                 let star = is_behind_reference.then(|| quote_spanned!(span=> *));
@@ -114,6 +117,12 @@ impl<'w> Writer<'w> {
             }
         };
         Some(if mention.is_read && !is_place { read_at(place, span) } else { place })
+    }
+
+    /// The column of `__lane`. clippy denies `% 1`, even in an expansion.
+    pub fn column(&self) -> TokenStream {
+        let columns = self.lanes.columns;
+        if columns == 1 { code!(0) } else { code!(__lane % #columns) }
     }
 
     /// An array of an expression's value in each lane.
@@ -186,6 +195,7 @@ impl<'w> Writer<'w> {
                     Property::Holds(index) => code!(__batch_holds(#index)),
                     Property::PlainPointer => code!(__batch_is_plain_pointer()),
                     Property::PlainlyIndexed => code!(#peeled.__batch_is_indexed_plainly()),
+                    Property::Sequence => code!(#peeled.__batch_is_sequence()),
                     Property::OwnFields => code!(#peeled.__batch_has_own_fields()),
                 };
                 let of_type = type_of(&self.subject(subject, reading));

@@ -19,7 +19,8 @@ impl Writer<'_> {
     pub(super) fn strip(&mut self) -> TokenStream {
         self.plain = 0..usize::MAX;
         let questions = self.questions(&self.lanes.steps);
-        let questions = self.in_visit(code!(#questions __batch::Some(())));
+        let presumptions = &self.kernel.presumptions;
+        let questions = self.in_visit(code!(#presumptions #questions __batch::Some(())));
         self.plain = 0..0;
         let steps = self.exchanged(&self.lanes.steps);
         code! {
@@ -57,7 +58,7 @@ impl Writer<'_> {
             Step::Assign { target, op: Some(op), value, .. } => {
                 let (value, term) = (&value.tokens, code!(__term));
                 let update = quote!(#target #op #term);
-                code!(match (#value,) { (#term,) => #update })
+                code!(match (#value,) { (#term,) => #update };)
             }
             other => self.alone(std::slice::from_ref(other)),
         }

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Ident, Spacing, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, ExprMethodCall, Macro, Stmt};
+use syn::{Block, Expr, ExprMethodCall, Local, Macro, Pat, Stmt};
 
-use super::loans::root_of;
+use super::loans::{borrowed, root_of};
 use crate::front::mentions::macro_name;
 use crate::scan::{MacroArguments, evaluated_arguments, may_bind_names};
 use crate::syntax::methods::Role;
@@ -50,7 +50,35 @@ impl Effects {
     }
 }
 
+/// What a call whose result is thrown away must have an effect on, if it is given no `&mut`.
+fn affected(call: &Expr) -> Option<Path> {
+    let (subject, arguments) = match bare(call) {
+        Expr::Try(tried) => return affected(&tried.expr),
+        Expr::MethodCall(call) if matches!(&*call.method.to_string(), "unwrap" | "expect" | "ok") => {
+            return affected(&call.receiver);
+        }
+        Expr::MethodCall(call) if !Role::Mutates.has(&call.method) => (&*call.receiver, &call.args),
+        Expr::Call(call) if callee_name(&call.func).is_none_or(|name| name != "drop") => {
+            (call.args.first()?, &call.args)
+        }
+        _ => return None,
+    };
+    let is_exclusive = |argument: &Expr| borrowed(argument).is_some_and(|(_, is_exclusive)| is_exclusive);
+    root_of(subject).filter(|_| !arguments.iter().any(is_exclusive))
+}
+
 impl Visit<'_> for Effects {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Expr(call, Some(_)) => self.signalled.extend(affected(call)),
+            Stmt::Local(Local { pat: Pat::Wild(_), init: Some(init), .. }) => {
+                self.signalled.extend(affected(&init.expr));
+            }
+            _ => {}
+        }
+        visit::visit_stmt(self, statement);
+    }
+
     fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
         if Role::Signals.has(&call.method) || call.method == "set" || call.method == "borrow_mut" {
             self.signalled.extend(root_of(&call.receiver));

@@ -154,10 +154,12 @@ impl Request {
     pub fn feeds_its_header(&self) -> bool {
         let has = |list: &[Path], path: &Path| list.iter().any(|each| each.overlaps(path));
         // No iterator can still borrow what the body has a `&mut` to.
-        let is_fed =
-            |path: &Path| (has(&self.named, path) || has(&self.signalled, path)) && !has(&self.scalars, path);
+        let is_fed = |path: &Path, may_lend: bool| {
+            let changed = if may_lend { &self.signalled } else { &self.named };
+            has(changed, path) && !has(&self.scalars, path) && !is_settled(&self.header.node, may_lend)
+        };
         let mentions = Mentions::of_expression(&self.call.for_loop.expr);
-        !is_elements(&self.header.node) && mentions.variables.iter().any(|mention| is_fed(&mention.path))
+        mentions.variables.iter().any(|mention| is_fed(&mention.path, false) || is_fed(&mention.path, true))
     }
 
     pub fn exit(&self, id: MarkId) -> Option<&Exit> {
@@ -201,14 +203,18 @@ impl Request {
     }
 }
 
-/// Whether a header goes over a range or a container's own elements, so that its items are settled when it begins.
-fn is_elements(node: &Node) -> bool {
+/// Whether a header's items are settled when it begins: those of a range or, if it `may_lend` them, a container's elements.
+fn is_settled(node: &Node, may_lend: bool) -> bool {
     match node {
-        Node::Value { expr, .. } => matches!(bare(expr), Expr::Range(_) | Expr::Reference(_)),
-        Node::Adapted { inner, .. } => is_elements(inner),
-        Node::Zip(left, _, right) => is_elements(left) && is_elements(right),
+        Node::Value { expr, .. } => match bare(expr) {
+            Expr::Reference(_) => may_lend,
+            other => matches!(other, Expr::Range(_)),
+        },
+        Node::Adapted { inner, method, .. } => is_settled(inner, may_lend && method != "cloned"),
+        Node::Zip(left, _, right) => is_settled(left, may_lend) && is_settled(right, may_lend),
         Node::Numbered(_) | Node::Made(_) => false,
-        Node::StandIn { .. } | Node::Chunks(_) | Node::Collapsed(_) => true,
+        Node::StandIn { .. } | Node::Chunks(_) => may_lend,
+        Node::Collapsed(_) => true,
     }
 }
 

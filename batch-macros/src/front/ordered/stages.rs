@@ -39,7 +39,7 @@ impl Obstacle {
             }
             Self::Fed => "its header uses something that its body may change",
             Self::MacroJump => "its body gives `break` or `continue` to a macro",
-            Self::Namesakes => "a macro has given its body two variables of one name",
+            Self::Namesakes => "a name in its body may or may not mean one of its variables",
             Self::Scratch => "an ordered statement may change a `local`, or uses a `state`",
             Self::Writes => "its other statements write what cannot be lent to each iteration",
         }

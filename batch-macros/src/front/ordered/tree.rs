@@ -69,8 +69,10 @@ pub struct Inside {
 pub struct Tree {
     pub variables: Vec<Variable>,
     pub statements: Vec<Statement>,
-    /// Whether a name differs from a variable's only in hygiene, so that it may or may not mean it.
+    /// Whether a name may or may not mean a variable: it differs from one only in hygiene, or is among `variants`.
     pub has_namesakes: bool,
+    /// The capitalised names in patterns that may fail, which are taken for variants.
+    variants: Vec<Name>,
     changed: Vec<Path>,
     signalled: Vec<Path>,
     scope: Vec<VariableId>,
@@ -105,7 +107,7 @@ impl Tree {
             options.iter().for_each(|option| _ = tree.bind(&option.name, origin, true, 0, Loan::OWNER));
         }
         let is_owned = idents(&call.for_loop.expr).iter().any(|word| word == "into_iter" || word == "drain");
-        for (name, is_mut, _) in names_in(&header.pattern, false) {
+        for (name, is_mut, _) in names_in(&header.pattern) {
             let counts = |counter: &crate::parse::header::Counter| {
                 Name::of(&counter.name) == Name::of(&name) && !header.groups[counter.group].is_presumed
             };
@@ -145,6 +147,7 @@ impl Tree {
         self.has_namesakes |= mentions.variables.iter().any(|Mention { path, .. }| {
             let mut keys = self.scope.iter().map(|&variable| &self.variables[variable].key);
             keys.rfind(|key| key.text == path.name.text).is_some_and(|key| *key != path.name)
+                || (path.name.text != "None" && self.variants.contains(&path.name))
         });
         self.resolved(mentions, &self.scope)
     }
@@ -176,11 +179,16 @@ impl Tree {
         };
         let loan = value.map(|value| loans::of(value, &find, &self.changed));
         let origin = if value.is_some() { Origin::Body } else { Origin::Deferred };
+        let (variants, names): (Vec<_>, Vec<_>) = names_in(pattern).into_iter().partition(|(name, ..)| {
+            let text = name.to_string();
+            may_fail && text.len() > 1 && text.starts_with(char::is_uppercase)
+        });
+        self.variants.extend(variants.iter().map(|(name, ..)| Name::of(name)));
         let bind = |(name, is_mut, is_copied): (Ident, bool, bool)| {
             let loan = loan.clone().filter(|_| !is_copied).unwrap_or(Loan::OWNER);
             self.bind(&name, origin, is_mut, depth, loan)
         };
-        names_in(pattern, may_fail).into_iter().map(bind).collect()
+        names.into_iter().map(bind).collect()
     }
 
     fn block(&mut self, block: &Block, depth: usize) -> Vec<Statement> {
@@ -279,7 +287,7 @@ fn tests_in<'e>(condition: &'e Expr, found: &mut Vec<(&'e Pat, &'e Expr)>) {
 }
 
 /// Each name that a pattern binds, whether it is `mut`, and whether it is copied out of a reference.
-fn names_in(pattern: &Pat, may_fail: bool) -> Vec<(Ident, bool, bool)> {
+fn names_in(pattern: &Pat) -> Vec<(Ident, bool, bool)> {
     #[derive(Default)]
     struct Names(Vec<(Ident, bool, bool)>, bool);
 
@@ -304,10 +312,5 @@ fn names_in(pattern: &Pat, may_fail: bool) -> Vec<(Ident, bool, bool)> {
 
     let mut names = Names::default();
     names.visit_pat(pattern);
-    // In a pattern that may fail, `None` is a variant.
-    let is_variant = |name: &Ident| {
-        let text = name.to_string();
-        may_fail && text.len() > 1 && text.starts_with(char::is_uppercase)
-    };
-    names.0.into_iter().filter(|(name, ..)| !is_variant(name)).collect()
+    names.0
 }

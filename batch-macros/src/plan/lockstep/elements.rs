@@ -24,6 +24,7 @@ const OF_ELEMENTS: Facts = Facts {
     on_row: false,
     on_column: false,
     on_masked: false,
+    on_trust: false,
 };
 
 /// An element, or a part of one: its array, its entry among that one's proofs, and the steps after the proved ones.
@@ -138,8 +139,12 @@ impl Reader<'_> {
             match step {
                 PlaceStep::Index(index, _) if axes > 0 => {
                     axes = axes.checked_sub(axes_of(index).len())?;
-                    questions
-                        .extend((at >= access.end).then_some(Question::Is(Property::PlainlyIndexed, base)));
+                    let is_blocks = matches!(plan.arrays[array].ownership, Ownership::Blocks { .. });
+                    let property = match self.across.writes() && is_blocks {
+                        true => Property::Sequence,
+                        false => Property::PlainlyIndexed,
+                    };
+                    questions.extend((at >= access.end).then_some(Question::Is(property, base)));
                 }
                 PlaceStep::Index(index, _) => {
                     let index = integer_literal(index)?;

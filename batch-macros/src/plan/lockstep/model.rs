@@ -108,6 +108,8 @@ pub struct Facts {
     pub on_data: bool,
     /// A variable that holds another lane's value in the lanes that are masked.
     pub on_masked: bool,
+    /// Arithmetic on counters, which is only known not to overflow if it ends in a proved index.
+    pub on_trust: bool,
 }
 
 impl Facts {
@@ -123,6 +125,7 @@ impl Facts {
             on_turn: self.on_turn || other.on_turn,
             on_data: self.on_data || other.on_data,
             on_masked: self.on_masked || other.on_masked,
+            on_trust: self.on_trust || other.on_trust,
         }
     }
 }
@@ -157,10 +160,13 @@ pub enum Question {
 pub enum Property {
     Number,
     Float,
+    /// `Copy`, and small.
     Copy,
     /// `Copy`, or a `&mut`.
     Readable,
     PlainlyIndexed,
+    /// As a row of a written array, its length is proved.
+    Sequence,
     FixedLength,
     /// An array that has this index.
     Holds(i64),

@@ -328,7 +328,9 @@ impl Reader<'_> {
             };
             let operands: Vec<_> =
                 operands.into_iter().map(|each| self.number(each)).collect::<Result<_, _>>()?;
-            indices.push(Value::made_of(index, &operands));
+            let mut index = Value::made_of(index, &operands);
+            index.facts.on_trust = false;
+            indices.push(index);
         }
         let facts = indices.iter().map(|index| index.facts).reduce(Facts::and);
         indices.push(root.clone());

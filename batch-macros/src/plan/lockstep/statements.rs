@@ -240,7 +240,8 @@ impl Reader<'_> {
     ) -> Result<(), Refusal> {
         let value = if op.is_some() { self.number(value)? } else { self.stored_number(value)? };
         let (variable, subject, sample) = self.target(target)?;
-        let is_float = op.map_or(Some(Vec::new()), |_| Some(vec![Question::Is(Property::Float, subject)]));
+        let may_overflow = op.is_some() || value.facts.on_trust;
+        let is_float = Some(Vec::from_iter(may_overflow.then_some(Question::Is(Property::Float, subject))));
         self.tally.has_slow_operations |= matches!(op, Some(BinOp::DivAssign(_)));
         self.assigned.extend(variable.map(|variable| (variable, sample)));
         let is_harmless = both(is_float, value.is_harmless.clone());

@@ -45,7 +45,7 @@ impl Value {
 
     /// The same, where `test` decides whether `arms` are computed. A masked lane may take one that no other does.
     fn choosing(mut self, test: &Self, arms: &[Self]) -> Self {
-        if test.facts.varies() && !arms.iter().all(|arm| arm.is_trivial) {
+        if test.facts.on_trust || test.facts.varies() && !arms.iter().all(|arm| arm.is_trivial) {
             self.is_harmless = None;
         }
         self
@@ -124,11 +124,7 @@ impl Reader<'_> {
     /// A cast, or a call of `from`.
     fn converted(&mut self, operand: &Expr, to: &str) -> Result<Value, Refusal> {
         let (mut value, is_float) = (self.number(operand)?, FLOATS.contains(&to));
-        let is_counter = self.variable_in(operand).is_some_and(|variable| {
-            matches!(self.variables[variable].storage, Storage::Item(..) | Storage::Column)
-        });
-        // These trust arithmetic on counters because it is that of a proved index, which this is not.
-        if self.across.writes() && is_float && value.facts.varies() && !value.facts.on_data && !is_counter {
+        if is_float && value.facts.on_trust {
             value.is_harmless = None;
         }
         Ok(Value { is_float: is_float.then(Vec::new), ..value })
@@ -168,11 +164,14 @@ impl Reader<'_> {
             Expr::Path(_) => return Ok((self.constant(expr, Property::Copy)?, Kind::Compound)),
             Expr::Array(array) => array.elems.iter().collect(),
             Expr::Tuple(tuple) => tuple.elems.iter().collect(),
-            Expr::Repeat(repeat) => vec![&repeat.expr],
+            Expr::Repeat(repeat) if !matches!(*repeat.len, Expr::Infer(_)) => vec![&repeat.expr],
             _ => return Ok((self.number(expr)?, Kind::Number)),
         };
         let parts: Vec<_> =
             parts.into_iter().map(|part| self.stored_number(part)).collect::<Result<_, _>>()?;
+        if let Expr::Repeat(_) = expr {
+            self.ask(Property::Copy, Subject::Temporary(expr.to_token_stream()));
+        }
         Ok((Value::made_of(expr, &parts), Kind::Compound))
     }
 
@@ -203,7 +202,8 @@ impl Reader<'_> {
         Ok(match binary.op {
             // An index that overflows in a tile or a strip does so as it would in the plain loop.
             Add(_) | Sub(_) | Mul(_) if self.across.writes() && !value.facts.on_data => {
-                Value { is_float, ..value }
+                let on_trust = value.facts.varies() && is_float.as_ref().is_none_or(|it| !it.is_empty());
+                Value { is_float, facts: value.facts.and(Facts { on_trust, ..Facts::default() }), ..value }
             }
             Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) => {
                 Value { is_float: is_float.clone(), ..value }.risking(is_float)
