@@ -48,6 +48,8 @@ pub struct Options {
     pub follows_bails: bool,
     /// The table from which the body takes some of its items, if a front end has rewritten it so.
     pub item_table: Option<TokenStream>,
+    /// The first of the header's adaptors that have moved into the body.
+    pub fused: Option<Ident>,
 }
 
 /// `name = value`, in `local` or `state`.
