@@ -1,6 +1,6 @@
 //! The arguments that every iteration shares.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
 use super::Emitter;
@@ -23,7 +23,13 @@ impl Emitter<'_> {
         let has_segments =
             self.plan.arrays.iter().any(|array| matches!(array.ownership, Ownership::Segments(_)));
         for (read, list) in self.plan.reads.iter().zip(&self.plan.proofs.of_reads) {
-            let value = read.same_as.map_or_else(|| self.share(read), |first| shared[first].clone());
+            let plan = self.plan;
+            let value = match read.same_as.map(|first| (first, &plan.reads[first])) {
+                // A generic function has another type at each use, and a sharer takes only one.
+                Some((_, first)) if !first.is_indexed && !read.is_indexed => self.share(read, first.span),
+                Some((first, _)) => shared[first].clone(),
+                None => self.share(read, read.span),
+            };
             shared.push(value.clone());
             if has_segments {
                 self.share_with_segments(read, &value);
@@ -133,26 +139,25 @@ impl Emitter<'_> {
         }
     }
 
-    fn share(&mut self, read: &Read) -> TokenStream {
+    fn share(&mut self, read: &Read, span: Span) -> TokenStream {
         let ordering = self.ordering(self.body.place(read.occurrences[0].id));
-        let (function, place) =
-            (placed(&self.kernel.sharer(&read.name, ordering, read.span), read.span), &read.place);
-        let mut reference = quote_spanned!(read.span=> &#place);
+        let (function, place) = (placed(&self.kernel.sharer(&read.name, ordering, span), span), &read.place);
+        let mut reference = quote_spanned!(span=> &#place);
         if let Some(part) = self.outside.optional.get(&read.occurrences[0].id) {
             let (held, name) = (self.kernel.name("reference"), &read.name);
-            self.kernel.borrows.extend(
-                quote_spanned!(on_behalf_of(read.span)=> let #held = __batch::on_demand(#name, #part);),
-            );
+            self.kernel
+                .borrows
+                .extend(quote_spanned!(on_behalf_of(span)=> let #held = __batch::on_demand(#name, #part);));
             reference = code!(&#held);
         } else if !read.pointers.is_empty() {
             let (kind, held, pointers) =
                 (self.kernel.name("pointers"), self.kernel.name("reference"), &read.pointers);
             let of_each = code!(__batch::No #(.or(__batch::TypeOf::of(&#pointers).__batch_peel().__batch_peel().__batch_is_lazy()))*);
-            let (probe, span) = (typed_only(code!(#kind.is(#of_each);)), on_behalf_of(read.span));
-            self.kernel.borrows.extend(quote_spanned!(span=> let #kind = __batch::Inferred::OPEN; #probe let #held = #kind.defer(|| #reference);));
-            reference = quote_spanned!(span=> #held.place());
+            let probe = typed_only(code!(#kind.is(#of_each);));
+            self.kernel.borrows.extend(quote_spanned!(on_behalf_of(span)=> let #kind = __batch::Inferred::OPEN; #probe let #held = #kind.defer(|| #reference);));
+            reference = quote_spanned!(on_behalf_of(span)=> #held.place());
         }
         let reference = self.followed(read, reference);
-        quote_spanned!(on_behalf_of(read.span)=> #function(#reference))
+        quote_spanned!(on_behalf_of(span)=> #function(#reference))
     }
 }
