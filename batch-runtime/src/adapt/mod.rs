@@ -18,7 +18,7 @@ mod ndarray_0_17 {
     use crate::raw::ndarray_0_17 as pointers;
     use ::ndarray as version;
 
-    impl<T, D> super::names::Inherent for version::ArrayRef<T, D> {}
+    impl<T, D> crate::adapt::names::Inherent for version::ArrayRef<T, D> {}
 
     mod ndarray;
 }
@@ -29,7 +29,7 @@ mod ndarray_0_16 {
     use crate::raw::ndarray_0_16 as pointers;
     use ::ndarray_0_16 as version;
 
-    impl<S: version::RawData, D> super::names::Inherent for version::ArrayBase<S, D> {}
+    impl<S: version::RawData, D> crate::adapt::names::Inherent for version::ArrayBase<S, D> {}
 
     #[allow(clippy::duplicate_mod, reason = "one file serves both versions")]
     mod ndarray;

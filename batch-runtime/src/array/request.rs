@@ -66,6 +66,7 @@ pub(crate) struct Pick {
     pub(crate) count: usize,
     pub(crate) step: isize,
     /// Whether it is a range. A single index leaves no axis in an ndarray view.
+    #[allow(dead_code, reason = "only ndarray's adapter reads it")]
     pub(crate) is_range: bool,
 }
 
@@ -84,6 +85,7 @@ pub struct Request {
     extents: Extents,
     pub(crate) picks: [Pick; MAX_AXES],
     /// A bit for each axis of the view that the array does not have.
+    #[allow(dead_code, reason = "only ndarray's adapter reads it")]
     pub(crate) new_axes: u64,
 }
 

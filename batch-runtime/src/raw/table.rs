@@ -14,7 +14,7 @@ enum Store<S: Space> {
 }
 
 /// One item. The macro takes a field for a look into data, where it would take a call for an index helper.
-pub struct Entry<T> {
+pub struct TableItem<T> {
     /// That item.
     pub item: T,
 }
@@ -39,7 +39,7 @@ impl<S: Space<Item: Copy>> ItemTable<S> {
 
     /// The item at a position below that.
     #[inline(always)]
-    pub fn at(&self, position: usize) -> Entry<S::Item> {
+    pub fn at(&self, position: usize) -> TableItem<S::Item> {
         let item = match &self.0 {
             Store::Repeating(space) => {
                 assert!((position as u128) < space.len(), "batch: the header has no such item");
@@ -50,6 +50,6 @@ impl<S: Space<Item: Copy>> ItemTable<S> {
             }
             Store::Collected(items) => items[position],
         };
-        Entry { item }
+        TableItem { item }
     }
 }

@@ -12,13 +12,13 @@ pub struct Pointer<'a, P: ?Sized>(pub &'a P);
 /// What a pointer `P` leads to.
 pub struct Followed<'a, P, T: ?Sized> {
     pointer: &'a P,
-    target: StandIn<'a, T>,
+    target: SharedPointer<'a, T>,
 }
 
 /// A pointer that threads can share. It has no other trait, so generic code cannot take it for the one that it replaces.
-pub struct StandIn<'a, T: ?Sized>(&'a T);
+pub struct SharedPointer<'a, T: ?Sized>(&'a T);
 
-impl<T: ?Sized> Deref for StandIn<'_, T> {
+impl<T: ?Sized> Deref for SharedPointer<'_, T> {
     type Target = T;
 
     #[inline(always)]
@@ -33,7 +33,7 @@ macro_rules! pointers {
             /// Follows it. As an inherent method, it is found before [`NoPointer`].
             #[inline(always)]
             pub fn $method(self) -> Followed<'a, $pointer, T> {
-                Followed { pointer: self.0, target: StandIn(self.0) }
+                Followed { pointer: self.0, target: SharedPointer(self.0) }
             }
         }
     )*};
@@ -89,7 +89,7 @@ impl<'a, P, T: ?Sized> Followed<'a, P, T> {
 
     /// What it shares if the body needs a pointer, to dereference or to lend.
     #[inline(always)]
-    pub fn stand_in(&self) -> &StandIn<'a, T> {
+    pub fn stand_in(&self) -> &SharedPointer<'a, T> {
         &self.target
     }
 
