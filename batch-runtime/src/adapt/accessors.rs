@@ -264,7 +264,7 @@ impl<R: ?Sized> NoRivals for Unadapted<'_, R> {}
 /// A receiver whose methods are called.
 pub struct Unadapted<'a, R: ?Sized>(Option<&'a R>);
 
-#[allow(missing_docs, reason = "they are the methods of `Adapted`")]
+#[allow(missing_docs, clippy::extra_unused_type_parameters, reason = "they are the methods of `Adapted`")]
 impl<'a, R: ?Sized> Unadapted<'a, R> {
     #[inline(always)]
     pub fn is_adapted(&self) -> bool {
