@@ -31,7 +31,7 @@ mod ndarray_0_16 {
 #[allow(unused_macros, reason = "only other crates' iterators are asked")]
 macro_rules! assert_splits {
     ($header:expr) => {
-        drop(batch::__private::space($header))
+        _ = batch::__private::space($header)
     };
 }
 #[allow(unused_imports, reason = "likewise")]

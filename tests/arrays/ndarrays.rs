@@ -51,6 +51,7 @@ fn rows_and_columns_beside_indexing() {
 }
 
 #[test]
+#[allow(clippy::reversed_empty_ranges, reason = "a negative index counts from the end")]
 fn slices_of_any_layout() {
     same!({
         let (mut a, mut line, mut seen) = (stack(), Array1::from_iter(0..40), Vec::new());
