@@ -184,6 +184,7 @@ fn stencil(device: &Device) -> Result<(), Error> {
 }
 
 /// `Device::cpu()` against the same loops without the option, on the same memory.
+#[allow(clippy::assign_op_pattern, reason = "each contender has the same body")]
 fn on_the_cpu(n: usize) -> Result<(), Error> {
     use batch::Array as _;
     let device = &Device::cpu();

@@ -329,7 +329,7 @@ fn a_packed_struct_or_a_union_is_read_beyond_the_loop() {
         y: u32,
     }
 
-    #[allow(unsafe_code)]
+    #[allow(unsafe_code, clippy::multiple_unsafe_ops_per_block)]
     fn through_union(n: usize) -> Vec<u32> {
         union Bits {
             x: u32,
