@@ -11,6 +11,9 @@
 
 mod adapt;
 mod array;
+#[allow(unsafe_code)]
+#[path = "raw/at_exit.rs"]
+mod at_exit;
 mod broadcast;
 mod error;
 mod fast;
@@ -19,6 +22,7 @@ mod kernel;
 mod lockstep;
 mod nest;
 mod one_error;
+mod profile;
 #[allow(unsafe_code)]
 mod raw;
 mod reduce;
@@ -114,6 +118,7 @@ pub mod __private {
     pub use crate::reduce::ordered::{Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::picks::UsesOrd;
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
+    pub use crate::profile::Label;
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
     pub use crate::schedule::pacing::{Manner, Pacing};

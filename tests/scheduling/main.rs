@@ -5,3 +5,4 @@ mod cutoff;
 mod memory;
 mod neighbours;
 mod pool_sizes;
+mod profile;

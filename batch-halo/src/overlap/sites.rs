@@ -1,6 +1,6 @@
 //! The costs that the automatic cut-off remembers for the boxes of one nest.
 
-use batch_runtime::__private::Site;
+use batch_runtime::__private::{Label, Site};
 
 use super::boxes::Part;
 
@@ -17,9 +17,8 @@ pub struct Sites {
 
 impl Sites {
     /// Sites that have not been measured.
-    #[expect(clippy::new_without_default, reason = "only statics are made")]
-    pub const fn new() -> Self {
-        Self { faces: [const { Site::new() }; FACES], interiors: [const { Site::new() }; SIZES] }
+    pub const fn new(label: Label) -> Self {
+        Self { faces: sites(label), interiors: sites(label) }
     }
 
     /// The site of the boxes that are like `part`.
@@ -32,4 +31,13 @@ impl Sites {
             None => &self.interiors[(cells.max(1).ilog2() as usize).min(SIZES - 1)],
         }
     }
+}
+
+const fn sites<const N: usize>(label: Label) -> [Site; N] {
+    let (mut sites, mut at) = ([const { Site::new() }; N], 0);
+    while at < N {
+        sites[at] = Site::of_loop(label, None);
+        at += 1;
+    }
+    sites
 }

@@ -10,6 +10,7 @@ use syn::{Expr, ExprMethodCall};
 use super::accessors::pixels_or;
 use super::bounds::constant;
 use super::chunks::chunks;
+use super::kernel::label;
 use super::order::typed_only;
 use crate::parse::header::Node;
 use crate::plan::Plan;
@@ -52,7 +53,7 @@ pub fn space(plan: &Plan<'_>) -> (TokenStream, TokenStream) {
         };
     }
     if is_open {
-        let pacing = pacing();
+        let pacing = pacing(plan.nest.header.span);
         space = quote_spanned!(on_behalf_of(last_span(node))=> #space.space(#pacing));
     }
     (code!(#(let #names = __batch::CounterType::OPEN;)*), space)
@@ -74,9 +75,10 @@ pub fn item_table(node: &Node) -> TokenStream {
 }
 
 /// Where a loop that may run in waves remembers what they cost.
-pub fn pacing() -> TokenStream {
+pub fn pacing(span: Span) -> TokenStream {
+    let label = label(span, "");
     code!({
-        static __BATCH_PACING: __batch::Pacing = __batch::Pacing::new();
+        static __BATCH_PACING: __batch::Pacing = __batch::Pacing::new(#label);
         &__BATCH_PACING
     })
 }

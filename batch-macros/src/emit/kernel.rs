@@ -47,6 +47,8 @@ pub struct Kernel {
     /// For each listed read, its last index if that is proved.
     pub proved_indices: HashMap<MarkId, TokenStream>,
     pub lanes: Option<Outer>,
+    /// What the profile says of them.
+    pub remark: String,
     /// Statements just before the body, which may hold its marks.
     pub prologue: TokenStream,
     /// Statements after the loop. They see each partial under its name in the kernel.
@@ -140,7 +142,7 @@ impl Kernel {
         let (grouped, grouped_reducers) = lists(&self.grouped);
         let (exit_types, exits) = self.exits();
         let site = self.site.clone().unwrap_or_else(|| code!(&__BATCH_SITE));
-        let declare_site = declare_site();
+        let declare_site = declare_site(&label(span, &self.remark));
         let (in_order, is_light) = (&self.in_order, self.is_light);
         let run = quote_spanned!(on_behalf_of(span)=> __loop.run::<#is_light>(#site, __options #(.in_order(#in_order))*));
         let iteration = |block: &TokenStream| {
@@ -206,13 +208,19 @@ impl Kernel {
 }
 
 /// Declares `__BATCH_SITE`. The last statement of its frame keeps that on the stack, and apart from other loops'.
-pub fn declare_site() -> TokenStream {
+pub fn declare_site(label: &TokenStream) -> TokenStream {
     code! {
-        static __BATCH_SITE: __batch::Site = __batch::Site::under(|__run| {
+        static __BATCH_SITE: __batch::Site = __batch::Site::of_loop(#label, __batch::Some(|__run| {
             __run();
             __batch::black_box(&__BATCH_SITE);
-        });
+        }));
     }
+}
+
+/// What the profile shows of a loop. The span is the user's own, or its line would be that of an attribute.
+pub fn label(span: Span, lanes: &str) -> TokenStream {
+    let runtime = code!(__batch);
+    quote_spanned!(span=> #runtime::Label::here(#lanes))
 }
 
 /// A tuple of the patterns and a tuple of the values. What does not fit is nested in the last member.

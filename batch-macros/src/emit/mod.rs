@@ -110,7 +110,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
-    kernel.lanes = lanes;
+    (kernel.lanes, kernel.remark) = (lanes, plan.lockstep.remark());
     // A `let` that only a fixed index uses has no use left in the kernel.
     let has_lets = |index: &TokenStream| !plan.nest.algebra.replay(index).bindings.is_empty();
     let block = match plan.nest.preamble.iter().map(Preamble::evaluated).any(|index| has_lets(&index)) {

@@ -29,6 +29,20 @@ impl Version {
         };
         allowed.min(cpu::best(makes_calls))
     }
+
+    /// For the profile.
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            _ if cfg!(debug_assertions) => "no optimisation; build with --release",
+            Self::Baseline if cpu::best(false) == Self::Baseline => "every index checked, as the CPU lacks AVX2",
+            Self::Baseline => "every index checked, as a proof failed or segments are short",
+            Self::PartlyChecked => "guarded indices checked",
+            Self::Strided => "elements that are not adjacent",
+            Self::Proved if cfg!(target_arch = "x86_64") => "AVX2",
+            Self::Proved => "the target's vectors",
+            Self::Widest => "AVX-512",
+        }
+    }
 }
 
 pub use cpu::limit_vectors;

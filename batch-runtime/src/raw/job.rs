@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::reduce::toll::Division;
+use crate::kernel::version::Version;
+use crate::profile::{self, Alone};
 use crate::schedule::cutoff::{Frame, Site, Timing};
 use crate::schedule::cuts::{Chunk, Cuts, divide};
 use crate::schedule::earliest::Earliest;
@@ -28,12 +30,16 @@ pub(crate) struct Functions {
     pub(crate) discard: Option<unsafe fn(*const (), Range<u64>)>,
 }
 
+/// What the profile says of a kernel that has no versions.
+pub(super) const OWN_KERNEL: &str = "a kernel of your own";
+
 /// A loop with its types erased: plain function pointers, and a pointer to the caller's stack.
 pub(crate) struct Task<'a> {
     pub(crate) site: &'a Site,
     pub(crate) options: Options,
     pub(crate) needs: Needs,
     pub(crate) len: u64,
+    pub(crate) version: Option<Version>,
     pub(crate) kernel: *mut (),
     pub(crate) functions: &'a Functions,
 }
@@ -63,6 +69,9 @@ impl<'a> Job<'a> {
     #[inline(never)]
     pub(crate) fn new(task: &Task<'a>, start: u64) -> Self {
         let plan = Plan::new(start, task.len, task.site, &task.options, &task.needs);
+        if plan.is_measured && profile::is_on() {
+            profile::note_vectors(task.site.label, task.version.map_or(OWN_KERNEL, Version::describe));
+        }
         Self::following(plan, task.kernel, task.functions)
     }
 
@@ -262,6 +271,11 @@ impl Job<'_> {
 
     #[cold]
     fn learn(&mut self, timing: Timing) {
+        if profile::is_on() {
+            let why = if self.plan.threads > 1 { Alone::Late } else { self.plan.if_alone };
+            let threads = if timing.threads > 1 { Ok(timing.threads) } else { Err(why) };
+            profile::note_call(self.plan.site.label, timing.wall_nanos, threads);
+        }
         if self.plan.is_dear {
             self.unsettled = Some((timing, Instant::now()));
         } else {

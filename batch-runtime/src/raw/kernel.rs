@@ -204,7 +204,7 @@ where
         site: &Site,
         options: &Options,
     ) -> Outcome<O, G, E> {
-        let stopwatch = Stopwatch::start();
+        let stopwatch = Stopwatch::start(site, || if INLINE { "its kernel inlined" } else { version.describe() });
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&body.space, 0..len) };
         let (ordered, grouped) = (ordered.first(Division::NONE), body.grouped.identity());
@@ -289,7 +289,8 @@ where
             let work = if Self::IS_LARGE { Self::work_on_spare_stack } else { Self::work };
             Functions { work, discard: if S::OWNS_ITEMS { Some(Self::discard) } else { None } }
         };
-        let task = Task { site, options, needs, len, kernel: ptr::from_mut(self).cast(), functions };
+        let version = Some(self.version);
+        let task = Task { site, options, needs, len, version, kernel: ptr::from_mut(self).cast(), functions };
         // SAFETY: the functions are those of this type, and `self` outlives the call. Threads may share it:
         // `Space` and `Arg` promise so, and the bounds of `run` cover the rest.
         unsafe { execute::<O, G, E>(&task, Self::cut) }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::items::{Borrowed, SliceItems};
-use super::job::{Feed, Functions, Job, Task};
+use super::job::{OWN_KERNEL, Feed, Functions, Job, Task};
 use super::space::Flat;
 use crate::index::int::Int;
 use crate::schedule::cutoff::{Site, Stopwatch};
@@ -144,7 +144,7 @@ pub(crate) fn run_shares<S: Shares, A: Sync + ?Sized>(shares: S, args: &A, kerne
     }
     let site = Site::of_function(kernel as usize);
     if site.is_short(len) {
-        let stopwatch = Stopwatch::start();
+        let stopwatch = Stopwatch::start(site, || OWN_KERNEL);
         // SAFETY: this is the only share.
         kernel(args, unsafe { call.0.share(0..len) });
         return stopwatch.stop(site, len);
@@ -154,6 +154,7 @@ pub(crate) fn run_shares<S: Shares, A: Sync + ?Sized>(shares: S, args: &A, kerne
         options: Options::DEFAULT,
         needs: Needs { one_wave: true, ..Needs::default() },
         len,
+        version: None,
         kernel: (&raw const call).cast_mut().cast(),
         functions: &Functions { work: work::<S, A>, discard: None },
     };

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::audit::Audit;
+use super::nesting::is_deep;
 use super::trial::Trial;
+use crate::profile::{self, Alone, Label};
 
 /// The least work, in nanoseconds, that repays handing a share to a worker that is awake.
 pub(super) const SHARE_NANOS: u64 = 350;
@@ -35,6 +37,7 @@ pub struct Site {
     pub(super) audit: Audit,
     pub(crate) trial: Trial,
     pub(crate) frame: Option<Frame>,
+    pub(crate) label: Label,
 }
 
 /// A function of the user's crate that calls its argument. It shows in backtraces and call graphs, where the symbols
@@ -65,12 +68,13 @@ impl Site {
             audit: Audit::new(),
             trial: Trial::new(),
             frame: None,
+            label: Label::NONE,
         }
     }
 
-    /// The same, for a loop whose threads run under a frame.
-    pub const fn under(frame: Frame) -> Self {
-        Self { frame: Some(frame), ..Self::new() }
+    /// The same, for a loop of the user's, whose threads may run under a frame.
+    pub const fn of_loop(label: Label, frame: Option<Frame>) -> Self {
+        Self { label, frame, ..Self::new() }
     }
 
     /// The site of a kernel that has no `static` of its own. A kernel that finds another in its place starts afresh.
@@ -169,7 +173,8 @@ pub(super) fn is_due() -> bool {
 #[cold]
 fn renew_credit() {
     JITTER.set(JITTER.get().wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
-    CREDIT.set(CALLS_A_MEASUREMENT / 2 + (JITTER.get() >> 24) % CALLS_A_MEASUREMENT);
+    let calls = CALLS_A_MEASUREMENT / 2 + (JITTER.get() >> 24) % CALLS_A_MEASUREMENT;
+    CREDIT.set(if profile::is_on() { 0 } else { calls });
 }
 
 /// Measures a short call, if it is due.
@@ -177,8 +182,16 @@ pub(crate) struct Stopwatch(Option<Instant>);
 
 impl Stopwatch {
     #[inline(always)]
-    pub(crate) fn start() -> Self {
-        Self(is_due().then(Instant::now))
+    pub(crate) fn start(site: &Site, vectors: impl FnOnce() -> &'static str) -> Self {
+        #[cold]
+        fn now(site: &Site, vectors: &'static str) -> Instant {
+            if profile::is_on() {
+                profile::note_vectors(site.label, vectors);
+            }
+            Instant::now()
+        }
+
+        Self(is_due().then(|| now(site, vectors())))
     }
 
     #[inline(always)]
@@ -186,6 +199,9 @@ impl Stopwatch {
         #[cold]
         fn record(started: Instant, site: &Site, len: u64) {
             let nanos = started.elapsed().as_nanos() as u64;
+            if profile::is_on() {
+                profile::note_call(site.label, nanos, Err(if is_deep(len) { Alone::Deep } else { Alone::Short }));
+            }
             site.record(
                 len,
                 1,

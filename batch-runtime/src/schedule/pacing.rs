@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::options::Options;
+use crate::profile::{self, Alone, Label};
 use crate::team::pool;
 
 /// A wave this long hides its start and its join.
@@ -55,13 +56,14 @@ pub struct Pacing {
     /// The cost of an item in the last phase, and in the last one that ran in the other way.
     cost: AtomicU64,
     rival: AtomicU64,
+    label: Label,
 }
 
 impl Pacing {
     /// A site that has not been measured.
-    #[expect(clippy::new_without_default, reason = "only statics are made")]
-    pub const fn new() -> Self {
+    pub const fn new(label: Label) -> Self {
         Self {
+            label,
             is_plain: AtomicBool::new(false),
             untimed: AtomicU64::new(0),
             length: AtomicU64::new(0),
@@ -96,7 +98,7 @@ impl Pacing {
         };
         self.cost.store(cost.max(1), Relaxed);
         let untimed = ((CHEAP_CALL_NANOS << FRACTION_BITS) / cost.max(1)).clamp(1, LONGEST_TURN);
-        self.untimed.store(if is_plain && is_settled { untimed } else { 0 }, Relaxed);
+        self.untimed.store(if is_plain && is_settled && !profile::is_on() { untimed } else { 0 }, Relaxed);
         let trial = if is_plain && !is_settled { WAVE_TRIAL_NANOS } else { PLAIN_TRIAL_NANOS };
         let has_lost = !is_settled && self.rival.swap(cost, Relaxed) < cost;
         self.length.store(if has_lost { LEAD_NANOS } else { trial }, Relaxed);
@@ -127,6 +129,7 @@ pub(crate) struct Pacer {
     site: &'static Pacing,
     options: Options,
     manner: Manner,
+    if_plain: Alone,
     /// The items of the last wave, or those that the next may have.
     wave: u64,
     is_in_wave: bool,
@@ -142,7 +145,8 @@ pub(crate) fn threads_for(options: &Options) -> usize {
 impl Pacer {
     #[inline(always)]
     pub(crate) fn new(site: &'static Pacing, options: Options, manner: Manner) -> Self {
-        Self { site, options, manner, wave: 0, is_in_wave: false, is_first: true, started: None }
+        let if_plain = if manner == Manner::Plain { Alone::InOrder } else { Alone::Plain };
+        Self { site, options, manner, if_plain, wave: 0, is_in_wave: false, is_first: true, started: None }
     }
 
     #[inline(always)]
@@ -162,12 +166,13 @@ impl Pacer {
         }
         let turn = self.choose();
         self.is_in_wave = matches!(turn, Turn::Wave(_));
-        self.started = (self.manner == Manner::Free).then(Instant::now);
+        self.started = (self.manner == Manner::Free || profile::is_on()).then(Instant::now);
         turn
     }
 
     fn choose(&mut self) -> Turn {
         if self.manner == Manner::Free && (pool::is_serial() || threads_for(&self.options) == 1) {
+            self.if_plain = if pool::is_serial() { Alone::Serial } else { Alone::Limited };
             self.manner = Manner::Plain;
         }
         match self.manner {
@@ -199,6 +204,11 @@ impl Pacer {
     fn learn(&mut self, items: u64, bytes: u64, records: u64) {
         let nanos =
             self.started.map(|started| (started.elapsed().as_nanos() as u64).saturating_sub(CLOCK_NANOS));
+        if let Some(nanos) = nanos.filter(|_| !self.is_in_wave && profile::is_on()) {
+            profile::note_call(self.site.label, nanos, Err(self.if_plain));
+        }
+        // What only the profile has timed must not move the waves.
+        let nanos = nanos.filter(|_| self.manner == Manner::Free);
         if let Some(nanos) = nanos.filter(|_| self.options.min_batch.is_none()) {
             self.site.record(nanos, items, records);
         }
@@ -233,7 +243,7 @@ mod tests {
     #[test]
     #[cfg_attr(miri, ignore = "it is long, and has no unsafe code")]
     fn a_site_keeps_the_faster_way_and_follows_a_change() {
-        let site = Pacing::new();
+        let site = Pacing::new(Label::NONE);
         for (plain, in_waves) in [(1, 5), (2000, 1100), (100, 150), (1_000_000, 500_000), (3, 4)] {
             let share = share_in_waves(&site, plain, in_waves);
             assert!(if plain < in_waves { share < 0.1 } else { share > 0.9 }, "{plain}, {in_waves}: {share}");
@@ -243,7 +253,7 @@ mod tests {
 
     #[test]
     fn steady_waves_grow_up_to_what_they_may_hold() {
-        static SITE: Pacing = Pacing::new();
+        static SITE: Pacing = Pacing::new(Label::NONE);
         let sizes = |bytes: usize, records_each: u64| {
             let mut pacer = Pacer::new(&SITE, Options::DEFAULT, Manner::Steady);
             [(); 5].map(|()| {

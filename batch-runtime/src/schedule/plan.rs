@@ -7,6 +7,7 @@ use super::cuts::{Cuts, Grouping, MAX_PARTS, divide};
 use super::nesting::is_deep;
 use super::options::{Options, Schedule};
 use super::workers;
+use crate::profile::Alone;
 use crate::reduce::toll::{Division, LOG_NANOS, Regrouping, Toll};
 use crate::team::{Team, pool};
 
@@ -121,6 +122,8 @@ pub(crate) struct Plan<'a> {
     /// The expected nanoseconds on one thread.
     pub(crate) estimate: Option<u64>,
     pub(crate) is_measured: bool,
+    /// Why a measured wave has one thread, if it has.
+    pub(crate) if_alone: Alone,
     /// Whether the measurement must wait for the partials to be joined.
     pub(crate) is_dear: bool,
     /// Whether a thread takes the last chunks of another's share, which keeps the two off each other's cache
@@ -219,8 +222,20 @@ impl<'a> Plan<'a> {
         // With one run each there is nothing to claim.
         let schedule = if threads == 1 || runs == threads { Schedule::Even } else { schedule };
         let is_measured = pool::HAS_CLOCK && (is_long || is_audited || is_tried || cutoff::is_due());
+        let if_alone = match () {
+            () if !is_measured || threads > 1 => Alone::Late,
+            () if options.is_in_order => Alone::InOrder,
+            () if pool::is_serial() => Alone::Serial,
+            () if most_threads == 1 || needs_pool && pool_size == 1 => Alone::Limited,
+            () if is_automatic && is_cheap() => Alone::Short,
+            () if is_tried || fixed_runs == Some(1) => Alone::Copies,
+            () if is_audited => Alone::Compared,
+            () if estimate.is_some_and(|nanos| repaid(toll, wave_len, nanos) == 1) => Alone::Copies,
+            () => Alone::Unavailable,
+        };
         Self {
             site,
+            if_alone,
             cuts: Cuts::new(wave, len, grouping, needs.exact_chunks.unwrap_or(runs)).in_groups_of(lanes),
             runs,
             is_fixed: fixed_runs.is_some(),

@@ -49,8 +49,7 @@ pub fn serial<R>(work: impl FnOnce() -> R) -> R {
 #[inline]
 pub(crate) fn is_serial() -> bool {
     static BY_ENVIRONMENT: OnceLock<bool> = OnceLock::new();
-    let is_set = || std::env::var_os("BATCH_SERIAL").is_some_and(|value| !value.is_empty() && value != "0");
-    IN_SERIAL.get() || *BY_ENVIRONMENT.get_or_init(is_set)
+    IN_SERIAL.get() || *BY_ENVIRONMENT.get_or_init(|| crate::profile::is_set("BATCH_SERIAL"))
 }
 
 /// The size of the current rayon pool, or one where threads cannot be started.

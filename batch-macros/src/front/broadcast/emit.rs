@@ -14,10 +14,11 @@ use std::collections::HashSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
+use syn::spanned::Spanned;
 
 use super::escapes::Escape;
 use super::operands::{Operand, Operands, Passing};
-use crate::emit::kernel::{Kernel, declare_site, dereferenced, placed};
+use crate::emit::kernel::{Kernel, declare_site, dereferenced, label, placed};
 use crate::emit::{fast, imports, reductions, schedule, weight};
 use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
@@ -53,7 +54,7 @@ pub fn emit(
     let fuses = options.is_fast_math().then(|| code!(let __fuses = __fuses;));
     let statement = fast::rewritten(options, code!(#fuses #statement));
     let weight = weight(body, options, operands.reduction.is_some());
-    let (imports, options, declare_site) = (imports(facade), schedule(options), declare_site());
+    let (imports, options, declare_site) = (imports(facade), schedule(options), declare_site(&label(body.source(&body.block.stmts.last()).span(), "")));
     code!({
         #imports
         #declare_site

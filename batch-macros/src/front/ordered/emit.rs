@@ -63,7 +63,7 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
     };
     let plain = options.states.is_empty().then(|| plain_turn(request));
     let wave = divided.map(|divided| wave(request, divided));
-    let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing());
+    let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing(header.span));
     let (prologue, options) = (&request.prologue, schedule(&with_settings(options)));
     let mut waves = code!('__waves: while let __batch::Some(__is_plain) = __waves.turn() { #plain #wave });
     if let [Some(outermost), _, ..] = &header.labels[..] {

@@ -39,6 +39,17 @@ pub struct Lockstep {
     pub refusals: Vec<(String, Refusal)>,
 }
 
+impl Lockstep {
+    /// One line on whether there are lanes.
+    pub fn remark(&self) -> String {
+        match self.refusals.last() {
+            _ if self.outer.is_some() || !self.inner.is_empty() => "lanes, where its types allow".to_owned(),
+            Some((_, refusal)) => format!("no lanes: {refusal}"),
+            None => String::new(),
+        }
+    }
+}
+
 pub fn choose(plan: &Plan<'_>) -> Lockstep {
     let (body, mut lockstep) = (plan.nest.body, Lockstep::default());
     if !body.has_loops() {

@@ -71,6 +71,7 @@ pub fn run(threads: usize, len: usize, schedule: Schedule, body: &dyn Fn(usize))
         team,
         estimate: None,
         is_measured: false,
+        if_alone: crate::profile::Alone::Late,
         steals_from_end: true,
     };
     let mut job = Job::following(plan, (&raw const probe).cast(), &Functions { work, discard: None });
