@@ -78,6 +78,7 @@ pub mod private {
     pub use crate::capture::{Argument, Capture, Destination, Impossible};
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};
+    pub use crate::halo::DomainCompanions;
     pub use crate::handwritten::Handwritten;
     pub use crate::inference::*;
     pub use crate::launch::launch;

@@ -11,8 +11,9 @@ use batch_runtime::Error;
 use crate::collective::{agree, all_reduce};
 use crate::element::Element;
 use crate::exchange::Exchange;
-use crate::field::{Field, Fields};
+use crate::field::Field;
 use crate::gather::gather;
+use crate::group::Fields;
 use crate::layout::Layout;
 use crate::link::Link;
 use crate::message::{Call, signature};
@@ -23,7 +24,8 @@ use crate::transport::Transport;
 /// One rank's part of a grid of `N` axes.
 ///
 /// Its arrays are slices, `Vec`s (both row-major) or ndarray arrays of [`Element`]s. They have the shape
-/// [`local_shape`](Self::local_shape) or, if staggered, one cell more or fewer on any axis.
+/// [`local_shape`](Self::local_shape) or, if staggered, one cell more or fewer on any axis. Further axes, such as
+/// the levels of a column, may follow; they are never split.
 ///
 /// Every rank must make the same calls of [`update`](Self::update), [`gather`](Self::gather) and
 /// [`all_reduce`](Self::all_reduce), in the same order. If one rank fails in such a call, panics, or drops its
@@ -43,6 +45,7 @@ pub struct Domain<const N: usize> {
     pub(super) shared: Arc<Shared<N>>,
     rank: usize,
     offset: [isize; N],
+    numbering: [[usize; 2]; N],
 }
 
 impl<const N: usize> Domain<N> {
@@ -58,7 +61,8 @@ impl<const N: usize> Domain<N> {
         let rank = link.rank;
         let partition = Partition::new(&layout, rank, link.size)?;
         let offset = partition.axes.map(|axis| axis.offset());
-        Ok(Self { shared: Arc::new(Shared::new(partition, link)), rank, offset })
+        let numbering = partition.axes.map(|axis| axis.numbering());
+        Ok(Self { shared: Arc::new(Shared::new(partition, link)), rank, offset, numbering })
     }
 
     /// This rank's number. Ranks lie on the grid in row-major order.
@@ -92,7 +96,7 @@ impl<const N: usize> Domain<N> {
         self.offset
     }
 
-    /// The global index of a local cell, wrapped around on periodic axes.
+    /// The global index of a local cell, wrapped around on periodic axes. A device loop may call it too.
     ///
     /// ```
     /// # use batch::halo::{Domain, InProcess, Layout};
@@ -103,6 +107,19 @@ impl<const N: usize> Domain<N> {
     #[inline]
     pub fn global_index(&self, local: [usize; N]) -> [usize; N] {
         from_fn(|axis| self.shared.partition.axes[axis].wrap(self.offset[axis] + local[axis] as isize))
+    }
+
+    /// For each axis, whether its low and its high face on this rank is a wall: an end of the grid, whose outer cells
+    /// hold a boundary condition. Any other face has a halo.
+    ///
+    /// ```
+    /// # use batch::halo::{Domain, InProcess, Layout};
+    /// let layout = Layout::global([8, 4]).periodic([false, true]).ranks([2, 1]);
+    /// let walls = InProcess::run(2, |transport| Domain::new(transport, layout).unwrap().walls());
+    /// assert_eq!(walls, [[[true, false], [false, false]], [[false, true], [false, false]]]);
+    /// ```
+    pub fn walls(&self) -> [[bool; 2]; N] {
+        self.shared.partition.axes.map(|axis| axis.walls())
     }
 
     /// The local indices of the cells of `array` that this rank owns. Each global cell has exactly one owner,
@@ -120,12 +137,12 @@ impl<const N: usize> Domain<N> {
     /// ```
     pub fn owned(&self, array: &(impl Field<N> + ?Sized)) -> Result<[Range<usize>; N], Error> {
         let partition = &self.shared.partition;
-        Ok(partition.owned(partition.stagger(array.shape(self.local_shape())?)?))
+        Ok(partition.owned(partition.stagger(array.extent(self.local_shape())?.shape)?))
     }
 
     /// Overwrites every cell that this rank does not own, edges and corners included, with its owner's value.
     ///
-    /// `arrays` is `&mut array`, or a tuple, array or `Vec` of those, which then share their messages.
+    /// `arrays` is `&mut array` or `&mut [array]`, or a tuple, array or `Vec` of those. They share their messages.
     ///
     /// # Errors
     ///
@@ -185,6 +202,11 @@ impl<const N: usize> Domain<N> {
             all_reduce(link, value, combine)
         })
     }
+}
+
+/// What a kernel needs of a domain: for each axis, a start and a period.
+pub fn numbering<const N: usize>(domain: &Domain<N>) -> &[[usize; 2]; N] {
+    &domain.numbering
 }
 
 impl<const N: usize> fmt::Debug for Domain<N> {

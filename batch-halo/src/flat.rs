@@ -5,17 +5,20 @@ use std::ops::Range;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::element::{Element, read_all, write_all};
-use crate::field::{Field, FieldMut, Fields, Visit};
+use crate::field::{Extent, Field, FieldMut};
+use crate::group::{Fields, Item, Lent, Met, Visit, visit_list};
 use crate::partition::{Region, volume};
+use crate::staging::Remote;
 
 /// Calls `copy` with each line of `cells`: its span in the array, the step between its cells, and its span in
 /// the packed cells.
 #[inline]
-fn each_line<const N: usize>(
-    shape: [usize; N],
+pub fn each_line<const N: usize>(
+    extent: Extent<N>,
     cells: &Region<N>,
     mut copy: impl FnMut(Range<usize>, usize, Range<usize>),
 ) {
+    let (shape, cells) = &extent.in_elements(cells);
     if volume(cells) == 0 {
         return;
     }
@@ -39,11 +42,11 @@ fn each_line<const N: usize>(
 
 pub(super) fn pack<T: Element, const N: usize>(
     array: &[T],
-    shape: [usize; N],
+    extent: Extent<N>,
     cells: &Region<N>,
     bytes: &mut [u8],
 ) {
-    each_line(shape, cells, |line, step, packed| {
+    each_line(extent, cells, |line, step, packed| {
         let bytes = &mut bytes[packed.start * T::BYTES..packed.end * T::BYTES];
         if step == 1 {
             write_all(&array[line], bytes)
@@ -55,11 +58,11 @@ pub(super) fn pack<T: Element, const N: usize>(
 
 pub(super) fn unpack<T: Element, const N: usize>(
     array: &mut [T],
-    shape: [usize; N],
+    extent: Extent<N>,
     cells: &Region<N>,
     bytes: &[u8],
 ) {
-    each_line(shape, cells, |line, step, packed| {
+    each_line(extent, cells, |line, step, packed| {
         let bytes = &bytes[packed.start * T::BYTES..packed.end * T::BYTES];
         if step == 1 {
             read_all(&mut array[line], bytes)
@@ -67,6 +70,11 @@ pub(super) fn unpack<T: Element, const N: usize>(
             read_all(array[line].iter_mut().step_by(step), bytes)
         }
     });
+}
+
+/// The elements that [`pack`] made these bytes of.
+pub(super) fn elements<T: Element>(bytes: &[u8]) -> Vec<T> {
+    bytes.chunks_exact(T::BYTES).map(T::read).collect()
 }
 
 fn has_len<const N: usize>(shape: [usize; N], len: usize) -> bool {
@@ -83,7 +91,7 @@ fn shape_of_len<const N: usize>(len: usize, local: [usize; N]) -> Result<[usize;
             ErrorKind::Shape,
             format!(
                 "a flat array of {len} cells does not fit the local grid of {local:?}; size it from \
-             `domain.local_shape()`, or, if it is staggered, give its shape with `shaped`"
+             `domain.local_shape()`, or, if it is staggered or has further axes, give its shape with `shaped`"
             ),
         ))
     }
@@ -95,24 +103,27 @@ macro_rules! flat_arrays {
             type Element = T;
             type Gathered = Vec<T>;
 
-            fn shape(&self, local: [usize; N]) -> Result<[usize; N], Error> {
-                shape_of_len(self.len(), local)
+            fn element_bytes(&self) -> usize {
+                T::BYTES
             }
 
-            fn pack(&self, shape: [usize; N], cells: &Region<N>, bytes: &mut [u8]) -> Result<(), Error> {
-                pack(self, shape, cells, bytes);
+            fn extent(&self, local: [usize; N]) -> Result<Extent<N>, Error> {
+                shape_of_len(self.len(), local).map(|shape| Extent { shape, depth: 1 })
+            }
+
+            fn pack(&self, extent: Extent<N>, cells: &Region<N>, bytes: &mut [u8]) -> Result<(), Error> {
+                pack(self, extent, cells, bytes);
                 Ok(())
             }
 
-            fn gathered(_: [usize; N], cells: Vec<T>) -> Vec<T> {
-                cells
+            fn gathered(&self, _: [usize; N], bytes: &[u8]) -> Vec<T> {
+                elements(bytes)
             }
         }
 
         impl<T: Element, const N: usize, $($generics)*> FieldMut<N> for $array {
-            fn unpack(&mut self, shape: [usize; N], cells: &Region<N>, bytes: &[u8]) -> Result<(), Error> {
-                unpack(self, shape, cells, bytes);
-                Ok(())
+            fn unpack(&mut self, extent: Extent<N>, cells: &Region<N>, bytes: &[u8]) {
+                unpack(self, extent, cells, bytes);
             }
         }
     )*};
@@ -131,7 +142,8 @@ pub struct Shaped<A, const N: usize> {
     shape: [usize; N],
 }
 
-/// Gives a borrowed flat array its row-major shape, which its length does not tell when it is staggered.
+/// Gives a borrowed flat array its row-major shape, which its length does not tell when it is staggered or has
+/// further axes after the grid's.
 ///
 /// ```
 /// use batch::halo::{Domain, InProcess, Layout, shaped};
@@ -146,47 +158,71 @@ pub fn shaped<A, const N: usize>(array: A, shape: [usize; N]) -> Shaped<A, N> {
     Shaped { array, shape }
 }
 
-impl<A, T: Element, const N: usize> Field<N> for Shaped<A, N>
+impl<A, T, const M: usize, const N: usize> Field<N> for Shaped<A, M>
 where
-    A: Field<1, Element = T, Gathered = Vec<T>> + Field<N, Element = T>,
+    A: Field<1, Element = T, Gathered = Vec<T>> + Field<N, Element = T, Gathered = Vec<T>>,
 {
     type Element = T;
     type Gathered = Vec<T>;
 
-    fn shape(&self, _: [usize; N]) -> Result<[usize; N], Error> {
-        let ([len], shape) = (Field::<1>::shape(&self.array, [0])?, self.shape);
-        if has_len(shape, len) {
-            return Ok(shape);
+    fn element_bytes(&self) -> usize {
+        Field::<N>::element_bytes(&self.array)
+    }
+
+    fn extent(&self, local: [usize; N]) -> Result<Extent<N>, Error> {
+        let (Extent { shape: [rows], depth }, shape) = (Field::<1>::extent(&self.array, [0])?, self.shape);
+        if has_len(shape, rows * depth) {
+            return Extent::of(&shape, local);
         }
-        Err(Error::new(
-            ErrorKind::Shape,
-            format!("a flat array of {len} cells cannot have the shape {shape:?}"),
-        ))
+        let message = format!("a flat array of {} cells cannot have the shape {shape:?}", rows * depth);
+        Err(Error::new(ErrorKind::Shape, message))
     }
 
-    fn pack(&self, shape: [usize; N], cells: &Region<N>, bytes: &mut [u8]) -> Result<(), Error> {
-        Field::<N>::pack(&self.array, shape, cells, bytes)
+    fn pack(&self, extent: Extent<N>, cells: &Region<N>, bytes: &mut [u8]) -> Result<(), Error> {
+        Field::<N>::pack(&self.array, extent, cells, bytes)
     }
 
-    fn gathered(_: [usize; N], cells: Vec<T>) -> Vec<T> {
-        cells
+    fn gathered(&self, shape: [usize; N], bytes: &[u8]) -> Vec<T> {
+        Field::<N>::gathered(&self.array, shape, bytes)
+    }
+
+    fn remote(&self) -> Option<&dyn Remote<N>> {
+        Field::<N>::remote(&self.array)
     }
 }
 
-impl<A: FieldMut<N>, const N: usize> FieldMut<N> for Shaped<A, N>
+impl<A: FieldMut<N>, const M: usize, const N: usize> FieldMut<N> for Shaped<A, M>
 where
     Self: Field<N>,
 {
-    fn unpack(&mut self, shape: [usize; N], cells: &Region<N>, bytes: &[u8]) -> Result<(), Error> {
-        self.array.unpack(shape, cells, bytes)
+    fn unpack(&mut self, extent: Extent<N>, cells: &Region<N>, bytes: &[u8]) {
+        self.array.unpack(extent, cells, bytes);
     }
 }
 
-impl<A, const N: usize> Fields<N> for Shaped<A, N>
+impl<A, const M: usize, const N: usize> Lent<N> for Shaped<A, M>
+where
+    Self: FieldMut<N>,
+{
+    fn visit(&mut self, visit: Visit<'_, N>) -> Result<(), Error> {
+        visit(Met::Array(self))
+    }
+}
+
+impl<A, const M: usize, const N: usize> Item<N> for Shaped<A, M>
+where
+    Self: FieldMut<N>,
+{
+    fn visit_all(items: &mut [Self], visit: Visit<'_, N>) -> Result<(), Error> {
+        visit_list(items, visit)
+    }
+}
+
+impl<A, const M: usize, const N: usize> Fields<N> for Shaped<A, M>
 where
     Self: FieldMut<N>,
 {
     fn each(&mut self, visit: Visit<'_, N>) -> Result<(), Error> {
-        visit(self)
+        self.visit(visit)
     }
 }

@@ -6,8 +6,7 @@ use std::array::from_fn;
 use batch_runtime::Error;
 
 use crate::collective::agree;
-use crate::element::Element;
-use crate::field::Field;
+use crate::field::{Extent, Field};
 use crate::flat;
 use crate::link::Link;
 use crate::message::{Call, signature};
@@ -22,9 +21,9 @@ pub(super) fn gather<F: Field<N> + ?Sized, const N: usize>(
     array: &F,
 ) -> Result<Option<F::Gathered>, Error> {
     let packed = pack_owned(partition, array);
-    let stagger = packed.as_ref().ok().map(|(stagger, _)| *stagger);
-    link.begin(Call::Gather, signature((stagger, type_name::<F::Element>())))?;
-    let (stagger, mut bytes) = packed.map_err(|error| link.fail_here(&error))?;
+    let kind = packed.as_ref().ok().map(|&(stagger, cell_bytes, _)| (stagger, cell_bytes));
+    link.begin(Call::Gather, signature((kind, type_name::<F::Element>())))?;
+    let (stagger, cell_bytes, mut bytes) = packed.map_err(|error| link.fail_here(&error))?;
     agree(link)?;
     if link.rank != 0 {
         for piece in bytes.chunks(PIECE_BYTES) {
@@ -38,31 +37,31 @@ pub(super) fn gather<F: Field<N> + ?Sized, const N: usize>(
     }
 
     let shape = from_fn(|axis| partition.axes[axis].global_len(stagger[axis]));
-    let filler = bytes.get(..F::Element::BYTES).map(F::Element::read);
-    let mut cells = filler.map_or(Vec::new(), |filler| vec![filler; shape.iter().product()]);
+    let mut whole = vec![0_u8; shape.iter().product::<usize>() * cell_bytes];
     for rank in 0..link.size {
         let owned = globally_owned(&partition.of_rank(rank), stagger);
         if rank != 0 {
-            bytes.resize(volume(&owned) * F::Element::BYTES, 0);
+            bytes.resize(volume(&owned) * cell_bytes, 0);
             for piece in bytes.chunks_mut(PIECE_BYTES) {
                 piece.copy_from_slice(link.receive(rank, piece.len())?);
             }
         }
-        flat::unpack(&mut cells, shape, &owned, &bytes);
+        flat::unpack(&mut whole, Extent { shape, depth: cell_bytes }, &owned, &bytes);
     }
-    Ok(Some(F::gathered(shape, cells)))
+    Ok(Some(array.gathered(shape, &whole)))
 }
 
+/// With the size of a cell.
 fn pack_owned<F: Field<N> + ?Sized, const N: usize>(
     partition: &Partition<N>,
     array: &F,
-) -> Result<(Stagger<N>, Vec<u8>), Error> {
-    let shape = array.shape(partition.local_shape())?;
-    let stagger = partition.stagger(shape)?;
-    let owned = partition.owned(stagger);
-    let mut bytes = vec![0; volume(&owned) * F::Element::BYTES];
-    array.pack(shape, &owned, &mut bytes)?;
-    Ok((stagger, bytes))
+) -> Result<(Stagger<N>, usize, Vec<u8>), Error> {
+    let extent = array.extent(partition.local_shape())?;
+    let stagger = partition.stagger(extent.shape)?;
+    let (owned, cell_bytes) = (partition.owned(stagger), extent.depth * array.element_bytes());
+    let mut bytes = vec![0; volume(&owned) * cell_bytes];
+    array.pack(extent, &owned, &mut bytes)?;
+    Ok((stagger, cell_bytes, bytes))
 }
 
 fn globally_owned<const N: usize>(partition: &Partition<N>, stagger: Stagger<N>) -> Region<N> {

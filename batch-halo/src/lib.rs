@@ -11,6 +11,7 @@ mod exchange;
 mod field;
 mod flat;
 mod gather;
+mod group;
 mod layout;
 mod link;
 mod message;
@@ -19,6 +20,7 @@ mod nd;
 mod overlap;
 mod partition;
 mod shared;
+mod staging;
 mod transport;
 
 /// The version of the `mpi` crate that [`Mpi`] takes its communicator from.
@@ -35,12 +37,17 @@ pub use transport::{InProcess, Transport};
 /// What expansions and device arrays build on. Not part of the public interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::domain::numbering;
     pub use crate::exchange::Exchange;
-    pub use crate::field::{AnyField, Field, FieldMut, Fields, Visit};
+    pub use crate::field::{AnyField, Extent, Field, FieldMut};
+    pub use crate::flat::each_line;
+    pub use crate::group::{Fields, Item, Lent, Met, Visit, visit_list};
     pub use crate::overlap::{
-        Boxes as Nest, Counter, Header, Overlap, Part, Sites, Unordered, Written, counter, require_unordered,
+        Boxes as Nest, Counter, Exchanged, Extreme, Header, Overlap, Part, Sites, Touch, Unordered, Written,
+        counter, evaluate, require_extreme, require_unordered,
     };
     pub use crate::partition::Region;
+    pub use crate::staging::{Buffer, Remote, Way};
     pub use batch_runtime::Grid;
 
     /// The traits through which an expansion borrows the domain and the arrays.

@@ -86,10 +86,20 @@ impl Axis {
         }
     }
 
+    /// Whether the grid ends at the low and at the high side of this rank.
+    pub fn walls(&self) -> [bool; 2] {
+        [Side::Low, Side::High].map(|side| !self.periodic && self.remote(side).is_none())
+    }
+
+    /// A start and a period, which make `(start + local) % period` the global index wherever that has 32 bits.
+    pub fn numbering(&self) -> [usize; 2] {
+        [self.wrap(self.offset()), if self.periodic { self.all_inner } else { u32::MAX as usize }]
+    }
+
     pub fn owned(&self, stagger: isize) -> Range<usize> {
-        let has_halo = |side| self.periodic || self.remote(side).is_some();
-        let start = if has_halo(Side::Low) { self.width } else { 0 };
-        start..if has_halo(Side::High) { self.width + self.inner() } else { self.local_len(stagger) }
+        let [low, high] = self.walls();
+        let start = if low { 0 } else { self.width };
+        start..if high { self.local_len(stagger) } else { self.width + self.inner() }
     }
 
     /// The cells that the neighbour on this side keeps copies of.

@@ -1,13 +1,14 @@
 //! What a domain shares with its exchange in progress, and keeps from one call to the next.
 
 use std::array::from_fn;
-use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use batch_runtime::Error;
 
+use crate::field::Extent;
 use crate::link::Link;
-use crate::partition::{Axis, Neighbour, Partition, Region, Side, Stagger, volume};
+use crate::partition::{Neighbour, Partition, Region, Stagger, volume};
+use crate::staging::Stage;
 
 pub(super) struct Shared<const N: usize> {
     pub partition: Partition<N>,
@@ -22,13 +23,15 @@ pub(super) struct State<const N: usize> {
     /// Signatures of the exchanges that all ranks have completed together.
     pub agreed: Vec<u64>,
     pub scratch: Vec<u8>,
+    pub stages: Vec<Stage>,
 }
 
 impl<const N: usize> Shared<N> {
     pub fn new(partition: Partition<N>, mut link: Link) -> Self {
         let neighbours = partition.neighbours();
         neighbours.iter().for_each(|neighbour| link.add_contact(neighbour.rank));
-        let state = State { link, members: Vec::new(), agreed: Vec::new(), scratch: Vec::new() };
+        let state =
+            State { link, members: Vec::new(), agreed: Vec::new(), scratch: Vec::new(), stages: Vec::new() };
         Self { partition, neighbours, state: Mutex::new(state) }
     }
 
@@ -62,21 +65,44 @@ impl<const N: usize> Drop for Attempt<'_, N> {
 /// One array of an exchange, as it was found at the beginning.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member<const N: usize> {
-    pub shape: [usize; N],
+    pub extent: Extent<N>,
     pub stagger: Stagger<N>,
     pub element_bytes: usize,
+    /// The position of its name among those that the caller gave, and whether that names a slice of arrays.
+    pub name: (usize, bool),
+    /// The stage that its cells go through, if it is remote.
+    pub stage: Option<usize>,
+}
+
+/// Whether cells go to a neighbour or come from it.
+#[derive(Clone, Copy)]
+pub(super) enum Flow {
+    Sent,
+    Received,
 }
 
 impl<const N: usize> Member<N> {
-    /// The box that is sent or received in a direction, and its size in bytes.
-    pub fn cells(
-        &self,
-        partition: &Partition<N>,
-        direction: &[Side; N],
-        along: fn(&Axis, Side, isize) -> Range<usize>,
-    ) -> (Region<N>, usize) {
-        let cells = from_fn(|axis| along(&partition.axes[axis], direction[axis], self.stagger[axis]));
-        let bytes = volume(&cells) * self.element_bytes;
-        (cells, bytes)
+    /// The boxes of a message that are not empty, each with its number of elements.
+    pub fn boxes<'a>(
+        &'a self,
+        partition: &'a Partition<N>,
+        neighbour: &'a Neighbour<N>,
+        flow: Flow,
+    ) -> impl Iterator<Item = (Region<N>, usize)> {
+        let count = neighbour.directions.len();
+        let cells = move |at: usize| -> Region<N> {
+            from_fn(|axis| match flow {
+                Flow::Sent => partition.axes[axis].sent(neighbour.directions[at][axis], self.stagger[axis]),
+                Flow::Received => partition.axes[axis]
+                    .received(neighbour.directions[count - 1 - at][axis], self.stagger[axis]),
+            })
+        };
+        let sized = (0..count).map(cells).map(|cells| (volume(&cells) * self.extent.depth, cells));
+        sized.filter(|(len, _)| *len > 0).map(|(len, cells)| (cells, len))
+    }
+
+    /// How many elements those have.
+    pub fn len(&self, partition: &Partition<N>, neighbour: &Neighbour<N>, flow: Flow) -> usize {
+        self.boxes(partition, neighbour, flow).map(|(_, len)| len).sum()
     }
 }

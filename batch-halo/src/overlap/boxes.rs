@@ -38,8 +38,10 @@ pub struct Boxes<const D: usize> {
     /// The axis that slabs are cut across, and their thickness.
     slab: Option<(usize, usize)>,
     threads: usize,
-    /// Whether the boundary must hold nothing but cells that are sent.
-    is_exact: bool,
+    /// Whether the boundary is final.
+    is_settled: bool,
+    /// Whether an index has turned out not to be what two iterations of each loop suggest.
+    is_irregular: bool,
 }
 
 impl<const D: usize> Boxes<D> {
@@ -51,7 +53,8 @@ impl<const D: usize> Boxes<D> {
             faces_done: 0,
             slab: None,
             threads: pool_size(),
-            is_exact: false,
+            is_settled: false,
+            is_irregular: false,
         }
     }
 
@@ -71,9 +74,38 @@ impl<const D: usize> Boxes<D> {
         self.interior = if both.iter().any(|range| range.is_empty()) { from_fn(|_| 0..0) } else { both };
     }
 
-    /// Makes a cell's stage depend on the cell alone, so that nests which share an array reach it in their order.
-    pub fn keep_exact(&mut self) {
-        self.is_exact = true;
+    /// Leaves no interior, so that the nest runs as one box before the exchange.
+    pub fn keep_whole(&mut self) {
+        self.interior = from_fn(|_| 0..0);
+    }
+
+    /// The same, for a nest whose indices cannot be foreseen.
+    pub(super) fn distrust(&mut self) {
+        self.is_irregular = true;
+        self.keep_whole();
+    }
+
+    /// Whether its indices can be sampled.
+    pub(super) fn is_regular(&self) -> bool {
+        !self.is_irregular && !self.is_empty()
+    }
+
+    /// Narrows the interior to its largest box beside the positions that `find` picks from it.
+    pub(super) fn avoid(&mut self, find: impl FnOnce(&Region<D>) -> Option<Region<D>>) {
+        let Some(found) = (volume(&self.interior) > 0).then(|| find(&self.interior)).flatten() else {
+            return;
+        };
+        let beside = (0..2 * D).map(|side| {
+            let (mut rest, axis) = (self.interior.clone(), side / 2);
+            if side % 2 == 0 {
+                rest[axis].end = found[axis].start
+            } else {
+                rest[axis].start = found[axis].end
+            }
+            rest
+        });
+        let largest = beside.max_by_key(volume).expect("a nest has a loop");
+        self.narrow_interior(&largest);
     }
 
     /// Threads share out the outer loop, so a face across it takes as long with one iteration for each thread as
@@ -88,22 +120,36 @@ impl<const D: usize> Boxes<D> {
         }
     }
 
-    /// A face spans the whole nest on later axes, and only the interior on earlier ones, so no two overlap.
-    pub(super) fn next_face(&mut self) -> Option<Part<D>> {
-        if self.faces_done == 0 && !self.is_exact {
+    fn settle(&mut self) {
+        if !std::mem::replace(&mut self.is_settled, true) {
             self.thicken_outer_faces();
         }
+    }
+
+    /// A face spans the whole nest on later axes, and only the interior on earlier ones, so no two overlap.
+    fn face(&self, number: usize) -> Option<Region<D>> {
+        let (across, is_low) = (number / 2, number.is_multiple_of(2));
+        let face: Region<D> = from_fn(|axis| match axis {
+            _ if axis < across => self.interior[axis].clone(),
+            _ if axis > across => 0..self.counts[axis],
+            _ if is_low => 0..self.interior[axis].start,
+            _ => self.interior[axis].end..self.counts[axis],
+        });
+        (!face.iter().any(|range| range.is_empty())).then_some(face)
+    }
+
+    /// The whole boundary, which is final from now on.
+    pub(super) fn faces(&mut self) -> impl Iterator<Item = Region<D>> {
+        self.settle();
+        (0..2 * D).filter_map(|number| self.face(number))
+    }
+
+    pub(super) fn next_face(&mut self) -> Option<Part<D>> {
+        self.settle();
         while self.faces_done < 2 * D {
-            let (across, is_low) = (self.faces_done / 2, self.faces_done.is_multiple_of(2));
             self.faces_done += 1;
-            let face: Region<D> = from_fn(|axis| match axis {
-                _ if axis < across => self.interior[axis].clone(),
-                _ if axis > across => 0..self.counts[axis],
-                _ if is_low => 0..self.interior[axis].start,
-                _ => self.interior[axis].end..self.counts[axis],
-            });
-            if !face.iter().any(|range| range.is_empty()) {
-                return Some(Part { positions: face, across: Some(across) });
+            if let Some(positions) = self.face(self.faces_done - 1) {
+                return Some(Part { positions, across: Some((self.faces_done - 1) / 2) });
             }
         }
         None
@@ -160,11 +206,11 @@ mod tests {
             [3..99, 0..2, 9..40],
             [1..3, 0..50, 0..40],
         ];
-        for (interior, (threads, is_exact)) in
+        for (interior, (threads, is_settled)) in
             interiors.iter().flat_map(|each| [(1, false), (9, false), (9, true)].map(|how| (each, how)))
         {
             let [faces, slabs] =
-                faces_and_slabs(Boxes { threads, is_exact, ..Boxes::new([40, 50, 40]) }, interior);
+                faces_and_slabs(Boxes { threads, is_settled, ..Boxes::new([40, 50, 40]) }, interior);
             for position in (0..40 * 50 * 40).map(|flat| [flat / 2000, flat / 40 % 50, flat % 40]) {
                 let has = |region: &&Region<3>| {
                     region[0].contains(&position[0])
@@ -173,7 +219,7 @@ mod tests {
                 };
                 let found = (faces.iter().filter(has).count(), slabs.iter().filter(has).count());
                 match has(&interior) {
-                    true => assert!(found == (0, 1) || (found == (1, 0) && !is_exact)),
+                    true => assert!(found == (0, 1) || (found == (1, 0) && !is_settled)),
                     false => assert_eq!(found, (1, 0)),
                 }
             }

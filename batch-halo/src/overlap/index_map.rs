@@ -1,9 +1,11 @@
 //! The index that each iteration of a nest writes, as an affine function of its position.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use batch_runtime::__internal::{Affine, Footprint, Interval};
 
+use crate::field::Extent;
 use crate::partition::Region;
 
 /// A footprint of one cell for each iteration, with an axis for each of the index's `K` components. A loop of one
@@ -84,17 +86,28 @@ impl<const D: usize, const K: usize> IndexMap<D, K> {
         !(0..D).any(|level| self.0.meets(&self.0, level))
     }
 
-    /// The same map with one component for each axis of an array of this shape, if there is such a map. Only
-    /// the first `components` name the cell.
-    pub fn on_grid<const N: usize>(&self, shape: [usize; N], components: usize) -> Option<IndexMap<D, N>> {
-        if components == N {
-            return Some(IndexMap(Footprint { axes: from_fn(|c| self.0.axes[c]), counts: self.0.counts }));
+    /// The same map with one component for each axis of the grid, if there is such a map. These `components` index
+    /// the array.
+    pub fn on_grid<const N: usize>(
+        &self,
+        Extent { shape, depth }: Extent<N>,
+        components: Range<usize>,
+    ) -> Option<IndexMap<D, N>> {
+        let first = components.start;
+        if components.len() > 1 || (N, depth) == (1, 1) {
+            let axes = || from_fn(|c| self.0.axes[first + c]);
+            return (components.len() >= N)
+                .then(|| IndexMap(Footprint { axes: axes(), counts: self.0.counts }));
         }
-        if components != 1 || shape.contains(&0) {
+        if shape.contains(&0) || depth == 0 {
             return None;
         }
+        let flat = |position| self.at(position)[first];
+        let within_cell =
+            IndexMap::sample(self.counts(), &|position| [flat(position).rem_euclid(depth as i64)]);
+        within_cell.0.reach(0).filter(|reach| reach.is_within(0, depth as u64))?;
         let cell = |position| {
-            let mut cell = [self.at(position)[0]; N];
+            let mut cell = [flat(position).div_euclid(depth as i64); N];
             for axis in (1..N).rev() {
                 let len = shape[axis] as i64;
                 (cell[axis - 1], cell[axis]) = (cell[axis].div_euclid(len), cell[axis].rem_euclid(len));
@@ -141,7 +154,7 @@ const FAR: i128 = i128::MAX / 2;
 
 #[cfg(test)]
 mod tests {
-    use super::IndexMap;
+    use super::{Extent, IndexMap};
 
     fn flat(counts: [usize; 2], first: i64, steps: [i64; 2]) -> IndexMap<2, 1> {
         IndexMap::sample(counts, &|[i, j]| [first + steps[0] * i as i64 + steps[1] * j as i64])
@@ -159,7 +172,9 @@ mod tests {
             let all: Vec<_> = (0..counts[0] * counts[1]).map(|n| [n / counts[1], n % counts[1]]).collect();
             let is_one_to_one = all.iter().all(|&p| all.iter().all(|&q| p == q || map.at(p) != map.at(q)));
             assert_eq!(map.is_one_to_one(), is_one_to_one, "{map:?}");
-            let Some(within) = map.on_grid(shape, 1).and_then(|map| map.positions_within(&unsent, shape))
+            let Some(within) = map
+                .on_grid(Extent { shape, depth: 1 }, 0..1)
+                .and_then(|map| map.positions_within(&unsent, shape))
             else {
                 continue;
             };

@@ -6,6 +6,7 @@
 //! let mut overlap = Overlap::new(domain, arrays);
 //! let mut nest = Nest::new(counts);                   // a `Boxes`
 //! overlap.writes(&mut nest, ..);                      // for each array that the nest writes
+//! overlap.precede(&mut nest, .., &mut later, ..);     // for each place that it shares with a later nest
 //! while overlap.next_stage(arrays) {                  // twice: boundary, then interior
 //!     while let Some(part) = overlap.next_box(&mut nest) { .. }
 //! }
@@ -15,29 +16,70 @@
 mod boxes;
 mod counter;
 mod index_map;
+mod reductions;
 mod sites;
+mod touch;
 
 pub use boxes::{Boxes, Part};
 pub use counter::{Counter, Header, counter};
 use index_map::IndexMap;
+pub use reductions::{Extreme, Unordered, require_extreme, require_unordered};
 pub use sites::Sites;
+pub use touch::Touch;
 
 use batch_runtime::{Error, ErrorKind};
 
 use super::domain::Domain;
 use super::exchange::Exchange;
-use super::field::Fields;
+use super::field::Extent;
+use super::group::Fields;
+use super::partition::Region;
 
 /// What the macro knows about an array that a nest writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Written {
     /// The array, as the user wrote it.
     pub name: &'static str,
-    /// Its position among the exchanged arrays, if it is one, and how many components of the index name the cell.
-    /// Any others index within that cell.
-    pub exchanged: Option<(usize, usize)>,
+    /// How its index names a cell, if it is exchanged.
+    pub exchanged: Option<Exchanged>,
     /// Whether syntax shows that the index is affine in the counters. If not, every iteration is checked.
     pub is_affine: bool,
+    /// Whether other nests stand beside this one, so that it is worth running even if it cannot be cut.
+    pub is_in_block: bool,
+}
+
+/// The index into an exchanged array.
+#[derive(Clone, Copy, Debug)]
+pub struct Exchanged {
+    /// The position of the array's name in the option.
+    pub name: usize,
+    /// How many components the first two pairs of brackets have. The first names the cell or, in a slice of arrays,
+    /// the array.
+    pub brackets: [usize; 2],
+    /// A bit for each component that takes several values in one iteration, and is given as 0.
+    pub loose: u64,
+}
+
+impl Exchanged {
+    /// The positions of a nest that write nothing but `unsent` cells, unless they form no box.
+    fn unsent_positions<const D: usize, const K: usize, const N: usize>(
+        &self,
+        map: &IndexMap<D, K>,
+        extent: Extent<N>,
+        unsent: &Region<N>,
+        is_listed: bool,
+    ) -> Option<Region<D>> {
+        let [outer, inner] = self.brackets;
+        let components = if is_listed { outer..outer + inner } else { 0..outer };
+        let may_be_sent = |axis: usize| {
+            let component = components.start + if components.len() == 1 { 0 } else { axis };
+            self.loose >> component & 1 == 1 && unsent[axis] != (0..extent.shape[axis])
+        };
+        if components.is_empty() || (0..N).any(may_be_sent) {
+            return Some([const { 0..0 }; D]);
+        }
+        map.on_grid(extent, components)?.positions_within(unsent, extent.shape)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,31 +122,53 @@ impl<const N: usize> Overlap<N> {
     fn place<const D: usize, const K: usize>(
         &mut self,
         nest: &mut Boxes<D>,
-        Written { name, exchanged, .. }: Written,
+        Written { name, exchanged, is_in_block, .. }: Written,
         map: Option<IndexMap<D, K>>,
     ) {
         let Ok(exchange) = &self.exchange else { return };
-        let fault = match (map, exchanged) {
-            (None, _) => format!("its index into `{name}` does not move in equal steps"),
-            (Some(map), _) if !map.is_one_to_one() => {
-                format!("several of its iterations may write the same cell of `{name}`")
-            }
+        let fault = match (map.filter(IndexMap::is_one_to_one), exchanged) {
+            // A single loop in one box is an ordinary `batch!`, which makes checks of its own.
+            (None, _) if is_in_block && D == 1 => return nest.distrust(),
+            (None, _) if map.is_none() => format!("its index into `{name}` does not move in equal steps"),
+            (None, _) => format!("several of its iterations may write the same cell of `{name}`"),
             (Some(_), None) => return,
-            (Some(map), Some((array, components))) => {
-                let shape = exchange.shape(array);
-                match map
-                    .on_grid(shape, components)
-                    .and_then(|cells| cells.positions_within(&exchange.unsent(array), shape))
+            (Some(map), Some(exchanged)) => {
+                let mut misfit = None;
+                exchange.each_unsent(exchanged.name, &mut |extent, unsent, is_listed| match exchanged
+                    .unsent_positions(&map, extent, &unsent, is_listed)
                 {
-                    Some(positions) => return nest.narrow_interior(&positions),
-                    None => format!("its loops do not each follow an axis of `{name}`, of shape {shape:?}"),
-                }
+                    Some(positions) => nest.narrow_interior(&positions),
+                    None if is_in_block => nest.keep_whole(),
+                    None => misfit = Some(extent.shape),
+                });
+                let Some(shape) = misfit else { return };
+                format!("its loops do not each follow an axis of `{name}`, of shape {shape:?}")
             }
         };
         self.exchange = Err(exchange.fail(&Error::new(ErrorKind::Shape, format!(
             "`hide_communication` cannot reorder this nest, as {fault}; write one loop for each axis, over \
              row-major cells, or run the nest without the option and then call `update`"
         ))));
+    }
+
+    /// Moves to the boundary of `nest` whatever has to run before the boundary of `later`. The two use one array, at
+    /// these touches, and at least one writes it. Nothing may narrow the interior of `later` afterwards.
+    pub fn precede<const D: usize, const E: usize>(
+        &self,
+        (nest, touches): (&mut Boxes<D>, &[Touch]),
+        (later, later_touches): (&mut Boxes<E>, &[Touch]),
+    ) {
+        if !self.exchange.as_ref().is_ok_and(Exchange::has_neighbours) {
+            // With no message to hide, cutting would only cost.
+            return nest.keep_whole();
+        }
+        for face in later.faces() {
+            for (ours, theirs) in
+                touches.iter().flat_map(|ours| later_touches.iter().map(move |it| (ours, it)))
+            {
+                nest.avoid(|interior| ours.may_meet(interior, theirs, &face));
+            }
+        }
     }
 
     /// Moves on to the boundary, and then, starting the exchange, to the interior. False after that.
@@ -158,20 +222,8 @@ pub trait Lend {
 
 impl<T: ?Sized> Lend for T {}
 
-/// A type whose reductions come out the same in any order.
-#[diagnostic::on_unimplemented(
-    message = "`hide_communication` cannot reduce a `{Self}`: it reorders iterations, which would change the result",
-    label = "only integers and `bool` can be reduced here",
-    note = "reduce it in a loop of its own, over `domain.owned(..)`"
-)]
-pub trait Unordered {}
-
-macro_rules! unordered {
-    ($($exact:ty)*) => { $(#[diagnostic::do_not_recommend] impl Unordered for $exact {})* };
-}
-
-unordered!(bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
-
-/// Compiles only for a variable that `hide_communication` may reduce.
+/// The value of an assignment between nests. As it is computed in an `Fn`, it changes nothing behind the macro's back.
 #[inline(always)]
-pub fn require_unordered<T: Unordered>(_: &T) {}
+pub fn evaluate<T>(value: impl Fn() -> T) -> T {
+    value()
+}

@@ -4,6 +4,7 @@ use std::{fmt, mem, thread};
 
 use batch_runtime::Error;
 use mpi::collective::SystemOperation;
+use mpi::point_to_point::Status;
 use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence, Source};
 
 use super::mpi_request::{Entered, Guarded, Transfer};
@@ -38,11 +39,20 @@ struct Traffic {
     received: i64,
 }
 
+/// A receive as long as the longest message so far is always posted, so that a large message need not wait for a poll.
+/// MPI would abort over a longer one. So the sender announces that with an empty message, and the receiver probes for
+/// its length, as it does for the first.
 #[derive(Default)]
 struct Peer {
     /// The buffer of the last completed send.
     spare: Vec<u8>,
+    /// The longest message that has gone to it, and that has come from it.
+    longest_sent: usize,
+    longest_received: usize,
+    /// `None` while the next message has to be probed for.
     receiving: Option<Transfer>,
+    /// Whether that receive is for a message that was probed, and so for no announcement.
+    is_probed: bool,
 }
 
 impl Mpi {
@@ -88,45 +98,75 @@ impl Mpi {
         }
         outcome?;
         while !traffic.progress(&mpi)? {}
-        Ok(())
+        traffic
+            .peers
+            .iter_mut()
+            .filter_map(|peer| peer.receiving.take())
+            .try_for_each(|posted| posted.cancel(&mpi))
     }
+}
+
+fn length(status: Status) -> usize {
+    status.count(u8::equivalent_datatype()) as usize
 }
 
 impl Traffic {
     fn send(&mut self, mpi: &Entered<'_>, to: usize, message: &[u8]) -> Result<(), Error> {
         check_peer(to, self.peers.len())?;
+        let longest = self.peers[to].longest_sent;
+        if longest > 0 && !(1..=longest).contains(&message.len()) {
+            self.sending.push((to, Transfer::send(mpi, to as i32, Vec::new())?));
+        }
         let mut bytes = mem::take(&mut self.peers[to].spare);
         bytes.clear();
         bytes.extend_from_slice(message);
         self.sending.push((to, Transfer::send(mpi, to as i32, bytes)?));
+        self.peers[to].longest_sent = longest.max(message.len());
         self.sent += 1;
         Ok(())
     }
 
-    /// Probing first gives the length, so that ranks that disagree on it get our error and not MPI's abort.
     fn receive(&mut self, mpi: &Entered<'_>, from: usize, message: &mut Vec<u8>) -> Result<bool, Error> {
         check_peer(from, self.peers.len())?;
-        let receiving = &mut self.peers[from].receiving;
-        let transfer = match receiving {
-            Some(transfer) => transfer,
-            None => {
-                let sender = mpi.communicator.process_at_rank(from as i32);
-                let Some(status) = sender.immediate_probe() else { return Ok(false) };
-                message.resize(status.count(u8::equivalent_datatype()) as usize, 0);
-                receiving.insert(Transfer::receive(mpi, from as i32, mem::take(message))?)
+        let peer = &mut self.peers[from];
+        let (mut bytes, len) = loop {
+            let transfer = match &mut peer.receiving {
+                Some(transfer) => transfer,
+                None => {
+                    let sender = mpi.communicator.process_at_rank(from as i32);
+                    let Some(status) = sender.immediate_probe() else { return Ok(false) };
+                    let room = peer.longest_received.max(length(status));
+                    (peer.longest_received, peer.is_probed) = (room, true);
+                    peer.receiving.insert(Transfer::receive(mpi, from as i32, vec![0; room])?)
+                }
+            };
+            let Some((bytes, status)) = transfer.take(mpi)? else { return Ok(false) };
+            peer.receiving = None;
+            if mem::take(&mut peer.is_probed) || length(status) > 0 {
+                break (bytes, length(status));
             }
         };
-        let Some(bytes) = transfer.take(mpi)? else { return Ok(false) };
-        (*message, *receiving) = (bytes, None);
+        if len == bytes.len() {
+            mem::swap(message, &mut bytes);
+            bytes.resize(len, 0);
+        } else {
+            message.clear();
+            message.extend_from_slice(&bytes[..len]);
+        }
+        if !bytes.is_empty() {
+            peer.receiving = Some(Transfer::receive(mpi, from as i32, bytes)?);
+        }
         self.received += 1;
         Ok(true)
     }
 
     fn progress(&mut self, mpi: &Entered<'_>) -> Result<bool, Error> {
         for index in (0..self.sending.len()).rev() {
-            if let Some(bytes) = self.sending[index].1.take(mpi)? {
+            if let Some((bytes, _)) = self.sending[index].1.take(mpi)? {
                 let (to, _) = self.sending.swap_remove(index);
-                self.peers[to].spare = bytes;
+                if bytes.capacity() > self.peers[to].spare.capacity() {
+                    self.peers[to].spare = bytes;
+                }
             }
         }
         Ok(self.sending.is_empty())

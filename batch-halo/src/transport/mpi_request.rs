@@ -10,6 +10,7 @@ use std::thread::{self, ThreadId};
 
 use batch_runtime::{Error, ErrorKind};
 use mpi::environment::{is_finalized, threading_support};
+use mpi::point_to_point::Status;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator, Equivalence};
 use mpi::{Threading, ffi};
@@ -118,7 +119,7 @@ impl Transfer {
         })
     }
 
-    /// Receives a message of exactly the length of `bytes`.
+    /// Receives a message of at most the length of `bytes`.
     pub fn receive(mpi: &Entered<'_>, from: c_int, bytes: Vec<u8>) -> Result<Self, Error> {
         let (communicator, byte) = (mpi.communicator.as_raw(), u8::equivalent_datatype().as_raw());
         Self::post(bytes, |buffer, len, request| {
@@ -141,10 +142,22 @@ impl Transfer {
     }
 
     /// Moves the transfer along and, once it is complete, returns its buffer.
-    pub fn take(&mut self, _: &Entered<'_>) -> Result<Option<Vec<u8>>, Error> {
-        let (mut is_complete, mut status) = (0, MaybeUninit::uninit());
+    pub fn take(&mut self, _: &Entered<'_>) -> Result<Option<(Vec<u8>, Status)>, Error> {
+        let (mut is_complete, mut status) = (0, MaybeUninit::zeroed());
         // SAFETY: the request is active or, after an earlier completion, null; both outputs are valid for writing.
         check(unsafe { ffi::MPI_Test(&mut self.request, &mut is_complete, status.as_mut_ptr()) })?;
-        Ok((is_complete != 0).then(|| mem::take(&mut *self.bytes)))
+        // SAFETY: a status is a C struct of integers, so the zeros that MPI has not overwritten are valid.
+        let status = Status::from_raw(unsafe { status.assume_init() });
+        Ok((is_complete != 0).then(|| (mem::take(&mut *self.bytes), status)))
+    }
+
+    /// Withdraws a receive, and frees its buffer.
+    pub fn cancel(mut self, mpi: &Entered<'_>) -> Result<(), Error> {
+        if self.take(mpi)?.is_none() {
+            // SAFETY: the request is active, since it has just been found incomplete.
+            check(unsafe { ffi::MPI_Cancel(&mut self.request) })?;
+            while self.take(mpi)?.is_none() {}
+        }
+        Ok(())
     }
 }

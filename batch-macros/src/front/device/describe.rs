@@ -133,7 +133,7 @@ impl Describer {
         quote! {
             use #path as #runtime;
             #[allow(unused_imports)]
-            use #path::{ArrayCompanions as _, Destination as _, PrimitiveCompanions as _, ProbeFallback as _};
+            use #path::{ArrayCompanions as _, Destination as _, DomainCompanions as _, PrimitiveCompanions as _, ProbeFallback as _};
         }
     }
 

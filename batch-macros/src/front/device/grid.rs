@@ -11,8 +11,9 @@ use crate::syntax::calls::is_arithmetic;
 pub fn grid_of(outer: &ExprForLoop) -> PerfectNest<'_> {
     let mut nest = PerfectNest::new(outer);
     while let Inside::Loop(inner) = nest.inside() {
-        let (axes, is_plain) =
-            (axes_of(inner), |(_, header): &(&Pat, &Expr)| is_range(header) && is_arithmetic(header));
+        let (axes, is_plain) = (axes_of(inner), |(_, header): &(&Pat, &Expr)| {
+            (is_range(header) && is_arithmetic(header)) || is_kept_range(header)
+        });
         if nest.axes().len() + axes.len() > MOST_AXES
             || !axes.iter().all(is_plain)
             || nest.is_left_early(inner)
@@ -22,6 +23,11 @@ pub fn grid_of(outer: &ExprForLoop) -> PerfectNest<'_> {
         nest.loops.push(inner);
     }
     nest
+}
+
+/// Whether a header is as `columns.clone()` or `owned[1].clone()`. Only a range can stand there on a device.
+fn is_kept_range(header: &Expr) -> bool {
+    matches!(header, Expr::MethodCall(call) if call.method == "clone" && is_arithmetic(&call.receiver))
 }
 
 /// Whether a header has only literals and constants. `Y.len()` may be a variable in a physicist's code.

@@ -11,16 +11,24 @@ use crate::nest::early::Doubt;
 use crate::nest::levels::{Level, levels};
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::parse::header::Header;
-use crate::scan::Rebinding;
+use crate::scan::{MarkId, Rebinding};
 use crate::syntax::spelling;
 
 pub struct Cell {
     pub name: String,
-    /// The array's position among the exchanged ones, and how many axes its first pair of brackets has.
-    pub exchanged: Option<(usize, usize)>,
-    /// The axes on which all accesses agree, as `i64`s computed from the counters.
-    pub axes: Vec<TokenStream>,
+    pub occurrences: Vec<MarkId>,
+    /// The array's position among the exchanged ones, and how many axes its first two pairs of brackets have.
+    pub exchanged: Option<(usize, [usize; 2])>,
+    /// Each axis as an `i64` that is computed from the counters, if all accesses agree on it.
+    pub axes: Vec<Option<TokenStream>>,
     pub is_affine: bool,
+}
+
+/// Whether an iteration may use several cells of an exchanged array along an axis, as in a column or at a wall.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    OneCell,
+    Lines,
 }
 
 pub enum Fault {
@@ -36,12 +44,18 @@ impl From<Error> for Fault {
 }
 
 impl Cell {
+    /// Whether an axis of the exchanged array is not known.
+    pub fn is_loose(&self) -> bool {
+        self.exchanged.is_some_and(|(_, [first, _])| self.axes[..first].iter().any(Option::is_none))
+    }
+
     pub fn new(
         algebra: &mut Algebra<'_>,
         header: &Header,
         nest: &Axes,
         target: &Target<'_>,
         exchanged: Option<usize>,
+        reach: Reach,
     ) -> Result<Self, Fault> {
         let (body, name) = (algebra.body, &target.name);
         let mut accesses: Vec<(Occurrence, Vec<Level>)> =
@@ -55,7 +69,7 @@ impl Cell {
             return Err(foreign_cell(algebra, name, *whole));
         }
 
-        let (mut common, mut first_fault) = (Vec::new(), None);
+        let (mut common, mut first_fault, mut brackets) = (Vec::new(), None, [0; 2]);
         for (depth, level) in model.iter().enumerate() {
             let has_level =
                 |levels: &[Level]| levels.get(depth).is_some_and(|its| its.axes.len() == level.axes.len());
@@ -63,22 +77,35 @@ impl Cell {
                 first_fault.get_or_insert_with(|| foreign_cell(algebra, name, *other));
                 break;
             }
+            if let Some(axes) = brackets.get_mut(depth) {
+                *axes = level.axes.len();
+            }
             for axis in 0..level.axes.len() {
                 let indices = accesses
                     .iter()
                     .map(|(each, levels)| Index::new(algebra, *each, &levels[depth].axes[axis]));
                 let indices = indices.collect();
                 match agreed(algebra, name, indices) {
-                    Ok(index) => common.push(index),
+                    Ok(index) => common.push(Some(index)),
                     // Which cells are sent depends on all of the first index.
-                    Err(fault) if depth == 0 && exchanged.is_some() => return Err(fault),
-                    Err(fault) => drop(first_fault.get_or_insert(fault)),
+                    Err(fault)
+                        if depth == 0
+                            && exchanged.is_some()
+                            && (reach == Reach::OneCell || level.axes.len() == 1) =>
+                    {
+                        return Err(fault);
+                    }
+                    Err(fault) => {
+                        first_fault.get_or_insert(fault);
+                        common.push(None);
+                    }
                 }
             }
         }
 
-        let is_used =
-            |level: &usize| common.iter().any(|index| index.dependence.counters.contains(&(0, *level)));
+        let is_used = |level: &usize| {
+            common.iter().flatten().any(|index| index.dependence.counters.contains(&(0, *level)))
+        };
         if let Some(unused) = (0..nest.loops.len()).find(|level| !is_used(level)) {
             let message = format!(
                 "every `{}` writes the same `{}`, and `{OPTION}` would change their order; index `{name}` with every \
@@ -92,9 +119,13 @@ impl Cell {
         }
         Ok(Self {
             name: name.clone(),
-            exchanged: exchanged.map(|position| (position, model[0].axes.len())),
-            is_affine: common.iter().all(|index| index.is_affine(algebra)),
-            axes: common.iter().map(|index| index.outside(algebra)).collect::<syn::Result<_>>()?,
+            occurrences: accesses.iter().map(|(each, _)| each.id).collect(),
+            exchanged: exchanged.map(|position| (position, brackets)),
+            is_affine: common.iter().flatten().all(|index| index.is_affine(algebra)),
+            axes: common
+                .iter()
+                .map(|index| index.as_ref().map(|index| index.outside(algebra)).transpose())
+                .collect::<syn::Result<_>>()?,
         })
     }
 }

@@ -22,10 +22,11 @@ use syn::{Expr, ExprForLoop, RangeLimits, Stmt};
 
 use super::axes::Axes;
 use super::index::counter_value;
-use super::order::{shares_an_array, written_by_others};
+use super::order::{Dependence, Touches, dependences, written_by_others};
 use super::request::Request;
-use super::survey::Survey;
-use crate::front::expanded_call;
+use super::steps::{Branch, Steps, sides};
+use super::survey::{Reduced, Survey};
+use crate::front::{device, expanded_call};
 use crate::parse::{Call, Facade};
 use crate::scan::KnownLocals;
 use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of, parenthesised};
@@ -44,16 +45,17 @@ pub fn emit(
         Some(code!(let #name = #value;))
     });
     let (shapes, arrays) = arrays(request);
-    let counters = surveys.iter().enumerate().map(|(at, survey)| counters(at, &survey.axes));
-    let plans = surveys
-        .iter()
-        .enumerate()
-        .map(|(at, survey)| plan(at, survey, shares_an_array(request, surveys, at)));
+    let counters = surveys.iter().enumerate().map(|(at, survey)| counters(&request.block, at, &survey.axes));
+    let last_tests = tests(&request.block, surveys.len());
+    let plans = surveys.iter().enumerate().map(|(at, survey)| plan(at, survey, request.block.is_block()));
+    // From the last nest backwards, as each boundary has to be final before an earlier nest makes room for it.
+    let orders = (0..surveys.len()).rev().map(|at| order(surveys, at));
     let stages = (0..surveys.len()).map(|at| stage(facade, request, surveys, at, known));
     let stages = stages.collect::<syn::Result<Vec<_>>>()?;
-    let unordered = surveys.iter().flat_map(|survey| &survey.reduced).map(|place| {
-        let reference = quote_spanned!(place.span()=> &#place);
-        quote_spanned!(on_behalf_of(place.span())=> __batch::halo::require_unordered(#reference);)
+    let unordered = surveys.iter().flat_map(|survey| &survey.reduced).map(|Reduced { place, is_extreme }| {
+        let (reference, span) = (quote_spanned!(place.span()=> &#place), on_behalf_of(place.span()));
+        let require = Ident::new(if *is_extreme { "require_extreme" } else { "require_unordered" }, span);
+        quote_spanned!(span=> __batch::halo::#require(#reference);)
     });
     let (domain, span) = (lent(bare(&request.domain)), request.domain.span());
     let begin = quote_spanned!(on_behalf_of(span)=> __batch::halo::Overlap::new(#domain, &mut #arrays));
@@ -64,8 +66,10 @@ pub fn emit(
         #shapes
         // Headers come first, as they may call the domain themselves.
         #(#counters)*
+        #last_tests
         let mut __overlap = #begin;
         #(#plans)*
+        #(#orders)*
         while __overlap.next_stage(&mut #arrays) { #(#stages)* }
         #(#unordered)*
         __overlap.finish(&mut #arrays)
@@ -101,52 +105,117 @@ fn boxes(nest: usize) -> Ident {
     invented(format!("__nest{nest}"))
 }
 
-/// Evaluates a nest's headers.
-fn counters(at: usize, Axes { loops, grids, .. }: &Axes) -> TokenStream {
+/// Whether the block gets to a branch.
+fn is_taken(branch: Branch) -> TokenStream {
+    let Some((test, outcome)) = branch else { return code!(true) };
+    let (name, outcome) = (invented(format!("__test{test}")), usize::from(outcome));
+    code!(#name[#outcome])
+}
+
+/// Evaluates the conditions that follow this many steps.
+fn tests(block: &Steps, after: usize) -> TokenStream {
+    let tests = block.tests.iter().enumerate().filter(|(_, test)| test.after == after).map(|(at, test)| {
+        let (name, is_reached, condition) = (invented(format!("__test{at}")), is_taken(test.branch), &test.condition);
+        code!(let #name = if !#is_reached { [false; 2] } else if #condition { [false, true] } else { [true, false] };)
+    });
+    tests.collect()
+}
+
+/// Evaluates a nest's headers, after the conditions before it. In a branch that is not taken it has no iterations.
+fn counters(block: &Steps, at: usize, Axes { loops, grids, .. }: &Axes) -> TokenStream {
+    let branch = block.steps[at].branch;
+    let is_skipped = branch.map_or(code!(false), |_| {
+        let is_taken = is_taken(branch);
+        code!(!#is_taken)
+    });
     let headers = loops.iter().enumerate().map(|(level, each)| {
         let (name, outer, header) =
             (counter(at, level), (0..level).map(|outer| counter(at, outer)), bare(&each.header));
         quote_spanned!(on_behalf_of(header.span())=> let #name = __batch::halo::counter(
-            if false #(|| #outer.count() == 0)* { __batch::None } else { __batch::Some(#header) }
+            if #is_skipped #(|| #outer.count() == 0)* { __batch::None } else { __batch::Some(#header) }
         );)
     });
+    let tests = tests(block, at);
     code! {
+        #tests
         // The axes of a grid are read from its tokens, so it had better be ours.
         #(if false { let _: __batch::halo::Grid<_> = #grids((0..0, 0..0)); })*
         #(#headers)*
     }
 }
 
-/// Finds a nest's boundary.
-fn plan(at: usize, Survey { axes: nest, cells, .. }: &Survey, is_exact: bool) -> TokenStream {
-    let levels: Vec<usize> = (0..nest.loops.len()).collect();
-    let (boxes, counters): (_, Vec<Ident>) =
-        (boxes(at), levels.iter().map(|&level| counter(at, level)).collect());
-    let values: Vec<Ident> = levels.iter().map(|&level| counter_value(level)).collect();
+/// A closure from a position in a nest to an index with these components.
+fn index(at: usize, nest: &Axes, components: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let levels = 0..nest.loops.len();
+    let (values, counters) =
+        (levels.clone().map(counter_value), levels.clone().map(|level| counter(at, level)));
+    code! {
+        #[inline(always)]
+        |__position| {
+            #(let #values = #counters.value(__position[#levels]);)*
+            [#(#components),*]
+        }
+    }
+}
+
+/// Finds the boundary that a nest needs for its own cells.
+fn plan(at: usize, Survey { axes: nest, cells, uncut, .. }: &Survey, is_in_block: bool) -> TokenStream {
+    let (boxes, counters) = (boxes(at), (0..nest.loops.len()).map(|level| counter(at, level)));
     let writes = cells.iter().map(|cell| {
-        let (name, axes, is_affine) = (&cell.name, &cell.axes, cell.is_affine);
-        let exchanged = cell
-            .exchanged
-            .map_or(code!(__batch::None), |(array, axes)| code!(__batch::Some((#array, #axes))));
+        let (name, is_affine) = (&cell.name, cell.is_affine);
+        let loose = cell.axes.iter().take(64).rev().fold(0, |bits: u64, axis| bits << 1 | u64::from(axis.is_none()));
+        let exchanged = cell.exchanged.map_or(code!(__batch::None), |(array, [outer, inner])| {
+            code!(__batch::Some(__batch::halo::Exchanged { name: #array, brackets: [#outer, #inner], loose: #loose }))
+        });
+        let index = index(at, nest, cell.axes.iter().map(|axis| axis.clone().unwrap_or_else(|| code!(0i64))));
         code! {
             #[allow(unused)]
             __overlap.writes(
                 &mut #boxes,
-                __batch::halo::Written { name: #name, exchanged: #exchanged, is_affine: #is_affine },
-                #[inline(always)]
-                |__position| {
-                    #(let #values = #counters.value(__position[#levels]);)*
-                    [#(#axes),*]
+                __batch::halo::Written {
+                    name: #name,
+                    exchanged: #exchanged,
+                    is_affine: #is_affine,
+                    is_in_block: #is_in_block,
                 },
+                #index,
             );
         }
     });
-    let exact = is_exact.then(|| code!(#boxes.keep_exact();));
+    let whole = uncut.as_ref().map(|_| code!(#boxes.keep_whole();));
     code! {
         let mut #boxes = __batch::halo::Nest::new([#(#counters.count()),*]);
-        #exact
+        #whole
         #(#writes)*
     }
+}
+
+/// Widens a nest's boundary by what has to run before the boundaries of later ones.
+fn order(surveys: &[Survey], at: usize) -> TokenStream {
+    let sampled = |at: usize, touches: &Touches<'_>| {
+        let boxes = boxes(at);
+        let touches = touches.iter().map(|&components| {
+            let known = |value: &TokenStream| code!(__batch::Some(#value));
+            let values = components.iter().map(|value| value.as_ref().map_or(code!(__batch::None), known));
+            let index = index(at, &surveys[at].axes, values);
+            if components.is_empty() {
+                code!(__batch::halo::Touch::ANY)
+            } else {
+                code!(__batch::halo::Touch::new(&#boxes, #index))
+            }
+        });
+        code!([#(#touches),*])
+    };
+    let precede = |Dependence { later, touches: [ours, theirs], .. }: Dependence<'_>| {
+        let (ours, theirs, boxes, later) =
+            (sampled(at, &ours), sampled(later, &theirs), boxes(at), boxes(later));
+        code! {
+            #[allow(unused)]
+            let __touches = (#ours, #theirs);
+            __overlap.precede((&mut #boxes, &__touches.0), (&mut #later, &__touches.1));
+        }
+    };
+    dependences(surveys, at).into_iter().filter(|_| surveys[at].uncut.is_none()).map(precede).collect()
 }
 
 /// Runs the boxes that a nest has in the current stage.
@@ -157,9 +226,9 @@ fn stage(
     at: usize,
     known: &KnownLocals,
 ) -> syn::Result<TokenStream> {
-    let nest = &surveys[at].axes;
+    let (nest, step) = (&surveys[at].axes, &request.block.steps[at]);
     let (mut ends, mut body) = (TokenStream::new(), surveys[at].sealed.clone());
-    let mut for_loop = request.loops[at].clone();
+    let mut for_loop = step.for_loop.clone();
     for (level, each) in nest.loops.iter().enumerate().rev() {
         let (declarations, header) = header(&each.header, &counter(at, level), level);
         ends.extend(declarations);
@@ -174,7 +243,7 @@ fn stage(
         body.stmts = vec![Stmt::Expr(Expr::ForLoop(for_loop.clone()), None)];
     }
 
-    let mut options = request.options_for(&request.loops[at])?;
+    let mut options = request.options_for(&step.for_loop)?;
     for (name, setting) in [
         ("__min_batch", &mut options.min_batch),
         ("__threads", &mut options.threads),
@@ -186,26 +255,43 @@ fn stage(
     }
     options.site = Some(code!(__BATCH_SITES.of(&__box)));
     let can_fail = options.device.is_some();
-    let mut run = expanded_call(facade, &Call { options, for_loop }, known)?;
+    let call = Call { options, for_loop };
+    let mut run = match (step.assignment.as_ref().map(assignment), &call.options.device) {
+        (None, _) => expanded_call(facade, &call, known)?,
+        (Some(plain), None) => plain,
+        (Some(plain), Some(value)) => device::for_loop(facade, value, &call, Ok(plain))?,
+    };
     if can_fail {
         run = code!(let __outcome = #run; __overlap.check(__outcome););
     }
 
     // These borrows make rustc refuse a use that a macro or a `Deref` hides from us.
     let is_unwritten =
-        |path| !surveys.iter().any(|survey| survey.written.iter().any(|written| written.may_be(path)));
+        |path| !surveys.iter().any(|survey| survey.written.iter().any(|written| written.path.overlaps(path)));
     let unwritten = request.arrays.iter().filter(|array| is_unwritten(&array.path)).map(|array| &array.place);
-    let foreign = written_by_others(request, surveys, at).into_iter().map(lent);
+    let foreign = written_by_others(surveys, at).into_iter().map(lent);
     let boxes = boxes(at);
+    let sites = step.assignment.is_none().then(|| {
+        code!(
+            static __BATCH_SITES: __batch::halo::Sites = __batch::halo::Sites::new();
+        )
+    });
     Ok(code! {
         while let __batch::Some(__box) = __overlap.next_box(&mut #boxes) {
-            static __BATCH_SITES: __batch::halo::Sites = __batch::halo::Sites::new();
+            #sites
             #ends
             let __held = (#(&#unwritten,)* #(#foreign,)*);
             #run
             let _ = &__held;
         }
     })
+}
+
+/// An assignment between nests, as the host runs it.
+fn assignment(expr: &Expr) -> TokenStream {
+    let Some((target, value)) = sides(expr) else { return expr.to_token_stream() };
+    let operator = if let Expr::Binary(binary) = expr { binary.op.to_token_stream() } else { code!(=) };
+    code!(#target #operator __batch::halo::evaluate(|| #value);)
 }
 
 /// The header of one loop of a box, after the variables that it needs. A range keeps its form, which the analysis reads.

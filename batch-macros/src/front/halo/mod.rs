@@ -1,24 +1,26 @@
 //! `hide_communication`: loop nests that run in boxes, around an exchange of halos.
 //!
-//! `request` parses the option, `axes` takes the loops apart, `survey` finds the cell that an iteration owns in each
-//! written array, `order` checks that nothing else depends on the order of iterations, and `emit` hands each box to
-//! the ordinary pipeline.
+//! `request` and `steps` parse the call, `axes` takes the loops apart, `survey` finds the cell that an iteration owns in
+//! each written array, `touch` and `order` find where nests depend on each other, and `emit` hands each box to the
+//! ordinary pipeline.
 
 mod axes;
 mod cell;
 mod emit;
+mod explain;
 mod index;
 mod order;
 mod request;
 mod statement;
+mod steps;
 mod survey;
+mod touch;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::parse::{Arguments, Call, Facade};
+use crate::parse::{Arguments, Facade};
 use crate::scan::KnownLocals;
-use crate::syntax::spelling;
 use request::Request;
 pub use request::is_asked;
 pub use statement::{mark_hides, propagate_errors};
@@ -36,23 +38,16 @@ pub fn refused(facade: &Facade, error_and_plain_loop: TokenStream) -> TokenStrea
     quote!({ #error_and_plain_loop; #private::Ok::<(), #facade::Error>(()) })
 }
 
-/// The text of `explain!`: that of each nest, then what is exchanged.
 pub fn explain(arguments: &Arguments) -> syn::Result<String> {
-    let (request, known) = (Request::new(arguments)?, KnownLocals::new());
-    let mut text = String::new();
-    for (survey, for_loop) in surveys(&request, &known)?.iter().zip(&request.loops) {
-        let call = Call { options: request.options_for(for_loop)?, for_loop: for_loop.clone() };
-        text += &crate::front::planned_call(&call, &known, crate::front::explain::explain)?;
-        let counters: Vec<_> = survey.axes.loops.iter().map(|each| spelling(&each.pattern)).collect();
-        text += &format!("cut into boundary and interior\n  {}\n", counters.join(", "));
-    }
-    let names: Vec<_> = request.arrays.iter().map(|array| spelling(&array.place)).collect();
-    Ok(text + &format!("exchanged while the interior runs\n  {}\n", names.join(", ")))
+    let request = Request::new(arguments)?;
+    explain::explain(&request, &surveys(&request, &KnownLocals::new())?)
 }
 
 fn surveys(request: &Request, known: &KnownLocals) -> syn::Result<Vec<Survey>> {
-    let surveys = request.loops.iter().map(|for_loop| Survey::new(request, for_loop, known));
-    let surveys = surveys.collect::<syn::Result<Vec<_>>>()?;
+    let mut surveys = Vec::new();
+    for step in &request.block.steps {
+        surveys.push(Survey::new(request, step, &order::changes(&surveys), known)?);
+    }
     order::check(request, &surveys)?;
     Ok(surveys)
 }

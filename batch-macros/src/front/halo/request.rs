@@ -1,9 +1,11 @@
 //! A call with `hide_communication`, parsed: the domain, the arrays, the other options and the nests.
 
 use quote::ToTokens;
-use syn::{Expr, ExprForLoop, Stmt};
+use syn::{Expr, ExprForLoop};
 
+use super::steps::{Steps, first_token};
 use crate::parse::options::Usage;
+use crate::parse::perfect::{Inside, PerfectNest};
 use crate::parse::{Arguments, Options};
 use crate::syntax::path::Path;
 use crate::syntax::{bare, callee_name, lone_ident, refuse, spelling};
@@ -15,7 +17,7 @@ pub struct Request {
     pub arrays: Vec<Exchanged>,
     /// The other options, as they are written.
     options: Vec<Expr>,
-    pub loops: Vec<ExprForLoop>,
+    pub block: Steps,
 }
 
 /// An array that the option names.
@@ -63,8 +65,12 @@ impl Request {
         if let Some(early) = options.iter().find(|option| matches!(option, Expr::ForLoop(_))) {
             return refuse(first_token(early), "put several nests in one block: `{ for .. {} for .. {} }`");
         }
-        let request =
-            Self { domain: listed[0].clone(), arrays, options, loops: loops(arguments.subject.as_ref())? };
+        let request = Self {
+            domain: listed[0].clone(),
+            arrays,
+            options,
+            block: Steps::new(arguments.subject.as_ref())?,
+        };
         check_options(&request.all_options()?)?;
         Ok(request)
     }
@@ -78,11 +84,17 @@ impl Request {
         let applies = |place: &dyn ToTokens| {
             let is_named_in =
                 |code: &ExprForLoop| Path::all_in(place).first().is_some_and(|path| path.is_named_in(code));
-            is_named_in(for_loop) || !self.loops.iter().any(is_named_in)
+            is_named_in(for_loop) || !self.block.steps.iter().any(|step| is_named_in(&step.for_loop))
         };
         let mut options = self.all_options()?;
         options.locals.retain(|local| applies(&local.name));
         options.declared.retain(|declared| applies(&declared.place));
+        // A wall has fewer loops than the stencil beside it.
+        let mut nest = PerfectNest::new(for_loop);
+        while let Inside::Loop(inner) = nest.inside() {
+            nest.loops.push(inner);
+        }
+        options.collapse.take_if(|(depth, _)| self.block.is_block() && *depth > nest.loops.len());
         Ok(options)
     }
 }
@@ -109,27 +121,6 @@ impl Exchanged {
             return refuse(array, message);
         };
         Ok(Self { place: place.clone(), path, shaped })
-    }
-}
-
-fn first_token(tokens: impl ToTokens) -> Option<proc_macro2::TokenTree> {
-    tokens.into_token_stream().into_iter().next()
-}
-
-fn loops(subject: Option<&Expr>) -> syn::Result<Vec<ExprForLoop>> {
-    let message = format!(
-        "`{OPTION}` takes a nest of `for` loops, or a block of nothing but such nests; move anything else before or after it"
-    );
-    let one = |statement: &Stmt| match statement {
-        Stmt::Expr(Expr::ForLoop(for_loop), _) if for_loop.attrs.is_empty() => Ok(for_loop.clone()),
-        other => refuse(first_token(other), &message),
-    };
-    match subject.map(bare) {
-        Some(Expr::ForLoop(for_loop)) => Ok(vec![for_loop.clone()]),
-        Some(Expr::Block(block)) if block.label.is_none() && !block.block.stmts.is_empty() => {
-            block.block.stmts.iter().map(one).collect()
-        }
-        other => refuse(first_token(other), message),
     }
 }
 
