@@ -1,5 +1,6 @@
 //! A device that runs nothing. It has Metal's lack of `f64`, little memory, and a log of its commands.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use batch::__private::device::{Backend, Dispatch, Handle, Language, Properties, Source, with_backend};
@@ -7,12 +8,17 @@ use batch::device::Device;
 use batch::{Error, ErrorKind};
 
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<Vec<String>>>);
+pub struct Log(Arc<Mutex<Vec<String>>>, Arc<AtomicUsize>);
 
 impl Log {
     pub fn push(&self, entry: impl Into<String>) -> Result<(), Error> {
         self.0.lock().unwrap().push(entry.into());
         Ok(())
+    }
+
+    #[cfg(any(feature = "gpu", feature = "cuda"))]
+    pub fn allocations(&self) -> usize {
+        self.1.load(Relaxed)
     }
 
     #[cfg(any(feature = "gpu", feature = "cuda"))]
@@ -44,6 +50,7 @@ impl Backend for Mock {
     }
 
     fn allocate(&self, len: usize) -> Result<Handle, Error> {
+        self.1.1.fetch_add(1, Relaxed);
         if len > 1 << 23 { Err(Error::new(ErrorKind::OutOfMemory, "full")) } else { Ok(Box::new(())) }
     }
 

@@ -104,6 +104,81 @@ fn the_boundary_is_sent_first_and_messages_are_polled_during_a_parallel_interior
 }
 
 #[test]
+fn walls_leave_most_of_a_stencil_to_hide_the_exchange() {
+    InProcess::run(2, |inner| {
+        let (cells, log) = (Arc::new(AtomicUsize::new(0)), Arc::<Mutex<Log>>::default());
+        let transport = Slow { inner, cells: Arc::clone(&cells), log: Arc::clone(&log) };
+        let mut domain = Domain::new(transport, Layout::local([SIDE; 3])).unwrap();
+        let mut u = vec![0; SIDE.pow(3)];
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        pool.install(|| {
+            batch!(hide_communication(domain, u), {
+                for i in 1..SIDE - 1 {
+                    for j in 0..SIDE {
+                        for k in 0..SIDE {
+                            cells.fetch_add(1, Relaxed);
+                            u[(i * SIDE + j) * SIDE + k] = 1;
+                        }
+                    }
+                }
+                for i in 0..SIDE {
+                    for k in 0..SIDE {
+                        u[i * SIDE * SIDE + k] = u[(i * SIDE + 1) * SIDE + k];
+                    }
+                }
+            })
+        })
+        .unwrap();
+        // One face, and two rows of each other plane.
+        let early = SIDE * SIDE + (SIDE - 3) * 2 * SIDE;
+        assert_eq!(log.lock().unwrap().sends.iter().find(|&&cells| cells > 0), Some(&early));
+    });
+}
+
+#[test]
+fn explain_says_what_cannot_overlap() {
+    let text = batch::explain!(hide_communication(domain, v), {
+        for i in 0..n {
+            w[i] = u[i];
+        }
+        for i in 1..n - 1 {
+            v[i] = w[key[i]];
+        }
+        v[0] = v[1];
+    });
+    let whole = "cannot overlap, and runs whole before the exchange\n  ";
+    for part in [
+        format!("{whole}it is not known which elements of `w` it shares with nest 2\nnest 2\n"),
+        "before the exchange\n  iterations that share an element of `v` with what nest 3 runs then\n"
+            .to_owned(),
+        format!("nest 3\n{whole}it is a single assignment\n"),
+    ] {
+        assert!(text.contains(&part), "{text}");
+    }
+}
+
+#[test]
+fn a_branch_that_is_not_taken_evaluates_nothing() {
+    let mut domain = Domain::new(InProcess::single(), Layout::local([4])).unwrap();
+    let (mut u, none): (_, &[usize]) = ([0; 4], &[]);
+    batch!(hide_communication(domain, u), {
+        if none.is_empty() {
+            for i in 1..3 {
+                u[i] = i;
+            }
+        } else if none[0] == 1 {
+            for i in 0..none[1] {
+                u[i + none[2]] = 9;
+            }
+            u[none[3]] = 9;
+        }
+        u[3] = u[2] + 1;
+    })
+    .unwrap();
+    assert_eq!(u, [0, 1, 2, 3]);
+}
+
+#[test]
 fn explain_names_the_loops_that_are_cut_and_the_arrays_that_are_exchanged() {
     let text = batch::explain!(
         hide_communication(domain, f),

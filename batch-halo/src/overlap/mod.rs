@@ -222,7 +222,7 @@ pub trait Lend {
 
 impl<T: ?Sized> Lend for T {}
 
-/// The value of an assignment between nests. As it is computed in an `Fn`, it changes nothing behind the macro's back.
+/// A condition, or the value of an assignment between nests. In an `Fn` it can change nothing behind the macro's back.
 #[inline(always)]
 pub fn evaluate<T>(value: impl Fn() -> T) -> T {
     value()

@@ -9,6 +9,8 @@ const MOST_REPEATS: usize = 40;
 const RULES: &str = r##"
 call: $loop ¦ $loop ¦ $loop ¦ $option, $loop ¦ $option, $option, $loop ¦ collapse = 2, $nest ¦ $option, $nest
 halo: hide_communication(domain, y), $nest ¦ hide_communication(domain, y, z), { $nest $nest }
+  ¦ hide_communication(domain, y), { $nest if $expr { $loop } else { y[$expr] = $expr; } $stmt }
+  ¦ device = d, hide_communication(domain, y), { $loop $place $assign $expr; $nest }
   ¦ $option, hide_communication($place, $array), $nest ¦ hide_communication(domain, $array), $loop
 broadcast: y = $expr ¦ $expr ¦ $place $assign $expr ¦ ($place, $place) = $expr ¦ $option, $array = $expr
   ¦ s = s.max($expr)

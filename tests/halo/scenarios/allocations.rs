@@ -23,9 +23,7 @@ pub fn a_step_allocates_nothing(world: &World<'_>) {
 
         let mut step = || {
             // Waking a worker allocates in rayon, and here the workers of many ranks and tests come and go.
-            batch!(
-                threads = 1,
-                hide_communication(domain, u),
+            batch!(threads = 1, hide_communication(domain, u), {
                 for i in 1..nx - 1 {
                     for j in 1..ny - 1 {
                         for k in 1..nz - 1 {
@@ -33,7 +31,8 @@ pub fn a_step_allocates_nothing(world: &World<'_>) {
                         }
                     }
                 }
-            )
+                u[0] = u[(ny + 1) * nz + 1];
+            })
             .unwrap();
             domain.update((&mut u, &mut v)).unwrap();
             domain.all_reduce(u[0], f64::max).unwrap()

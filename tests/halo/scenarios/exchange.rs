@@ -96,6 +96,20 @@ pub fn large_messages_arrive(world: &World<'_>) {
     });
 }
 
+/// MPI keeps a receive posted, which is too short for each new longest message.
+pub fn messages_grow_and_shrink(world: &World<'_>) {
+    world.with_domain(Layout::global([3 * world.size]).periodic([true]), |domain| {
+        let [n] = domain.local_shape();
+        let (before, after) = before_and_after(domain, [n]);
+        for depth in [1, 50, 50, 0, 7, 100_000, 50, 100_000, 100_001] {
+            let deepened = |cells: &[u32]| Vec::from_iter(cells.iter().flat_map(|&cell| vec![cell; depth]));
+            let mut array = deepened(&before);
+            domain.update(shaped(&mut array, [n, depth])).unwrap();
+            assert!(array == deepened(&after), "{depth}");
+        }
+    });
+}
+
 pub fn a_local_layout_grows_with_the_ranks(world: &World<'_>) {
     let size = world.size;
     world.with_domain(Layout::local([6, 7]).periodic([false, true]), |domain| {

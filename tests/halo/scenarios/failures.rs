@@ -154,3 +154,12 @@ pub fn impossible_staggering_is_refused(world: &World<'_>) {
         assert_fails(domain.update(&mut [0; 2]), ErrorKind::Shape, "has no halo");
     });
 }
+
+pub fn different_depths_fail_everywhere(world: &World<'_>) {
+    let size = world.size;
+    world.with_domain(Layout::local([4]), |domain| {
+        let depth = 2 + usize::from(domain.rank() + 1 == size);
+        let result = domain.update(batch::halo::shaped(&mut vec![0.0; 4 * depth], [4, depth]));
+        if size > 1 { assert_fails(result, ErrorKind::Shape, "disagree") } else { assert_eq!(result, Ok(())) }
+    });
+}

@@ -12,7 +12,7 @@ use super::{World, cells};
 const STEPS: usize = 3;
 
 /// Values whose sums round, so that a different order of operations would show.
-fn noise<const N: usize>(domain: &Domain<N>, shape: [usize; N]) -> Vec<f64> {
+pub fn noise<const N: usize>(domain: &Domain<N>, shape: [usize; N]) -> Vec<f64> {
     let value =
         |global: [usize; N]| global.iter().fold(0.3, |sum, &index| (7.7 * sum + 0.37 * index as f64).fract());
     cells(shape).map(|cell| value(domain.global_index(cell))).collect()
@@ -34,10 +34,12 @@ macro_rules! step {
     };
 }
 
+pub(super) use step;
+
 /// `solve` returns its local arrays, halos included, and the gathered field.
 type Solve<const N: usize> = fn(&mut Domain<N>, bool) -> (Vec<f64>, Option<Vec<f64>>);
 
-fn compare<const N: usize>(world: &World<'_>, layout: Layout<N>, solve: Solve<N>) {
+pub fn compare<const N: usize>(world: &World<'_>, layout: Layout<N>, solve: Solve<N>) {
     let bits = |values: Vec<f64>| values.into_iter().map(f64::to_bits).collect::<Vec<_>>();
     let mut undivided = Domain::new(InProcess::single(), layout.ranks([1; N])).unwrap();
     let expected = solve(&mut undivided, false).1.map(bits);
@@ -49,7 +51,7 @@ fn compare<const N: usize>(world: &World<'_>, layout: Layout<N>, solve: Solve<N>
 }
 
 /// Splits the last axis too, which the domain would not choose.
-fn three_axes(world: &World<'_>, shape: [usize; 3]) -> [Layout<3>; 3] {
+pub fn three_axes(world: &World<'_>, shape: [usize; 3]) -> [Layout<3>; 3] {
     let spread = Layout::global(shape).ranks(match world.size {
         8 => [2, 2, 2],
         4 => [1, 2, 2],

@@ -1,6 +1,7 @@
 //! Tests that hold on any transport and any number of ranks.
 
 pub mod allocations;
+pub mod blocks;
 pub mod exchange;
 pub mod failures;
 pub mod hiding;
@@ -42,12 +43,14 @@ macro_rules! for_all {
             exchange::halos_are_filled_on_three_axes,
             exchange::several_arrays_share_an_exchange,
             exchange::large_messages_arrive,
+            exchange::messages_grow_and_shrink,
             exchange::a_local_layout_grows_with_the_ranks,
             exchange::all_reduce_keeps_the_order_of_ranks,
             failures::a_wide_halo_fails_everywhere,
             failures::different_layouts_fail_everywhere,
             failures::an_array_that_does_not_fit_fails_everywhere,
             failures::different_arrays_fail_everywhere,
+            failures::different_depths_fail_everywhere,
             failures::a_late_mismatch_reaches_every_rank,
             failures::different_calls_fail_everywhere,
             failures::a_rank_that_leaves_is_missed,
@@ -64,12 +67,19 @@ macro_rules! for_all {
             hiding::marked_nests_give_or_propagate_their_result,
             hiding::an_index_that_cannot_be_reordered_fails_everywhere,
             hiding::a_panic_in_the_body_fails_the_others,
+            blocks::walls_follow_a_stencil,
+            blocks::walls_on_three_axes,
+            blocks::nests_form_a_chain,
+            blocks::random_dependences,
+            blocks::unknown_dependences,
+            blocks::columns_and_tracers,
             allocations::a_step_allocates_nothing,
         }
         #[cfg(feature = "ndarray")]
         $each! {
             exchange::ndarray_arrays_of_any_layout_work,
             hiding::ndarray_fields_of_a_struct,
+            blocks::ndarray_columns_with_walls,
         }
     };
 }

@@ -116,7 +116,7 @@ fn is_taken(branch: Branch) -> TokenStream {
 fn tests(block: &Steps, after: usize) -> TokenStream {
     let tests = block.tests.iter().enumerate().filter(|(_, test)| test.after == after).map(|(at, test)| {
         let (name, is_reached, condition) = (invented(format!("__test{at}")), is_taken(test.branch), &test.condition);
-        code!(let #name = if !#is_reached { [false; 2] } else if #condition { [false, true] } else { [true, false] };)
+        code!(let #name = if !#is_reached { [false; 2] } else if __batch::halo::evaluate(|| #condition) { [false, true] } else { [true, false] };)
     });
     tests.collect()
 }
