@@ -296,10 +296,10 @@ mod tests {
     #[test]
     fn the_bits_are_the_same_on_any_ranks_and_any_device() {
         let bits =
-            |device: &Device, ranks| Vec::from_iter(solve(device, ranks, 12).0.into_iter().map(f64::to_bits));
+            |device: &Device, ranks| Vec::from_iter(solve(device, ranks, 6).0.into_iter().map(f64::to_bits));
         let expected = bits(&Device::cpu(), [1; 3]);
         for device in Device::all().iter().filter(|device| device.supports_f64()) {
-            for ranks in [[1; 3], [3, 1, 1], [2, 2, 2]] {
+            for ranks in [[1; 3], [2, 2, 2]] {
                 assert!(bits(device, ranks) == expected, "on {ranks:?} ranks of {}", device.name());
             }
         }

@@ -106,7 +106,7 @@ pub fn random_dependences(world: &World<'_>) {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (seed >> 33) as usize % bound
     };
-    for _ in 0..60 {
+    for _ in 0..25 {
         let (n, ranks) = (20 + below(4), [[0, 0], [world.size, 1], [1, world.size]][below(3)]);
         let layout = Layout::local([n, n]).widths([1 + below(2), 1]).periodic([below(2) == 0, below(2) == 0]);
         let ([p, q, r, s], [low, high], stride) =

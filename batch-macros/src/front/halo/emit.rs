@@ -291,7 +291,7 @@ fn stage(
 fn assignment(expr: &Expr) -> TokenStream {
     let Some((target, value)) = sides(expr) else { return expr.to_token_stream() };
     let operator = if let Expr::Binary(binary) = expr { binary.op.to_token_stream() } else { code!(=) };
-    code!(#target #operator __batch::halo::evaluate(|| #value);)
+    code!(let __value = __batch::halo::evaluate(|| #value); #target #operator __value;)
 }
 
 /// The header of one loop of a box, after the variables that it needs. A range keeps its form, which the analysis reads.

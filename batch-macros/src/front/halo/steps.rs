@@ -38,7 +38,10 @@ impl Steps {
     pub fn new(subject: Option<&Expr>) -> syn::Result<Self> {
         let mut steps = Self::default();
         match subject.map(bare) {
-            Some(expr @ (Expr::ForLoop(_) | Expr::Block(_))) => steps.add(expr, None)?,
+            Some(Expr::ForLoop(for_loop)) => {
+                steps.steps.push(Step { for_loop: for_loop.clone(), assignment: None, branch: None });
+            }
+            Some(Expr::Block(block)) if block.label.is_none() => steps.add_all(&block.block.stmts, None)?,
             other => return misplaced(other),
         }
         if steps.steps.is_empty() { misplaced(subject) } else { Ok(steps) }
