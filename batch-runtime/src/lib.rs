@@ -92,6 +92,7 @@ pub mod __private {
     pub use crate::nest::number::{Probe, Query as Question};
     pub use crate::nest::point::{Given, Over};
     pub use crate::nest::variables::{Counter, Inner, nest};
+    pub use crate::profile::Label;
     pub use crate::raw::arg::State;
     pub use crate::raw::blocks::blocks;
     pub use crate::raw::broadcast::broadcast;
@@ -118,7 +119,6 @@ pub mod __private {
     pub use crate::reduce::ordered::{Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::picks::UsesOrd;
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};
-    pub use crate::profile::Label;
     pub use crate::schedule::cutoff::Site;
     pub use crate::schedule::options::{Options, Schedule};
     pub use crate::schedule::pacing::{Manner, Pacing};

@@ -128,7 +128,8 @@ struct Table<'a>(&'a Rows);
 impl Display for Table<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |place: Option<&Location<'_>>| {
-            place.map_or_else(|| "batch::run".to_owned(), |place| format!("{}:{}", place.file(), place.line()))
+            place
+                .map_or_else(|| "batch::run".to_owned(), |place| format!("{}:{}", place.file(), place.line()))
         };
         let mut rows = Vec::from_iter(self.0.iter().map(|(&place, row)| (name(place), row)));
         rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.time));
@@ -136,7 +137,9 @@ impl Display for Table<'_> {
         writeln!(out, "{:width$} {:>9} {:>10} {:>7}", "loop", "calls", "time", "threads")?;
         for (name, Row { calls, time, most_threads, alone, vectors, lanes }) in rows {
             writeln!(out, "{name:width$} {calls:>9} {:>10} {most_threads:>7}", format!("{time:.1?}"))?;
-            alone.iter().try_for_each(|(why, calls)| writeln!(out, "    {calls} on one thread: {}", why.describe()))?;
+            alone.iter().try_for_each(|(why, calls)| {
+                writeln!(out, "    {calls} on one thread: {}", why.describe())
+            })?;
             vectors.iter().try_for_each(|(vectors, calls)| writeln!(out, "    {calls} with {vectors}"))?;
             if !lanes.is_empty() {
                 writeln!(out, "    {lanes}")?;

@@ -32,7 +32,9 @@ fn printed(switch: &str) -> Option<String> {
         return None;
     }
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args([thread::current().name().unwrap(), "--exact"]).envs([(CHILD, "1"), ("BATCH_PROFILE", switch)]);
+    child
+        .args([thread::current().name().unwrap(), "--exact"])
+        .envs([(CHILD, "1"), ("BATCH_PROFILE", switch)]);
     let output = child.output().unwrap();
     assert!(output.status.success());
     Some(String::from_utf8(output.stderr).unwrap())
@@ -42,7 +44,8 @@ fn printed(switch: &str) -> Option<String> {
 fn each_loop_has_its_line_calls_threads_and_reasons() {
     let Some(table) = printed("1") else { return };
     let [shared, repeated, nest, ordered, fused] = loops().map(|line| {
-        let row = table.split("tests/scheduling/").find(|row| row.starts_with(&format!("profile.rs:{line} ")));
+        let row =
+            table.split("tests/scheduling/").find(|row| row.starts_with(&format!("profile.rs:{line} ")));
         let row = row.unwrap_or_else(|| panic!("no line {line} in\n{table}"));
         let words: Vec<_> = row.split_whitespace().collect();
         ([words[1], words[3]], row)

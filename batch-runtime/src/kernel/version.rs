@@ -34,7 +34,9 @@ impl Version {
     pub(crate) fn describe(self) -> &'static str {
         match self {
             _ if cfg!(debug_assertions) => "no optimisation; build with --release",
-            Self::Baseline if cpu::best(false) == Self::Baseline => "every index checked, as the CPU lacks AVX2",
+            Self::Baseline if cpu::best(false) == Self::Baseline => {
+                "every index checked, as the CPU lacks AVX2"
+            }
             Self::Baseline => "every index checked, as a proof failed or segments are short",
             Self::PartlyChecked => "guarded indices checked",
             Self::Strided => "elements that are not adjacent",

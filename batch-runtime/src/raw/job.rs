@@ -9,9 +9,9 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::reduce::toll::Division;
 use crate::kernel::version::Version;
 use crate::profile::{self, Alone};
+use crate::reduce::toll::Division;
 use crate::schedule::cutoff::{Frame, Site, Timing};
 use crate::schedule::cuts::{Chunk, Cuts, divide};
 use crate::schedule::earliest::Earliest;

@@ -204,7 +204,8 @@ where
         site: &Site,
         options: &Options,
     ) -> Outcome<O, G, E> {
-        let stopwatch = Stopwatch::start(site, || if INLINE { "its kernel inlined" } else { version.describe() });
+        let stopwatch =
+            Stopwatch::start(site, || if INLINE { "its kernel inlined" } else { version.describe() });
         // SAFETY: a panic ends the loop before it has begun.
         let unreached = unsafe { Unreached::new(&body.space, 0..len) };
         let (ordered, grouped) = (ordered.first(Division::NONE), body.grouped.identity());

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::items::{Borrowed, SliceItems};
-use super::job::{OWN_KERNEL, Feed, Functions, Job, Task};
+use super::job::{Feed, Functions, Job, OWN_KERNEL, Task};
 use super::space::Flat;
 use crate::index::int::Int;
 use crate::schedule::cutoff::{Site, Stopwatch};

@@ -200,7 +200,11 @@ impl Stopwatch {
         fn record(started: Instant, site: &Site, len: u64) {
             let nanos = started.elapsed().as_nanos() as u64;
             if profile::is_on() {
-                profile::note_call(site.label, nanos, Err(if is_deep(len) { Alone::Deep } else { Alone::Short }));
+                profile::note_call(
+                    site.label,
+                    nanos,
+                    Err(if is_deep(len) { Alone::Deep } else { Alone::Short }),
+                );
             }
             site.record(
                 len,

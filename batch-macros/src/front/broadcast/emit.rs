@@ -54,7 +54,11 @@ pub fn emit(
     let fuses = options.is_fast_math().then(|| code!(let __fuses = __fuses;));
     let statement = fast::rewritten(options, code!(#fuses #statement));
     let weight = weight(body, options, operands.reduction.is_some());
-    let (imports, options, declare_site) = (imports(facade), schedule(options), declare_site(&label(body.source(&body.block.stmts.last()).span(), "")));
+    let (imports, options, declare_site) = (
+        imports(facade),
+        schedule(options),
+        declare_site(&label(body.source(&body.block.stmts.last()).span(), "")),
+    );
     code!({
         #imports
         #declare_site
