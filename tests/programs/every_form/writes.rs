@@ -46,6 +46,7 @@ fn elements_and_blocks() {
     assert_eq!(cells, [3, 0, 4, 1]);
 }
 
+#[allow(clippy::needless_range_loop, reason = "a collapsed loop needs its counter")]
 fn axes() {
     let mut rows = [[1_usize; 3]; 2];
     batch!(for i in 0..3 {
