@@ -47,6 +47,17 @@ use_rust() {
     [[ $(rustc --version) == "rustc $version"* ]] || fail "Rust $version is not first on the path"
 }
 
+# fetch_nvrtc VERSION: fetches that NVRTC from conda-forge, and names the folder of its libraries.
+fetch_nvrtc() {
+    local prefix=$tools/nvrtc-${1%.*}
+    if [[ ! -e $prefix/lib/libnvrtc.so.${1%.*} ]]; then
+        command -v micromamba >/dev/null || fail "install micromamba, which fetches NVRTC from conda-forge"
+        # Alone, so that no other C++ runtime replaces the system's.
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge --no-deps "cuda-nvrtc=$1" >&2
+    fi
+    echo "$prefix/lib"
+}
+
 host_target() {
     rustc --print host-tuple
 }

@@ -1,6 +1,11 @@
 //! Generated kernels against hand-written ones, and against the driver's copy, on the best GPU present.
 //!
-//! `cargo bench --bench device --features gpu`, or `--features cuda`.
+//! `cargo bench --bench device --features gpu`, or `--features cuda`. After `--`, `cpu`, `host` and `kernels` pick
+//! parts, and `--list` names the devices.
+
+#[path = "device/host.rs"]
+mod host;
+mod timing;
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +13,7 @@ use batch::__private::device::{Capture, Handwritten};
 use batch::device::{Array, Device};
 use batch::{Error, ErrorKind, batch, broadcast};
 
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 11;
 /// A sample is this long at least, so that the wait at its end counts for little.
 const SAMPLE: Duration = Duration::from_millis(20);
 const GROUP: [u32; 3] = [64, 4, 1];
@@ -25,28 +30,56 @@ const STENCIL: &str = "
             + source[at - 1u] + source[at + 1u] - 6.0f * source[at]);
     }";
 
+/// Each thread adds up 256 elements, and each group leaves one total.
+const SUM: &str = "
+    LET lane = id.y % 4u * 64u + id.x;
+    LET first = id.y / 4u * 65536u;
+    VAR total = 0.0f;
+    for (COUNTER at = first + lane; at < min(first + 65536u, n); at += 256u) {
+        total += source[at];
+    }
+    lanes[lane] = total;
+    for (COUNTER distance = 128u; distance > 0u; distance /= 2u) {
+        BARRIER;
+        if (lane < distance) { lanes[lane] += lanes[lane + distance]; }
+    }
+    if (lane == 0u) { to[id.y / 4u] = lanes[0]; }";
+
+/// The words of the kernels above that differ between WGSL and CUDA.
+const WORDS: [[&str; 3]; 4] = [
+    ["LET", "let", "const unsigned"],
+    ["VAR", "var", "float"],
+    ["COUNTER", "var", "unsigned"],
+    ["BARRIER", "workgroupBarrier()", "__syncthreads()"],
+];
+
 type Way<'a, const N: usize> = (&'a str, &'a dyn Fn(&Array<f32, N>, &mut Array<f32, N>) -> Result<(), Error>);
 
 fn handwritten(device: &Device, body: &str) -> Result<Handwritten, Error> {
     let [x, y, z] = GROUP;
+    let body = |language: usize| {
+        WORDS.iter().fold(body.to_owned(), |body, word| body.replace(word[0], word[language]))
+    };
     let wgsl = format!(
         "@group(0) @binding(0) var<uniform> sizes: vec4u;
          @group(0) @binding(1) var<storage, read> source: array<f32>;
          @group(0) @binding(2) var<storage, read_write> to: array<f32>;
+         var<workgroup> lanes: array<f32, 256>;
          @compute @workgroup_size({x}, {y}, {z})
          fn run(@builtin(global_invocation_id) id: vec3u) {{ let n = sizes.x; {} }}",
-        body.replace("LET", "let")
+        body(1)
     );
     let cuda = format!(
         "extern \"C\" __global__ void run(uint4 sizes, const float* __restrict__ source, float* __restrict__ to) {{
              const uint3 id = {{blockIdx.x * {x} + threadIdx.x, blockIdx.y * {y} + threadIdx.y, blockIdx.z}};
+             __shared__ float lanes[256];
              const unsigned n = sizes.x; {} }}",
-        body.replace("LET", "const unsigned")
+        body(2)
     );
     Handwritten::new(device, &wgsl, &cuda)
 }
 
-/// Runs `COPY` or `STENCIL` on a square or a cube whose side is `n`.
+/// Runs `COPY` or `STENCIL` on a square or a cube whose side is `n`, or `SUM` on `n` elements.
 fn run<const N: usize>(
     kernel: &Handwritten,
     n: usize,
@@ -55,7 +88,7 @@ fn run<const N: usize>(
     to: &mut Array<f32, N>,
 ) -> Result<(), Error> {
     let groups = std::array::from_fn(|d| (threads[d] as u32).div_ceil(GROUP[d]));
-    // SAFETY: both kernels take these inputs, guard their indices by `n`, and write one cell for each thread.
+    // SAFETY: the kernels take these inputs, guard their reads by `n`, and write one cell for each thread or group.
     unsafe { kernel.run([n as u32, 0, 0, 0], [from.argument(), to.argument()], groups, GROUP) }
 }
 
@@ -80,25 +113,37 @@ fn compare<const N: usize>(
         assert!(*expected.get_or_insert_with(|| result.clone()) == result, "{name} gives another result");
     }
     let mut to = device.zeros(shape)?;
-    let mut time = |(_, way): &Way<N>, repeats: u32| {
+    let names: Vec<&str> = ways.iter().map(|(name, _)| *name).collect();
+    race(device, &format!("{title} {shape:?}"), 8 * host.len(), &names, |way| ways[way].1(&from, &mut to))
+}
+
+/// Prints each way's time, its rate at moving `bytes`, and its time over that of the first.
+fn race(
+    device: &Device,
+    title: &str,
+    bytes: usize,
+    ways: &[&str],
+    mut call: impl FnMut(usize) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut time = |way: usize, repeats: u32| {
         let start = Instant::now();
-        (0..repeats).try_for_each(|_| way(&from, &mut to))?;
+        (0..repeats).try_for_each(|_| call(way))?;
         device.synchronize().map(|()| start.elapsed().as_secs_f64() / f64::from(repeats))
     };
-    time(&ways[0], 1)?;
-    let repeats = (SAMPLE.as_secs_f64() / time(&ways[0], 1)?).ceil() as u32;
+    time(0, 1)?;
+    let repeats = (SAMPLE.as_secs_f64() / time(0, 1)?).ceil() as u32;
     let mut seconds = vec![Vec::new(); ways.len()];
     for round in 0..ROUNDS {
         for way in (0..ways.len()).map(|way| (way + round) % ways.len()) {
-            seconds[way].push(time(&ways[way], repeats)?);
+            seconds[way].push(time(way, repeats)?);
         }
     }
-    println!("\n{title} {shape:?}\n{:>16} {:>9} {:>8} {:>7}  quartiles", "", "ms", "GB/s", "ratio");
-    for ((name, _), own) in ways.iter().zip(&seconds) {
+    println!("\n{title}\n{:>16} {:>9} {:>8} {:>7}  quartiles", "", "ms", "GB/s", "ratio");
+    for (name, own) in ways.iter().zip(&seconds) {
         let ratios: Vec<f64> = own.iter().zip(&seconds[0]).map(|(own, baseline)| own / baseline).collect();
         let (median, [low, ratio, high]) =
             (quantile(own.clone(), 2), [1, 2, 3].map(|k| quantile(ratios.clone(), k)));
-        let rate = 8e-9 * host.len() as f64 / median;
+        let rate = 1e-9 * bytes as f64 / median;
         println!("{name:>16} {:>9.3} {rate:>8.1} {ratio:>7.2}  {low:.2} to {high:.2}", 1e3 * median);
     }
     Ok(())
@@ -183,6 +228,24 @@ fn stencil(device: &Device) -> Result<(), Error> {
     )
 }
 
+fn sum(device: &Device) -> Result<(), Error> {
+    let (n, kernel) = (largest::<2>(device, 16_384)?.pow(2), handwritten(device, SUM)?);
+    let (mut x, mut totals) = (device.zeros::<f32, 1>([n])?, device.zeros::<f32, 1>([n.div_ceil(65_536)])?);
+    // Few enough ones that any order of adding them is exact.
+    batch! { device = device, for i in 0..n { x[i] = f32::from(i % 37 == 0); } }?;
+    race(device, &format!("sum [{n}]"), 4 * n, &["hand-written", "loop"], |way| {
+        let mut sum = 0.0;
+        if way == 0 {
+            run(&kernel, n, [64, 4 * totals.len(), 1], &x, &mut totals)?;
+            sum = totals.download()?.iter().sum();
+        } else {
+            batch! { device = device, for i in 0..n { sum += x[i]; } }?;
+        }
+        assert_eq!(sum, n.div_ceil(37) as f32);
+        Ok(())
+    })
+}
+
 /// `Device::cpu()` against the same loops without the option, on the same memory.
 fn on_the_cpu(n: usize) -> Result<(), Error> {
     use batch::Array as _;
@@ -212,14 +275,27 @@ fn on_the_cpu(n: usize) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
+    if std::env::args().any(|word| word == "--list") {
+        println!("{}", Device::names().join("\n"));
+        return Ok(());
+    }
     println!("medians of {ROUNDS} alternating rounds");
-    on_the_cpu(std::hint::black_box(512))?;
-    let device = Device::new()?;
-    if device.is_cpu() {
+    if timing::is_wanted("cpu") {
+        on_the_cpu(std::hint::black_box(512))?;
+    }
+    if !cfg!(any(feature = "gpu", feature = "cuda")) {
         println!("\nthere is no GPU to measure; add `--features gpu` or `--features cuda`");
         return Ok(());
     }
-    println!("\non {}", device.name());
-    copies(&device)?;
-    stencil(&device)
+    if timing::is_wanted("host") {
+        host::costs(ROUNDS)?;
+    }
+    if timing::is_wanted("kernels") {
+        let device = Device::new()?;
+        println!("\non {}", device.name());
+        copies(&device)?;
+        stencil(&device)?;
+        sum(&device)?;
+    }
+    Ok(())
 }

@@ -192,6 +192,18 @@ impl<T: Plain, const N: usize> Array<T, N> {
         Ok(())
     }
 
+    /// A copy on the same device. `clone` panics where this fails.
+    ///
+    /// ```
+    /// let array = batch::device::Device::cpu().upload(&[7, 8])?;
+    /// assert_eq!(array.try_clone()?.download()?, [7, 8]);
+    /// # Ok::<(), batch::Error>(())
+    /// ```
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        let mut copy = self.device.zeros(self.shape)?;
+        copy.copy_from(self).map(|()| copy)
+    }
+
     fn require_len(&self, len: usize) -> Result<(), Error> {
         if len == self.len() {
             return Ok(());
@@ -199,6 +211,17 @@ impl<T: Plain, const N: usize> Array<T, N> {
         let message =
             format!("a slice of {len} elements does not fit an array of the shape {:?}", self.shape);
         Err(Error::new(ErrorKind::Shape, message))
+    }
+}
+
+impl<T: Plain, const N: usize> Clone for Array<T, N> {
+    /// Panics if the device fails, or has no room. See [`Array::try_clone`].
+    #[track_caller]
+    fn clone(&self) -> Self {
+        match self.try_clone() {
+            Ok(copy) => copy,
+            Err(error) => panic!("cannot clone a device array: {error}"),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Each loop is lowered once for a device and its argument types, and compiled once for each variant.
+//! What was worked out for the integers of recent launches is kept too.
 
 use std::any::TypeId;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +12,11 @@ use crate::backend::{Handle, Source};
 use crate::emit::emit;
 use crate::ir::Program;
 use crate::kernel::Kernel;
+use crate::spares::Spares;
 use crate::variant::Variant;
+
+/// For each loop. A halo exchange launches one for each of its boxes.
+const MAX_PLANS: usize = 256;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
@@ -26,6 +31,14 @@ pub(crate) struct Key {
 pub(crate) struct Lowered {
     pub program: Arc<Program>,
     variants: Mutex<HashMap<Variant, Arc<Compiled>>>,
+    plans: Mutex<HashMap<Vec<u64>, Arc<Plan>>>,
+}
+
+/// How to run a loop whose ranges, shapes and integers are given.
+pub(crate) struct Plan {
+    pub compiled: Arc<Compiled>,
+    pub variant: Variant,
+    pub groups: [u32; 3],
 }
 
 pub(crate) struct Compiled {
@@ -37,9 +50,12 @@ pub(crate) struct Compiled {
 pub(crate) struct Cache {
     programs: Mutex<HashMap<Key, Arc<Lowered>>>,
     kernels: Mutex<Vec<Kernel>>,
+    /// All zeros.
+    pub statuses: Spares,
+    pub totals: Spares,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -55,6 +71,23 @@ fn get_or_make<K: Clone + Eq + Hash, V>(
     Ok(Arc::clone(map.entry(key.clone()).or_insert(Arc::new(make()?))))
 }
 
+impl Lowered {
+    pub fn plan(
+        &self,
+        integers: Vec<u64>,
+        make: impl FnOnce() -> Result<Plan, Error>,
+    ) -> Result<Arc<Plan>, Error> {
+        let mut plans = lock(&self.plans);
+        if plans.len() > MAX_PLANS {
+            plans.clear();
+        }
+        Ok(Arc::clone(match plans.entry(integers) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(room) => room.insert(Arc::new(make()?)),
+        }))
+    }
+}
+
 impl Cache {
     pub fn lowered(
         &self,
@@ -62,7 +95,7 @@ impl Cache {
         lower: impl FnOnce() -> Result<Program, Error>,
     ) -> Result<Arc<Lowered>, Error> {
         get_or_make(&self.programs, key, || {
-            Ok(Lowered { program: Arc::new(lower()?), variants: Mutex::default() })
+            Ok(Lowered { program: Arc::new(lower()?), variants: Mutex::default(), plans: Mutex::default() })
         })
     }
 

@@ -1,4 +1,4 @@
-//! Finding and opening devices.
+//! A device that is open.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,11 +6,13 @@ use std::sync::Arc;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::Array;
-use crate::backend::{Backend, Handle, candidates};
+use crate::backend::{Backend, Handle};
 #[cfg(feature = "lowering")]
 use crate::cache::Cache;
 use crate::kernel::Kernel;
 use crate::plain::{Plain, zero};
+
+pub(crate) const CPU: &str = "CPU";
 
 /// Where a loop with the option `device` runs, and where its [`Array`]s live. Clones are the same device.
 ///
@@ -47,33 +49,6 @@ pub fn with_backend(backend: Box<dyn Backend>) -> Device {
 }
 
 impl Device {
-    /// Opens the best GPU present: CUDA, then discrete, integrated and software adapters. Each call opens it
-    /// anew, as another device.
-    ///
-    /// With the feature `gpu` or `cuda`, finding none is an error of the kind `NoDevice`. With neither, this is
-    /// [`Device::cpu`].
-    ///
-    /// ```
-    /// match batch::device::Device::new() {
-    ///     Ok(device) => println!("running on {}", device.name()),
-    ///     Err(error) => assert_eq!(error.kind(), batch::ErrorKind::NoDevice),
-    /// }
-    /// ```
-    pub fn new() -> Result<Self, Error> {
-        let (candidates, mut errors) = candidates();
-        for candidate in candidates {
-            match (candidate.open)() {
-                Ok(backend) => return Ok(with_backend(backend)),
-                Err(error) => errors.push(error),
-            }
-        }
-        if errors.is_empty() {
-            return Ok(Self::cpu());
-        }
-        let reasons = errors.iter().map(Error::to_string).collect::<Vec<_>>().join(", and ");
-        Err(Error::new(ErrorKind::NoDevice, format!("{reasons}; install a driver, or use `Device::cpu()`")))
-    }
-
     /// The host, where a loop runs as it does without the option `device`.
     ///
     /// ```
@@ -81,16 +56,6 @@ impl Device {
     /// ```
     pub const fn cpu() -> Self {
         Self { gpu: None }
-    }
-
-    /// Every device that opens, the best first. The last is [`Device::cpu`].
-    ///
-    /// ```
-    /// assert!(batch::device::Device::all().last().unwrap().is_cpu());
-    /// ```
-    pub fn all() -> Vec<Self> {
-        let gpus = candidates().0.into_iter().filter_map(|candidate| (candidate.open)().ok());
-        gpus.map(with_backend).chain([Self::cpu()]).collect()
     }
 
     /// Whether this is [`Device::cpu`]. A GPU that is emulated in software is not.
@@ -108,7 +73,7 @@ impl Device {
     /// assert_eq!(batch::device::Device::cpu().name(), "CPU");
     /// ```
     pub fn name(&self) -> &str {
-        self.gpu.as_ref().map_or("CPU", |gpu| &gpu.backend.properties().name)
+        self.gpu.as_ref().map_or(CPU, |gpu| &gpu.backend.properties().name)
     }
 
     /// Whether arrays and loops may use `f64`. On Metal they may not.

@@ -5,51 +5,50 @@ use std::sync::Arc;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::backend::{Dispatch, Handle};
-use crate::cache::Compiled;
+use crate::cache::Plan;
 use crate::capture::Totals;
 use crate::emit::{LOOP_CUT_SHORT, TOTAL_OVERFLOWED};
 use crate::ir::{Origin, Proof};
 use crate::launch::Launch;
 use crate::reduction::Reduction;
+use crate::spares::Spare;
 use crate::types::{Scalar, ScalarLayout};
-use crate::variant::Variant;
 
 const STATUS_BYTES: usize = 16;
 
 pub struct Ready<'a> {
     pub launch: &'a Launch<'a>,
-    pub compiled: Arc<Compiled>,
-    pub variant: Variant,
-    pub groups: [u32; 3],
+    pub plan: Arc<Plan>,
     pub params: Vec<u64>,
 }
 
 /// A kernel that may still be running.
 pub struct Pending<'a> {
     launch: &'a Launch<'a>,
-    status: Option<Handle>,
+    status: Option<Spare>,
     /// The totals of each group, and how many groups there are.
-    results: Option<(Handle, usize)>,
+    results: Option<(Spare, usize)>,
 }
 
 impl<'a> Ready<'a> {
     pub fn dispatch(self) -> Result<Pending<'a>, Error> {
-        let (launch, group, total) = (self.launch, self.variant.group, self.groups);
+        let (launch, group, total) = (self.launch, self.plan.variant.group, self.plan.groups);
         let (gpu, program) = (launch.gpu, launch.program());
-        let status = self.compiled.source.can_fail.then(|| gpu.allocate(1, STATUS_BYTES)).transpose()?;
+        let can_fail = self.plan.compiled.source.can_fail;
+        let status = can_fail.then(|| gpu.cache.statuses.take(gpu, 1, STATUS_BYTES)).transpose()?;
         let mut results = None;
         if !program.reductions.is_empty() {
             let count = total.iter().try_fold(1_u32, |count, &groups| count.checked_mul(groups));
             let count =
                 count.ok_or_else(|| Error::new(ErrorKind::Limit, "too many iterations for one reduction"))?;
             results = Some((
-                gpu.allocate(count as usize, ScalarLayout::of(&program.totals_type()).size)?,
+                gpu.cache.totals.take(gpu, count as usize, ScalarLayout::of(&program.totals_type()).size)?,
                 count as usize,
             ));
         }
         let arrays =
             program.bindings.iter().filter_map(|binding| launch.arguments[binding.argument].array()?.buffer);
-        let reports = status.iter().chain(results.iter().map(|(buffer, _)| buffer));
+        let reports = status.iter().chain(results.iter().map(|(spare, _)| spare)).map(|spare| &spare.buffer);
         let buffers: Vec<&Handle> = arrays.map(|(buffer, _)| buffer).chain(reports).collect();
 
         let (limit, mut first_group) = (gpu.backend.properties().max_groups, 0_u32);
@@ -57,22 +56,28 @@ impl<'a> Ready<'a> {
         for first in firsts(2).flat_map(|z| firsts(1).flat_map(move |y| firsts(0).map(move |x| [x, y, z]))) {
             let groups = std::array::from_fn(|d| limit[d].min(total[d] - first[d]));
             let params = self.param_bytes(first, first_group);
-            let kernel = &self.compiled.handle;
-            gpu.backend.dispatch(&Dispatch { kernel, params: &params, buffers: &buffers, groups, group })?;
+            #[allow(unsafe_code, reason = "vouches for the kernel")]
+            // SAFETY: the launch has checked that the arrays are this device's, and these are the inputs that the
+            // emitter declared. The plan was made for these very integers: each index is checked in the kernel or
+            // was proved in bounds, and no thread writes an element that another touches.
+            let dispatch =
+                unsafe { Dispatch::new(&self.plan.compiled.handle, &params, &buffers, groups, group) };
+            gpu.backend.dispatch(&dispatch)?;
             first_group = first_group.wrapping_add(groups.into_iter().fold(1, u32::wrapping_mul));
         }
         Ok(Pending { launch, status, results })
     }
 
     fn param_bytes(&self, first: [u32; 3], first_group: u32) -> Vec<u8> {
-        let (program, source) = (self.launch.program(), &self.compiled.source);
+        let (program, source, variant) =
+            (self.launch.program(), &self.plan.compiled.source, &self.plan.variant);
         let mut bytes = vec![0; source.param_layout.size];
         for (&param, &(offset, scalar)) in source.params.iter().zip(&source.param_layout.scalars[1..]) {
             let bits = match program.params[param].0 {
                 Origin::FirstGroup => first_group.into(),
                 Origin::FirstThread(axis) => {
-                    let dimension = self.variant.threaded.iter().position(|&threaded| threaded == axis);
-                    dimension.map_or(0, |d| first[d] * self.variant.group[d]).into()
+                    let dimension = variant.threaded.iter().position(|&threaded| threaded == axis);
+                    dimension.map_or(0, |d| first[d] * variant.group[d] * variant.turns[d]).into()
                 }
                 _ => self.params[param],
             };
@@ -84,18 +89,21 @@ impl<'a> Ready<'a> {
 
 impl Pending<'_> {
     /// Waits, if there is anything to learn.
-    pub fn finish(self) -> Result<Totals, Error> {
+    pub fn finish(mut self) -> Result<Totals, Error> {
         self.check_status().and_then(|()| self.totals()).map_err(|error| self.launch.site.locate(error))
     }
 
-    fn check_status(&self) -> Result<(), Error> {
-        let Some(status) = &self.status else { return Ok(()) };
+    fn check_status(&mut self) -> Result<(), Error> {
+        let Some(status) = self.status.take() else { return Ok(()) };
         let mut bytes = [0; STATUS_BYTES];
-        self.launch.gpu.backend.read(status, 0, &mut bytes)?;
+        self.launch.gpu.backend.read(&status.buffer, 0, &mut bytes)?;
         let [failed, fault, index, len] =
             [0, 4, 8, 12].map(|offset| Scalar::U32.load(&bytes[offset..]) as u32);
         let (kind, message) = match fault {
-            _ if failed == 0 => return Ok(()),
+            _ if failed == 0 => {
+                self.launch.gpu.cache.statuses.give_back(status);
+                return Ok(());
+            }
             LOOP_CUT_SHORT => {
                 (ErrorKind::Limit, "llvmpipe ends a thread's loops after 65,535 turns".to_owned())
             }
@@ -112,12 +120,13 @@ impl Pending<'_> {
         Err(Error::new(kind, message))
     }
 
-    fn totals(&self) -> Result<Totals, Error> {
-        let Some((results, count)) = &self.results else { return Ok(Totals::default()) };
+    fn totals(&mut self) -> Result<Totals, Error> {
+        let Some((results, count)) = self.results.take() else { return Ok(Totals::default()) };
         let program = self.launch.program();
         let layout = ScalarLayout::of(&program.totals_type());
         let mut bytes = vec![0; count * layout.size];
-        self.launch.gpu.backend.read(results, 0, &mut bytes)?;
+        self.launch.gpu.backend.read(&results.buffer, 0, &mut bytes)?;
+        self.launch.gpu.cache.totals.give_back(results);
         let total = |(reduction, &(offset, scalar)): (&Reduction, &(usize, Scalar))| {
             let groups: Vec<u64> =
                 bytes.chunks(layout.size).map(|group| scalar.load(&group[offset..])).collect();

@@ -45,7 +45,8 @@ impl Handwritten {
         let buffers: Vec<&Handle> =
             arrays.iter().filter_map(|array| Some(&array.array()?.buffer?.0)).collect();
         let params = params.map(u32::to_le_bytes).concat();
-        let dispatch = Dispatch { kernel: &self.kernel, params: &params, buffers: &buffers, groups, group };
+        // SAFETY: the caller promises this.
+        let dispatch = unsafe { Dispatch::new(&self.kernel, &params, &buffers, groups, group) };
         self.device.require_gpu()?.backend.dispatch(&dispatch)
     }
 }

@@ -5,20 +5,21 @@ use std::sync::Arc;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::MAX_GPU_LEN;
-use crate::cache::{Compiled, Key, Lowered};
+use crate::backend::GROUP_SIZE;
+use crate::cache::{Compiled, Key, Lowered, Plan};
 use crate::capture::{Argument, Content, Totals};
 use crate::device::{Device, Gpu};
 use crate::dispatch::{Pending, Ready};
-use crate::emit::emit;
+use crate::emit::{emit, has_loop};
 use crate::grid::{Axis, Grid, MAX_RANK, OperandPart};
 use crate::ir::{Origin, Program};
 use crate::lower::lower;
 use crate::ownership::obstacles;
 use crate::ranges::Ranges;
 use crate::site::{Site, check_owner};
-use crate::syntax::Body;
+use crate::syntax::{BinaryOp, Body};
 use crate::types::{Scalar, ScalarLayout};
-use crate::variant::{Supply, Variant, group_shape};
+use crate::variant::{Supply, Variant, group_shape, turns};
 
 /// Runs a loop on a GPU, and waits for it only if it reduces or may fail.
 pub fn launch<'a, F: FnOnce() -> Body>(
@@ -137,22 +138,37 @@ impl<'a> Launch<'a> {
             }
         }
         let params: Vec<u64> = program.params.iter().map(|&(source, _)| self.param(source, axes)).collect();
-        let ranges = Ranges::new(program, axes, &params);
+        let integers = params.iter().zip(&program.params).filter(|(_, (_, scalar))| !scalar.is_float());
+        let mut key = Vec::with_capacity(params.len() + 3 * axes.len());
+        key.extend(axes.iter().flat_map(|axis| [axis.start as u64, axis.step as u64, axis.constant.into()]));
+        key.extend(integers.map(|(bits, _)| bits));
+        let plan = self.lowered.plan(key, || self.plan(axes, &params))?;
+        Ok(Ready { launch: self, plan, params })
+    }
+
+    /// This is kept for later launches, whose floats may differ. So it must not read one.
+    fn plan(&self, axes: &[Axis], params: &[u64]) -> Result<Plan, Error> {
+        let program = self.program();
+        let ranges = Ranges::new(program, axes, params);
         let threaded = self.threaded_axes(axes, &ranges)?;
         let (group, properties) = (group_shape(&threaded, axes), self.gpu.backend.properties());
-        let groups: [u32; 3] = std::array::from_fn(|d| {
+        let mut groups: [u32; 3] = std::array::from_fn(|d| {
             threaded.get(d).map_or(1, |&axis| (axes[axis].count as u32).div_ceil(group[d]))
         });
         let one_dispatch = groups.iter().zip(&properties.max_groups).all(|(groups, limit)| groups <= limit);
-        let variant = Variant {
+        let mut variant = Variant {
             group,
+            turns: [1; 3],
             threaded,
-            checks: program.checks.iter().map(|check| !ranges.proves(check.proof)).collect(),
-            supplies: (0..params.len())
-                .map(|param| self.supply(param, &params, axes, one_dispatch))
-                .collect(),
+            checks: ranges.unproved_checks(),
+            supplies: (0..params.len()).map(|param| self.supply(param, params, axes, one_dispatch)).collect(),
             watch_loops: properties.cuts_loops_short,
         };
+        let mut fewer = groups;
+        let turns = turns(&mut fewer, properties.reduction_groups);
+        if turns != variant.turns && self.may_take_turns(&variant) {
+            (groups, variant.turns, variant.watch_loops) = (fewer, turns, false);
+        }
         let compile = || self.compile(&variant);
         let compiled = self.gpu.cache.compiled(self.site.location, &self.lowered, &variant, compile)?;
         for &param in &compiled.source.params {
@@ -162,7 +178,19 @@ impl<'a> Launch<'a> {
                 return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
             }
         }
-        Ok(Ready { launch: self, compiled, variant, groups, params })
+        Ok(Plan { compiled, variant, groups })
+    }
+
+    /// Turns spare a reduction most of its barriers, and the host most of its totals. They must not make it fail:
+    /// a group's `usize` sum has 32 bits, and a driver that cuts loops short counts all those of a thread together.
+    fn may_take_turns(&self, variant: &Variant) -> bool {
+        let (program, language) = (self.program(), self.gpu.backend.properties().language);
+        !program.reductions.is_empty()
+            && program
+                .reductions
+                .iter()
+                .all(|each| (each.scalar, each.combine) != (Scalar::Usize, BinaryOp::Add))
+            && !(variant.watch_loops && has_loop(&emit(program, variant, language).text))
     }
 
     fn param(&self, source: Origin, axes: &[Axis]) -> u64 {
@@ -232,7 +260,9 @@ impl<'a> Launch<'a> {
         if source.uses_f64 {
             self.gpu.require_f64("the loop")?;
         }
+        let totals = ScalarLayout::of(&self.program().totals_type()).size * GROUP_SIZE as usize;
         let needs = [
+            (totals, properties.max_group_bytes, "bytes in a group for its reductions; split the loop"),
             (source.buffers.len(), properties.max_buffers, "buffers; split the loop"),
             (source.param_layout.size, properties.max_param_bytes, "bytes of values; upload the tables"),
         ];

@@ -14,8 +14,11 @@
 mod array;
 #[allow(missing_docs)]
 mod backend;
+#[allow(unsafe_code, reason = "takes numbers for their bytes")]
+mod bytes;
 #[allow(missing_docs)]
 mod capture;
+mod choice;
 mod device;
 #[allow(missing_docs)]
 mod grid;
@@ -25,6 +28,8 @@ mod host;
 #[allow(missing_docs)]
 mod inference;
 mod kernel;
+#[cfg(feature = "ndarray")]
+mod nd;
 mod plain;
 mod real;
 mod reduction;
@@ -54,6 +59,8 @@ mod ownership;
 #[cfg(feature = "lowering")]
 mod ranges;
 #[cfg(feature = "lowering")]
+mod spares;
+#[cfg(feature = "lowering")]
 mod variant;
 
 #[cfg(not(feature = "lowering"))]
@@ -73,8 +80,8 @@ pub mod private {
     pub use std::vec;
 
     #[cfg(feature = "cuda")]
-    pub use crate::backend::cuda::compile_to_ptx;
-    pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, Source};
+    pub use crate::backend::nvrtc::Nvrtc;
+    pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
     pub use crate::capture::{Argument, Capture, Destination, Impossible};
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};

@@ -33,6 +33,17 @@ pub trait Plain: Copy + Send + Sync + 'static + Capture {
 
     #[doc(hidden)]
     fn take_scalars(source: &mut impl FnMut() -> u64) -> Self;
+
+    /// Their memory, if a GPU holds them in just that form.
+    #[doc(hidden)]
+    fn device_bytes(values: &[Self]) -> Option<&[u8]> {
+        crate::bytes::of(values)
+    }
+
+    #[doc(hidden)]
+    fn device_bytes_mut(values: &mut [Self]) -> Option<&mut [u8]> {
+        crate::bytes::of_mut(values)
+    }
 }
 
 /// A primitive type that a device has.
@@ -117,6 +128,14 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
 
     fn take_scalars(source: &mut impl FnMut() -> u64) -> Self {
         std::array::from_fn(|_| T::take_scalars(source))
+    }
+
+    fn device_bytes(values: &[Self]) -> Option<&[u8]> {
+        T::device_bytes(values.as_flattened())
+    }
+
+    fn device_bytes_mut(values: &mut [Self]) -> Option<&mut [u8]> {
+        T::device_bytes_mut(values.as_flattened_mut())
     }
 }
 

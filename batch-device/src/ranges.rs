@@ -3,6 +3,8 @@
 //! This removes the checks that cannot fail, so that a launch need not wait for their outcome, and it gives
 //! [`crate::ownership`] its indices. So a kernel's memory safety rests on this file, though it has no `unsafe`.
 
+mod guards;
+
 use std::array::from_fn;
 
 use batch_runtime::__internal::{Affine, Interval};
@@ -76,13 +78,16 @@ impl<'a> Ranges<'a> {
     /// No axis may be empty.
     pub fn new(program: &'a Program, axes: &'a [Axis], params: &'a [u64]) -> Self {
         let mut ranges = Self { program, axes, params, known: Vec::with_capacity(program.values.len()) };
-        for (id, value) in program.values.iter().enumerate() {
-            let integer = program.scalar(id).filter(|scalar| !scalar.is_float());
-            let known = integer
-                .and_then(|scalar| Some(ranges.unbounded(id, scalar)?.narrowed(scalar, value.checked)));
-            ranges.known.push(known.map(Box::new));
+        for id in 0..program.values.len() {
+            ranges.known.push(ranges.derive(id));
         }
         ranges
+    }
+
+    /// From what is known of its operands.
+    fn derive(&self, id: Id) -> Option<Box<Known>> {
+        let scalar = self.program.scalar(id).filter(|scalar| !scalar.is_float())?;
+        Some(Box::new(self.unbounded(id, scalar)?.narrowed(scalar, self.program.values[id].checked)))
     }
 
     pub fn proves(&self, proof: Proof) -> bool {

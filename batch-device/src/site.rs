@@ -1,5 +1,6 @@
 //! What every call with the option `device` does: check whose its arrays are, and say where an error came from.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use batch_runtime::{Error, ErrorKind};
@@ -40,11 +41,15 @@ pub fn check_on_cpu(site: &Site, arguments: &[(usize, Argument)]) -> Result<(), 
         .try_for_each(|(position, argument)| check_owner(&Device::cpu(), site, (*position, argument)))
 }
 
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("the loop panicked")
+}
+
 /// Runs the ordinary loop, and makes its panic the `Err` that a GPU would give.
 pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
     catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let message = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("the loop panicked");
+        let message = panic_message(&*payload);
         let kinds = [("conflict on ", ErrorKind::Conflict), ("broadcast: ", ErrorKind::Shape)];
         let kind = kinds
             .iter()

@@ -1,4 +1,4 @@
-//! Copies between host values and a GPU's buffers, converting the layout on the way.
+//! Copies between host values and a GPU's buffers, converting the layout on the way where it differs.
 
 use batch_runtime::Error;
 
@@ -7,7 +7,7 @@ use crate::plain::Plain;
 use crate::types::ScalarLayout;
 
 /// Bounds the memory that a transfer needs on the side.
-const CHUNK_BYTES: usize = 16 << 20;
+pub const CHUNK_BYTES: usize = 16 << 20;
 
 fn chunk_len(layout: &ScalarLayout) -> usize {
     (CHUNK_BYTES / layout.size).max(1)
@@ -19,6 +19,10 @@ pub fn upload<T: Plain>(
     layout: &ScalarLayout,
     host: &[T],
 ) -> Result<(), Error> {
+    if let Some(bytes) = T::device_bytes(host).filter(|bytes| bytes.len() == host.len() * layout.size) {
+        let mut chunks = bytes.chunks(CHUNK_BYTES).enumerate();
+        return chunks.try_for_each(|(number, chunk)| backend.write(buffer, number * CHUNK_BYTES, chunk));
+    }
     let mut bytes = Vec::new();
     for (number, chunk) in host.chunks(chunk_len(layout)).enumerate() {
         bytes.resize(chunk.len() * layout.size, 0);
@@ -47,6 +51,11 @@ pub fn download<T: Plain>(
     layout: &ScalarLayout,
     host: &mut [T],
 ) -> Result<(), Error> {
+    let len = host.len() * layout.size;
+    if let Some(bytes) = T::device_bytes_mut(host).filter(|bytes| bytes.len() == len) {
+        let mut chunks = bytes.chunks_mut(CHUNK_BYTES).enumerate();
+        return chunks.try_for_each(|(number, chunk)| backend.read(buffer, number * CHUNK_BYTES, chunk));
+    }
     let mut bytes = Vec::new();
     for (number, chunk) in host.chunks_mut(chunk_len(layout)).enumerate() {
         bytes.resize(chunk.len() * layout.size, 0);

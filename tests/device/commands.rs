@@ -5,7 +5,7 @@ use batch::{Error, batch, broadcast};
 
 use crate::halos::shift;
 use crate::mock::{Log, mock};
-use crate::support::Outcome;
+use crate::support::{Outcome, assert_fails};
 
 #[test]
 fn a_kernel_is_compiled_once_and_not_waited_for() -> Outcome {
@@ -137,4 +137,24 @@ fn the_interior_is_queued_after_the_send_and_never_waited_for() -> Outcome {
         Ok(())
     });
     steps.into_iter().collect()
+}
+
+#[test]
+fn a_warm_launch_allocates_nothing_and_a_large_sum_has_few_groups() -> Outcome {
+    let (device, log) = mock();
+    let (k, mut sum) = (device.zeros::<usize, 1>([8])?, 0.0_f32);
+    let allocations = [(); 2].map(|()| {
+        batch! { device = &device, for i in 0..1 << 28 { sum += k[k[i % 8]] as f32; } }.unwrap();
+        log.allocations()
+    });
+    assert_eq!(allocations, [3, 3]);
+    assert_eq!(log.take()[..2], ["compile", "[4096, 1, 1] of [256, 1, 1]"]);
+    Ok(())
+}
+
+#[test]
+fn reductions_must_fit_the_memory_of_a_group() {
+    let ((device, _), [mut a, mut b, mut c, mut d, mut e]) = (mock(), [0; 5]);
+    let five = batch! { device = &device, for i in 0..9 { a += i; b += i; c += i; d += i; e += i; } };
+    assert_fails(five, batch::ErrorKind::Limit, "takes 4096, but the loop needs 5120 bytes in a group");
 }

@@ -151,20 +151,6 @@ fn the_host_cannot_index_an_array_on_a_gpu() {
 }
 
 #[test]
-#[cfg(all(target_os = "linux", feature = "gpu"))]
-fn no_driver() {
-    const HIDDEN: [(&str, &str); 3] =
-        [("VK_ICD_FILENAMES", "none"), ("VK_DRIVER_FILES", "none"), ("CUDA_VISIBLE_DEVICES", "")];
-    if std::env::var(HIDDEN[0].0).as_deref() == Ok(HIDDEN[0].1) {
-        assert_fails(Device::new(), batch::ErrorKind::NoDevice, "install a driver");
-        return assert_eq!(Device::all(), [Device::cpu()]);
-    }
-    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-    let output = again.args(["--exact", "errors::no_driver"]).envs(HIDDEN).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
-}
-
-#[test]
 fn a_conflict_has_one_kind_on_every_device() {
     on_each_device(|device| {
         let (mut y, w) = (device.zeros::<i32, 1>([99])?, 3);

@@ -1,5 +1,6 @@
 //! A device that compiles each CUDA kernel with NVRTC, then runs its source as a C++ program on the host.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -7,27 +8,31 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use batch::__private::device::{
-    Backend, Dispatch, Handle, Language, Properties, Source, compile_to_ptx, with_backend,
+    Backend, Dispatch, Handle, Language, Nvrtc, Properties, Source, with_backend,
 };
 use batch::Error;
 use batch::device::Device;
 
-struct HostCuda(Properties);
+struct HostCuda(Properties, Nvrtc);
 
 struct Program(PathBuf);
 
 pub fn device() -> Device {
-    with_backend(Box::new(HostCuda(Properties {
-        name: "CUDA source on the host".to_owned(),
+    let compiler = Nvrtc::load(i32::MAX, 90).unwrap();
+    let properties = Properties {
+        name: format!("NVRTC {}, with its source run on the host", compiler.major_version),
         language: Language::Cuda,
         supports_f64: true,
         max_buffer_bytes: 1 << 30,
         max_buffers: 64,
         max_param_bytes: 3584,
-        // Small, so that ordinary tests need several dispatches.
+        max_group_bytes: 48 << 10,
+        // Small, so that ordinary tests need several dispatches, and several turns.
         max_groups: [3, 2, 2],
+        reduction_groups: 4,
         cuts_loops_short: false,
-    })))
+    };
+    with_backend(Box::new(HostCuda(properties, compiler)))
 }
 
 fn bytes(buffer: &Handle) -> std::sync::MutexGuard<'_, Vec<u8>> {
@@ -67,10 +72,9 @@ impl Backend for HostCuda {
 
     fn compile(&self, source: &Source) -> Result<Handle, Error> {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        assert!(compile_to_ptx(&source.text)?.contains(".entry run"));
+        assert!(self.1.compile(&source.text)?.starts_with(b"\x7fELF"));
         let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("host-cuda");
         std::fs::create_dir_all(&directory).unwrap();
-        let program = directory.join(format!("kernel{}", COUNT.fetch_add(1, Ordering::Relaxed)));
         let buffers: String =
             (1..=source.buffers.len()).map(|k| format!(", Pointer{{buffers[{k}]}}")).collect();
         let text = format!(
@@ -87,7 +91,14 @@ impl Backend for HostCuda {
             "-xc++",
             "-",
         ];
-        pipe(Command::new("c++").args(flags).arg("-o").arg(&program), text.as_bytes());
+        // Kept, so that a run with another NVRTC costs little.
+        let program =
+            directory.join(BuildHasherDefault::<DefaultHasher>::new().hash_one((&text, flags)).to_string());
+        if !program.exists() {
+            let draft = directory.join(format!("draft{}", COUNT.fetch_add(1, Ordering::Relaxed)));
+            pipe(Command::new("c++").args(flags).arg("-o").arg(&draft), text.as_bytes());
+            std::fs::rename(draft, &program).unwrap();
+        }
         Ok(Box::new(Program(program)))
     }
 

@@ -3,6 +3,7 @@
 //! Every test runs on the CPU device. With the feature `gpu` it also runs on each wgpu adapter, and fails if there
 //! is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
 //! Tests that lower a loop for a mock device need one of the two features.
+//! `BATCH_DEVICE` narrows the devices to one.
 
 #![deny(warnings)]
 // These spellings are what is being tested.
@@ -10,6 +11,7 @@
 
 mod arithmetic;
 mod broadcasts;
+mod choice;
 #[cfg(any(feature = "gpu", feature = "cuda"))]
 mod commands;
 mod control;
@@ -18,6 +20,7 @@ mod dependents;
 mod errors;
 mod functions;
 mod grids;
+mod guards;
 mod halos;
 #[cfg(feature = "cuda")]
 mod host_cuda;
@@ -31,4 +34,7 @@ mod reductions;
 #[cfg(any(feature = "gpu", feature = "cuda"))]
 mod refusals;
 mod rivals;
+#[cfg(all(target_os = "linux", feature = "cuda"))]
+mod stand_in;
 mod support;
+mod transfers;

@@ -1,5 +1,6 @@
 //! A device that runs nothing. It has Metal's lack of `f64`, little memory, and a log of its commands.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use batch::__private::device::{Backend, Dispatch, Handle, Language, Properties, Source, with_backend};
@@ -7,12 +8,17 @@ use batch::device::Device;
 use batch::{Error, ErrorKind};
 
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<Vec<String>>>);
+pub struct Log(Arc<Mutex<Vec<String>>>, Arc<AtomicUsize>);
 
 impl Log {
     pub fn push(&self, entry: impl Into<String>) -> Result<(), Error> {
         self.0.lock().unwrap().push(entry.into());
         Ok(())
+    }
+
+    #[cfg(any(feature = "gpu", feature = "cuda"))]
+    pub fn allocations(&self) -> usize {
+        self.1.load(Relaxed)
     }
 
     #[cfg(any(feature = "gpu", feature = "cuda"))]
@@ -31,7 +37,9 @@ pub fn mock() -> (Device, Log) {
         max_buffer_bytes: 1 << 24,
         max_buffers: 4,
         max_param_bytes: 256,
+        max_group_bytes: 4096,
         max_groups: [65_535; 3],
+        reduction_groups: 4096,
         cuts_loops_short: false,
     };
     let log = Log::default();
@@ -44,7 +52,9 @@ impl Backend for Mock {
     }
 
     fn allocate(&self, len: usize) -> Result<Handle, Error> {
-        if len > 1 << 23 { Err(Error::new(ErrorKind::OutOfMemory, "full")) } else { Ok(Box::new(())) }
+        let count = self.1.1.fetch_add(1, Relaxed) + 1;
+        // As if all its buffers were this large.
+        if count * len > 1 << 23 { Err(Error::new(ErrorKind::OutOfMemory, "full")) } else { Ok(Box::new(())) }
     }
 
     fn write(&self, _: &Handle, _: usize, _: &[u8]) -> Result<(), Error> {

@@ -120,3 +120,33 @@ fn searches_and_checksums() {
         Ok(())
     });
 }
+
+/// Large enough that threads take several turns, on each axis, with some left over.
+#[test]
+fn every_iteration_of_a_large_grid_counts_once() {
+    on_each_device(|device| {
+        for [a, b, c] in [[1, 1, 1_100_003], [3, 37, 10_007], [1_031, 67, 17]] {
+            let weight = |i: u32, j: u32, k: u32| (i * 7919 + j * 613 + k) | 1;
+            let (mut sum, mut expected) = (0_u32, 0_u32);
+            batch! { device = device, for i in 0..a { for j in (0..b).rev() { for k in 2..c + 2_u32 {
+                sum = sum.wrapping_add((i * 7919 + j * 613 + k) | 1);
+            } } } }?;
+            for (i, j) in (0..a).flat_map(|i| (0..b).map(move |j| (i, j))) {
+                expected = (2..c + 2).fold(expected, |sum, k| sum.wrapping_add(weight(i, j, k)));
+            }
+            assert_eq!(sum, expected);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_large_grid_does_not_add_to_the_limits_of_a_thread_or_a_group() {
+    on_each_device(|device| {
+        let (mut wide, mut turns, n) = (0_usize, 0_u32, 140_000);
+        batch! { device = device, for _ in 0..n { wide += 16_000_000; } }?;
+        batch! { device = device, for i in 0..n { if i < 1024 { for _ in 0..20_000 { turns += 1; } } } }?;
+        assert_eq!((wide, turns), (n * 16_000_000, 1024 * 20_000));
+        Ok(())
+    });
+}

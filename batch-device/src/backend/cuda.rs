@@ -1,15 +1,17 @@
-//! NVIDIA's driver and run-time compiler, through cudarc. Both are loaded when first asked for.
+//! NVIDIA's driver, through cudarc. It is loaded when first asked for.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use batch_runtime::{Error, ErrorKind};
-use cudarc::driver::sys::CUresult;
+use cudarc::driver::result::device;
+use cudarc::driver::sys::{CUresult, cuDriverGetVersion};
 use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, DriverError, LaunchConfig, PushKernelArg,
 };
-use cudarc::nvrtc::{CompileError, CompileOptions, Ptx, compile_ptx_with_opts};
+use cudarc::nvrtc::Ptx;
 
-use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, Source, own};
+use super::nvrtc::Nvrtc;
+use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source, own};
 
 /// A kernel's arguments may take 4,096 bytes. These two share them.
 const MAX_BUFFERS: usize = 64;
@@ -31,6 +33,7 @@ struct Cuda {
     properties: Properties,
     context: Arc<CudaContext>,
     stream: Arc<CudaStream>,
+    compiler: Nvrtc,
 }
 
 pub fn candidates() -> Result<Vec<Candidate>, Error> {
@@ -38,40 +41,30 @@ pub fn candidates() -> Result<Vec<Candidate>, Error> {
     if !unsafe { cudarc::driver::sys::is_culib_present() } {
         return Err(Error::new(ErrorKind::NoDevice, "the CUDA driver is not installed"));
     }
-    require_compiler()?;
-    let count = CudaContext::device_count().unwrap_or(0) as usize;
-    if count == 0 {
+    let names = CudaContext::device_count().and_then(|count| (0..count as usize).map(name).collect());
+    let names: Vec<String> = match names {
+        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE | CUresult::CUDA_ERROR_STUB_LIBRARY)) => Vec::new(),
+        // There is probably a card, so whoever would have had it must hear why not.
+        Err(error) => {
+            let open = Box::new(move || Err(driver_error(error)));
+            return Ok(vec![Candidate { name: "CUDA".to_owned(), rank: 0, open }]);
+        }
+        Ok(names) => names,
+    };
+    if names.is_empty() {
         return Err(Error::new(ErrorKind::NoDevice, "the CUDA driver offers no device"));
     }
-    let candidate =
-        |ordinal| Candidate { rank: 0, open: Box::new(move || Ok(Box::new(Cuda::open(ordinal)?))) };
-    Ok((0..count).map(candidate).collect())
+    let candidate = |(ordinal, name)| Candidate {
+        name,
+        rank: 0,
+        open: Box::new(move || Ok(Box::new(Cuda::open(ordinal)?))),
+    };
+    Ok(names.into_iter().enumerate().map(candidate).collect())
 }
 
-/// cudarc would panic on a missing library.
-fn require_compiler() -> Result<(), Error> {
-    // SAFETY: this loads NVRTC by its usual names; its initialisers have no precondition.
-    let present = unsafe { cudarc::nvrtc::sys::is_culib_present() };
-    let missing = || Error::new(ErrorKind::NoDevice, "NVRTC, the CUDA compiler, is not on the library path");
-    present.then_some(()).ok_or_else(missing)
-}
-
-fn ptx(source: &str) -> Result<Ptx, Error> {
-    // Rust never fuses a product with a sum unless asked to.
-    let options = CompileOptions { fmad: Some(false), ..Default::default() };
-    compile_ptx_with_opts(source, options).map_err(|error| {
-        let reason = match error {
-            CompileError::CompileError { log, .. } => log.to_string_lossy().into_owned(),
-            other => other.to_string(),
-        };
-        Error::new(ErrorKind::Driver, format!("NVRTC failed: {reason}"))
-    })
-}
-
-/// Compiles CUDA C as a launch would. This needs NVRTC, but no GPU.
-pub fn compile_to_ptx(source: &str) -> Result<String, Error> {
-    require_compiler()?;
-    Ok(ptx(&source.replace('\0', " "))?.to_src())
+/// Needs no context, each of which takes memory on its card.
+fn name(ordinal: usize) -> Result<String, DriverError> {
+    Ok(format!("{} on CUDA", device::get_name(device::get(ordinal as i32)?)?))
 }
 
 fn driver_error(error: DriverError) -> Error {
@@ -98,17 +91,23 @@ fn lock_all<'a>(buffers: &[&'a Handle]) -> Vec<(*const Handle, MutexGuard<'a, Cu
 impl Cuda {
     fn open(ordinal: usize) -> Result<Self, Error> {
         let context = CudaContext::new(ordinal).map_err(driver_error)?;
+        let ((major, minor), mut version) = (context.compute_capability().map_err(driver_error)?, 0);
+        // SAFETY: it only writes the number.
+        unsafe { cuDriverGetVersion(&mut version) }.result().map_err(driver_error)?;
+        let compiler = Nvrtc::load(version / 1000, 10 * major + minor)?;
         let properties = Properties {
-            name: format!("{} on CUDA", context.name().map_err(driver_error)?),
+            name: name(ordinal).map_err(driver_error)?,
             language: Language::Cuda,
             supports_f64: true,
             max_buffer_bytes: isize::MAX as u64,
             max_buffers: MAX_BUFFERS,
             max_param_bytes: MAX_PARAM_BYTES,
+            max_group_bytes: 48 << 10,
             max_groups: [i32::MAX as u32, 65_535, 65_535],
+            reduction_groups: REDUCTION_GROUPS,
             cuts_loops_short: false,
         };
-        Ok(Self { properties, stream: context.default_stream(), context })
+        Ok(Self { properties, stream: context.default_stream(), context, compiler })
     }
 }
 
@@ -125,7 +124,9 @@ impl Backend for Cuda {
         let mut buffer = lock(buffer);
         self.stream
             .memcpy_htod(bytes, &mut buffer.slice_mut(offset..offset + bytes.len()))
-            .map_err(driver_error)
+            .map_err(driver_error)?;
+        // The driver may read `bytes` until the copy is over.
+        self.synchronize()
     }
 
     fn read(&self, buffer: &Handle, offset: usize, bytes: &mut [u8]) -> Result<(), Error> {
@@ -140,7 +141,8 @@ impl Backend for Cuda {
     }
 
     fn compile(&self, source: &Source) -> Result<Handle, Error> {
-        let module = self.context.load_module(ptx(&source.text)?).map_err(driver_error)?;
+        let image = Ptx::from_binary(self.compiler.compile(&source.text)?);
+        let module = self.context.load_module(image).map_err(driver_error)?;
         Ok(Box::new(module.load_function("run").map_err(driver_error)?))
     }
 
@@ -160,10 +162,8 @@ impl Backend for Cuda {
             block_dim: dispatch.group.into(),
             shared_mem_bytes: 0,
         };
-        // SAFETY: outside this crate the back end is reachable only through a launch, or through `Handwritten`,
-        // whose caller promises the same. A launch passes the parameters and buffers that the emitter declared.
-        // Each index in its kernel is checked there or was proved in bounds, and no two threads write one
-        // element. All commands, frees included, are on one stream, so the buffers outlive the kernel.
+        // SAFETY: the maker of the `Dispatch` has vouched for the kernel and its inputs. All commands, frees
+        // included, are on one stream, so the buffers outlive the kernel.
         unsafe { launch.launch(config) }.map(drop).map_err(driver_error)
     }
 

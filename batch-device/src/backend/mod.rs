@@ -3,6 +3,9 @@
 #[cfg(feature = "cuda")]
 #[allow(unsafe_code, reason = "loads the driver, and launches kernels")]
 pub mod cuda;
+#[cfg(feature = "cuda")]
+#[allow(unsafe_code, reason = "loads and calls a C library")]
+pub mod nvrtc;
 #[cfg(feature = "gpu")]
 pub mod wgpu;
 
@@ -14,6 +17,9 @@ use crate::types::ScalarLayout;
 
 /// The threads in a group. Every device allows this many.
 pub const GROUP_SIZE: u32 = 256;
+
+/// Several for each core of the largest GPU, and few enough for the host to join their totals at once.
+pub const REDUCTION_GROUPS: u32 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -45,21 +51,44 @@ pub struct Properties {
     pub max_buffer_bytes: u64,
     pub max_buffers: usize,
     pub max_param_bytes: usize,
+    /// Of the memory that a group shares.
+    pub max_group_bytes: usize,
     /// In one dispatch.
     pub max_groups: [u32; 3],
+    /// Enough to keep the device busy. A reduction that would have more gives each thread several iterations.
+    pub reduction_groups: u32,
     /// The driver ends long loops silently, so a kernel has to notice.
     pub cuts_loops_short: bool,
 }
 
+/// Whoever holds one may run it.
 pub struct Dispatch<'a> {
     pub kernel: &'a Handle,
     pub params: &'a [u8],
     pub buffers: &'a [&'a Handle],
     pub groups: [u32; 3],
     pub group: [u32; 3],
+    _vouched_for: (),
 }
 
-/// Offsets and lengths are in bytes, and multiples of four. Only `read` and `synchronize` wait.
+impl<'a> Dispatch<'a> {
+    /// # Safety
+    ///
+    /// The kernel and the buffers belong to the back end that gets this, and the kernel declares exactly these
+    /// inputs. On this grid it stays within the buffers, and has no data race.
+    #[allow(unsafe_code, reason = "a back end cannot check what a kernel does")]
+    pub(crate) unsafe fn new(
+        kernel: &'a Handle,
+        params: &'a [u8],
+        buffers: &'a [&'a Handle],
+        groups: [u32; 3],
+        group: [u32; 3],
+    ) -> Self {
+        Self { kernel, params, buffers, groups, group, _vouched_for: () }
+    }
+}
+
+/// Offsets and lengths are in bytes, and multiples of four. `read` and `synchronize` wait, and `write` may.
 pub trait Backend: Send + Sync {
     fn properties(&self) -> &Properties;
     /// Filled with zeros.
@@ -74,6 +103,7 @@ pub trait Backend: Send + Sync {
 
 /// A GPU that has not been opened yet.
 pub struct Candidate {
+    pub name: String,
     /// Lower is better.
     pub rank: u32,
     pub open: Box<dyn FnOnce() -> Result<Box<dyn Backend>, Error>>,

@@ -1,12 +1,18 @@
 //! Metal, Vulkan and DX12, through wgpu.
 
-use std::sync::{Arc, OnceLock, mpsc};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 use batch_runtime::{Error, ErrorKind};
 use pollster::block_on;
 use wgpu::{Buffer, BufferUsages, DeviceType, ErrorFilter};
 
-use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, Source, own};
+use super::{Backend, Candidate, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source, own};
+use crate::cache::lock;
+use crate::site::panic_message;
+
+/// One chunk of a transfer.
+const MAX_KEPT_STAGING: u64 = crate::transfer::CHUNK_BYTES as u64;
 
 struct Wgpu {
     properties: Properties,
@@ -14,11 +20,15 @@ struct Wgpu {
     queue: wgpu::Queue,
     /// Why the device was lost. wgpu then ignores commands, which must not look like success.
     lost: Arc<OnceLock<String>>,
+    /// What the last download came through.
+    staging: Mutex<Option<Buffer>>,
 }
 
 struct Pipeline {
     pipeline: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
+    /// The buffer of parameters, and what it holds.
+    params: Mutex<Option<(Buffer, Vec<u8>)>>,
 }
 
 pub fn candidates() -> Result<Vec<Candidate>, Error> {
@@ -34,6 +44,7 @@ pub fn candidates() -> Result<Vec<Candidate>, Error> {
         return Err(Error::new(ErrorKind::NoDevice, "no Metal, Vulkan or DX12 driver offers a device"));
     }
     let candidate = |adapter: wgpu::Adapter| Candidate {
+        name: name(&adapter.get_info()),
         rank: match adapter.get_info().device_type {
             DeviceType::DiscreteGpu => 1,
             DeviceType::IntegratedGpu => 2,
@@ -43,6 +54,10 @@ pub fn candidates() -> Result<Vec<Candidate>, Error> {
         open: Box::new(move || Ok(Box::new(Wgpu::open(&adapter)?))),
     };
     Ok(adapters.into_iter().map(candidate).collect())
+}
+
+fn name(info: &wgpu::AdapterInfo) -> String {
+    format!("{} on {:?}", info.name, info.backend)
 }
 
 fn driver_error(error: impl std::fmt::Display) -> Error {
@@ -63,24 +78,30 @@ impl Wgpu {
         let (on_loss, on_error) = (Arc::clone(&lost), Arc::clone(&lost));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(message)));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
+        // On Metal the buffer of parameters takes one of the same slots.
+        let slots = limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1);
         let properties = Properties {
-            name: format!("{} on {:?}", info.name, info.backend),
+            name: name(&info),
             language: Language::Wgsl,
             supports_f64: !f64_feature.is_empty(),
             max_buffer_bytes: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size),
-            max_buffers: limits.max_storage_buffers_per_shader_stage as usize,
+            max_buffers: limits.max_storage_buffers_per_shader_stage.min(slots) as usize,
             max_param_bytes: limits.max_uniform_buffer_binding_size as usize,
+            max_group_bytes: limits.max_compute_workgroup_storage_size as usize,
             max_groups: [limits.max_compute_workgroups_per_dimension; 3],
+            // Software has few cores, and pays dearly for a group's barriers.
+            reduction_groups: if info.device_type == DeviceType::Cpu { 256 } else { REDUCTION_GROUPS },
             cuts_loops_short: info.name.contains("llvmpipe"),
         };
-        Ok(Self { properties, device, queue, lost })
+        Ok(Self { properties, device, queue, lost, staging: Mutex::default() })
     }
 
     /// Turns what wgpu would report later, or panic with, into an `Err`.
     fn scoped<T>(&self, action: impl FnOnce() -> T) -> Result<T, Error> {
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let result = action();
+        // On a lost device `poll` panics.
+        let result = catch_unwind(AssertUnwindSafe(action));
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
         match (errors.first(), self.lost.get()) {
             (Some(wgpu::Error::OutOfMemory { .. }), _) => {
@@ -88,7 +109,7 @@ impl Wgpu {
             }
             (_, Some(reason)) => Err(driver_error(reason)),
             (Some(error), None) => Err(driver_error(error)),
-            (None, None) => Ok(result),
+            (None, None) => result.map_err(|payload| driver_error(panic_message(&*payload))),
         }
     }
 
@@ -140,19 +161,23 @@ impl Backend for Wgpu {
     }
 
     fn read(&self, buffer: &Handle, offset: usize, bytes: &mut [u8]) -> Result<(), Error> {
-        let staging =
-            self.scoped(|| self.buffer(bytes.len(), BufferUsages::MAP_READ | BufferUsages::COPY_DST))?;
+        let (len, usage) = (bytes.len() as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let kept = lock(&self.staging).take().filter(|kept| kept.size() >= len);
+        let staging = kept.map_or_else(|| self.scoped(|| self.buffer(bytes.len(), usage)), Ok)?;
         let (sender, mapped) = mpsc::channel();
         self.scoped(|| {
-            let len = bytes.len() as u64;
             self.submit(|encoder| {
                 encoder.copy_buffer_to_buffer(own(buffer), offset as u64, &staging, 0, len)
             });
-            staging.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+            staging.map_async(wgpu::MapMode::Read, ..len, move |outcome| drop(sender.send(outcome)));
         })?;
         self.synchronize()?;
         mapped.recv().map_err(driver_error)?.map_err(driver_error)?;
-        bytes.copy_from_slice(&staging.get_mapped_range(..).map_err(driver_error)?);
+        bytes.copy_from_slice(&staging.get_mapped_range(..len).map_err(driver_error)?);
+        self.scoped(|| staging.unmap())?;
+        if len <= MAX_KEPT_STAGING {
+            *lock(&self.staging) = Some(staging);
+        }
         Ok(())
     }
 
@@ -193,16 +218,23 @@ impl Backend for Wgpu {
                 },
                 cache: None,
             });
-            Box::new(Pipeline { pipeline, layout })
+            Box::new(Pipeline { pipeline, layout, params: Mutex::default() })
         })
     }
 
     fn dispatch(&self, dispatch: &Dispatch) -> Result<(), Error> {
-        let Pipeline { pipeline, layout } = own(dispatch.kernel);
-        self.scoped(|| {
-            let len = dispatch.params.len().next_multiple_of(16);
-            let params = self.buffer(len, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-            self.queue.write_buffer(&params, 0, dispatch.params);
+        let Pipeline { pipeline, layout, params } = own(dispatch.kernel);
+        // Locked until the dispatch is queued, and left empty if that fails.
+        let mut kept = lock(params);
+        let params = self.scoped(|| {
+            let (params, mut held) = kept.take().unwrap_or_else(|| {
+                let len = dispatch.params.len().next_multiple_of(16);
+                (self.buffer(len, BufferUsages::UNIFORM | BufferUsages::COPY_DST), Vec::new())
+            });
+            if held != dispatch.params {
+                self.queue.write_buffer(&params, 0, dispatch.params);
+                dispatch.params.clone_into(&mut held);
+            }
             let buffers = [&params].into_iter().chain(dispatch.buffers.iter().map(|buffer| own(buffer)));
             let entry = |(buffer, binding)| wgpu::BindGroupEntry {
                 binding,
@@ -221,10 +253,33 @@ impl Backend for Wgpu {
                 pass.set_bind_group(0, &bindings, &[]);
                 pass.dispatch_workgroups(x, y, z);
             });
-        })
+            (params, held)
+        })?;
+        *kept = Some(params);
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<(), Error> {
         self.scoped(|| self.device.poll(wgpu::PollType::wait_indefinitely()))?.map(drop).map_err(driver_error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_device_and_a_panic_of_wgpu_are_errors() {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let gpu = Wgpu::open(&block_on(instance.request_adapter(&Default::default())).unwrap()).unwrap();
+        let error = gpu.scoped(|| panic!("Error in Device::poll")).unwrap_err();
+        assert_eq!(error, driver_error("Error in Device::poll"));
+
+        let buffer = gpu.allocate(4).unwrap();
+        gpu.device.destroy();
+        for outcome in [gpu.synchronize(), gpu.read(&buffer, 0, &mut [0; 4]), gpu.write(&buffer, 0, &[0; 4])]
+        {
+            assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Driver);
+        }
     }
 }

@@ -130,12 +130,24 @@ impl Printer<'_> {
 
     fn iterations_of_a_thread(&mut self) {
         let (rank, mut inside) = (self.program.counters.len(), Vec::new());
-        for (&axis, dimension) in self.variant.threaded.iter().zip(DIMENSIONS) {
-            let first = self.grid_param(Origin::FirstThread(axis));
-            self.define(&format!("k{axis}"), "u32", &format!("{first} + id.{dimension}"));
-            inside.push(format!("(k{axis} < {})", self.grid_param(Origin::Count(axis))));
+        let mut turns = Vec::new();
+        for (d, (&axis, dimension)) in self.variant.threaded.iter().zip(DIMENSIONS).enumerate() {
+            let (first, count) =
+                (self.grid_param(Origin::FirstThread(axis)), self.grid_param(Origin::Count(axis)));
+            let (mut name, mut position) = (format!("k{axis}"), format!("{first} + id.{dimension}"));
+            let (width, span) = (self.variant.group[d], self.variant.group[d] * self.variant.turns[d]);
+            if span > width {
+                let (counter, end) =
+                    (self.mutable(&name, "u32"), format!("from{axis} + min({count} - from{axis}, {span}u)"));
+                turns.push(format!("for ({counter} = from{axis}; {name} < {end}; {name} += {width}u) {{"));
+                (name, position) =
+                    (format!("from{axis}"), format!("{position} + group.{dimension} * {}u", span - width));
+            }
+            self.define(&name, "u32", &position);
+            inside.push(format!("({name} < {count})"));
         }
         self.line(format!("if ({}) {{", inside.join(" & ")));
+        turns.iter().rev().for_each(|header| self.line(header));
         for axis in (0..rank).filter(|axis| !self.variant.threaded.contains(axis)) {
             let (counter, count) =
                 (self.mutable(&format!("k{axis}"), "u32"), self.grid_param(Origin::Count(axis)));
@@ -149,7 +161,7 @@ impl Printer<'_> {
         let args: Vec<_> =
             names.map(|name| if name == "totals" { format!("&{name}") } else { name }).collect();
         self.line(format!("iteration({});", args.join(", ")));
-        for _ in self.variant.threaded.len()..=rank {
+        for _ in self.variant.threaded.len()..=rank + turns.len() {
             self.line("}");
         }
     }

@@ -7,6 +7,7 @@ mod library;
 mod live;
 mod operations;
 
+pub use self::library::has_loop;
 use self::live::Live;
 use crate::backend::{Language, Source};
 use crate::ir::{Id, Program, Proof, Statement};
