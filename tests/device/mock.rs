@@ -52,9 +52,8 @@ impl Backend for Mock {
     }
 
     fn allocate(&self, len: usize) -> Result<Handle, Error> {
-        let count = self.1.1.fetch_add(1, Relaxed) + 1;
-        // As if all its buffers were this large.
-        if count * len > 1 << 23 { Err(Error::new(ErrorKind::OutOfMemory, "full")) } else { Ok(Box::new(())) }
+        self.1.1.fetch_add(1, Relaxed);
+        if len > 1 << 23 { Err(Error::new(ErrorKind::OutOfMemory, "full")) } else { Ok(Box::new(())) }
     }
 
     fn write(&self, _: &Handle, _: usize, _: &[u8]) -> Result<(), Error> {

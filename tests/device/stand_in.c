@@ -22,7 +22,9 @@ int cuDevicePrimaryCtxRetain(long* context, int card) { *context = card + 1; pri
 int cuCtxGetCurrent(void** context) { *context = current; return 0; }
 int cuCtxSetCurrent(void* context) { current = context; return 0; }
 
-int cuMemAlloc_v2(void** memory, size_t len) { *memory = malloc(len); return 0; }
+// It runs out after a megabyte in all.
+static size_t allocated;
+int cuMemAlloc_v2(void** memory, size_t len) { *memory = malloc(len); return (allocated += len) > 1 << 20 ? 2 : 0; }
 int cuMemFree_v2(void* memory) { free(memory); return 0; }
 int cuMemsetD8Async(void* memory, unsigned char value, size_t len) { memset(memory, value, len); return 0; }
 int cuMemcpyDtoDAsync_v2(void* to, void* from, size_t len) { memcpy(to, from, len); printf("[copy]"); return 0; }

@@ -1,9 +1,10 @@
 //! The CUDA back end, with the real NVRTC and a stand-in for the driver.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use batch::ErrorKind::{Driver, NoDevice};
+use batch::ErrorKind::{Driver, NoDevice, OutOfMemory};
 use batch::batch;
 use batch::device::Device;
 
@@ -65,6 +66,16 @@ fn a_broken_driver_is_not_passed_over_in_silence() {
         if let Err(error) = Device::new() {
             println!("{error}");
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_clone_with_no_room_fails() {
+    assert_prints(&[], "cannot clone a device array: the CUDA driver failed", || {
+        let array = Device::new()?.zeros::<f32, 1>([200_000])?;
+        assert_fails(array.try_clone(), OutOfMemory, "OUT_OF_MEMORY");
+        assert!(catch_unwind(AssertUnwindSafe(|| array.clone())).is_err());
         Ok(())
     });
 }

@@ -45,13 +45,6 @@ fn a_clone_is_a_copy_of_its_own() {
 }
 
 #[test]
-#[should_panic(expected = "cannot clone a device array: full")]
-fn a_clone_with_no_room_panics() {
-    let array = crate::mock::mock().0.zeros::<f32, 1>([1 << 21]).unwrap();
-    let _ = array.clone();
-}
-
-#[test]
 #[cfg(feature = "ndarray")]
 fn ndarray_keeps_its_indices_in_any_layout() {
     use ndarray::{Array3, s};
