@@ -12,6 +12,7 @@ use crate::backend::{Handle, Source};
 use crate::emit::emit;
 use crate::ir::Program;
 use crate::kernel::Kernel;
+use crate::relevance::relevant_params;
 use crate::spares::Spares;
 use crate::variant::Variant;
 
@@ -30,6 +31,7 @@ pub(crate) struct Key {
 
 pub(crate) struct Lowered {
     pub program: Arc<Program>,
+    pub relevant_params: Vec<bool>,
     variants: Mutex<HashMap<Variant, Arc<Compiled>>>,
     plans: Mutex<HashMap<Vec<u64>, Arc<Plan>>>,
 }
@@ -95,7 +97,13 @@ impl Cache {
         lower: impl FnOnce() -> Result<Program, Error>,
     ) -> Result<Arc<Lowered>, Error> {
         get_or_make(&self.programs, key, || {
-            Ok(Lowered { program: Arc::new(lower()?), variants: Mutex::default(), plans: Mutex::default() })
+            let program = Arc::new(lower()?);
+            Ok(Lowered {
+                relevant_params: relevant_params(&program),
+                program,
+                variants: Mutex::default(),
+                plans: Mutex::default(),
+            })
         })
     }
 

@@ -16,6 +16,7 @@ use crate::ir::{Origin, Program};
 use crate::lower::lower;
 use crate::ownership::obstacles;
 use crate::ranges::Ranges;
+use crate::relevance::UNKNOWN;
 use crate::site::{Site, check_owner};
 use crate::syntax::{BinaryOp, Body};
 use crate::types::{Scalar, ScalarLayout};
@@ -138,18 +139,36 @@ impl<'a> Launch<'a> {
             }
         }
         let params: Vec<u64> = program.params.iter().map(|&(source, _)| self.param(source, axes)).collect();
-        let integers = params.iter().zip(&program.params).filter(|(_, (_, scalar))| !scalar.is_float());
         let mut key = Vec::with_capacity(params.len() + 3 * axes.len());
+        key.extend(self.visible(&params));
         key.extend(axes.iter().flat_map(|axis| [axis.start as u64, axis.step as u64, axis.constant.into()]));
-        key.extend(integers.map(|(bits, _)| bits));
         let plan = self.lowered.plan(key, || self.plan(axes, &params))?;
+        for &param in &plan.compiled.source.params {
+            if let ((Origin::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
+                && !scalar.fits(bits)
+            {
+                return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
+            }
+        }
         Ok(Ready { launch: self, plan, params })
     }
 
-    /// This is kept for later launches, whose floats may differ. So it must not read one.
+    /// The parameters, without the captured values that make no difference to a plan.
+    fn visible(&self, params: &[u64]) -> impl Iterator<Item = u64> {
+        let described = self.program().params.iter().zip(&self.lowered.relevant_params);
+        described.zip(params).map(|((&(origin, scalar), &is_relevant), &bits)| match origin {
+            _ if scalar.is_float() => UNKNOWN,
+            Origin::Scalar { argument, .. } if !is_relevant && !self.site.constants.contains(&argument) => {
+                UNKNOWN
+            }
+            _ => bits,
+        })
+    }
+
+    /// This is kept for later launches, so it must depend only on the axes and on what is visible.
     fn plan(&self, axes: &[Axis], params: &[u64]) -> Result<Plan, Error> {
-        let program = self.program();
-        let ranges = Ranges::new(program, axes, params);
+        let (program, visible): (_, Vec<u64>) = (self.program(), self.visible(params).collect());
+        let ranges = Ranges::new(program, axes, &visible);
         let threaded = self.threaded_axes(axes, &ranges)?;
         let (group, properties) = (group_shape(&threaded, axes), self.gpu.backend.properties());
         let mut groups: [u32; 3] = std::array::from_fn(|d| {
@@ -171,13 +190,6 @@ impl<'a> Launch<'a> {
         }
         let compile = || self.compile(&variant);
         let compiled = self.gpu.cache.compiled(self.site.location, &self.lowered, &variant, compile)?;
-        for &param in &compiled.source.params {
-            if let ((Origin::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
-                && !scalar.fits(bits)
-            {
-                return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
-            }
-        }
         Ok(Plan { compiled, variant, groups })
     }
 

@@ -59,6 +59,8 @@ mod ownership;
 #[cfg(feature = "lowering")]
 mod ranges;
 #[cfg(feature = "lowering")]
+mod relevance;
+#[cfg(feature = "lowering")]
 mod spares;
 #[cfg(feature = "lowering")]
 mod variant;

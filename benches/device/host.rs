@@ -58,18 +58,21 @@ fn launches(device: &Device, rounds: usize) -> Result<(), Error> {
     let (n, long) = (black_box(64), device.zeros::<f32, 1>([1 << 28])?);
     let (t, mut t2) = (device.zeros::<f32, 3>([n; 3])?, device.zeros::<f32, 3>([n; 3])?);
     let (mut dt, mut step, mut sum) = (0.0_f32, 0_u32, 0.0_f32);
-    let names = ["broadcast", "guarded 3-D stencil", "with a new integer each time", "sum of 2^28 `f32`s"];
+    let names = ["broadcast", "guarded 3-D stencil", "the same, on a new range", "sum of 2^28 `f32`s"];
     let times: [f64; 4] = race(rounds, |way| {
-        (dt, step) = (dt + 1.0, step + u32::from(way == 2));
+        (dt, step) = (dt + 1.0, step + 1);
+        let first = if way == 2 { step as usize % 1000 } else { 0 };
         let outcome = match way {
             0 => broadcast!(device = device, t2 += dt * t),
-            1 | 2 => batch! { device = device, for i in 0..n { for j in 0..n { for k in 0..n {
-                let mut flux = step as f32;
-                if i > 0 && i + 1 < n { flux += t[[i - 1, j, k]] + t[[i + 1, j, k]]; }
-                if j > 0 && j + 1 < n { flux += t[[i, j - 1, k]] + t[[i, j + 1, k]]; }
-                if k > 0 && k + 1 < n { flux += t[[i, j, k - 1]] + t[[i, j, k + 1]]; }
-                t2[[i, j, k]] = t[[i, j, k]] + dt * flux;
-            } } } },
+            1 | 2 => {
+                batch! { device = device, for i in first / n..n { for j in 0..n { for k in first % n..n {
+                    let mut flux = step as f32;
+                    if i > 0 && i + 1 < n { flux += t[[i - 1, j, k]] + t[[i + 1, j, k]]; }
+                    if j > 0 && j + 1 < n { flux += t[[i, j - 1, k]] + t[[i, j + 1, k]]; }
+                    if k > 0 && k + 1 < n { flux += t[[i, j, k - 1]] + t[[i, j, k + 1]]; }
+                    t2[[i, j, k]] = t[[i, j, k]] + dt * flux;
+                } } } }
+            }
             _ => batch! { device = device, for i in 0..long.len() { sum += long[i]; } },
         };
         outcome.unwrap();

@@ -108,3 +108,17 @@ fn a_proof_is_not_reused_where_it_does_not_hold() {
         Ok(())
     });
 }
+
+#[test]
+fn a_value_that_no_proof_reads_is_still_passed_and_must_still_fit() {
+    crate::support::on_each_gpu(|device| {
+        let mut y = device.zeros::<usize, 1>([1])?;
+        for step in [3_usize, 4, 1 << 62, 1 << 32, 5] {
+            match batch! { device = device, for i in 0..1 { y[i] = step; } } {
+                Ok(()) => assert_eq!(y.download()?, [step]),
+                error => assert_fails(error, batch::ErrorKind::Limit, &format!("`step` holds {step}")),
+            }
+        }
+        Ok(())
+    });
+}
