@@ -37,7 +37,9 @@ pub fn mock() -> (Device, Log) {
         max_buffer_bytes: 1 << 24,
         max_buffers: 4,
         max_param_bytes: 256,
+        max_group_bytes: 4096,
         max_groups: [65_535; 3],
+        reduction_groups: 4096,
         cuts_loops_short: false,
     };
     let log = Log::default();
