@@ -11,9 +11,6 @@
 
 mod adapt;
 mod array;
-#[allow(unsafe_code)]
-#[path = "raw/at_exit.rs"]
-mod at_exit;
 mod broadcast;
 mod error;
 mod fast;

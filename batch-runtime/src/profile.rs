@@ -2,6 +2,10 @@
 //!
 //! The cut-off times some calls anyway. With a profile it times them all, so without one the hot paths hold no test.
 
+#[allow(unsafe_code)]
+#[path = "raw/at_exit.rs"]
+mod at_exit;
+
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::io::Write;
@@ -9,7 +13,7 @@ use std::panic::Location;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::at_exit::at_exit;
+use self::at_exit::at_exit;
 
 /// What the macro knows of a loop.
 #[derive(Clone, Copy)]
@@ -62,7 +66,7 @@ impl Alone {
 }
 
 #[derive(Default)]
-struct Row {
+struct LoopCosts {
     calls: u64,
     time: Duration,
     most_threads: usize,
@@ -71,9 +75,9 @@ struct Row {
     lanes: &'static str,
 }
 
-type Rows = BTreeMap<Option<&'static Location<'static>>, Row>;
+type Ledger = BTreeMap<Option<&'static Location<'static>>, LoopCosts>;
 
-static ROWS: Mutex<Rows> = Mutex::new(BTreeMap::new());
+static LEDGER: Mutex<Ledger> = Mutex::new(BTreeMap::new());
 
 #[inline]
 pub(crate) fn is_on() -> bool {
@@ -93,8 +97,8 @@ pub(crate) fn is_set(variable: &str) -> bool {
 }
 
 #[cold]
-fn update(label: Label, change: impl FnOnce(&mut Row)) {
-    let mut rows = ROWS.lock().unwrap_or_else(PoisonError::into_inner);
+fn update(label: Label, change: impl FnOnce(&mut LoopCosts)) {
+    let mut rows = LEDGER.lock().unwrap_or_else(PoisonError::into_inner);
     let row = rows.entry(label.place).or_default();
     row.lanes = row.lanes.max(label.lanes);
     change(row);
@@ -118,14 +122,14 @@ pub(crate) fn note_vectors(label: Label, vectors: &'static str) {
 }
 
 extern "C" fn print() {
-    let rows = ROWS.lock().unwrap_or_else(PoisonError::into_inner);
+    let rows = LEDGER.lock().unwrap_or_else(PoisonError::into_inner);
     // A panic here would abort, and there is nobody left to tell.
-    _ = write!(std::io::stderr(), "{}", Table(&rows));
+    _ = write!(std::io::stderr(), "{}", Report(&rows));
 }
 
-struct Table<'a>(&'a Rows);
+struct Report<'a>(&'a Ledger);
 
-impl Display for Table<'_> {
+impl Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |place: Option<&Location<'_>>| {
             place
@@ -135,7 +139,7 @@ impl Display for Table<'_> {
         rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.time));
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         writeln!(out, "{:width$} {:>9} {:>10} {:>7}", "loop", "calls", "time", "threads")?;
-        for (name, Row { calls, time, most_threads, alone, vectors, lanes }) in rows {
+        for (name, LoopCosts { calls, time, most_threads, alone, vectors, lanes }) in rows {
             writeln!(out, "{name:width$} {calls:>9} {:>10} {most_threads:>7}", format!("{time:.1?}"))?;
             alone.iter().try_for_each(|(why, calls)| {
                 writeln!(out, "    {calls} on one thread: {}", why.describe())

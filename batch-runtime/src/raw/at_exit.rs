@@ -1,4 +1,4 @@
-//! Running a function when the process exits. It uses nothing of the runtime, so any module may use it.
+//! Running a function when the process exits.
 
 /// Has the C library call `hook` at a normal exit. Without one, it is never called.
 pub(crate) fn at_exit(#[allow(unused_variables)] hook: extern "C" fn()) {

@@ -7,7 +7,7 @@
 //! | `arg`, `blocks`, `segments`, `footprints`, `fields`, `scatter`, `assigned`, `parts` | Lend each iteration what it owns. |
 //! | `job`, `results`, `vector`, `kernel` | Run each chunk once, through pointers to the caller's stack. |
 //! | `lockstep`, `strip` | Look at iterations before they run, several at once. |
-//! | `at_exit` | Call the C library. It is a module of the crate's root, since `profile` comes before these. |
+//! | `at_exit` | Call the C library. It is a module of `profile`, which the others use. |
 //! | `floats` | Take a value of generic code for the float that it is. |
 //! | `operands`, `broadcast`, `shares` | The other ways into a loop. |
 //! | `image`, `nalgebra`, `ndarray`, `dense` | Keep those contracts for other crates' arrays. |
