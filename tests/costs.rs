@@ -151,7 +151,8 @@ fn few_elements_of_a_large_array() {
             }
         )
     });
-    holds_at_most(LITTLE, |meeting| {
+    // Each array has a table, and the order of the claims decides whether that grows once more.
+    holds_at_most(2 * LITTLE, |meeting| {
         batch!(
             min_batch = 1,
             scatter(y, pairs),
