@@ -127,7 +127,8 @@ pub mod __private {
     pub use crate::stream::header::{Opening, Split, Zips, numbered};
     pub use crate::stream::table::item_table;
     pub use crate::stream::waves::{
-        Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
+        Waves, carried, manner_if_fed, manner_with_break, next_records, record, record_clone,
+        shared_unless_ordered,
     };
     pub use crate::stream::{mapped, next_item, passes};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
@@ -177,7 +178,7 @@ pub mod __private {
         pub use crate::view::indexed::{
             FoundElement as _, NoRowToLoad as _, NotRowMajor as _, OtherRead as _,
         };
-        pub use crate::view::pointers::NoPointer as _;
+        pub use crate::view::pointers::{FollowsOnce as _, NoPointer as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
         pub use crate::view::scratch::OwnModel as _;

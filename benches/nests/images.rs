@@ -67,7 +67,7 @@ pub fn time(table: &mut Nests) {
     twin!(table, "escape time", "{n}x{n}", for n in [24, 200], (counts: &mut [u32] = vec![0; n * n], n: usize = n) {
         batch!(for row in 0..n {
             for column in 0..n {
-                let (re, im) = (3.0 * column as f64 / n as f64 - 2.0, 2.5 * row as f64 / n as f64 - 1.25);
+                let (re, im) = (3.0 * (column as f64 + 0.5) / n as f64 - 2.0, 2.5 * (row as f64 + 0.5) / n as f64 - 1.25);
                 let (mut x, mut y, mut count) = (0.0, 0.0, 0);
                 while count < 64 && x * x + y * y <= 4.0 {
                     let next = x * x - y * y + re;

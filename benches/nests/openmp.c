@@ -192,7 +192,7 @@ for (size_t i = 0; i < n; i++) {
 
 NEST(escape_time, (ARRAY(uint32_t, counts, 0); SIZE(n, 1)), schedule(dynamic), for (size_t row = 0; row < n; row++) {
     for (size_t column = 0; column < n; column++) {
-        const double re = 3.0 * column / n - 2, im = 2.5 * row / n - 1.25;
+        const double re = 3 * (column + 0.5) / n - 2, im = 2.5 * (row + 0.5) / n - 1.25;
         double x = 0, y = 0;
         uint32_t count = 0;
         for (; count < 64 && x * x + y * y <= 4; count++) {

@@ -241,3 +241,28 @@ fn elements_that_are_indexed_further() {
         rows.0
     });
 }
+
+#[test]
+fn temporaries_and_closures_as_arguments() {
+    #[derive(Debug, Default)]
+    struct Labels(AtomicUsize);
+    impl Labels {
+        fn put_pixel(&self, x: usize, y: usize, text: &str) {
+            self.0.fetch_add(x + y + text.len(), Relaxed);
+        }
+
+        fn swap(&self, at: usize, measure: impl Fn(&str) -> usize) -> usize {
+            at + measure("ab")
+        }
+    }
+    same!({
+        let (labels, mut total) = (Labels::default(), 0);
+        batch!(for i in 0..40 {
+            labels.put_pixel(i, 0, i.to_string().as_str());
+        });
+        batch!(for i in 0..40 {
+            total += labels.swap(i, |text| text.len());
+        });
+        (labels, total)
+    });
+}

@@ -239,3 +239,32 @@ fn conflicts_and_bounds_are_checked_across_waves() {
         assert_eq!(y, [2; 299]);
     });
 }
+
+#[test]
+fn counting_down_needs_an_exact_size_hint() {
+    struct Loose(std::ops::Range<usize>);
+    impl Iterator for Loose {
+        type Item = usize;
+
+        fn next(&mut self) -> Option<usize> {
+            self.0.next()
+        }
+    }
+    impl DoubleEndedIterator for Loose {
+        fn next_back(&mut self) -> Option<usize> {
+            self.0.next_back()
+        }
+    }
+    impl ExactSizeIterator for Loose {
+        fn len(&self) -> usize {
+            self.0.len()
+        }
+    }
+    let mut y = [0; 9];
+    let message = panic_message(|| {
+        batch::batch!(for (i, x) in Loose(0..6).enumerate().rev() {
+            y[i] = x;
+        })
+    });
+    assert!(message.contains("`size_hint` that is not exact"), "{message}");
+}

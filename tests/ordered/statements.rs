@@ -432,6 +432,67 @@ fn what_changes_through_a_shared_reference_keeps_its_order() {
     });
 }
 
+/// A queue that changes through `&`, with the methods of one that does not.
+struct Queue(std::sync::Mutex<Vec<u64>>);
+
+impl Queue {
+    fn push(&self, node: u64) {
+        self.0.lock().unwrap().push(node);
+    }
+
+    fn iter(&self) -> impl Iterator<Item = u64> {
+        std::iter::from_fn(|| self.0.lock().unwrap().pop())
+    }
+
+    fn add(&self, node: u64) {
+        self.push(node);
+    }
+}
+
+#[test]
+fn a_work_list_is_drained_however_it_is_spelt() {
+    same!({
+        let (queue, mut log) = (Queue(vec![1].into()), Vec::new());
+        anywhere::batch!(
+            ordered(queue, log),
+            for node in queue.iter() {
+                let value = mix(node);
+                log.push(value);
+                if node < 5 {
+                    queue.push(node + 1);
+                }
+            }
+        );
+        queue.push(1);
+        anywhere::batch!(
+            ordered(log),
+            for node in queue.iter() {
+                let value = mix(node);
+                log.push({
+                    if node < 5 {
+                        queue.add(node + 1);
+                    }
+                    value
+                });
+            }
+        );
+        let pending = RefCell::new(vec![1]);
+        let nodes = std::iter::from_fn(|| pending.borrow_mut().pop());
+        anywhere::batch!(
+            ordered(pending, log),
+            for node in nodes {
+                let value = mix(node);
+                log.push(value);
+                if node < 5 {
+                    pending.borrow_mut().push(node + 1);
+                }
+            }
+        );
+        assert_eq!(log.len(), 15);
+        log
+    });
+}
+
 #[test]
 fn a_header_sees_what_the_body_changes() {
     same!({

@@ -98,3 +98,17 @@ fn a_method_that_every_type_has_is_left_alone() {
         y
     });
 }
+
+#[test]
+fn a_lent_variable_may_get_its_type_from_the_call() {
+    fn at(table: &[u64; 40], i: usize) -> u64 {
+        table[i]
+    }
+    same!({
+        let (table, mut y) = (Vec::from_iter(0..40).try_into().unwrap(), vec![0; 40]);
+        batch!(for i in 0..40 {
+            y[i] = at(&table, i);
+        });
+        y
+    });
+}

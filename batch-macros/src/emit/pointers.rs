@@ -27,7 +27,7 @@ impl Emitter<'_> {
     }
 }
 
-/// Dead code that is ambiguous if a trait gives the pointer itself one of these methods, which the plain loop would call.
+/// Dead code that fails if the pointer itself, or a reference to it, has one of these methods, which the plain loop calls.
 /// The inherent methods of a decoy stand in where the place is no pointer.
 fn none_of_the_pointer(held: &Ident, methods: &[Ident]) -> TokenStream {
     let ours = |method: &Ident| {
@@ -38,9 +38,10 @@ fn none_of_the_pointer(held: &Ident, methods: &[Ident]) -> TokenStream {
     let methods: Vec<Ident> = methods.iter().map(ours).collect();
     typed_only(code! {
         struct Decoy;
-        impl Decoy { #(fn #methods(&self) {})* }
-        trait OfWhatItPointsTo { #(fn #methods(&self) {})* }
+        impl Decoy { #(fn #methods(&self) -> Decoy { Decoy })* }
+        trait OfWhatItPointsTo { #(fn #methods(&self) -> Decoy { Decoy })* }
         impl<P: __batch::StaysOnItsThread> OfWhatItPointsTo for P {}
-        #((*#held.pointer_or(&&Decoy)).#methods();)*
+        #(let Decoy = (*#held.pointer_or(&&Decoy)).#methods();)*
+        #(let Decoy = #held.reference_or(&Decoy).#methods();)*
     })
 }

@@ -87,9 +87,10 @@ pub fn hoist(body: &Body, shared: &[SharedUse], changed: &[Path]) -> Vec<Read> {
         });
         reads[number].occurrences.push(Occurrence { id: *id, taken: end });
     }
-    // `Rc::clone(&x)` needs the pointer itself, and is best told that it cannot be shared.
-    let may_lend = !body.flow.lent.is_empty()
-        && !idents(body.source(&body.block)).iter().any(|word| word == "Rc" || word == "Ref");
+    // `Rc::clone(&x)` needs the pointer itself, and is best told that it cannot be shared. So does `size_of_val(&x)`.
+    let needs_pointer =
+        |word: &syn::Ident| word == "Rc" || word == "Ref" || word.to_string().ends_with("_of_val");
+    let may_lend = !body.flow.lent.is_empty() && !idents(body.source(&body.block)).iter().any(needs_pointer);
     let mut uses = vec![Vec::new(); reads.len()];
     for (number, read) in reads.iter().enumerate() {
         uses[read.same_as.unwrap_or(number)].extend(&read.occurrences);

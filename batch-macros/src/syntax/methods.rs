@@ -56,6 +56,8 @@ pub enum Role {
     Prints,
     /// A method that has an effect through a shared reference.
     Signals,
+    /// Only a cell, a lock, an atomic or a channel has it, and changes through it.
+    Unlocks,
     /// In the standard library it only looks at its operands, and does not panic.
     Looks,
     /// It uses up an iterator, and what it returns holds no closure.
@@ -142,6 +144,7 @@ const TABLE: &[(Role, &str)] = &[
         Role::Signals,
         "fetch_* store swap compare_exchange* lock try_lock write* send try_send notify_* get_or_init call_once",
     ),
+    (Role::Unlocks, "borrow_mut fetch_* store compare_exchange* lock try_lock send try_send"),
     (Role::ChangesShared, "*Cell Mutex RwLock Atomic* Once*"),
     (
         Role::Looks,

@@ -87,7 +87,8 @@ pub(super) fn prove_by_search<const R: usize, const D: usize, const H: usize>(
 ) -> bool {
     assert!(
         extent.rank == D,
-        "batch: `{name}` is indexed by {D} counters of a grid that has {}",
+        "batch: `{name}` is indexed by {D} counters of a grid that has {}, or that is zipped with an iterator; \
+         add the option `scatter({name})`",
         extent.rank
     );
     let is_small = accesses.iter_mut().all(|access| access.fit(extent));

@@ -142,11 +142,17 @@ impl<I, C> Stream<I, C> {
 impl<I: Iterator, C: Space> Stream<I, C> {
     /// The adaptor. An iterator that has a counter and can be reversed knows its length.
     #[inline(always)]
+    #[track_caller]
     pub fn rev(self) -> Stream<iter::Rev<I>, Picked<Picked<C, 1>, -1>>
     where
         I: DoubleEndedIterator,
     {
-        let len = self.items.size_hint().1.unwrap_or(usize::MAX);
+        let (least, most) = self.items.size_hint();
+        assert!(
+            C::GROUPS == 1 || most == Some(least),
+            "batch: this `ExactSizeIterator` has a `size_hint` that is not exact; return `(len, Some(len))` from it"
+        );
+        let len = most.unwrap_or(usize::MAX);
         Stream::new(self.items.rev(), space::rev(space::take(self.counted, len)))
     }
 
@@ -221,6 +227,7 @@ impl<I: Iterator, C: Space> Stream<I, C> {
 impl<I: Iterator, C: Space> Supply for Stream<I, C> {
     type Item = I::Item;
     type Counted = C;
+    const IS_ITERATOR: bool = true;
 
     #[inline(always)]
     fn next(&mut self) -> Option<I::Item> {

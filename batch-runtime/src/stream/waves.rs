@@ -27,6 +27,8 @@ pub trait Supply {
     fn is_lent() -> bool {
         false
     }
+    /// Whether its items come from code that may read anything.
+    const IS_ITERATOR: bool = false;
 }
 
 impl<S: Space> Supply for Drawn<S> {
@@ -56,6 +58,12 @@ impl<T> TypeOf<T> {
 #[inline(always)]
 pub fn manner_with_break<H: Supply>(_: &H, may_write: bool) -> Manner {
     if may_write || H::is_lent() { Manner::Plain } else { Manner::Free }
+}
+
+/// How a loop runs whose body changes, through `&`, something that an iterator may read.
+#[inline(always)]
+pub fn manner_if_fed<H: Supply>(_: &H, otherwise: Manner) -> Manner {
+    if H::IS_ITERATOR { Manner::Plain } else { otherwise }
 }
 
 /// One call of a loop.

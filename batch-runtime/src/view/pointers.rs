@@ -12,11 +12,12 @@ pub struct Pointer<'a, P: ?Sized>(pub &'a P);
 /// What a pointer `P` leads to.
 pub struct Followed<'a, P, T: ?Sized> {
     pointer: &'a P,
-    target: SharedPointer<'a, T>,
+    target: SharedPointer<'a, T, [(); 0]>,
 }
 
-/// A pointer that threads can share. It has no other trait, so generic code cannot take it for the one that it replaces.
-pub struct SharedPointer<'a, T: ?Sized>(&'a T);
+/// A pointer that threads can share. It has no other trait and no size, so generic code cannot take it for the one that
+/// it replaces.
+pub struct SharedPointer<'a, T: ?Sized, Tail: ?Sized = [()]>(&'a T, Tail);
 
 impl<T: ?Sized> Deref for SharedPointer<'_, T> {
     type Target = T;
@@ -28,40 +29,72 @@ impl<T: ?Sized> Deref for SharedPointer<'_, T> {
 }
 
 macro_rules! pointers {
-    ($method:ident: $(<$($life:lifetime),*> $pointer:ty;)*) => {$(
+    ($(<$($life:lifetime),*> $pointer:ty;)*) => {$(
         impl<'a, $($life,)* T: ?Sized> Pointer<'a, $pointer> {
             /// Follows it. As an inherent method, it is found before [`NoPointer`].
             #[inline(always)]
-            pub fn $method(self) -> Followed<'a, $pointer, T> {
-                Followed { pointer: self.0, target: SharedPointer(self.0) }
+            pub fn __batch_follow(self) -> Followed<'a, $pointer, T> {
+                Followed { pointer: self.0, target: SharedPointer(self.0, []) }
+            }
+        }
+
+        impl<$($life,)* T: ?Sized> StaysOnItsThread for $pointer {}
+    )*};
+}
+
+pointers! {
+    <> Rc<T>; <'r> &'r Rc<T>; <'r> &'r mut Rc<T>;
+    <'g> Ref<'g, T>; <'r, 'g> &'r Ref<'g, T>; <'r, 'g> &'r mut Ref<'g, T>;
+    <'g> RefMut<'g, T>; <'r, 'g> &'r RefMut<'g, T>; <'r, 'g> &'r mut RefMut<'g, T>;
+}
+
+impl<P: ?Sized + Sync> Pointer<'_, P> {
+    /// For a `*` or a `&`, which mean the place itself. This one is tried first, so it also takes a place whose type
+    /// is not yet inferred.
+    #[inline(always)]
+    pub fn __batch_follow_once(self) -> Self {
+        self
+    }
+}
+
+/// Follows a place that is itself such a pointer.
+pub trait FollowsOnce<'a, P: Deref> {
+    /// Tried second.
+    fn __batch_follow_once(self) -> Followed<'a, P, P::Target>;
+}
+
+macro_rules! follows_once {
+    ($($pointer:ty),*) => {$(
+        impl<'a, 'g, T: ?Sized> FollowsOnce<'a, $pointer> for Pointer<'a, $pointer> {
+            #[inline(always)]
+            fn __batch_follow_once(self) -> Followed<'a, $pointer, T> {
+                self.__batch_follow()
             }
         }
     )*};
 }
 
-pointers! { __batch_follow:
-    <> Rc<T>; <'r> &'r Rc<T>; <'r> &'r mut Rc<T>;
-    <'g> Ref<'g, T>; <'r, 'g> &'r Ref<'g, T>; <'r, 'g> &'r mut Ref<'g, T>;
-    <'g> RefMut<'g, T>; <'r, 'g> &'r RefMut<'g, T>; <'r, 'g> &'r mut RefMut<'g, T>;
-}
-pointers! { __batch_follow_once: <> Rc<T>; <'g> Ref<'g, T>; <'g> RefMut<'g, T>; }
+follows_once!(Rc<T>, Ref<'g, T>, RefMut<'g, T>);
 
 /// Leaves any other place as it is.
-pub trait NoPointer: Sized {
+pub trait NoPointer {
     /// For an index or a method, which go through any number of references.
-    #[inline(always)]
-    fn __batch_follow(self) -> Self {
-        self
-    }
-
-    /// For a `*` or a `&`, which mean the place itself.
-    #[inline(always)]
-    fn __batch_follow_once(self) -> Self {
-        self
-    }
+    fn __batch_follow(&self) -> Self;
+    /// Tried last.
+    fn __batch_follow_once(&self) -> Self;
 }
 
-impl<P: ?Sized> NoPointer for Pointer<'_, P> {}
+impl<P: ?Sized> NoPointer for Pointer<'_, P> {
+    #[inline(always)]
+    fn __batch_follow(&self) -> Self {
+        Self(self.0)
+    }
+
+    #[inline(always)]
+    fn __batch_follow_once(&self) -> Self {
+        Self(self.0)
+    }
+}
 
 #[allow(missing_docs, reason = "they are the methods of `Followed`")]
 impl<'a, P: ?Sized> Pointer<'a, P> {
@@ -76,6 +109,10 @@ impl<'a, P: ?Sized> Pointer<'a, P> {
     }
 
     pub fn pointer_or<'d, D>(&self, decoy: &'d D) -> &'d D {
+        decoy
+    }
+
+    pub fn reference_or<'d, D>(&self, decoy: &'d D) -> &'d D {
         decoy
     }
 }
@@ -97,11 +134,12 @@ impl<'a, P, T: ?Sized> Followed<'a, P, T> {
     pub fn pointer_or<D>(&self, _: &D) -> &'a P {
         self.pointer
     }
+
+    /// Likewise, for the methods of a reference to it.
+    pub fn reference_or<D>(&self, _: &D) -> &&'a P {
+        &self.pointer
+    }
 }
 
 /// The pointers that are followed. That dead code gives them its own methods, with which a user's would be ambiguous.
 pub trait StaysOnItsThread {}
-
-impl<T: ?Sized> StaysOnItsThread for Rc<T> {}
-impl<T: ?Sized> StaysOnItsThread for Ref<'_, T> {}
-impl<T: ?Sized> StaysOnItsThread for RefMut<'_, T> {}

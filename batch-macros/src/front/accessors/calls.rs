@@ -64,7 +64,11 @@ impl Accessor {
         let stem = name.strip_suffix("_mut").unwrap_or(&name);
         let matrix = |down, across| Self::Part(vec![down, across], false);
         Some(match (stem, &arguments[..]) {
-            _ if call.turbofish.is_some() => return None,
+            _ if call.turbofish.is_some()
+                || arguments.iter().any(|each| matches!(each, Expr::Closure(_))) =>
+            {
+                return None;
+            }
             ("get_pixel", [_, _]) => Self::Pixel,
             ("put_pixel", [_, _, _]) if stem == name => Self::PutPixel,
             ("get", [_]) => Self::Get,
@@ -111,10 +115,14 @@ impl Accessor {
         );
         let (accesses, handle) = (self.accesses(method, adapted, &names), &adapted.handle);
         let as_written = format_ident!("{method}{AS_WRITTEN}", span = method.span());
-        quote_spanned!(span=> ({
-            #(let #names = #given;)*
-            if #handle.is_adapted() { #accesses } else { #handle.#as_written(#(#names),*) }
-        }))
+        let mut either = quote_spanned!(span=> if #handle.is_adapted() { #accesses } else { #handle.#as_written(#(#names),*) });
+        let mut bound = Vec::from_iter(names.iter().zip(&given));
+        // A pixel is no index, so it needs no `let`, which would drop its temporaries.
+        if let Some((name, value)) = matches!(self, Self::PutPixel).then(|| bound.pop()).flatten() {
+            either = quote_spanned!(span=> match (#value,) { (#name,) => #either });
+        }
+        let lets = bound.iter().map(|(name, value)| quote_spanned!(span=> let #name = #value;));
+        quote_spanned!(span=> ({ #(#lets)* #either }))
     }
 
     fn accesses(

@@ -15,6 +15,8 @@ use crate::syntax::{bare, callee_name};
 pub struct Effects {
     /// The places that seem to change through `&`, as atomics, locks and cells do.
     pub signalled: Vec<Path>,
+    /// Those of them on which it calls a method that only such types have.
+    pub locked: Vec<Path>,
     /// Whether it has an unknown macro, which may hide a jump even if it has a path.
     pub may_jump: bool,
     /// Whether such a macro may have been defined where it sees the function's variables.
@@ -82,6 +84,9 @@ impl Visit<'_> for Effects {
     fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
         if Role::Signals.has(&call.method) || call.method == "set" || call.method == "borrow_mut" {
             self.signalled.extend(root_of(&call.receiver));
+        }
+        if Role::Unlocks.has(&call.method) {
+            self.locked.extend(root_of(&call.receiver));
         }
         visit::visit_expr_method_call(self, call);
     }

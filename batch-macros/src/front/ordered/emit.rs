@@ -61,6 +61,10 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
         },
         Some(_) => code!(__batch::Manner::Free),
     };
+    let manner = match request.may_feed_an_iterator() && options.states.is_empty() {
+        true => code!(__batch::manner_if_fed(&__supply, #manner)),
+        false => manner,
+    };
     let plain = options.states.is_empty().then(|| plain_turn(request));
     let wave = divided.map(|divided| wave(request, divided));
     let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing(header.span));

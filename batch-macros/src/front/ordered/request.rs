@@ -150,16 +150,22 @@ impl Request {
         Effects::of_block(&self.plain).keys.iter().any(|key| names.clone().any(|name| name == key))
     }
 
-    /// Whether its iterator may read what the body changes through `&`, as that of a work list does.
+    /// Whether its header may read what the body changes through `&`, as that of a work list does.
     pub fn feeds_its_header(&self) -> bool {
-        let has = |list: &[Path], path: &Path| list.iter().any(|each| each.overlaps(path));
-        // No iterator can still borrow what the body has a `&mut` to.
-        let is_fed = |path: &Path, may_lend: bool| {
-            let changed = if may_lend { &self.signalled } else { &self.named };
-            has(changed, path) && !has(&self.scalars, path) && !is_settled(&self.header.node, may_lend)
-        };
+        let is_unsettled = |may_lend: bool| !is_settled(&self.header.node, may_lend);
+        (self.header_mentions(&self.named) && is_unsettled(false))
+            || (self.header_mentions(&self.signalled) && is_unsettled(true))
+    }
+
+    /// The same, if the header turns out to be an iterator: that may have borrowed anything before the loop.
+    pub fn may_feed_an_iterator(&self) -> bool {
+        let is_named = |path: &Path| self.named.iter().any(|named| named.overlaps(path));
+        self.header_mentions(&self.signalled) || Effects::of_block(&self.plain).locked.iter().any(is_named)
+    }
+
+    fn header_mentions(&self, places: &[Path]) -> bool {
         let mentions = Mentions::of_expression(&self.call.for_loop.expr);
-        mentions.variables.iter().any(|mention| is_fed(&mention.path, false) || is_fed(&mention.path, true))
+        mentions.variables.iter().any(|mention| places.iter().any(|place| place.overlaps(&mention.path)))
     }
 
     pub fn exit(&self, id: MarkId) -> Option<&Exit> {

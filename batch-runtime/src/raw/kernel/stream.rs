@@ -159,7 +159,7 @@ where
     unsafe fn run_items(
         &self,
         chunk: Chunk,
-        mut item: S::Item,
+        first: S::Item,
         lent: &mut Option<impl Iterator<Item = S::Item>>,
         local: &mut L,
         (mut ordered, mut total): Running<O, G>,
@@ -170,24 +170,23 @@ where
         let (mut view, mut position) = (A::view(direct, side), chunk.start);
         // As a local variable it can live in registers, for which the compiler inlines more.
         let mut rest = lent.take().expect(GIVEN_BACK);
-        loop {
+        // Each item is read where `next` has put it: a copy would wait for those stores.
+        let (mut next, mut flow) = (Some(first), Flow::Next);
+        while let Some(item) = next {
             let (cursor, mut own) = (self.body.space.seek(position), self.body.grouped.identity());
             // SAFETY: the position is within the chunk, for which the view was lent.
             unsafe { A::enter::<S, false>(&mut view, &self.body.space, &cursor, position, 0) };
             let point = self.body.nest.start(&self.body.space, &cursor, 0, Checks::All);
             let partial = if G::EXACT { &mut total } else { &mut own };
-            let flow = (self.body.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, partial);
+            flow = (self.body.kernel)(item, Lent::new(&mut view), point, local, &mut ordered, partial);
             if !G::EXACT {
                 total = join(total, own);
             }
             position += 1;
-            let next = if matches!(flow, Flow::Next) && position < chunk.end { rest.next() } else { None };
-            let Some(next) = next else {
-                *lent = Some(rest);
-                return (position - chunk.start, (ordered, total, flow));
-            };
-            item = next;
+            next = if matches!(flow, Flow::Next) && position < chunk.end { rest.next() } else { None };
         }
+        *lent = Some(rest);
+        (position - chunk.start, (ordered, total, flow))
     }
 
     /// Shares the items from position `start` on, as a loop over their chunks.
