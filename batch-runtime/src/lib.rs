@@ -137,7 +137,7 @@ pub mod __private {
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
-    pub use crate::view::pointers::{Pointer, StaysOnItsThread};
+    pub use crate::view::pointers::{OfTarget, Pointer, StaysOnItsThread, of_target};
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;

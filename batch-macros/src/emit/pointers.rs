@@ -6,7 +6,7 @@ use quote::quote_spanned;
 use super::Emitter;
 use super::order::typed_only;
 use crate::plan::reads::{Read, Through};
-use crate::syntax::{code, on_behalf_of};
+use crate::syntax::{code, invented, on_behalf_of};
 
 impl Emitter<'_> {
     /// A reference to a shared place, or to what that points to if it is such a pointer.
@@ -36,12 +36,18 @@ fn none_of_the_pointer(held: &Ident, methods: &[Ident]) -> TokenStream {
         method
     };
     let methods: Vec<Ident> = methods.iter().map(ours).collect();
+    let decoy = invented("Decoy");
+    let calls = methods.iter().map(|method| {
+        quote_spanned! {method.span()=>
+            __batch::of_target((*#held.pointer_or(&&#decoy)).#method());
+            #held.reference_or(&#decoy).#method();
+        }
+    });
     typed_only(code! {
         struct Decoy;
-        impl Decoy { #(fn #methods(&self) -> Decoy { Decoy })* }
-        trait OfWhatItPointsTo { #(fn #methods(&self) -> Decoy { Decoy })* }
+        impl Decoy { #(fn #methods(&self) -> __batch::OfTarget { __batch::OfTarget })* }
+        trait OfWhatItPointsTo { #(fn #methods(&self) -> __batch::OfTarget { __batch::OfTarget })* }
         impl<P: __batch::StaysOnItsThread> OfWhatItPointsTo for P {}
-        #(let Decoy = (*#held.pointer_or(&&Decoy)).#methods();)*
-        #(let Decoy = #held.reference_or(&Decoy).#methods();)*
+        #(#calls)*
     })
 }

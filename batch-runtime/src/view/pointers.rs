@@ -143,3 +143,19 @@ impl<'a, P, T: ?Sized> Followed<'a, P, T> {
 
 /// The pointers that are followed. That dead code gives them its own methods, with which a user's would be ambiguous.
 pub trait StaysOnItsThread {}
+
+/// What those methods return.
+pub struct OfTarget;
+
+/// The result of a call that has found one of them.
+#[diagnostic::on_unimplemented(
+    message = "this method takes the `Rc` itself, which cannot be shared between threads",
+    note = "replace the `Rc` by an `Arc`"
+)]
+pub trait IsOfTarget {}
+
+#[diagnostic::do_not_recommend]
+impl IsOfTarget for OfTarget {}
+
+/// Refuses an inherent method whose `self` is the pointer.
+pub fn of_target(_: impl IsOfTarget) {}
