@@ -150,3 +150,77 @@ fn an_item_may_add_itself_to_a_partial() {
         total
     });
 }
+
+#[derive(Debug)]
+struct Walker {
+    cell: usize,
+}
+
+impl Walker {
+    fn step(&mut self) -> u64 {
+        self.cell += 1;
+        self.cell as u64
+    }
+}
+
+#[test]
+fn an_index_and_a_term_that_change_one_variable_keep_rusts_order() {
+    use std::num::Wrapping;
+
+    same!({
+        let mut walkers = Vec::from_iter((0..40).map(|at| Walker { cell: at % 7 }));
+        let (mut plain, mut wrapped, mut tops) = ([0; 20], [Wrapping(0); 20], [0; 20]);
+        batch!(
+            accumulate(plain, wrapped, tops),
+            for walker in walkers.iter_mut() {
+                plain[walker.cell] += walker.step();
+                wrapped[walker.cell] += Wrapping(walker.step());
+                wrapped[walker.step() as usize] -= Wrapping(walker.step());
+                tops[walker.cell] = walker.step().max(tops[walker.cell]);
+            }
+        );
+        let mut log = Vec::new();
+        batch!(
+            ordered(log),
+            for walker in walkers.iter_mut() {
+                let cell = std::hint::black_box(walker.cell);
+                wrapped[walker.cell] += Wrapping(walker.step());
+                log.push(cell);
+            }
+        );
+        (walkers, plain, wrapped, tops, log)
+    });
+}
+
+#[test]
+fn an_update_that_moves_its_own_index_is_a_conflict() {
+    test_support::on_each_pool(|| {
+        let (mut walkers, mut tops) = (Vec::from_iter((0..40).map(|_| Walker { cell: 0 })), [0; 2]);
+        let message = test_support::panic_message(|| {
+            batch::batch!(
+                accumulate(tops),
+                for walker in walkers.iter_mut() {
+                    tops[walker.cell] = tops[walker.cell].max(walker.step());
+                }
+            )
+        });
+        assert!(message.contains("write `ordered(tops)`"), "{message}");
+    });
+}
+
+#[test]
+fn a_mutable_counter_lasts_through_the_loops_inside_it() {
+    same!({
+        let mut sum = 0;
+        batch!(
+            collapse = 2,
+            for mut i in 0..30 {
+                for j in 0..4 {
+                    i += 1;
+                    sum += i * j;
+                }
+            }
+        );
+        sum
+    });
+}

@@ -1,13 +1,4 @@
-//! `accumulate`: closures that mirror the array and bring a mirror or logs into it, and updates that go to any of them.
-//!
-//! ```text
-//! bins[k].count += 1      match bins_updates_.route() {
-//!                             Real(array, reducers) => { let mut one = reducers.0.identity();
-//!                                                        one.apply(1); one.finish(&mut array[k].count) }
-//!                             Private(mirror) => mirror[k].0.apply(1),
-//!                             Logged(shape, logs, reducers) => { ..; logs.0.push(([shape.locate(k).0], one)) }
-//!                         }
-//! ```
+//! `accumulate`: closures that mirror the array, and bring a mirror or logs into it.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
@@ -15,12 +6,11 @@ use syn::Expr;
 
 use super::Emitter;
 use super::kernel::{lists, member_of_list};
-use super::reductions::{fold, include};
-use crate::nest::update::Update;
+use super::reductions::fold;
+use super::updates::{UpdateSite, any_element};
 use crate::plan::accumulate::{Accumulated, Part};
 use crate::scan::{Counted, Step, Use};
-use crate::syntax::path::same_member;
-use crate::syntax::{bare, code, integer_literal, invented, on_behalf_of};
+use crate::syntax::{code, integer_literal, on_behalf_of};
 
 impl Emitter<'_> {
     pub(super) fn accumulated(&mut self, array: &Accumulated) {
@@ -31,10 +21,7 @@ impl Emitter<'_> {
         for (number, leaf) in leaves.iter().enumerate() {
             let steps_of =
                 |each: &crate::nest::places::Occurrence| &self.body.place(each.id).steps[each.taken..];
-            let path = steps_of(&leaf.updates[0].0).iter().fold(code!((*__array)), |path, step| match step {
-                Step::Field(member) => code!(#path.#member),
-                _ => quote_spanned!(on_behalf_of(*span)=> (*__batch::Level::any(&#path))),
-            });
+            let path = any_element(steps_of(&leaf.updates[0].0), *span);
             let terms = leaf.updates.iter().flat_map(|(_, update)| &update.terms);
             let accumulator = code!(__batch::Accumulator::within(#held, |__array| &#path));
             reducers.push((
@@ -46,7 +33,9 @@ impl Emitter<'_> {
             logs.push(code!(__batch::log_of::<#depth, _>(&__reducers #reducer)));
             replays.push(replay(number, steps, *span));
             for (each, update) in &leaf.updates {
-                let rewritten = self.update(&updates, tree, number, steps_of(each), update);
+                let site =
+                    UpdateSite { name, tally: &updates, tree, leaf: number, steps: steps_of(each), update };
+                let rewritten = site.emit(self.body);
                 self.kernel.rewrites.insert(update.assignment, rewritten);
             }
         }
@@ -96,77 +85,6 @@ impl Emitter<'_> {
                 count.checked_mul(turns.try_into().ok()?)
             },
         )
-    }
-
-    fn update(
-        &self,
-        tally: &Ident,
-        mut part: &Part,
-        leaf: usize,
-        steps: &[Step],
-        update: &Update,
-    ) -> TokenStream {
-        let span = self.body.assignment(update.assignment).span;
-        let order = update.order_of_evaluation();
-        let mut values: Vec<_> = order.iter().map(|&at| bare(&update.terms[at].value)).collect();
-        let name = |at: usize| invented(format!("__value{at}"));
-        let (mut real, mut private) = (code!(__array), code!(__mirror));
-        let (mut shape, mut locate, mut positions) = (code!((*__shape)), code!(), Vec::new());
-        for step in steps {
-            match (step, part) {
-                (Step::Index(index, span), Part::Indexed(inside)) => {
-                    let key = name(values.len());
-                    let inner = if positions.is_empty() { code!(__key) } else { code!(#key) };
-                    // The user's parenthesis makes a panic name the line of the access.
-                    [real, private] = [real, private].map(|array| quote_spanned!(*span=> (#array)[#inner]));
-                    let position = invented(format!("__position{}", positions.len()));
-                    let found = quote_spanned!(*span=> __batch::Locates::locate(&#shape, #key));
-                    locate.extend(code!(let (#position, __shape) = #found;));
-                    shape = code!((*__shape));
-                    positions.push(position);
-                    values.push(bare(index));
-                    part = inside;
-                }
-                (Step::Field(member), Part::Fields(fields)) => {
-                    let at = fields.iter().position(|(known, _)| same_member(known, member)).unwrap_or(0);
-                    let position = syn::Index::from(at);
-                    (real, private, part) = (code!(#real.#member), code!(#private.#position), &fields[at].1);
-                    shape = code!(#shape.#position);
-                }
-                _ => {}
-            }
-        }
-        let all_into = |partial: TokenStream| -> TokenStream {
-            update
-                .terms
-                .iter()
-                .enumerate()
-                .map(|(at, term)| include(&partial, term, name(at), span))
-                .collect()
-        };
-        let (names, reducer) =
-            (order.iter().copied().chain(order.len()..values.len()).map(name), member_of_list(leaf));
-        let (into_one, into_mirror) = (all_into(code!(__one)), all_into(private));
-        let (log, outermost) = (syn::Index::from(leaf), name(order.len()));
-        let [real_key, private_key] = [code!(__array), code!(__mirror)]
-            .map(|array| code!(let __key = __batch::Summed(&mut *#array).__batch_key(#outermost);));
-        code!(match (#(#values,)*) {
-            (#(#names,)*) => match #tally.route() {
-                __batch::Route::Real(__array, __reducers) => {
-                    let mut __one = __batch::Reducer::identity(&__reducers #reducer);
-                    #into_one
-                    #real_key
-                    __one.finish(&mut #real);
-                }
-                __batch::Route::Private(__mirror) => { #private_key #into_mirror }
-                __batch::Route::Logged(__shape, __logs, __reducers) => {
-                    let mut __one = __batch::Reducer::identity(&__reducers #reducer);
-                    #into_one
-                    #locate
-                    __logs.#log.push(([#(#positions),*], __one));
-                }
-            }
-        })
     }
 }
 

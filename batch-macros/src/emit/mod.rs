@@ -45,6 +45,7 @@ mod segments;
 pub mod sharing;
 mod sums;
 mod tree;
+mod updates;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
@@ -58,7 +59,7 @@ use crate::plan::scalars::Kind;
 use crate::scan::{Body, Mark};
 use crate::syntax::calls::calls_only;
 use crate::syntax::methods::Role;
-use crate::syntax::{code, invented};
+use crate::syntax::{code, idents, invented};
 use kernel::Kernel;
 use outside::Outside;
 
@@ -162,7 +163,10 @@ pub fn weight(body: &Body, options: &Options, reduces: bool) -> TokenStream {
     let light = (reduces && only_calls(body, &[Role::Light])).then(|| code!(.light()));
     let inlined: &[Role] =
         if options.is_fast_math() { &[Role::Inlined, Role::Elementary] } else { &[Role::Inlined] };
-    let calling = (!only_calls(body, inlined)).then(|| code!(.calling()));
+    let calls_for_huge_angles =
+        || idents(body.source(&body.block)).iter().any(|word| Role::Circular.has(word));
+    let calling = (!only_calls(body, inlined) || (options.is_fast_math() && calls_for_huge_angles()))
+        .then(|| code!(.calling()));
     code!(#light #calling)
 }
 

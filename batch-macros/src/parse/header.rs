@@ -147,7 +147,7 @@ impl Header {
 
     fn collapse(&mut self, outer: &ExprForLoop, depth: usize, option: &Expr) -> syn::Result<Block> {
         let mut nest = PerfectNest::new(outer);
-        while nest.loops.len() < depth {
+        while nest.loops.len() < depth && !nest.has_mutable_counter() {
             let counter = match nest.inside() {
                 // One pattern binds them all, so no name may stand twice.
                 Inside::Loop(inner) => {
@@ -173,6 +173,10 @@ impl Header {
                 "collapsed loops must form a rectangle, and this one uses `{counter}`; leave out `collapse`"
             );
             return refuse(counter, message);
+        }
+        if let [only] = nest.loops[..] {
+            self.node = self.node(&only.expr, Some(&only.pat), true);
+            return Ok(only.body.clone());
         }
         let (patterns, axes): (Vec<&Pat>, Vec<Expr>) =
             nest.loops.iter().map(|each| (&*each.pat, (*each.expr).clone())).unzip();

@@ -6,7 +6,7 @@ use syn::{Block, Expr, ExprForLoop, Lifetime, Pat, Stmt};
 
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{Name, bare, bound_by, callee_name};
+use crate::syntax::{Name, bare, bound_by, callee_name, idents};
 
 /// The most axes that the runtime takes, of a space or of an array.
 pub const MOST_AXES: usize = 6;
@@ -42,10 +42,18 @@ impl<'a> PerfectNest<'a> {
 
     pub fn inside(&self) -> Inside<'a> {
         let [Stmt::Expr(Expr::ForLoop(inner), _)] = &self.body().stmts[..] else { return Inside::Statements };
+        if self.has_mutable_counter() {
+            return Inside::Statements;
+        }
         match Path::all_in(&inner.expr).iter().find(|path| self.binds(&path.name)) {
             Some(counter) => Inside::NotRectangular(counter.root().clone()),
             None => Inside::Loop(inner),
         }
+    }
+
+    /// Whether the innermost pattern has a `mut`. Its variable lasts through any loop inside, and one space would reset it.
+    pub fn has_mutable_counter(&self) -> bool {
+        idents(&self.innermost().pat).iter().any(|word| word == "mut")
     }
 
     pub fn binds(&self, name: &Name) -> bool {

@@ -30,6 +30,8 @@ pub enum Role {
     OfFloats,
     /// A method of floats that the C library computes, and `batch::math` too.
     Elementary,
+    /// One of those that still calls the standard library, for huge angles.
+    Circular,
     /// A function of a numeric type that takes nothing.
     Constants,
     /// It gives a container's length.
@@ -109,6 +111,7 @@ const TABLE: &[(Role, &str)] = &[
     ),
     (Role::OfFloats, "sqrt powi mul_add recip copysign floor ceil round trunc is_nan is_finite"),
     (Role::Elementary, "exp exp2 exp_m1 ln ln_1p log2 log10 powf cbrt sin cos tan atan2 tanh"),
+    (Role::Circular, "sin cos tan"),
     (Role::Constants, "zero one default infinity neg_infinity max_value min_value epsilon"),
     (Role::Measures, "len nrows ncols"),
     (

@@ -110,8 +110,8 @@ mod cpu {
         let found = match () {
             () if !has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") => SSE2,
             () if !has!("avx512f" "avx512vl" "avx512dq" "avx512bw") => AVX2,
-            // Skylake and its successors up to Ice Lake lack this. Later Intel cores and AMD's have it.
-            () if !has!("avx512vbmi2") => SLOWING_AVX512,
+            // Intel's cores up to Ice Lake lack one of these. Its later ones and AMD's have both.
+            () if !has!("avx512vbmi2" "avx512bf16") => SLOWING_AVX512,
             () => AVX512,
         };
         VECTORS.store(found.min(limit), Relaxed);

@@ -246,3 +246,25 @@ impl<'a, A: ?Sized> OwnLevel<'a, A> for Summed<'a, A> {
         self.0
     }
 }
+
+/// A target of this type, for code that never runs.
+pub fn element_like<'a, T>(_: &T) -> &'a mut T {
+    crate::types::diverge()
+}
+
+/// What tells an element from the others of its array.
+#[inline(always)]
+pub fn address_of<T>(element: &T) -> usize {
+    std::ptr::from_ref(element).addr()
+}
+
+/// Checks that an assignment such as `a[k] = a[k].max(x)` has written the element that it read.
+#[inline(always)]
+#[track_caller]
+pub fn same_element(array: &str, is_same: bool) {
+    assert!(
+        is_same,
+        "conflict on `{array}`: the index changed between the read and the write, so this is no update; \
+         write `ordered({array})` in place of `accumulate`"
+    );
+}

@@ -431,6 +431,17 @@ impl<'a> Divider<'a, '_> {
         let mut syntax = statement.syntax.clone();
         let is_free = |mentions: &Mentions| !self.is_ordered(&tree.uses_within(statement, mentions.clone()));
         let operands = operands::take(&mut syntax, &is_free);
+        // A variable that is not `mut` may still be a `&mut`, which a call changes before or after the other part looks.
+        let parts = operands.iter().map(Mentions::of_expression).chain([Mentions::of_statement(&syntax)]);
+        let parts = Vec::from_iter(parts.map(|mentions| tree.uses_within(statement, mentions)));
+        let is_split = |&(variable, how): &(VariableId, How)| {
+            tree.variables[variable].origin != Origin::Counter
+                && how != How::Shared
+                && parts.iter().filter(|part| part.has(variable)).count() > 1
+        };
+        if parts.iter().any(|part| part.mentions.calls > 0 && part.own.iter().any(is_split)) {
+            return None;
+        }
         // An exit in an operand must not overtake an effect, and no operand may be evaluated after an exit.
         let is_in_branch = matches!(&syntax, Stmt::Expr(Expr::If(branch), _) if Mentions::of_expression(&branch.cond).exits.is_empty())
             && operands.iter().all(|operand| Mentions::of_expression(operand).exits.is_empty());
