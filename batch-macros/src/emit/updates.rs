@@ -82,7 +82,7 @@ impl UpdateSite<'_> {
                 *(match #tally.route() {
                     __batch::Route::Real(__array, _) if false => __batch::element_like(&#element),
                     _ => break '__order true,
-                }) #op (if false { #value } else { break '__order false });
+                }) #op (if true { break '__order false }, #value).1;
                 __batch::diverge()
             };
             if __begins_left { #from_left } else { #from_right }
