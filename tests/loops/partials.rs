@@ -590,3 +590,23 @@ fn a_method_that_only_sounds_as_if_it_looked_changes_its_element() {
         (dials, ranges, count)
     });
 }
+
+#[test]
+fn a_variable_that_counts_improvements_sees_them_all() {
+    same!({
+        let (x, mut best, mut at) = ([5, 9, 1, 1, 7, 10], 0, 0);
+        anywhere::batch!(for i in 0..3 {
+            let mut count = 0;
+            for j in 0..2 {
+                if x[i * 2 + j] > best {
+                    best = x[i * 2 + j];
+                    at = {
+                        count += 1;
+                        count
+                    };
+                }
+            }
+        });
+        (best, at)
+    });
+}

@@ -172,7 +172,7 @@ fn an_index_and_a_term_that_change_one_variable_keep_rusts_order() {
         let (mut plain, mut wrapped, mut tops) = ([0; 20], [Wrapping(0); 20], [0; 20]);
         batch!(
             accumulate(plain, wrapped, tops),
-            for walker in walkers.iter_mut() {
+            for walker in &mut walkers {
                 plain[walker.cell] += walker.step();
                 wrapped[walker.cell] += Wrapping(walker.step());
                 wrapped[walker.step() as usize] -= Wrapping(walker.step());
@@ -188,7 +188,56 @@ fn an_index_and_a_term_that_change_one_variable_keep_rusts_order() {
                 log.push(cell);
             }
         );
+        batch!(
+            ordered(log),
+            accumulate(wrapped),
+            mutate(walkers),
+            for i in 0..40 {
+                wrapped[walkers[i].cell] += Wrapping(walkers[i].step());
+                log.push(i);
+            }
+        );
         (walkers, plain, wrapped, tops, log)
+    });
+}
+
+#[test]
+fn an_exit_in_an_index_comes_before_the_term() {
+    use std::num::Wrapping;
+
+    same!({
+        let (keys, mut sums) =
+            (Vec::from_iter((0..40).map(|i| (i % 3 > 0).then_some(i % 4))), [Wrapping(0); 4]);
+        batch!(
+            accumulate(sums),
+            for key in &keys {
+                for turn in 0..3 {
+                    sums[match *key {
+                        Some(key) => key,
+                        None => continue,
+                    }] += Wrapping(if turn == 2 { break } else { key.unwrap() });
+                }
+            }
+        );
+        sums
+    });
+}
+
+#[test]
+fn a_collapsed_bound_sees_a_row_grow() {
+    same!({
+        let (mut rows, mut turns) = (vec![vec![1, 2]; 3], 0);
+        anywhere::batch!(
+            collapse = 2,
+            ordered(turns),
+            for i in 0..3 {
+                for j in 0..rows[0].len() {
+                    rows[i].push(j);
+                    turns += 1;
+                }
+            }
+        );
+        (rows, turns)
     });
 }
 

@@ -650,3 +650,28 @@ fn a_capitalised_name_may_be_a_binding() {
     );
     assert_eq!((Re, log), (5, Vec::from_iter((0..30).map(mix))));
 }
+
+#[test]
+fn a_guarded_read_borrows_only_its_field() {
+    #[derive(Debug)]
+    struct Job {
+        inputs: Vec<u64>,
+        weights: Vec<u64>,
+        outputs: Vec<u64>,
+        log: Vec<u64>,
+    }
+    same!({
+        let inputs = Vec::from_iter(0..200);
+        let job = &mut Job { weights: inputs.clone(), outputs: inputs.clone(), inputs, log: Vec::new() };
+        batch!(
+            ordered(job.log),
+            for (i, &input) in job.inputs.iter().enumerate() {
+                if input % 3 == 0 {
+                    job.outputs[i] = mix(job.weights[i]);
+                }
+                job.log.push(input);
+            }
+        );
+        format!("{job:?}")
+    });
+}

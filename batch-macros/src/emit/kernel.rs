@@ -19,6 +19,8 @@ pub struct Kernel {
     pub before_borrows: TokenStream,
     /// Statements that borrow what it reads and writes.
     pub borrows: TokenStream,
+    /// Dead code that asks for the types of whole variables, if it must stand apart from the borrows.
+    pub questions: Option<TokenStream>,
     /// Dead assignments that give slots their types. Repeated while the kernel lives, they also keep a macro in
     /// the body from using the original variables.
     pub ties: TokenStream,

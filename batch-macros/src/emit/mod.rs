@@ -72,8 +72,21 @@ struct Emitter<'a> {
 }
 
 pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
+    expansion(facade, plan, None)
+}
+
+/// For a loop that will stand in a closure: statements to put before that, and the loop. They ask for the types of whole
+/// variables, of which the closure should capture only fields.
+pub fn emit_for_closure(facade: &Facade, plan: &Plan<'_>) -> (TokenStream, TokenStream) {
+    let mut questions = TokenStream::new();
+    let run = expansion(facade, plan, Some(&mut questions));
+    (questions, run)
+}
+
+fn expansion(facade: &Facade, plan: &Plan<'_>, questions: Option<&mut TokenStream>) -> TokenStream {
     let body = plan.nest.algebra.body;
     let mut emitter = Emitter { plan, body, outside: Outside::new(plan), kernel: Kernel::default() };
+    emitter.kernel.questions = questions.is_some().then(TokenStream::new);
     emitter.kernel.site.clone_from(&plan.nest.options.site);
     let is_fast = plan.nest.options.is_fast_math();
     // Only a kernel is compiled for a fused multiply-add, and a light body may run outside one.
@@ -103,6 +116,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     let catcher = emitter.catcher();
 
     let Emitter { mut kernel, .. } = emitter;
+    questions.into_iter().for_each(|questions| questions.extend(kernel.questions.take()));
     kernel.entry.extend(kernel.presumptions.clone());
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();

@@ -154,7 +154,12 @@ impl Emitter<'_> {
                 (self.kernel.name("pointers"), self.kernel.name("reference"), &read.pointers);
             let of_each = code!(__batch::No #(.or(__batch::TypeOf::of(&#pointers).__batch_peel().__batch_peel().__batch_is_lazy()))*);
             let probe = typed_only(code!(#kind.is(#of_each);));
-            self.kernel.borrows.extend(quote_spanned!(on_behalf_of(span)=> let #kind = __batch::Inferred::OPEN; #probe let #held = #kind.defer(|| #reference);));
+            let questions = self.kernel.questions.as_mut().unwrap_or(&mut self.kernel.borrows);
+            questions
+                .extend(quote_spanned!(on_behalf_of(span)=> let #kind = __batch::Inferred::OPEN; #probe));
+            self.kernel
+                .borrows
+                .extend(quote_spanned!(on_behalf_of(span)=> let #held = #kind.defer(|| #reference);));
             reference = quote_spanned!(on_behalf_of(span)=> #held.place());
         }
         let reference = self.followed(read, reference);

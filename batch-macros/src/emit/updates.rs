@@ -17,10 +17,10 @@ use super::kernel::member_of_list;
 use super::reductions::include;
 use crate::nest::update::Update;
 use crate::plan::accumulate::Part;
-use crate::scan::{Body, Definition, Mark, Step};
+use crate::scan::{Body, Mark, Step};
 use crate::syntax::calls::{calls_only, is_pure};
 use crate::syntax::path::same_member;
-use crate::syntax::{bare, code, invented, on_behalf_of};
+use crate::syntax::{bare, code, idents, invented, on_behalf_of};
 
 pub struct UpdateSite<'a> {
     pub name: &'a str,
@@ -78,11 +78,15 @@ impl UpdateSite<'_> {
         let [from_left, from_right] =
             [keys_first, terms_first].map(|order| self.routed(&order, &keys, None, assignment.span));
         code!({
+            let __term = __batch::PhantomData;
+            if false {
+                __batch::term_is(__term, #value)
+            }
             let __begins_left = '__order: {
                 *(match #tally.route() {
                     __batch::Route::Real(__array, _) if false => __batch::element_like(&#element),
                     _ => break '__order true,
-                }) #op (if true { break '__order false }, #value).1;
+                }) #op (if false { __batch::term_like(__term) } else { break '__order false });
                 __batch::diverge()
             };
             if __begins_left { #from_left } else { #from_right }
@@ -194,25 +198,17 @@ impl UpdateSite<'_> {
     }
 }
 
-/// Whether an index may change a variable of the body that a term uses, or the reverse. One that `is_repeated` may also
-/// change itself.
+/// Whether the order of the indices and the terms may show. One that `is_repeated` may also change itself.
 fn may_interfere(body: &Body, keys: &[Bound<'_>], terms: &[Bound<'_>], is_repeated: bool) -> bool {
-    let variables = |side: &[Bound<'_>]| -> Vec<_> {
-        let marks = side.iter().flat_map(|(_, value)| body.marks_within(value));
-        let bindings = marks
-            .filter_map(|id| if let Mark::Bound(binding, _) = body.marks[id] { Some(binding) } else { None });
-        let is_counter = |&id: &usize| {
-            matches!(body.bindings[id].definition, Definition::Counter { .. } | Definition::Inner { .. })
-        };
-        bindings.filter(|id| !is_counter(id)).collect()
+    let may_act = |(_, value): &Bound<'_>| {
+        let (marks, source) = (body.marks_within(value), body.source(value));
+        marks.iter().any(|&id| matches!(body.marks[id], Mark::Assignment(_) | Mark::Exit(_)))
+            || body.flow.mutates_any(&marks)
+            || idents(&source).iter().any(|word| word == "break" || word == "continue")
+            || !calls_only(source, &is_pure)
     };
-    let may_change = |side: &[Bound<'_>]| {
-        side.iter().any(|(_, value)| {
-            !calls_only(body.source(value), &is_pure) || body.flow.mutates_any(&body.marks_within(value))
-        })
-    };
-    let (of_keys, of_terms) = (variables(keys), variables(terms));
-    let is_shared = of_keys.iter().any(|variable| of_terms.contains(variable));
-    (is_shared && (may_change(keys) || may_change(terms)))
-        || (is_repeated && !of_keys.is_empty() && may_change(keys))
+    let may_notice =
+        |side: &[Bound<'_>]| side.iter().any(|each| may_act(each) || !body.marks_within(each.1).is_empty());
+    (keys.iter().any(may_act) && (is_repeated || may_notice(terms)))
+        || (terms.iter().any(may_act) && may_notice(keys))
 }

@@ -62,7 +62,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(mut nest: Nest<'a>) -> syn::Result<Self> {
         let Nest { header, options, body, .. } = nest;
-        check_collapsed_bounds(header, &nest.targets)?;
+        check_collapsed_bounds(header, body, &nest.targets)?;
         let changed: Vec<Path> = nest.targets.iter().map(|target| target.variable.clone()).collect();
         let (scalars, indexed): (Vec<Target<'a>>, _) =
             mem::take(&mut nest.targets).into_iter().partition(|target| target.is_scalar);
@@ -113,13 +113,16 @@ impl<'a> Plan<'a> {
 }
 
 /// The bounds of collapsed loops are evaluated once, so the body must not change them.
-fn check_collapsed_bounds(header: &Header, targets: &[Target<'_>]) -> syn::Result<()> {
+fn check_collapsed_bounds(header: &Header, body: &Body, targets: &[Target<'_>]) -> syn::Result<()> {
     let Node::Collapsed(axes) = &header.node else { return Ok(()) };
     for (bounds, target) in
         axes[1..].iter().flat_map(|bounds| targets.iter().map(move |target| (bounds, target)))
     {
         let asks_shape = idents(bounds).iter().any(|word| Role::AsksShape.has(word));
-        if target.variable.is_named_in(bounds) && (target.is_scalar || !asks_shape) {
+        let may_resize = target
+            .shallowest_write(body)
+            .is_some_and(|depth| (1..=target.variable.deepest_index_in(bounds)).contains(&depth));
+        if target.variable.is_named_in(bounds) && (target.is_scalar || !asks_shape || may_resize) {
             let name = &target.name;
             return refuse(
                 bounds,

@@ -104,6 +104,10 @@ pub(super) fn decide<'a>(
     let proved = &skippable.flat_map(|(_, operand)| body.marks_within(operand)).collect();
     let has_shared_state = (body.bindings.iter())
         .any(|each| matches!(&each.definition, Definition::Let { init, .. } if makes_shared_state(init)));
+    let counts_improvements = body.branches.iter().any(|branch| {
+        branch.changes_variable
+            && body.marks_within(&branch.condition).iter().any(|id| owners.contains_key(id))
+    });
     loop {
         let (changes, regions) = known.clone();
         let (inputs, probed, order) = Default::default();
@@ -122,6 +126,7 @@ pub(super) fn decide<'a>(
         };
         dependents::walk(&mut judge);
         judge.compare_spellings();
+        judge.order.is_certain |= counts_improvements;
         if judge.order.is_certain || (&judge.changes, &judge.regions) == (&known.0, &known.1) {
             // What is learnt late can only add to the reductions that are seen.
             if judge.order.is_certain {

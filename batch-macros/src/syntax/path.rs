@@ -1,10 +1,12 @@
 //! A variable and its fields, which is how places are told apart.
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
 use syn::{Expr, Lit, LitStr, Member, UnOp};
 
 use super::{Name, bare, lone_ident};
@@ -86,6 +88,33 @@ impl Path {
     /// Whether it may be the other.
     pub fn may_be(&self, other: &Self) -> bool {
         self.overlaps(other) && self.fields.len() == other.fields.len()
+    }
+
+    /// The most pairs of brackets that an expression puts after it, as the one in `a[0].len()`.
+    pub fn deepest_index_in(&self, expr: &Expr) -> usize {
+        struct Deepest<'a>(&'a Path, usize);
+
+        impl Visit<'_> for Deepest<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                let depth = Cell::new(0);
+                let path = Path::through(expr, &|inner| match inner {
+                    Expr::Unary(unary) => Some(&unary.expr),
+                    Expr::Index(index) => {
+                        depth.set(depth.get() + 1);
+                        Some(&index.expr)
+                    }
+                    _ => None,
+                });
+                if path.is_some_and(|path| path.may_be_within(self.0)) {
+                    self.1 = self.1.max(depth.get());
+                }
+                visit::visit_expr(self, expr);
+            }
+        }
+
+        let mut deepest = Deepest(self, 0);
+        deepest.visit_expr(expr);
+        deepest.1
     }
 
     /// Whether some tokens may name it, or a part of it.

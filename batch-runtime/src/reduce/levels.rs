@@ -2,10 +2,12 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::mem::{MaybeUninit, needs_drop};
 use std::ops::Index;
 
 use crate::team::stack;
+use crate::types::diverge;
 
 /// One level of an array that can be accumulated into.
 #[diagnostic::on_unimplemented(
@@ -249,7 +251,17 @@ impl<'a, A: ?Sized> OwnLevel<'a, A> for Summed<'a, A> {
 
 /// A target of this type, for code that never runs.
 pub fn element_like<'a, T>(_: &T) -> &'a mut T {
-    crate::types::diverge()
+    diverge()
+}
+
+/// Notes the type of a term, in code that never runs.
+pub fn term_is<T>(_: PhantomData<T>, _: T) -> ! {
+    diverge()
+}
+
+/// A term of that type, likewise.
+pub fn term_like<T>(_: PhantomData<T>) -> T {
+    diverge()
 }
 
 /// What tells an element from the others of its array.

@@ -102,7 +102,8 @@ pub const DROPS: Family = Family {
             "@for { if e > 0 { last = Some(Token::new(e)); } }",
             "v.show(last);",
         ),
-        parallel(
+        // Tokens are counted, so making one for each improvement keeps the loop in order.
+        accepted(
             "let mut kept = None;",
             "@for { if e > v.best { v.best = e; kept = Some(Token::new(e)); } }",
             "v.show(kept);",

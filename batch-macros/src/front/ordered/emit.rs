@@ -32,6 +32,8 @@ use crate::syntax::{code, invented, on_behalf_of, parenthesised};
 
 /// The parallel stage, written out.
 pub struct Kernel {
+    /// What stands before its closure.
+    questions: TokenStream,
     tokens: TokenStream,
     /// Whether it may find a conflict, which must not depend on which turns are waves.
     may_conflict: bool,
@@ -42,7 +44,8 @@ pub fn kernel(facade: &Facade, plan: &Plan<'_>) -> Kernel {
         array.owns_element()
             && matches!(&array.ownership, Ownership::Blocks { stride, .. } if stride.literal().is_some())
     };
-    Kernel { tokens: crate::emit::emit(facade, plan), may_conflict: !plan.arrays.iter().all(is_apart) }
+    let (questions, tokens) = crate::emit::emit_for_closure(facade, plan);
+    Kernel { questions, tokens, may_conflict: !plan.arrays.iter().all(is_apart) }
 }
 
 pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kernel>>) -> TokenStream {
@@ -139,13 +142,15 @@ fn wave(request: &Request, Divided { stages, parallel, planned }: Divided<'_, Ke
     let (numbers, actions) = ((0..parallel.exits.actions.len()).map(Index::from), &parallel.exits.actions);
     let (first_ties, ties, (borrows, uses)) =
         (&first_exits.ties, &parallel.exits.ties, guards(request, &stages));
-    let (blank, later, kernel) = (&parallel.blank, &parallel.later, planned.tokens);
+    let (blank, later, Kernel { questions, tokens: kernel, .. }) =
+        (&parallel.blank, &parallel.later, planned);
     let run = quote_spanned!(on_behalf_of(last_span(&request.header.node))=> __waves.wave(#first, || #blank, |__wave| #kernel));
     // The plain copy of the body gets the lints.
     code! {
         #[allow(unused_variables, unused_mut, unused_assignments, unused_labels, unused_must_use, unreachable_code, redundant_semicolons)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
         {
+            #questions
             #borrows
             #first_ties
             #ties

@@ -46,6 +46,14 @@ pub fn is_simple(statement: &Stmt) -> bool {
     }
 }
 
+/// Whether a statement such as `a[key(i)] += term?` may exit, and does something to find its target. Only the types say
+/// which side comes first.
+pub fn may_exit_around_its_target(statement: &Stmt) -> bool {
+    let Stmt::Expr(whole @ Expr::Binary(binary), _) = statement else { return false };
+    let target = Mentions::of_expression(&binary.left);
+    (target.calls > 0 || !target.exits.is_empty()) && !Mentions::of_expression(whole).exits.is_empty()
+}
+
 struct Taker<'a> {
     is_free: &'a dyn Fn(&Mentions) -> bool,
     operands: Vec<Expr>,

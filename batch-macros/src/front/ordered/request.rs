@@ -136,7 +136,7 @@ impl Request {
     fn changes_its_bounds(&self) -> bool {
         self.inner_axes().iter().any(|axis| {
             let asks_shape = idents(axis).iter().any(|word| Role::AsksShape.has(word));
-            let arrays = self.arrays.iter().filter(|_| !asks_shape);
+            let arrays = self.arrays.iter().filter(|array| !asks_shape || array.deepest_index_in(axis) > 0);
             let mut changed = self.named.iter().chain(&self.scalars).chain(&self.signalled).chain(arrays);
             let mentions = Mentions::of_expression(axis);
             changed.any(|path| mentions.variables.iter().any(|mention| mention.path.overlaps(path)))

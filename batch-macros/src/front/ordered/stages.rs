@@ -431,15 +431,19 @@ impl<'a> Divider<'a, '_> {
         let mut syntax = statement.syntax.clone();
         let is_free = |mentions: &Mentions| !self.is_ordered(&tree.uses_within(statement, mentions.clone()));
         let operands = operands::take(&mut syntax, &is_free);
-        // A variable that is not `mut` may still be a `&mut`, which a call changes before or after the other part looks.
+        // A variable that is not `mut` may still be a `&mut`, which a call changes before or after another part looks.
         let parts = operands.iter().map(Mentions::of_expression).chain([Mentions::of_statement(&syntax)]);
         let parts = Vec::from_iter(parts.map(|mentions| tree.uses_within(statement, mentions)));
-        let is_split = |&(variable, how): &(VariableId, How)| {
-            tree.variables[variable].origin != Origin::Counter
-                && how != How::Shared
-                && parts.iter().filter(|part| part.has(variable)).count() > 1
+        let is_split = |is_in: &dyn Fn(&Uses) -> bool| {
+            let sharing = Vec::from_iter(parts.iter().filter(|part| is_in(part)));
+            sharing.len() > 1 && sharing.iter().any(|part| part.mentions.calls > 0)
         };
-        if parts.iter().any(|part| part.mentions.calls > 0 && part.own.iter().any(is_split)) {
+        let mut variables =
+            uses.own.iter().filter(|(variable, _)| tree.variables[*variable].origin != Origin::Counter);
+        if variables.any(|&(variable, _)| is_split(&|part| part.has(variable)))
+            || self.request.arrays.iter().any(|array| is_split(&|part| part.overlaps(array)))
+            || operands::may_exit_around_its_target(&statement.syntax)
+        {
             return None;
         }
         // An exit in an operand must not overtake an effect, and no operand may be evaluated after an exit.

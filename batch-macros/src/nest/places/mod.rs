@@ -46,6 +46,19 @@ pub struct Target<'a> {
     pub is_scalar: bool,
 }
 
+impl Target<'_> {
+    /// The fewest pairs of brackets before what the body is seen to change: one for `a[i].push(x)`.
+    pub fn shallowest_write(&self, body: &Body) -> Option<usize> {
+        let depth = |each: &Occurrence| {
+            let place = body.place(each.id);
+            let is_statement = matches!(place.mode, Mode::Receiver(call) if body.call(call).is_statement);
+            let indices = place.steps[each.taken..].iter().filter(|step| matches!(step, Step::Index(..)));
+            (is_statement || writes(body, place, each.taken)).then(|| indices.count())
+        };
+        self.occurrences.iter().filter_map(depth).min()
+    }
+}
+
 /// The path of a place that an option names. It may have indices, as in `levels[k].u`.
 fn declared_path(expr: &Expr) -> Option<Path> {
     Path::through(expr, &|inner| match inner {

@@ -1,7 +1,7 @@
 //! Conditions, and the `if`s that only assign.
 
 use super::Walker;
-use crate::scan::{Branch, Claim, Mark, MarkId};
+use crate::scan::{Branch, Claim, Mark, MarkId, MutationKind};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
@@ -14,7 +14,7 @@ impl Walker<'_> {
             this.visit_expr_mut(&mut branch.cond);
             let (outside, claim) = (this.context.guard.test, Claim::of(&branch.cond));
             this.guard_where(&branch.cond, claim.clone());
-            let first = this.body.marks.len();
+            let (first, outer) = (this.body.marks.len(), this.body.bindings.len());
             this.visit_block_mut(&mut branch.then_branch);
             this.close_scope(opened);
             match &mut branch.else_branch {
@@ -23,12 +23,18 @@ impl Walker<'_> {
                     this.assume(claim.negated());
                     this.visit_expr_mut(otherwise);
                 }
-                None => this.note_branch(branch, first),
+                None => this.note_branch(branch, first, outer),
             }
         });
     }
 
-    fn note_branch(&mut self, branch: &mut ExprIf, first: MarkId) {
+    /// Whether the marks from `first` on change one of the body's first `outer` variables.
+    fn changes_outer_variable(&self, first: MarkId, outer: usize) -> bool {
+        let mut recent = self.body.flow.mutations.iter().rev().take_while(|each| each.marks.end > first);
+        recent.any(|each| each.binding < outer && each.kind != MutationKind::Possible)
+    }
+
+    fn note_branch(&mut self, branch: &mut ExprIf, first: MarkId, outer: usize) {
         let (mut assignments, mut values) = (Vec::new(), Vec::new());
         if !self.only_assigns(&branch.then_branch, &mut assignments, &mut values) {
             return;
@@ -43,10 +49,11 @@ impl Walker<'_> {
                     values.push(assignment.value.to_token_stream());
                 }
             }
+            let changes_variable = self.changes_outer_variable(first, outer);
             let (mark, piece) =
                 (self.body.marks.len(), self.mark(Mark::Piece(branch.cond.to_token_stream())));
             let condition = std::mem::replace(&mut *branch.cond, piece);
-            self.body.branches.push(Branch { condition, mark, assignments, values });
+            self.body.branches.push(Branch { condition, mark, assignments, values, changes_variable });
         }
     }
 
