@@ -164,6 +164,8 @@ pub mod device {
 
 #[doc = include_str!("../docs/math.md")]
 pub mod math {
+    #[doc(hidden)]
+    pub use batch_device::math::*;
     pub use batch_math::{Float, atan2, cbrt, cos, erf, exp, exp_m1, exp2, gamma};
     pub use batch_math::{ln, ln_1p, log2, log10, powf, sin, tan, tanh};
 }

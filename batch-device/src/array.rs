@@ -202,6 +202,13 @@ impl<T: Plain, const N: usize> Array<T, N> {
     }
 }
 
+impl<T, const N: usize> Array<T, N> {
+    /// `host` has an element for each index.
+    pub(crate) fn on_host(shape: [usize; N], host: Vec<T>) -> Self {
+        Self { device: Device::cpu(), shape, host, buffer: None }
+    }
+}
+
 impl Erased<'_> {
     pub fn require_device(&self, device: &Device, what: impl fmt::Display) -> Result<(), Error> {
         if self.device == device {

@@ -9,6 +9,7 @@ use batch_runtime::Error;
 
 use crate::backend::{Handle, Source};
 use crate::emit::emit;
+use crate::extras::Tables;
 use crate::ir::Program;
 use crate::kernel::Kernel;
 use crate::variant::Variant;
@@ -25,6 +26,7 @@ pub(crate) struct Key {
 
 pub(crate) struct Lowered {
     pub program: Arc<Program>,
+    pub tables: Tables,
     variants: Mutex<HashMap<Variant, Arc<Compiled>>>,
 }
 
@@ -62,7 +64,7 @@ impl Cache {
         lower: impl FnOnce() -> Result<Program, Error>,
     ) -> Result<Arc<Lowered>, Error> {
         get_or_make(&self.programs, key, || {
-            Ok(Lowered { program: Arc::new(lower()?), variants: Mutex::default() })
+            Ok(Lowered { program: Arc::new(lower()?), tables: Tables::default(), variants: Mutex::default() })
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a loop takes from its surroundings.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::types::Type;
 /// A `Plain` value, a device array, or a pointer to one of those.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot go to a device",
-    note = "use `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, a `batch::device::Array`, or an array, a tuple or a `#[derive(Plain)]` struct"
+    note = "use numbers of up to 64 bits, `bool`, a `batch::device::Array`, or an array, a tuple, an `Option` or a `#[derive(Plain)]` type"
 )]
 pub trait Capture: Sized {
     /// Some value of this type, which lets rustc pick the definition that a call refers to.
@@ -38,6 +38,8 @@ pub struct Argument<'a> {
 pub(crate) enum Content<'a> {
     Value(&'a dyn Scalars),
     Array(Erased<'a>),
+    /// A struct of which only some fields go to the device.
+    Host(&'a dyn Any),
 }
 
 pub(crate) trait Scalars {
@@ -66,7 +68,7 @@ impl<'a> Argument<'a> {
     pub(crate) fn array(&self) -> Option<Erased<'a>> {
         match self.content {
             Content::Array(array) => Some(array),
-            Content::Value(_) => None,
+            _ => None,
         }
     }
 }
@@ -83,7 +85,7 @@ impl<T: Plain, const N: usize> Capture for Array<T, N> {
 
 /// A device array, or a pointer to one.
 #[diagnostic::on_unimplemented(
-    message = "a `{Self}` cannot be indexed by a range on a device",
+    message = "a `{Self}` is on the host, where a device cannot write it or take a range of it",
     note = "upload it to a `batch::device::Array`"
 )]
 pub trait Elements {
@@ -125,6 +127,24 @@ pointers! {
 #[derive(Default)]
 pub struct Totals(pub(crate) Vec<(Reduction, u64)>);
 
+impl Totals {
+    /// Drops each best value that does not beat the one before the loop, with its companions.
+    pub(crate) fn against(mut self, incoming: impl Fn(usize) -> u64) -> Self {
+        let stays = |leader: usize, comparison| {
+            let ((best, total), (_, rank)) = (self.0[leader], self.0[leader + 1]);
+            rank != 0 && best.beats(comparison, total, incoming(best.argument))
+        };
+        let kept: Vec<bool> = self
+            .0
+            .iter()
+            .map(|(each, _)| each.contest.is_none_or(|it| stays(it.leader, it.comparison)))
+            .collect();
+        let mut kept = kept.into_iter();
+        self.0.retain(|_| kept.next().unwrap_or(true));
+        self
+    }
+}
+
 /// Something that is assigned as a whole. In a broadcast only its type tells a reduction from an array.
 pub trait Destination {
     fn receive_device_total(&mut self, _totals: &Totals, _argument: usize) {}
@@ -140,3 +160,15 @@ impl<T: ScalarType> Destination for T {
         }
     }
 }
+
+/// Something that is assigned along with a best value.
+pub trait Companion: Plain {
+    fn receive_device_companion(&mut self, totals: &Totals, argument: usize) {
+        let mut own = totals.0.iter().filter(|(reduction, _)| reduction.argument == argument).peekable();
+        if own.peek().is_some() {
+            *self = Self::take_scalars(&mut || own.next().map_or(0, |&(_, bits)| bits));
+        }
+    }
+}
+
+impl<T: Plain> Companion for T {}

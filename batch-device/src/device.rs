@@ -34,12 +34,19 @@ pub(crate) struct Gpu {
     pub backend: Box<dyn Backend>,
     #[cfg(feature = "lowering")]
     pub cache: Cache,
+    /// Its back end only holds memory, and `interpreter` runs its programs.
+    pub is_interpreter: bool,
 }
 
 /// A device on a back end of the caller's own. The tests use it to run CUDA source on the host.
 pub fn with_backend(backend: Box<dyn Backend>) -> Device {
+    open(backend, false)
+}
+
+pub(crate) fn open(backend: Box<dyn Backend>, is_interpreter: bool) -> Device {
     let gpu = Gpu {
         backend,
+        is_interpreter,
         #[cfg(feature = "lowering")]
         cache: Cache::default(),
     };

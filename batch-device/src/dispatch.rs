@@ -8,9 +8,9 @@ use crate::backend::{Dispatch, Handle};
 use crate::cache::Compiled;
 use crate::capture::Totals;
 use crate::emit::{LOOP_CUT_SHORT, TOTAL_OVERFLOWED};
-use crate::ir::{Origin, Proof};
+use crate::ir::Origin;
 use crate::launch::Launch;
-use crate::reduction::Reduction;
+use crate::reduction::join;
 use crate::types::{Scalar, ScalarLayout};
 use crate::variant::Variant;
 
@@ -47,8 +47,7 @@ impl<'a> Ready<'a> {
                 count as usize,
             ));
         }
-        let arrays =
-            program.bindings.iter().filter_map(|binding| launch.arguments[binding.argument].array()?.buffer);
+        let arrays = program.bindings.iter().filter_map(|binding| launch.buffer(binding.argument));
         let reports = status.iter().chain(results.iter().map(|(buffer, _)| buffer));
         let buffers: Vec<&Handle> = arrays.map(|(buffer, _)| buffer).chain(reports).collect();
 
@@ -102,12 +101,7 @@ impl Pending<'_> {
             TOTAL_OVERFLOWED => {
                 (ErrorKind::Check, "a `usize` sum overflowed; on a GPU it has 32 bits".to_owned())
             }
-            _ => {
-                let check = &self.launch.program().checks[fault as usize];
-                let values = format!(": the len is {len} but the index is {index}");
-                let values = if matches!(check.proof, Proof::InBounds(..)) { &values } else { "" };
-                (ErrorKind::Check, format!("{}{values}", check.fault))
-            }
+            _ => return Err(self.launch.program().checks[fault as usize].error(index, len)),
         };
         Err(Error::new(kind, message))
     }
@@ -118,20 +112,7 @@ impl Pending<'_> {
         let layout = ScalarLayout::of(&program.totals_type());
         let mut bytes = vec![0; count * layout.size];
         self.launch.gpu.backend.read(results, 0, &mut bytes)?;
-        let total = |(reduction, &(offset, scalar)): (&Reduction, &(usize, Scalar))| {
-            let groups: Vec<u64> =
-                bytes.chunks(layout.size).map(|group| scalar.load(&group[offset..])).collect();
-            (*reduction, combine(reduction, &groups))
-        };
-        Ok(Totals(program.reductions.iter().zip(&layout.scalars).map(total).collect()))
+        let rows: Vec<u64> = layout.places(*count).map(|(at, scalar)| scalar.load(&bytes[at..])).collect();
+        Ok(Totals(program.reductions.iter().copied().zip(join(&program.reductions, &rows)).collect()))
     }
-}
-
-/// As a tree, which keeps a long float sum accurate.
-fn combine(reduction: &Reduction, totals: &[u64]) -> u64 {
-    if let [total] = totals {
-        return *total;
-    }
-    let (left, right) = totals.split_at(totals.len() / 2);
-    reduction.apply(combine(reduction, left), combine(reduction, right))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
-use batch_runtime::__private::Sliced;
+use batch_runtime::__private::{Level, Locates, Mirror, Sliced};
 
 use crate::array::Array;
 
@@ -66,6 +66,61 @@ impl<T, const N: usize> batch_runtime::Array for Array<T, N> {
     fn data_mut(&mut self) -> &mut [T] {
         self.require_host();
         &mut self.host
+    }
+}
+
+/// For `accumulate`, whose private copies are arrays of the CPU too.
+impl<T, const N: usize> Level for Array<T, N> {
+    type Element = T;
+    type Like<U> = Array<U, N>;
+    type RowLike<U> = Array<U, N>;
+
+    fn mirror<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, N> {
+        self.require_host();
+        Array::on_host(self.shape, self.host.mirror(make))
+    }
+
+    fn mirror_row<U>(&self, make: impl FnMut(&T) -> U) -> Array<U, N> {
+        self.mirror(make)
+    }
+
+    fn elements(&mut self) -> impl Iterator<Item = &mut T> {
+        self.host.iter_mut()
+    }
+
+    #[inline(always)]
+    fn at(&mut self, position: usize) -> &mut T {
+        &mut self.host[position]
+    }
+
+    fn sample(&self) -> Option<(usize, &T)> {
+        self.host.sample()
+    }
+}
+
+impl<T, const N: usize> Locates<[usize; N]> for Array<T, N> {
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, index: [usize; N]) -> (usize, &T) {
+        let offset = self.offset(index);
+        (offset, &self.host[offset])
+    }
+}
+
+impl<T> Locates<usize> for Array<T, 1> {
+    #[inline(always)]
+    #[track_caller]
+    fn locate(&self, index: usize) -> (usize, &T) {
+        self.locate([index])
+    }
+}
+
+impl<T, const N: usize> Mirror for Array<T, N> {
+    type Contents = Self;
+
+    #[inline(always)]
+    fn contents(&mut self) -> &mut Self {
+        self
     }
 }
 

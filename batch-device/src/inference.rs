@@ -41,6 +41,14 @@ impl<T> Slot<T> {
         unreachable()
     }
 
+    pub fn value(self) -> T {
+        unreachable()
+    }
+
+    pub fn at<'a>(self, _: &T) -> &'a mut T {
+        unreachable()
+    }
+
     pub fn place<'a>(self) -> &'a mut T {
         unreachable()
     }
@@ -66,11 +74,16 @@ pub fn placeholder<T: Capture>(_: Slot<T>) -> T {
     T::placeholder()
 }
 
+/// The value of a `local`, which is a copy.
+pub fn copied<T: Plain>(value: T) -> T {
+    value
+}
+
 /// What the companion of a function that returns `R` gives.
 pub struct Definition<R> {
     callee: Callee,
     /// The type of the function, if it is a free one.
-    original: Option<TypeId>,
+    original: Option<(TypeId, &'static str)>,
     rival: Option<Rival>,
     result: PhantomData<R>,
 }
@@ -103,8 +116,19 @@ impl<R> Definition<R> {
         Self::new(Callee::Construct(R::device_type()))
     }
 
+    pub fn variant(name: &'static str) -> Self
+    where
+        R: Plain,
+    {
+        Self::new(Callee::Variant(R::device_type(), name))
+    }
+
+    pub(crate) fn builtin(name: &'static str) -> Self {
+        Self::new(Callee::Builtin(name))
+    }
+
     pub fn describing<F: 'static>(self, _: Slot<F>) -> Self {
-        Self { original: Some(TypeId::of::<F>()), ..self }
+        Self { original: Some((TypeId::of::<F>(), type_name::<F>())), ..self }
     }
 
     pub fn hidden_by(self, rival: Option<Rival>) -> Self {
@@ -130,8 +154,21 @@ impl<R> Definition<R> {
 
     /// An unmarked function can hide a marked one, and leave the type beside that one visible.
     pub fn of<F: 'static>(self, _: Slot<F>, name: &'static str) -> Self {
-        let foreign = self.original.is_some_and(|original| original != TypeId::of::<F>());
+        let foreign = self.original.is_some_and(|(original, _)| original != TypeId::of::<F>());
         if foreign { Self { callee: Callee::Unmarked(name), ..self } } else { self }
+    }
+
+    /// The same by path alone, where a closure stood in for the real one and so changed the function's type.
+    pub fn of_any<F>(self, _: Slot<F>, name: &'static str) -> Self {
+        let path = |full: &'static str| full.split('<').next();
+        let foreign = self.original.is_some_and(|(_, original)| path(original) != path(type_name::<F>()));
+        if foreign { Self { callee: Callee::Unmarked(name), ..self } } else { self }
+    }
+}
+
+impl<T: Plain> Definition<Option<T>> {
+    pub fn some() -> Self {
+        Self::variant("Some")
     }
 }
 
@@ -161,7 +198,7 @@ impl<T: RefUnwindSafe> Probe<T> {
     }
 }
 
-/// A struct that derives `Plain`. `Leaf<T>` is one even in generic code, and a type parameter is not.
+/// A struct or an enum that derives `Plain`. `Leaf<T>` is one even in generic code, and a type parameter is not.
 pub trait Struct {}
 
 impl<T: Struct> Struct for &T {}
@@ -248,6 +285,7 @@ pub trait PrimitiveCompanions: ScalarType {
         wrapping_add_marked_as_function(a) wrapping_sub_marked_as_function(a)
         wrapping_mul_marked_as_function(a) rotate_left_marked_as_function(a)
         is_multiple_of_marked_as_function(a) unsigned_abs_marked_as_function()
+        rotate_right_marked_as_function(a) saturating_add_marked_as_function(a) then_some_marked_as_function(a)
     }
 }
 
@@ -260,3 +298,16 @@ pub trait ArrayCompanions: Sized {
 
 impl<T, const N: usize> ArrayCompanions for &[T; N] {}
 impl<T: Plain, const N: usize> ArrayCompanions for &Array<T, N> {}
+
+/// The companions of the methods of `Option`.
+#[allow(clippy::wrong_self_convention)]
+pub trait OptionCompanions: Sized {
+    builtins! {
+        is_some_marked_as_function() is_none_marked_as_function() unwrap_marked_as_function()
+        unwrap_or_marked_as_function(a) unwrap_or_else_marked_as_function(a) or_marked_as_function(a)
+        map_marked_as_function(a) map_or_marked_as_function(a, b) and_then_marked_as_function(a)
+        filter_marked_as_function(a) is_some_and_marked_as_function(a) is_none_or_marked_as_function(a)
+    }
+}
+
+impl<T> OptionCompanions for &Option<T> {}

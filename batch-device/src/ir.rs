@@ -1,5 +1,8 @@
 //! The typed program that both back ends print: calls inlined, references resolved, every check explicit.
 
+use batch_runtime::{Error, ErrorKind};
+
+use crate::parts::Getter;
 use crate::reduction::Reduction;
 use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
@@ -42,6 +45,14 @@ pub enum Op {
     },
     /// A float method, by its name in Rust.
     Math(&'static str, Vec<Id>),
+    /// Combines a value into an integer element, atomically. If that has 32 bits, gives what it held.
+    Update(BinaryOp, Place, Id),
+    /// Stores `new` in a scalar of an element if that still holds `old`, atomically, and tells whether it did.
+    Replace {
+        place: Place,
+        old: Id,
+        new: Id,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +98,31 @@ pub struct Check {
     pub fault: String,
 }
 
+impl Check {
+    /// The values that a failure reports, two at most.
+    pub fn shown(&self) -> Vec<Id> {
+        match self.proof {
+            Proof::InBounds(index, len) => vec![index, len],
+            Proof::Unclaimed(offset) => vec![offset],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn error(&self, first: u32, second: u32) -> Error {
+        let fault = &self.fault;
+        let (kind, message) = match self.proof {
+            Proof::InBounds(..) => {
+                (ErrorKind::Check, format!("{fault}: the len is {second} but the index is {first}"))
+            }
+            Proof::Unclaimed(_) => {
+                (ErrorKind::Conflict, format!("{fault}: two iterations use its element {first}"))
+            }
+            _ => (ErrorKind::Check, fault.clone()),
+        };
+        Error::new(kind, message)
+    }
+}
+
 /// What makes a check needless, if it can be shown before the launch.
 #[derive(Clone, Copy)]
 pub enum Proof {
@@ -99,6 +135,8 @@ pub enum Proof {
     Ordered(Id, Id),
     /// The range from the first to the second has fewer than 2³² values.
     Short(Id, Id),
+    /// Nothing does. A failure is a conflict on the element at this offset.
+    Unclaimed(Id),
 }
 
 /// Where a launch finds a parameter.
@@ -146,6 +184,36 @@ pub struct Binding {
     pub argument: usize,
     pub element: Type,
     pub written: bool,
+    pub sharing: Sharing,
+}
+
+/// What keeps iterations from racing on an array.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    /// A proof before the launch.
+    Proved,
+    /// Every access is atomic.
+    Atomic,
+    /// An iteration of the outermost axis claims each element before it uses it.
+    Claimed,
+}
+
+/// An array that a launch supplies itself. These are numbered on from its arguments and their parts.
+pub struct Extra {
+    pub element: Type,
+    pub content: ExtraContent,
+}
+
+#[derive(PartialEq)]
+pub enum ExtraContent {
+    /// Some scalars of a captured value.
+    Captured {
+        argument: usize,
+        positions: std::ops::Range<usize>,
+    },
+    Constant(Vec<u64>),
+    /// A zero for each element of this argument.
+    Claims(usize),
 }
 
 #[derive(Default)]
@@ -153,6 +221,9 @@ pub struct Program {
     pub counters: Vec<Scalar>,
     pub params: Vec<(Origin, Scalar)>,
     pub bindings: Vec<Binding>,
+    /// Further arguments, numbered on from the given ones: each a part of an earlier one, with its name.
+    pub parts: Vec<(usize, Getter, String)>,
+    pub extras: Vec<Extra>,
     pub reductions: Vec<Reduction>,
     pub values: Vec<Value>,
     /// `None` for one that is never assigned.
@@ -160,6 +231,8 @@ pub struct Program {
     pub checks: Vec<Check>,
     pub accesses: Vec<ElementUse>,
     pub body: Vec<Statement>,
+    /// `math = fast`: a driver may regroup floats.
+    pub is_fast: bool,
 }
 
 impl Program {
@@ -168,6 +241,11 @@ impl Program {
             Type::Scalar(scalar) => Some(scalar),
             _ => None,
         }
+    }
+
+    pub fn binding(&self, array: usize) -> &Binding {
+        let found = self.bindings.iter().find(|binding| binding.argument == array);
+        found.expect("each array that is used is bound")
     }
 
     pub fn totals_type(&self) -> Type {

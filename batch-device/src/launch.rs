@@ -5,11 +5,13 @@ use std::sync::Arc;
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::MAX_GPU_LEN;
+use crate::backend::Handle;
 use crate::cache::{Compiled, Key, Lowered};
 use crate::capture::{Argument, Content, Totals};
 use crate::device::{Device, Gpu};
 use crate::dispatch::{Pending, Ready};
 use crate::emit::emit;
+use crate::extras::ExtraBuffer;
 use crate::grid::{Axis, Grid, MAX_RANK, OperandPart};
 use crate::ir::{Origin, Program};
 use crate::lower::lower;
@@ -29,18 +31,24 @@ pub fn launch<'a, F: FnOnce() -> Body>(
     describe: F,
 ) -> Result<Totals, Error> {
     let launch = Launch::new(device, site, arguments, grid, describe)?;
-    launch.start(&launch.axes)?.map_or_else(|| Ok(Totals::default()), Pending::finish)
+    let totals = match launch.gpu.is_interpreter {
+        true => crate::interpreter::run(&launch).map_err(|error| site.locate(error)),
+        false => launch.start(&launch.axes)?.map_or_else(|| Ok(Totals::default()), Pending::finish),
+    };
+    Ok(totals?.against(|argument| launch.scalars[argument][0]))
 }
 
 pub struct Launch<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) site: &'a Site,
-    pub(crate) arguments: &'a [Argument<'a>],
+    /// The given ones, then their parts.
+    pub(crate) arguments: Vec<Argument<'a>>,
     pub(crate) lowered: Arc<Lowered>,
     pub(crate) axes: Vec<Axis>,
     /// The scalars of each argument that is a value.
     scalars: Vec<Vec<u64>>,
     windows: Vec<OperandPart>,
+    extras: Vec<Arc<ExtraBuffer>>,
 }
 
 impl<'a> Launch<'a> {
@@ -80,15 +88,38 @@ impl<'a> Launch<'a> {
         let lowered = gpu.cache.lowered(&key, || lower(&describe(), arguments, site.names, &key.operands))?;
         let scalars = arguments.iter().map(|argument| match argument.content {
             Content::Value(value) => value.scalars(),
-            Content::Array(_) => Vec::new(),
+            _ => Vec::new(),
         });
-        let launch = Self { gpu, site, arguments, lowered, axes, scalars: scalars.collect(), windows };
+        let (mut scalars, mut arguments): (Vec<_>, _) = (scalars.collect(), arguments.to_vec());
+        for (whole, getter, name) in &lowered.program.parts {
+            let part = getter.apply(&arguments[*whole]).expect("the key has the types of the arguments");
+            part.argument
+                .array()
+                .map_or(Ok(()), |array| array.require_device(device, format_args!("`{name}`")))?;
+            arguments.push(part.argument);
+            scalars.push(part.scalars);
+        }
+        let extras = lowered.tables.supply(gpu, &lowered.program, &arguments, &scalars)?;
+        let launch = Self { gpu, site, arguments, lowered, axes, scalars, windows, extras };
         launch.check_buffers()?;
         Ok(launch)
     }
 
     pub(crate) fn program(&self) -> &Program {
         &self.lowered.program
+    }
+
+    fn name(&self, argument: usize) -> &str {
+        let given = self.site.names;
+        given.get(argument).copied().unwrap_or_else(|| &self.program().parts[argument - given.len()].2)
+    }
+
+    /// The buffer of an array that the kernel uses, and how many elements it has.
+    pub(crate) fn buffer(&self, array: usize) -> Option<(&Handle, usize)> {
+        let Some(argument) = self.arguments.get(array) else {
+            return self.extras.get(array - self.arguments.len()).map(|extra| (&extra.handle, extra.len));
+        };
+        argument.array().and_then(|array| Some((&array.buffer?.0, array.shape.iter().product())))
     }
 
     /// The kernel's safety rests on these. Code that the macros wrote never trips the assertions.
@@ -98,9 +129,9 @@ impl<'a> Launch<'a> {
             rank == program.counters.len() && (1..=MAX_RANK).contains(&rank),
             "the grid does not fit the body"
         );
-        let buffer = |argument: usize| self.arguments[argument].array().and_then(|array| array.buffer);
+        let buffer = |argument: usize| self.arguments.get(argument)?.array().and_then(|array| array.buffer);
         let address = |argument| buffer(argument).map(std::ptr::from_ref);
-        for binding in &program.bindings {
+        for binding in program.bindings.iter().filter(|binding| binding.argument < self.arguments.len()) {
             let size = buffer(binding.argument).map(|(_, layout)| layout.size);
             assert_eq!(
                 size,
@@ -109,7 +140,7 @@ impl<'a> Launch<'a> {
             );
             let mut others = program.bindings.iter().filter(|other| other.argument != binding.argument);
             if binding.written && others.any(|other| address(other.argument) == address(binding.argument)) {
-                let name = self.site.names[binding.argument];
+                let name = self.name(binding.argument);
                 let message =
                     format!("`{name}` is written, and also used under another name; use one name for it");
                 return Err(Error::new(ErrorKind::Conflict, message));
@@ -159,7 +190,7 @@ impl<'a> Launch<'a> {
             if let ((Origin::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
                 && !scalar.fits(bits)
             {
-                return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
+                return Err(scalar.too_wide(&format!("`{}`", self.name(argument)), bits));
             }
         }
         Ok(Ready { launch: self, compiled, variant, groups, params })
@@ -216,10 +247,11 @@ impl<'a> Launch<'a> {
     fn threaded_axes(&self, axes: &[Axis], ranges: &Ranges) -> Result<Vec<usize>, Error> {
         let obstacles = obstacles(self.program(), axes, ranges);
         if let Some(array) = obstacles[0] {
-            let name = self.site.names[array];
+            let name = self.name(array);
             let message = format!(
                 "two iterations may touch one element of `{name}`, which the loop writes; index it by multiples and \
-                 sums of the loop's variables that keep iterations apart, or write to a second array"
+                 sums of the loop's variables that keep iterations apart, or write to a second array; if they never do, add \
+                 the option `scatter({name})`, and if they only add to it, `accumulate({name})`"
             );
             return Err(Error::new(ErrorKind::Conflict, message));
         }
@@ -228,6 +260,7 @@ impl<'a> Launch<'a> {
 
     fn compile(&self, variant: &Variant) -> Result<Compiled, Error> {
         let properties = self.gpu.backend.properties();
+        crate::emit::require_atomics(self.program(), properties)?;
         let source = emit(self.program(), variant, properties.language);
         if source.uses_f64 {
             self.gpu.require_f64("the loop")?;

@@ -3,7 +3,7 @@
 //! The macros describe a body (`syntax`), with types that rustc infers (`inference`). On its first launch it
 //! is lowered (`lower`) to a small program (`ir`). Each launch works out the ranges of that program's integers
 //! (`ranges`), checks who owns each write (`ownership`) and picks a `variant`, which is printed (`emit`) and
-//! compiled once, then queued (`dispatch`) on a `backend`.
+//! compiled once, then queued (`dispatch`) on a `backend`. The tests also run programs in an `interpreter`.
 //!
 //! Those stages need the feature `lowering`, which `gpu` and `cuda` turn on. Without it the only device is the CPU,
 //! which runs the ordinary expansion, and descriptions are type-checked but never read.
@@ -25,9 +25,18 @@ mod host;
 #[allow(missing_docs)]
 mod inference;
 mod kernel;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod math;
+#[allow(missing_docs)]
+mod operators;
+#[allow(missing_docs)]
+mod parts;
 mod plain;
 mod real;
 mod reduction;
+#[allow(missing_docs)]
+mod route;
 #[allow(missing_docs)]
 mod site;
 #[allow(missing_docs)]
@@ -42,6 +51,10 @@ mod cache;
 mod dispatch;
 #[cfg(feature = "lowering")]
 mod emit;
+#[cfg(feature = "lowering")]
+mod extras;
+#[cfg(feature = "lowering")]
+mod interpreter;
 #[cfg(feature = "lowering")]
 mod ir;
 #[cfg(feature = "lowering")]
@@ -75,15 +88,30 @@ pub mod private {
     #[cfg(feature = "cuda")]
     pub use crate::backend::cuda::compile_to_ptx;
     pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, Source};
-    pub use crate::capture::{Argument, Capture, Destination, Impossible};
+    pub use crate::capture::{Argument, Capture, Companion, Destination, Impossible};
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};
     pub use crate::handwritten::Handwritten;
     pub use crate::inference::*;
+    #[cfg(feature = "lowering")]
+    pub use crate::interpreter::interpreter;
     pub use crate::launch::launch;
+    pub use crate::operators::*;
+    pub use crate::parts::*;
     pub use crate::plain::{ScalarType, zero};
+    pub use crate::route::*;
     pub use crate::site::{Site, check_on_cpu, on_cpu};
     pub use crate::syntax::*;
     pub use crate::types::Type;
     pub use crate::{Device, Plain};
+
+    /// The traits whose methods a description calls.
+    pub mod prelude {
+        pub use super::{
+            ArrayCompanions as _, Companion as _, Destination as _, LentCapture as _, LentCollection as _,
+            LentPointer as _, LentStruct as _, LentText as _, MarkedOperator as _, OptionCompanions as _,
+            PrimitiveCompanions as _, PrimitiveOperator as _, ProbeFallback as _, RouteFallback as _,
+            StructuralOperator as _, UnmarkedLeft as _, UnmarkedRight as _,
+        };
+    }
 }

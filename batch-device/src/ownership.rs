@@ -8,7 +8,7 @@ use std::array::from_fn;
 use batch_runtime::__internal::{Affine, Footprint, Interval};
 
 use crate::grid::{Axis, MAX_RANK};
-use crate::ir::{ElementUse, Program};
+use crate::ir::{ElementUse, Program, Sharing};
 use crate::ranges::{INNER_TERMS, Ranges};
 
 /// What an access may touch. Axes beyond the array's rank have the index zero.
@@ -42,6 +42,14 @@ impl Touched {
 pub fn obstacles(program: &Program, axes: &[Axis], ranges: &Ranges) -> Vec<Option<usize>> {
     let mut obstacles = vec![None; axes.len()];
     for binding in program.bindings.iter().filter(|binding| binding.written) {
+        match binding.sharing {
+            Sharing::Proved => {}
+            Sharing::Atomic => continue,
+            Sharing::Claimed => {
+                obstacles[1..].fill(Some(binding.argument));
+                continue;
+            }
+        }
         let accesses = program.accesses.iter().filter(|access| access.array == binding.argument);
         let touched: Vec<Touched> = accesses.map(|access| Touched::by(access, ranges)).collect();
         // One question usually settles all the pairs, of which a long body has many.

@@ -3,10 +3,10 @@
 use crate::capture::{Argument, Capture};
 use crate::types::{Scalar, Type};
 
-/// A value that can go to a device: `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, and arrays, tuples
-/// and structs of those.
+/// A value that can go to a device: integers of up to 64 bits, floats, `bool`, and arrays, tuples, `Option`s,
+/// structs and enums of those.
 ///
-/// Derive it for a struct. No `repr` and no padding is needed, since values are copied field by field.
+/// Derive it for a struct or an enum. No `repr` and no padding is needed, since values are copied field by field.
 ///
 /// ```
 /// use batch::device::{Device, Plain};
@@ -21,7 +21,7 @@ use crate::types::{Scalar, Type};
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot go to a device",
     label = "not `Plain`",
-    note = "use `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, or an array, a tuple or a `#[derive(Plain)]` struct of those"
+    note = "use numbers of up to 64 bits, `bool`, or an array, a tuple, an `Option` or a `#[derive(Plain)]` type of those"
 )]
 pub trait Plain: Copy + Send + Sync + 'static + Capture {
     #[doc(hidden)]
@@ -38,14 +38,14 @@ pub trait Plain: Copy + Send + Sync + 'static + Capture {
 /// A primitive type that a device has.
 #[diagnostic::on_unimplemented(
     message = "a device has no `{Self}`",
-    note = "use `f32`, `f64`, `i32`, `u32`, `isize`, `usize` or `bool`"
+    note = "use a number of up to 64 bits, or `bool`"
 )]
 pub trait ScalarType: Plain {
     #[doc(hidden)]
     const SCALAR: Scalar;
 }
 
-/// Every number zero, every `bool` false.
+/// Every number zero, every `bool` false, every enum its first variant.
 pub fn zero<T: Plain>() -> T {
     T::take_scalars(&mut || 0)
 }
@@ -93,6 +93,12 @@ macro_rules! primitives {
 
 primitives! {
     bool, Bool, u64::from, |bits| bits != 0;
+    i8, I8, |value| value as u64, |bits| bits as i8;
+    u8, U8, u64::from, |bits| bits as u8;
+    i16, I16, |value| value as u64, |bits| bits as i16;
+    u16, U16, u64::from, |bits| bits as u16;
+    i64, I64, |value| value as u64, |bits| bits as i64;
+    u64, U64, std::convert::identity, std::convert::identity;
     i32, I32, |value| value as u64, |bits| bits as i32;
     u32, U32, u64::from, |bits| bits as u32;
     isize, Isize, |value| value as u64, |bits| bits as isize;
@@ -117,6 +123,25 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
 
     fn take_scalars(source: &mut impl FnMut() -> u64) -> Self {
         std::array::from_fn(|_| T::take_scalars(source))
+    }
+}
+
+impl<T: Plain> Capture for Option<T> {
+    captured_by_value!();
+}
+
+impl<T: Plain> Plain for Option<T> {
+    fn device_type() -> Type {
+        Type::option(T::device_type())
+    }
+
+    fn give_scalars(&self, sink: &mut impl FnMut(u64)) {
+        sink(self.is_some().into());
+        self.unwrap_or_else(zero).give_scalars(sink);
+    }
+
+    fn take_scalars(source: &mut impl FnMut() -> u64) -> Self {
+        (source() != 0).then_some(T::take_scalars(source))
     }
 }
 

@@ -37,6 +37,8 @@ impl Known {
 
     fn any(scalar: Scalar) -> Self {
         let (least, greatest) = scalar.limits();
+        // Of a long integer, only values that fit in 32 bits are followed.
+        let (least, greatest) = (least.max(i32::MIN.into()), greatest.min(u32::MAX.into()));
         Self { exact: false, ..Self::from_to(least as i64, greatest as i64) }
     }
 
@@ -80,6 +82,7 @@ impl<'a> Ranges<'a> {
             let integer = program.scalar(id).filter(|scalar| !scalar.is_float());
             let known = integer
                 .and_then(|scalar| Some(ranges.unbounded(id, scalar)?.narrowed(scalar, value.checked)));
+            let known = known.filter(|known| known.exact || !integer.is_some_and(Scalar::is_long));
             ranges.known.push(known.map(Box::new));
         }
         ranges
@@ -88,7 +91,12 @@ impl<'a> Ranges<'a> {
     pub fn proves(&self, proof: Proof) -> bool {
         let range = |id| self.known(id).range;
         match proof {
-            Proof::None => false,
+            Proof::None | Proof::Unclaimed(_) => false,
+            Proof::Ordered(id, _) | Proof::Ordered(_, id) | Proof::Positive(id)
+                if self.followed(id).is_none() =>
+            {
+                false
+            }
             Proof::InBounds(index, len) => range(index).high() < range(len).low(),
             Proof::Ordered(low, high) => range(low).high() <= range(high).low(),
             Proof::Short(start, end) => range(end).high() - range(start).low() < u32::MAX.into(),
@@ -97,7 +105,12 @@ impl<'a> Ranges<'a> {
         }
     }
 
-    /// Its range is within 32 bits.
+    fn followed(&self, id: Id) -> Option<Known> {
+        let is_lost = self.known[id].is_none() && self.program.scalar(id).is_some_and(Scalar::is_long);
+        (!is_lost).then(|| self.known(id))
+    }
+
+    /// Of an integer that is not long. Its range is within 32 bits.
     pub fn known(&self, id: Id) -> Known {
         let any = || Known::any(self.program.scalar(id).unwrap_or(Scalar::U32));
         self.known[id].as_deref().copied().unwrap_or_else(any)
@@ -121,11 +134,13 @@ impl<'a> Ranges<'a> {
                 Some(Known::new(Some(affine), affine.reach(&self.counts())?))
             }
             Op::Within { start, end, inclusive, .. } => Some(self.within(start, end, inclusive)),
-            Op::Cast(operand) if !self.program.scalar(operand)?.is_float() => Some(self.known(operand)),
+            Op::Cast(operand) if !self.program.scalar(operand)?.is_float() => self.followed(operand),
             Op::Select { then, otherwise, .. } => {
-                Some(Known::over(self.known(then).range.hull(self.known(otherwise).range)))
+                Some(Known::over(self.followed(then)?.range.hull(self.followed(otherwise)?.range)))
             }
-            Op::Binary(op, left, right) if !op.compares() => binary(op, self.known(left), self.known(right)),
+            Op::Binary(op, left, right) if !op.compares() => {
+                binary(op, self.followed(left)?, self.followed(right)?)
+            }
             _ => None,
         }
     }

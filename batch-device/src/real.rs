@@ -22,7 +22,7 @@ macro_rules! real {
         /// assert!((gaussian(0.0_f32).to_f64() - gaussian(0.0_f64)).abs() < 1e-7);
         /// ```
         pub trait Real:
-            Sealed + ScalarType + Debug + Display + Default + PartialOrd + Neg<Output = Self>
+            Sealed + ScalarType + batch_math::Float + Debug + Display + Default + PartialOrd + Neg<Output = Self>
             + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
             + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
         {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::parts::Getter;
 use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,8 @@ pub enum Expr {
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
     Repeat(Box<Expr>, usize),
-    Struct(Type, Vec<(&'static str, Expr)>, Option<Box<Expr>>),
+    /// With the last name of its path, which is that of the variant if the type is an enum.
+    Struct(Type, &'static str, Vec<(&'static str, Expr)>, Option<Box<Expr>>),
     /// A method's receiver is the first argument.
     Call(Callee, Vec<Expr>),
     Let(Pattern, Option<Box<Expr>>),
@@ -74,6 +76,49 @@ pub enum Expr {
     Each(Label, Pattern, Box<Expr>, Box<Expr>),
     Break(Label, Box<Expr>),
     Continue(Label),
+    /// Runs the first arm whose conditions hold: a `match`, or an `if let`.
+    Arms(Vec<Arm>),
+    /// Makes a local stand for a place, without copying it.
+    Alias(usize, Box<Expr>),
+    LetElse(Pattern, Box<Expr>, Box<Expr>),
+    Closure(Rc<Closure>),
+    /// A call of a closure.
+    Apply(Box<Expr>, Vec<Expr>),
+    /// Fields of this local, and how to get them on the host if it is a struct that stays there.
+    Part(usize, Getter, Box<Expr>),
+    Best(Box<Best>),
+    /// An option of the loop. These come before the body.
+    Directive(Directive),
+}
+
+pub struct Arm {
+    /// Each is a `bool`, or a value that has to match a pattern.
+    pub conditions: Vec<(Option<Pattern>, Expr)>,
+    pub body: Expr,
+}
+
+pub struct Closure {
+    pub params: Vec<Pattern>,
+    pub body: Expr,
+    /// The locals of which `move` gives it a copy.
+    pub moved: Vec<usize>,
+}
+
+/// `if value > best { best = value; at = i; }`, with any comparison and any companions.
+pub struct Best {
+    pub target: Expr,
+    pub value: Expr,
+    /// Of the value with the target.
+    pub comparison: BinaryOp,
+    /// Each target with its value.
+    pub companions: Vec<(Expr, Expr)>,
+}
+
+/// The numbers are those of arguments.
+pub enum Directive {
+    FastMath,
+    Accumulate(usize),
+    Scatter(usize),
 }
 
 pub struct Range {
@@ -98,15 +143,34 @@ pub enum Pattern {
     /// Of a struct or a tuple.
     Fields(Vec<(&'static str, Pattern)>),
     Items(Vec<Pattern>),
+    /// Of the variant with this name, or of a struct.
+    Variant(&'static str, Vec<(&'static str, Pattern)>),
+    /// A variant without fields.
+    Unit(&'static str),
+    /// Each comparison has to hold: one for a constant, two for a range.
+    Compare(Vec<(BinaryOp, Limit)>),
+    /// Its alternatives bind nothing.
+    Any(Vec<Pattern>),
+    /// `name @ pattern`.
+    Both(Box<Pattern>, Box<Pattern>),
+}
+
+/// What a pattern compares with.
+pub enum Limit {
+    /// In decimal. It has the type of what is matched.
+    Literal(&'static str),
+    Constant(Expr),
 }
 
 #[derive(Clone)]
 pub enum Callee {
-    /// A method of a primitive or of an array.
+    /// A method of a primitive, an array or an `Option`.
     Builtin(&'static str),
     Convert(Scalar),
     /// A tuple struct's constructor.
     Construct(Type),
+    /// The constructor of the tuple variant with this name.
+    Variant(Type, &'static str),
     /// Described on demand, so that lowering can stop a recursion.
     Function(Rc<dyn Fn() -> Function>),
     /// An unmarked function, of this name, that hides a marked one.

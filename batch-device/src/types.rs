@@ -4,12 +4,18 @@
 
 use batch_runtime::{Error, ErrorKind};
 
-/// A primitive type. On a device all take 32 bits, apart from `F64`.
+/// A primitive type. On a device all take 32 bits, apart from those of 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Bool,
+    I8,
+    U8,
+    I16,
+    U16,
     I32,
     U32,
+    I64,
+    U64,
     Isize,
     Usize,
     F32,
@@ -22,7 +28,41 @@ impl Scalar {
     }
 
     pub(crate) fn is_signed(self) -> bool {
-        matches!(self, Self::I32 | Self::Isize)
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Isize)
+    }
+
+    /// An integer that takes two words.
+    pub(crate) fn is_long(self) -> bool {
+        matches!(self, Self::I64 | Self::U64)
+    }
+
+    /// How many bits a value has on a device.
+    pub(crate) fn width(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::I8 | Self::U8 => 8,
+            Self::I16 | Self::U16 => 16,
+            Self::I64 | Self::U64 | Self::F64 => 64,
+            _ => 32,
+        }
+    }
+
+    /// The unsigned integer of the same width.
+    pub(crate) fn unsigned(self) -> Self {
+        match self {
+            Self::I8 => Self::U8,
+            Self::I16 => Self::U16,
+            Self::I32 => Self::U32,
+            Self::I64 => Self::U64,
+            Self::Isize => Self::Usize,
+            other => other,
+        }
+    }
+
+    /// Drops the bits beyond its width.
+    pub(crate) fn wrap(self, bits: u64) -> u64 {
+        let spare = 64 - self.width();
+        if self.is_signed() { ((bits << spare) as i64 >> spare) as u64 } else { bits << spare >> spare }
     }
 
     /// Narrower than on the host, so a result that would wrap has to be reported.
@@ -31,16 +71,13 @@ impl Scalar {
     }
 
     pub(crate) fn size(self) -> usize {
-        if self == Self::F64 { 8 } else { 4 }
+        if self.width() == 64 { 8 } else { 4 }
     }
 
     /// The least and the greatest value of an integer type on a device.
     pub(crate) fn limits(self) -> (i128, i128) {
-        match self {
-            Self::Bool => (0, 1),
-            Self::I32 | Self::Isize => (i32::MIN.into(), i32::MAX.into()),
-            _ => (0, u32::MAX.into()),
-        }
+        let count = 1_i128 << self.width();
+        if self.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
     }
 
     pub(crate) fn integer(self, bits: u64) -> i128 {
@@ -78,7 +115,7 @@ impl Scalar {
     #[inline]
     pub(crate) fn store(self, bits: u64, bytes: &mut [u8]) {
         match self {
-            Self::F64 => bytes[..8].copy_from_slice(&bits.to_le_bytes()),
+            Self::F64 | Self::I64 | Self::U64 => bytes[..8].copy_from_slice(&bits.to_le_bytes()),
             _ => bytes[..4].copy_from_slice(&(bits as u32).to_le_bytes()),
         }
     }
@@ -87,14 +124,17 @@ impl Scalar {
     pub(crate) fn load(self, bytes: &[u8]) -> u64 {
         let word = |at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
         match self {
-            Self::F64 => u64::from(word(0)) | u64::from(word(4)) << 32,
-            Self::I32 | Self::Isize => word(0) as i32 as u64,
+            Self::F64 | Self::I64 | Self::U64 => u64::from(word(0)) | u64::from(word(4)) << 32,
+            _ if self.is_signed() => word(0) as i32 as u64,
             _ => word(0).into(),
         }
     }
 }
 
 /// A type, told apart by structure alone. A tuple is a struct whose fields are numbered.
+///
+/// An enum is a struct too. Its first field holds the number of the variant, and is named as `=Dry 0=Wet 1` is: with
+/// each variant and its discriminant. Then each variant with fields has a struct of them, all zero unless it is chosen.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Scalar(Scalar),
@@ -109,6 +149,42 @@ impl Type {
 
     pub fn record<const N: usize>(fields: [(&str, Type); N]) -> Self {
         Self::Struct(fields.map(|(name, ty)| (name.to_owned(), ty)).into())
+    }
+
+    /// From each variant's name, discriminant and fields.
+    pub fn choice<const N: usize>(variants: [(&str, i128, Type); N]) -> Self {
+        let list = variants.iter().map(|(name, discriminant, _)| format!("={name} {discriminant}")).collect();
+        let contents = variants.into_iter().filter(|(.., ty)| !ty.is_unit());
+        let contents = contents.map(|(name, _, ty)| (name.to_owned(), ty));
+        Self::Struct([(list, Self::Scalar(Scalar::U32))].into_iter().chain(contents).collect())
+    }
+
+    pub(crate) fn option(content: Type) -> Self {
+        Self::choice([("None", 0, Self::tuple([])), ("Some", 1, Self::tuple([content]))])
+    }
+
+    /// The name and the discriminant of each, if this is an enum.
+    pub(crate) fn variants(&self) -> Option<Vec<(&str, i128)>> {
+        let Self::Struct(fields) = self else { return None };
+        let list = fields.first()?.0.strip_prefix('=')?.split('=');
+        list.map(|each| each.split_once(' ').and_then(|(name, value)| Some((name, value.parse().ok()?))))
+            .collect()
+    }
+
+    pub(crate) fn scalar_count(&self) -> usize {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Array(item, len) => item.scalar_count() * len,
+            Self::Struct(fields) => fields.iter().map(|(_, ty)| ty.scalar_count()).sum(),
+        }
+    }
+
+    /// Where a field of this struct starts, in bytes.
+    pub(crate) fn offset_of(&self, member: usize) -> usize {
+        let Self::Struct(fields) = self else { return 0 };
+        let mut before = ScalarLayout::default();
+        fields[..member].iter().for_each(|(_, ty)| before.append(ty));
+        before.size.next_multiple_of(fields[member].1.alignment())
     }
 
     pub(crate) fn is_unit(&self) -> bool {
@@ -152,6 +228,18 @@ impl ScalarLayout {
             Type::Struct(fields) => fields.iter().for_each(|(_, ty)| self.append(ty)),
         }
         self.size = self.size.next_multiple_of(ty.alignment());
+    }
+
+    /// The bytes of `len` values, from their scalars.
+    pub fn encode(&self, scalars: &[u64], len: usize) -> Vec<u8> {
+        let mut bytes = vec![0; len * self.size];
+        self.places(len).zip(scalars).for_each(|((at, scalar), &bits)| scalar.store(bits, &mut bytes[at..]));
+        bytes
+    }
+
+    /// Where each scalar of `len` values lies.
+    pub fn places(&self, len: usize) -> impl Iterator<Item = (usize, Scalar)> {
+        (0..len).flat_map(move |k| self.scalars.iter().map(move |&(at, scalar)| (k * self.size + at, scalar)))
     }
 
     pub fn has_f64(&self) -> bool {

@@ -11,6 +11,13 @@
 mod double;
 mod single;
 
+/// The coefficients, which GPU kernels share.
+#[doc(hidden)]
+pub mod constants {
+    pub use crate::double::constants as double;
+    pub use crate::single::constants as single;
+}
+
 /// Whether every CPU that this build runs on has a fused multiply-add.
 const ALWAYS_FUSED: bool = cfg!(any(target_feature = "fma", target_arch = "aarch64"));
 

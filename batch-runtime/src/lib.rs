@@ -105,7 +105,7 @@ pub mod __private {
     pub use crate::reduce::custom::{Custom, Weighed, unboxed};
     pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::kind::Accumulator;
-    pub use crate::reduce::levels::{Level, Locates, Summed};
+    pub use crate::reduce::levels::{Level, Locates, Mirror, Summed};
     pub use crate::reduce::ordered::{Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::picks::UsesOrd;
     pub use crate::reduce::primitive::{And, Max, Min, Or, Product, Sum, Xor};

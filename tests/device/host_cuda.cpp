@@ -20,6 +20,14 @@ template <typename T> T min(T a, T b) { return a < b ? a : b; }
 template <typename T> T max(T a, T b) { return a > b ? a : b; }
 float __int_as_float(int bits) { float value; memcpy(&value, &bits, 4); return value; }
 unsigned atomicExch(unsigned* place, unsigned value) { unsigned old = *place; *place = value; return old; }
+#define ATOMIC(name, result) template <typename T> T name(T* place, T value) { T old = *place; *place = result; return old; }
+ATOMIC(atomicAdd, old + value)
+ATOMIC(atomicAnd, old & value)
+ATOMIC(atomicOr, old | value)
+ATOMIC(atomicXor, old ^ value)
+ATOMIC(atomicMin, min(old, value))
+ATOMIC(atomicMax, max(old, value))
+template <typename T> T atomicCAS(T* place, T expected, T value) { T old = *place; if (old == expected) *place = value; return old; }
 
 struct Pointer { void* address; template <typename T> operator T*() { return (T*)address; } };
 static void* buffers[67];

@@ -1,34 +1,40 @@
 //! Device loops against plain ones.
 //!
-//! Every test runs on the CPU device. With the feature `gpu` it also runs on each wgpu adapter, and fails if there
-//! is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
-//! Tests that lower a loop for a mock device need one of the two features.
+//! Every test runs on the CPU device and on the interpreter. With the feature `gpu` it also runs on each wgpu adapter,
+//! and fails if there is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
 
 #![deny(warnings)]
 // These spellings are what is being tested.
 #![allow(clippy::unnecessary_cast, clippy::manual_clamp, clippy::nonminimal_bool, clippy::needless_late_init)]
 
+mod accuracy;
 mod arithmetic;
+mod best;
 mod broadcasts;
-#[cfg(any(feature = "gpu", feature = "cuda"))]
+mod closures;
 mod commands;
 mod control;
 mod corners;
 mod dependents;
+mod enums;
 mod errors;
+mod floats;
 mod functions;
 mod grids;
 mod halos;
 #[cfg(feature = "cuda")]
 mod host_cuda;
+mod integers;
 mod launches;
 mod layout;
 mod maths;
 mod mock;
+mod operators;
 mod ownership;
 mod random;
 mod reductions;
-#[cfg(any(feature = "gpu", feature = "cuda"))]
 mod refusals;
 mod rivals;
+mod sharing;
 mod support;
+mod tables;

@@ -15,7 +15,6 @@ impl Log {
         Ok(())
     }
 
-    #[cfg(any(feature = "gpu", feature = "cuda"))]
     pub fn take(&self) -> Vec<String> {
         std::mem::take(&mut self.0.lock().unwrap())
     }

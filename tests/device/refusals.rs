@@ -32,13 +32,18 @@ fn the_limits_of_a_device() -> Outcome {
     let (device, _) = mock();
     assert_fails(device.zeros::<f32, 1>([1 << 23]), Limit, "over the limit of 16777216 on the mock");
     assert_fails(device.zeros::<f32, 1>([1 << 22]), OutOfMemory, "full");
-    let ([a, b, c, d, mut y], table) = ([(); 5].map(|()| device.zeros::<f32, 1>([4]).unwrap()), [1.0; 100]);
+    let [a, b, c, d, mut y] = [(); 5].map(|()| device.zeros::<f32, 1>([4]).unwrap());
+    let (first, second) = ([1.0; 50], [2.0; 50]);
     assert_fails(
         batch! { device = &device, for i in 0..4 { y[i] = a[i] + b[i] + c[i] + d[i]; } },
         Limit,
         "5 buffers",
     );
-    assert_fails(batch! { device = &device, for i in 0..4 { y[i] = table[i]; } }, Limit, "upload the tables");
+    assert_fails(
+        batch! { device = &device, for i in 0..4 { y[i] = first[i] + second[i]; } },
+        Limit,
+        "upload the tables",
+    );
     Ok(())
 }
 
@@ -85,7 +90,7 @@ fn what_only_types_or_callees_reveal() -> Outcome {
         "recursive",
     );
     assert_fails(
-        batch! { device = &device, for i in 0..4 { y[i] = ([i] == [1]) as u32; } },
+        batch! { device = &device, for i in 0..4 { y[i] = ([i] < [1]) as u32; } },
         Unsupported,
         "primitives",
     );

@@ -12,7 +12,7 @@ static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
     assert!(has_adapter || !cfg!(feature = "gpu"), "the feature `gpu` is on, but wgpu has no adapter");
     #[cfg(feature = "cuda")]
     let devices = [devices, vec![crate::host_cuda::device()]].concat();
-    devices
+    [devices, vec![batch::__private::device::interpreter()]].concat()
 });
 
 pub fn on_each_device(test: impl Fn(&Device) -> Outcome) {

@@ -2,7 +2,7 @@
 
 use super::{LOOP_CUT_SHORT, Printer, TOTAL_OVERFLOWED, library};
 use crate::backend::GROUP_SIZE;
-use crate::ir::Origin;
+use crate::ir::{Origin, Sharing};
 use crate::syntax::BinaryOp;
 use crate::types::Scalar;
 use crate::variant::Supply;
@@ -70,6 +70,9 @@ impl Printer<'_> {
                 let zeroed = if self.is_wgsl() { ";" } else { "{};" };
                 self.line(self.mutable(&format!("x{variable}"), &ty) + zeroed);
             }
+        }
+        if self.is_wgsl() {
+            self.line("hidden_zero = params.zero;");
         }
         self.statements(&self.program.body);
         self.line("}");
@@ -172,6 +175,10 @@ impl Printer<'_> {
             self.line(if self.is_wgsl() { "workgroupBarrier();" } else { "__syncthreads();" });
             self.line(format!("if (lane < {distance}u) {{"));
             for (k, reduction) in self.program.reductions.iter().enumerate() {
+                if let Some(contest) = reduction.contest {
+                    self.settle(contest, k, &format!("lanes[lane + {distance}u]"));
+                    continue;
+                }
                 let (own, other) = (format!("lanes[lane].m{k}"), format!("lanes[lane + {distance}u].m{k}"));
                 let combined = self.binary(reduction.combine, reduction.scalar, &own, &other);
                 self.line(format!("{own} = {combined};"));
@@ -212,6 +219,7 @@ impl Printer<'_> {
         for binding in &self.program.bindings {
             let (access, ty) =
                 (if binding.written { "read_write" } else { "read" }, self.type_name(&binding.element));
+            let ty = if binding.sharing == Sharing::Atomic { "atomic<u32>".to_owned() } else { ty };
             bindings.push(format!("var<storage, {access}> a{}: array<{ty}>", binding.argument));
         }
         if self.can_fail {

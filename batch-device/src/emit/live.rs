@@ -1,6 +1,6 @@
 //! Finds the values that a variant uses, so that an unused `f64` field or a proved check costs nothing.
 
-use crate::ir::{Id, Op, Origin, Place, Program, Projection, Proof, Root, Statement};
+use crate::ir::{Id, Op, Origin, Place, Program, Projection, Root, Statement};
 use crate::variant::{Supply, Variant};
 
 pub struct Live {
@@ -37,15 +37,14 @@ impl Live {
     fn statements(&mut self, statements: &[Statement], program: &Program, variant: &Variant) {
         for statement in statements {
             match statement {
+                Statement::Let(id) if matches!(program.values[*id].op, Op::Update(..)) => self.mark(&[*id]),
                 Statement::Store(place, value) => {
                     self.place(place);
                     self.mark(&[*value]);
                 }
                 Statement::Check(check) if variant.checks[*check] => {
                     self.mark(&[program.checks[*check].holds]);
-                    if let Proof::InBounds(index, len) = program.checks[*check].proof {
-                        self.mark(&[index, len]);
-                    }
+                    self.mark(&program.checks[*check].shown());
                 }
                 Statement::If(condition, then, otherwise) => {
                     self.mark(&[*condition]);
@@ -83,6 +82,14 @@ impl Live {
             Op::Within { value, .. } | Op::Neg(value) | Op::Cast(value) => self.mark(&[*value]),
             Op::Binary(_, left, right) => self.mark(&[*left, *right]),
             Op::Select { condition, then, otherwise } => self.mark(&[*condition, *then, *otherwise]),
+            Op::Update(_, place, value) => {
+                self.place(place);
+                self.mark(&[*value]);
+            }
+            Op::Replace { place, old, new } => {
+                self.place(place);
+                self.mark(&[*old, *new]);
+            }
             Op::Compose(ids) | Op::Math(_, ids) => self.mark(ids),
         }
     }

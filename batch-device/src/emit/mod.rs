@@ -1,15 +1,19 @@
 //! Prints a program as WGSL or as CUDA C. The two differ in little more than their declarations.
 //!
-//! Both hold a `bool` as a `u32`, since WGSL cannot store one in a buffer.
+//! Both hold a `bool` and the short integers in 32 bits, since WGSL has nothing smaller for a buffer.
 
+mod atomics;
+mod contests;
 mod entry;
 mod library;
 mod live;
+mod long;
 mod operations;
 
+pub use self::atomics::require_atomics;
 use self::live::Live;
 use crate::backend::{Language, Source};
-use crate::ir::{Id, Program, Proof, Statement};
+use crate::ir::{Id, Program, Statement};
 use crate::types::{Scalar, ScalarLayout, Type};
 use crate::variant::Variant;
 
@@ -72,10 +76,12 @@ impl Printer<'_> {
     fn scalar_name(&mut self, scalar: Scalar) -> &'static str {
         self.uses_f64 |= scalar == Scalar::F64;
         match scalar {
-            Scalar::Bool | Scalar::U32 | Scalar::Usize => "u32",
-            Scalar::I32 | Scalar::Isize => "i32",
             Scalar::F32 => "f32",
             Scalar::F64 => "f64",
+            Scalar::I64 => "I64",
+            Scalar::U64 => "U64",
+            _ if scalar.is_signed() => "i32",
+            _ => "u32",
         }
     }
 
@@ -163,10 +169,7 @@ impl Printer<'_> {
 
     fn check(&mut self, number: usize) {
         let check = &self.program.checks[number];
-        let shown = match check.proof {
-            Proof::InBounds(index, len) => [name(index), name(len)],
-            _ => ["0u".to_owned(), "0u".to_owned()],
-        };
+        let shown = [0, 1].map(|at| check.shown().get(at).map_or("0u".to_owned(), |&id| name(id)));
         self.line(format!("if (v{} == 0u) {{", check.holds));
         self.fail(number as u32, [&shown[0], &shown[1]]);
         self.line("return;");

@@ -14,7 +14,7 @@ pub(super) const OVERFLOW: &str = "a `usize` or an `isize` overflowed; on a GPU 
 impl Lowering<'_> {
     pub(super) fn scalar(&self, id: Id) -> Result<Scalar> {
         let refusal =
-            || unsupported("a device has operators only for primitives; call a `#[function]` instead");
+            || unsupported("here a device has operators only for primitives; call a `#[function]` instead");
         self.program.scalar(id).ok_or_else(refusal)
     }
 
@@ -33,7 +33,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn constant_number(&self, id: Id) -> Option<f64> {
-        Some(self.program.scalar(id)?.float(self.constant_bits(id)?))
+        let scalar = self.program.scalar(id)?;
+        let value = scalar.float(self.constant_bits(id)?);
+        // A larger integer may have been rounded.
+        (!scalar.is_long() || value.abs() < 2_f64.powi(53)).then_some(value)
     }
 
     /// The device's own operation, with no check.
@@ -67,6 +70,7 @@ impl Lowering<'_> {
         if matches!(op, Div | Rem) {
             self.check_divisor(left, right, scalar);
         }
+        let right = if matches!(op, Shl | Shr) { self.shift_amount(right, scalar)? } else { right };
         let result = self.raw(op, left, right);
         if scalar.is_narrowed()
             && let Some(holds) = self.does_not_wrap(op, [left, right, result], scalar)
@@ -74,6 +78,18 @@ impl Lowering<'_> {
             self.check(holds, Proof::Exact(result), OVERFLOW);
         }
         Ok(result)
+    }
+
+    /// In 32 bits. That of a short integer is reduced here, where the analysis of ranges sees it.
+    fn shift_amount(&mut self, amount: Id, shifted: Scalar) -> Result<Id> {
+        let narrow = if shifted.is_narrowed() { Scalar::Usize } else { Scalar::U32 };
+        let is_small = self.constant_bits(amount).is_some_and(|amount| amount < shifted.width().into());
+        let amount = if self.scalar(amount)?.is_long() { self.cast(amount, narrow)? } else { amount };
+        Ok(if is_small || shifted.width() >= 32 {
+            amount
+        } else {
+            self.raw_with(BitAnd, amount, (shifted.width() - 1).into())
+        })
     }
 
     /// Keeps `T::from_f64(1.0 / 3.0)` from needing `f64` on the device. For `f32`, rounding twice is exact.
@@ -99,7 +115,8 @@ impl Lowering<'_> {
     }
 
     fn is_not_min_and_minus_one(&mut self, first: Id, second: Id) -> Id {
-        let (first, second) = (self.raw_with(Ne, first, i32::MIN.into()), self.raw_with(Ne, second, -1.0));
+        let least = self.program.scalar(first).map_or(0, |scalar| scalar.limits().0);
+        let (first, second) = (self.raw_with(Ne, first, least as f64), self.raw_with(Ne, second, -1.0));
         self.raw(BitOr, first, second)
     }
 
@@ -146,7 +163,9 @@ impl Lowering<'_> {
     pub(super) fn neg(&mut self, operand: Id) -> Result<Id> {
         let scalar = self.scalar(operand)?;
         match self.constant_number(operand) {
-            Some(value) if scalar.is_float() || value != i32::MIN.into() => Ok(self.number(-value, scalar)),
+            Some(value) if scalar.is_float() || value != scalar.limits().0 as f64 => {
+                Ok(self.number(-value, scalar))
+            }
             _ if scalar.is_float() => Ok(self.scalar_op(Op::Neg(operand), scalar)),
             _ => {
                 let zero = self.number(0.0, scalar);
@@ -156,18 +175,21 @@ impl Lowering<'_> {
     }
 
     pub(super) fn not(&mut self, operand: Id) -> Result<Id> {
-        let ones = match self.scalar(operand)? {
-            Scalar::Usize => {
-                return Err(unsupported("`!` on a `usize` needs more than a GPU's 32 bits; use a `u32`"));
-            }
-            Scalar::Bool => 1.0,
-            Scalar::U32 => u32::MAX.into(),
-            _ => -1.0,
-        };
-        Ok(self.raw_with(BitXor, operand, ones))
+        let scalar = self.scalar(operand)?;
+        if scalar == Scalar::Usize {
+            return Err(unsupported(
+                "`!` on a `usize` needs more than a GPU's 32 bits; use a `u32` or a `u64`",
+            ));
+        }
+        let ones = self.scalar_op(Op::Constant(scalar.wrap(u64::MAX)), scalar);
+        Ok(self.raw(BitXor, operand, ones))
     }
 
+    /// `convert` has the casts from a float to a `usize` or an `isize`.
     pub(super) fn cast(&mut self, operand: Id, to: Scalar) -> Result<Id> {
+        if let Some(discriminant) = self.discriminant(operand, to) {
+            return discriminant;
+        }
         let from = self.scalar(operand)?;
         if from == to {
             return Ok(operand);
@@ -184,16 +206,17 @@ impl Lowering<'_> {
         {
             return Ok(self.param(Origin::Rounded { argument, position }, to));
         }
+        if from.is_float() && !to.is_float() && to.width() < 32 {
+            let (whole, (least, greatest)) = (self.scalar_op(Op::Cast(operand), Scalar::I32), to.limits());
+            let raised = self.raw_with(BinaryOp::Max, whole, least as f64);
+            let bounded = self.raw_with(BinaryOp::Min, raised, greatest as f64);
+            return self.cast(bounded, to);
+        }
         let result = self.scalar_op(Op::Cast(operand), to);
-        if to.is_narrowed() && from.is_float() {
-            let (least, greatest) = to.limits();
-            let mut outside = self.raw_with(Ge, operand, (greatest + 1) as f64);
-            if to.is_signed() {
-                let below = self.raw_with(Lt, operand, least as f64);
-                outside = self.raw(BitOr, outside, below);
-            }
-            let holds = self.not(outside)?;
-            self.check(holds, Proof::None, OVERFLOW);
+        if to.is_narrowed() && from.is_long() {
+            let back = self.scalar_op(Op::Cast(result), from);
+            let holds = self.raw(Eq, back, operand);
+            self.check(holds, Proof::Exact(result), OVERFLOW);
         } else if to.is_narrowed() && from.is_signed() != to.is_signed() {
             let signed = if from.is_signed() { operand } else { result };
             let zero = self.number(0.0, self.scalar(signed)?);

@@ -11,24 +11,79 @@ use crate::types::{Scalar, Type};
 
 /// The float methods that the emitter prints by name. No other text of a description reaches a kernel's source.
 const NATIVE: &[&str] = &[
-    "abs", "acos", "asin", "atan", "atan2", "cbrt", "ceil", "copysign", "cos", "cosh", "exp", "exp2",
-    "exp_m1", "floor", "hypot", "is_nan", "ln", "ln_1p", "log10", "log2", "mul_add", "powf", "round", "sin",
-    "sinh", "sqrt", "tan", "tanh", "trunc",
+    "abs",
+    "acos",
+    "asin",
+    "atan",
+    "atan2",
+    "cbrt",
+    "ceil",
+    "copysign",
+    "cos",
+    "cosh",
+    "erf",
+    "exp",
+    "exp2",
+    "exp_m1",
+    "floor",
+    "gamma",
+    "hypot",
+    "is_finite",
+    "is_nan",
+    "ln",
+    "ln_1p",
+    "log10",
+    "log2",
+    "mul_add",
+    "powf",
+    "round",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "trunc",
 ];
 
 impl Lowering<'_> {
-    pub(super) fn builtin(&mut self, name: &'static str, args: &[Expr]) -> Result<Id> {
+    pub(super) fn builtin(&mut self, name: &'static str, args: &[Expr]) -> Result<Term> {
         if let ("len" | "shape", [array]) = (name, args) {
-            return self.term(array).and_then(|array| self.measure(name, &array));
+            return self.term(array).and_then(|array| self.measure(name, &array)).map(Term::Value);
         }
-        let args = args.iter().map(|arg| self.read(arg)).collect::<Result<Vec<Id>>>()?;
+        let terms = args.iter().map(|arg| self.share(arg)).collect::<Result<Vec<Term>>>()?;
+        match (name, &terms[..]) {
+            ("min" | "max", [x, y]) => {
+                return self.extreme(if name == "min" { Min } else { Max }, x.clone(), y.clone());
+            }
+            ("then_some", [condition, value]) => {
+                let condition = self.load(condition.clone())?;
+                return self.some_if(condition, |this| this.load(value.clone()));
+            }
+            (_, [option, rest @ ..])
+                if name != "eq" && self.type_of(option).is_some_and(|ty| ty.variants().is_some()) =>
+            {
+                let option = self.load(option.clone())?;
+                return self.option_method(name, option, rest);
+            }
+            _ => {}
+        }
+        let value = |(position, term)| match (name, position) {
+            ("clamp", 0) => self.roughly(term).map(|(value, _)| value),
+            _ => self.load(term),
+        };
+        let args = terms.into_iter().enumerate().map(value).collect::<Result<Vec<Id>>>()?;
+        self.primitive_method(name, args).map(Term::Value)
+    }
+
+    fn primitive_method(&mut self, name: &'static str, args: Vec<Id>) -> Result<Id> {
+        if let ("eq", &[left, right]) = (name, &args[..]) {
+            return self.equal(left, right);
+        }
         let scalar = self.scalar(args[0])?;
-        if !matches!(name, "powi" | "pow" | "rotate_left") {
+        if !matches!(name, "powi" | "pow" | "rotate_left" | "rotate_right") {
             args.iter().try_for_each(|&arg| self.require_same_type(args[0], arg))?;
         }
         match (name, &args[..]) {
-            ("min", &[x, y]) => self.binary(Min, x, y),
-            ("max", &[x, y]) => self.binary(Max, x, y),
             ("clamp", &[x, low, high]) => Ok(self.clamp(x, low, high, scalar)),
             ("to_f32", &[x]) => self.cast(x, Scalar::F32),
             ("to_f64", &[x]) => self.cast(x, Scalar::F64),
@@ -89,7 +144,7 @@ impl Lowering<'_> {
     }
 
     fn math(&mut self, name: &'static str, args: &[Id]) -> Id {
-        let ty = if name == "is_nan" { Type::Scalar(Scalar::Bool) } else { self.ty(args[0]) };
+        let ty = if name.starts_with("is_") { Type::Scalar(Scalar::Bool) } else { self.ty(args[0]) };
         self.op(Op::Math(name, args.to_vec()), ty)
     }
 
@@ -115,9 +170,9 @@ impl Lowering<'_> {
                 let both = vec![self.math("sin", args), self.math("cos", args)];
                 self.tuple(both)
             }
-            ("is_finite" | "is_infinite", _) => {
+            ("is_infinite", _) => {
                 let size = self.math("abs", args);
-                self.raw_with(if name == "is_finite" { Lt } else { Eq }, size, f64::INFINITY)
+                self.raw_with(Eq, size, f64::INFINITY)
             }
             ("powi", &[x, exponent]) => match self.constant_number(exponent) {
                 Some(exponent) => {
@@ -159,11 +214,9 @@ impl Lowering<'_> {
             }
             ("abs_diff", &[x, y]) => {
                 let (high, low) = (self.raw(Max, x, y), self.raw(Min, x, y));
-                let unsigned = if scalar.is_narrowed() { Scalar::Usize } else { Scalar::U32 };
-                // The subtraction is unsigned, so that it may reach 2³² - 1.
-                let [high, low] = [high, low].map(|end| self.scalar_op(Op::Cast(end), Scalar::U32));
-                let distance = self.raw(Sub, high, low);
-                self.cast(distance, unsigned)
+                // The subtraction is unsigned, so that it may reach the greatest value.
+                let [high, low] = [high, low].map(|end| self.scalar_op(Op::Cast(end), scalar.unsigned()));
+                Ok(self.raw(Sub, high, low))
             }
             ("saturating_sub", &[x, y]) if !scalar.is_signed() => {
                 let raised = self.raw(Max, x, y);
@@ -175,10 +228,24 @@ impl Lowering<'_> {
                 let left_over = self.select(is_zero, x, remainder);
                 Ok(self.raw_with(Eq, left_over, 0.0))
             }
-            ("rotate_left", &[x, amount]) if !scalar.is_narrowed() => {
-                let (bits, width) = (self.cast(x, Scalar::U32)?, self.number(32.0, Scalar::U32));
-                let rest = self.raw(Sub, width, amount);
-                let (high, low) = (self.raw(Shl, bits, amount), self.raw(Shr, bits, rest));
+            ("saturating_add", &[x, y]) if scalar.is_narrowed() => self.binary(Add, x, y),
+            ("saturating_add" | "saturating_sub", &[x, y]) => {
+                let (least, greatest) = scalar.limits();
+                let [least, greatest] =
+                    [least, greatest].map(|end| self.scalar_op(Op::Constant(end as u64), scalar));
+                let (op, order) = if name == "saturating_add" { (Add, Lt) } else { (Sub, Gt) };
+                let (result, is_negative) = (self.binary(op, x, y)?, self.raw_with(Lt, y, 0.0));
+                let went_back = self.raw(order, result, x);
+                let [forward, backward] = if op == Add { [greatest, least] } else { [least, greatest] };
+                let (is_exact, end) =
+                    (self.raw(Eq, went_back, is_negative), self.select(is_negative, backward, forward));
+                Ok(self.select(is_exact, result, end))
+            }
+            ("rotate_left" | "rotate_right", &[x, amount]) if !scalar.is_narrowed() => {
+                let (bits, zero) = (self.cast(x, scalar.unsigned())?, self.number(0.0, Scalar::U32));
+                let rest = self.raw(Sub, zero, amount);
+                let [up, down] = if name == "rotate_left" { [amount, rest] } else { [rest, amount] };
+                let (high, low) = (self.binary(Shl, bits, up)?, self.binary(Shr, bits, down)?);
                 let rotated = self.raw(BitOr, high, low);
                 self.cast(rotated, scalar)
             }
@@ -191,6 +258,6 @@ impl Lowering<'_> {
     }
 }
 
-fn no_method(name: &str) -> batch_runtime::Error {
+pub fn no_method(name: &str) -> batch_runtime::Error {
     unsupported(format!("a device has no `{name}` for this type; write it as a `#[function]`"))
 }

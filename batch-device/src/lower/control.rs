@@ -32,8 +32,17 @@ struct Progression {
     count: Id,
 }
 
+/// Loops count in 32 bits, and fail where that is too few.
+pub fn counted_as(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::I64 => Scalar::Isize,
+        Scalar::U64 => Scalar::Usize,
+        other => other,
+    }
+}
+
 impl Lowering<'_> {
-    fn nested(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Statement>> {
+    pub(super) fn nested(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Statement>> {
         let outer = std::mem::take(&mut self.block);
         fill(self)?;
         Ok(std::mem::replace(&mut self.block, outer))
@@ -44,9 +53,19 @@ impl Lowering<'_> {
     }
 
     pub(super) fn branch(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Result<Term> {
-        let (condition, result) = (self.read(condition)?, self.variable());
-        let then = self.nested(|this| this.store_result(&result, then))?;
-        let otherwise = self.nested(|this| this.store_result(&result, otherwise))?;
+        let condition = self.read(condition)?;
+        self.choose(condition, |this| this.value(then), |this| this.value(otherwise))
+    }
+
+    pub(super) fn choose(
+        &mut self,
+        condition: Id,
+        then: impl FnOnce(&mut Self) -> Result<Id>,
+        otherwise: impl FnOnce(&mut Self) -> Result<Id>,
+    ) -> Result<Term> {
+        let result = self.variable();
+        let then = self.nested(|this| then(this).and_then(|value| this.store(&result, value)))?;
+        let otherwise = self.nested(|this| otherwise(this).and_then(|value| this.store(&result, value)))?;
         self.block.push(Statement::If(condition, then, otherwise));
         self.moved(Term::Place(result))
     }
@@ -109,8 +128,10 @@ impl Lowering<'_> {
         body: impl FnOnce(&mut Self, Id) -> Result<Term>,
     ) -> Result<Term> {
         let (start, end) = (self.read(&range.start)?, self.read(&range.end)?);
-        let scalar = self.scalar(start)?;
+        let declared = self.scalar(start)?;
         self.require_same_type(start, end)?;
+        let scalar = counted_as(declared);
+        let (start, end) = (self.cast(start, scalar)?, self.cast(end, scalar)?);
         let Progression { first, step, count } = self.progression(start, end, range)?;
         let zero = self.number(0.0, Scalar::U32);
         let next = self.variable_holding(zero)?;
@@ -126,6 +147,7 @@ impl Lowering<'_> {
             let value = this.scalar_op(Op::Cast(bits), scalar);
             let counter =
                 this.scalar_op(Op::Within { value, start, end, inclusive: range.inclusive }, scalar);
+            let counter = this.cast(counter, declared)?;
             body(this, counter).map(drop)
         })
     }
@@ -142,9 +164,10 @@ impl Lowering<'_> {
             return Err(unsupported("a device loops only over ranges and fixed arrays; use indices"));
         };
         let [start, end] = [0, len as u64].map(|end| Expr::Constant(Type::Scalar(Scalar::Usize), vec![end]));
+        let is_borrowed = matches!(array, Term::Borrowed(_));
         self.count(label, &Range { start, end, inclusive: false, adapters: Vec::new() }, |this, index| {
             let item = match this.item(array, index, "a loop")? {
-                Term::Place(place) => Term::Borrowed(place),
+                Term::Place(place) if is_borrowed => Term::Borrowed(place),
                 copy => copy,
             };
             this.bind(pattern, item).and_then(|()| this.term(body))

@@ -5,17 +5,28 @@
 
 mod arithmetic;
 mod builtins;
+mod closures;
+mod contests;
 mod control;
+mod enums;
+mod patterns;
 mod places;
 mod reductions;
+mod saturation;
+mod sharing;
+mod tables;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use batch_runtime::{Error, ErrorKind};
 
-use crate::capture::Argument;
-use crate::ir::{Binding, Check, Id, Op, Origin, Place, Program, Projection, Proof, Statement, Value};
-use crate::syntax::{Body, Callee, Expr, Function, Receiver};
+use crate::capture::{Argument, Content};
+use crate::ir::{
+    Binding, Check, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
+};
+use crate::parts::Getter;
+use crate::syntax::{Body, Callee, Directive, Expr, Function, Receiver};
 use crate::types::{Scalar, Type};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -31,6 +42,11 @@ enum Term {
     Borrowed(Place),
     /// The device array that is this argument.
     Array(usize),
+    /// The struct that is this argument, and stays on the host.
+    Host(usize),
+    Table(tables::Table),
+    Closure(closures::Instance),
+    Saturated(saturation::Saturated),
 }
 
 /// The names of one inlined call.
@@ -43,6 +59,10 @@ struct Frame {
 struct Lowering<'a> {
     arguments: &'a [Argument<'a>],
     names: &'a [&'a str],
+    /// A part that is not among the arguments yet. Lowering starts again with it.
+    missing: Option<(usize, Getter, String)>,
+    /// Of the arguments that an option names.
+    sharing: HashMap<usize, Sharing>,
     /// The argument behind each operand of a broadcast.
     operands: &'a [usize],
     captures: Vec<Term>,
@@ -56,22 +76,30 @@ struct Lowering<'a> {
 }
 
 pub fn lower(body: &Body, arguments: &[Argument], names: &[&str], operands: &[usize]) -> Result<Program> {
-    let mut lowering = Lowering {
-        arguments,
-        names,
-        operands,
-        captures: Vec::new(),
-        read: vec![false; arguments.len()],
-        program: Program::default(),
-        block: Vec::new(),
-        frame: Frame::default(),
-        call_depth: 0,
-    };
-    lowering.grid(body)?;
-    lowering.capture_arguments();
-    lowering.term(&body.expr)?;
-    lowering.refuse_reads_of_accumulators()?;
-    Ok(lowering.finish())
+    let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<(usize, Getter, String)>::new());
+    loop {
+        let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|(.., name)| &**name)).collect();
+        let mut lowering = Lowering {
+            arguments: &arguments,
+            names: &names,
+            missing: None,
+            sharing: HashMap::new(),
+            operands,
+            captures: Vec::new(),
+            read: vec![false; arguments.len()],
+            program: Program { parts: parts.clone(), ..Program::default() },
+            block: Vec::new(),
+            frame: Frame::default(),
+            call_depth: 0,
+        };
+        let outcome = lowering.whole(body);
+        let Some((whole, getter, name)) = lowering.missing.take() else {
+            return outcome.map(|()| lowering.finish());
+        };
+        let part = getter.apply(&arguments[whole]).ok_or_else(|| places::behind_deref(&name))?;
+        arguments.push(part.argument);
+        parts.push((whole, getter, name));
+    }
 }
 
 fn unsupported(what: impl std::fmt::Display) -> Error {
@@ -79,11 +107,18 @@ fn unsupported(what: impl std::fmt::Display) -> Error {
 }
 
 impl Lowering<'_> {
+    fn whole(&mut self, body: &Body) -> Result<()> {
+        self.grid(body)?;
+        self.capture_arguments()?;
+        self.term(&body.expr)?;
+        self.refuse_reads_of_accumulators()
+    }
+
     fn grid(&mut self, body: &Body) -> Result<()> {
         let ranks = self.operands.iter().filter_map(|&k| self.arguments[k].array()).map(|a| a.shape.len());
         self.program.counters = match ranks.max() {
             Some(rank) => vec![Scalar::Usize; rank],
-            None => body.counters.iter().map(|&(_, scalar)| scalar).collect(),
+            None => body.counters.iter().map(|&(_, scalar)| control::counted_as(scalar)).collect(),
         };
         for axis in 0..self.program.counters.len() {
             let sources = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
@@ -91,26 +126,53 @@ impl Lowering<'_> {
         }
         self.program.params.push((Origin::FirstGroup, Scalar::U32));
         for (axis, (pattern, scalar)) in body.counters.iter().enumerate() {
-            let counter = self.scalar_op(Op::Counter(axis), *scalar);
+            let counter = self.scalar_op(Op::Counter(axis), self.program.counters[axis]);
+            let counter = self.cast(counter, *scalar)?;
             self.bind(pattern, Term::Value(counter))?;
         }
         Ok(())
     }
 
     /// Passes a value as its scalars, so that a kernel receives only those that it uses.
-    fn capture_arguments(&mut self) {
+    fn capture_arguments(&mut self) -> Result<()> {
         for (argument, capture) in self.arguments.iter().enumerate() {
-            let mut positions = 0..;
-            let mut next = |this: &mut Self, scalar| {
-                let position = positions.next().unwrap_or_default();
-                this.param(Origin::Scalar { argument, position }, scalar)
-            };
-            let term = match capture.array() {
-                Some(_) => Term::Array(argument),
-                None => Term::Value(self.assemble(&(capture.ty)(), &mut next)),
+            let term = match capture.content {
+                Content::Array(_) => Term::Array(argument),
+                Content::Host(_) => Term::Host(argument),
+                Content::Value(_) => {
+                    self.host_value(tables::Origin::Argument(argument), 0, (capture.ty)())?
+                }
             };
             self.captures.push(term);
         }
+        Ok(())
+    }
+
+    fn part(&mut self, root: usize, getter: &Getter, fields: &Expr) -> Result<Term> {
+        let Term::Host(whole) = self.frame.locals[&root] else { return self.term(fields) };
+        let (name, parts) = (format!("{}{}", self.names[whole], getter.path), &self.program.parts);
+        let Some(number) = parts.iter().position(|(of, known, _)| (*of, known.path) == (whole, getter.path))
+        else {
+            self.missing = Some((whole, *getter, name));
+            return Err(unsupported("a part is missing"));
+        };
+        Ok(self.capture(self.arguments.len() - parts.len() + number))
+    }
+
+    fn element_type(&self, array: usize) -> Type {
+        match self.arguments.get(array) {
+            Some(argument) => (argument.ty)(),
+            None => self.program.extras[array - self.arguments.len()].element.clone(),
+        }
+    }
+
+    fn direct(&mut self, directive: &Directive) -> Term {
+        match *directive {
+            Directive::FastMath => self.program.is_fast = true,
+            Directive::Accumulate(array) => drop(self.sharing.insert(array, Sharing::Atomic)),
+            Directive::Scatter(array) => drop(self.sharing.insert(array, Sharing::Claimed)),
+        }
+        self.unit()
     }
 
     fn assemble(&mut self, ty: &Type, next: &mut dyn FnMut(&mut Self, Scalar) -> Id) -> Id {
@@ -123,11 +185,12 @@ impl Lowering<'_> {
     }
 
     fn finish(mut self) -> Program {
-        for (argument, capture) in self.arguments.iter().enumerate() {
+        for argument in 0..self.arguments.len() + self.program.extras.len() {
             let accesses = || self.program.accesses.iter().filter(|access| access.array == argument);
             if accesses().next().is_some() {
                 let written = accesses().any(|access| access.writes);
-                self.program.bindings.push(Binding { argument, element: (capture.ty)(), written });
+                let (element, sharing) = (self.element_type(argument), self.sharing(argument));
+                self.program.bindings.push(Binding { argument, element, written, sharing });
             }
         }
         Program { body: self.block, ..self.program }
@@ -223,38 +286,45 @@ impl Lowering<'_> {
             Expr::Each(label, pattern, array, body) => self.each(*label, pattern, array, body),
             Expr::Break(label, value) => self.leave(*label, value),
             Expr::Continue(label) => self.jump(*label, control::Jump::Continue).map(|()| self.unit()),
+            Expr::Constant(ty, scalars) => {
+                self.host_value(tables::Origin::Constant(Rc::from(&scalars[..])), 0, ty.clone())
+            }
+            Expr::Cast(operand, scalar) => self.convert(operand, *scalar),
+            Expr::Arms(arms) => self.arms(arms),
+            Expr::Alias(local, place) => {
+                let term = self.term(place)?;
+                self.frame.locals.insert(*local, term);
+                Ok(self.unit())
+            }
+            Expr::LetElse(pattern, value, otherwise) => self.let_else(pattern, value, otherwise),
+            Expr::Closure(closure) => self.instantiate(closure),
+            Expr::Apply(callee, args) => self.apply_to(callee, args),
+            Expr::Part(root, getter, fields) => self.part(*root, getter, fields),
+            Expr::Best(best) => self.contest(best).map(|()| self.unit()),
+            Expr::Directive(directive) => Ok(self.direct(directive)),
             _ => self.computed(expr).map(Term::Value),
         }
     }
 
     fn computed(&mut self, expr: &Expr) -> Result<Id> {
         match expr {
-            Expr::Constant(ty, scalars) => self.constant(ty, scalars),
             Expr::Neg(operand) => self.read(operand).and_then(|operand| self.neg(operand)),
             Expr::Not(operand) => self.read(operand).and_then(|operand| self.not(operand)),
+            Expr::Binary(op, left, right) if op.compares() => self.compare(*op, left, right),
             Expr::Binary(op, left, right) => {
                 let (left, right) = (self.read(left)?, self.read(right)?);
                 self.binary(*op, left, right)
             }
-            Expr::Cast(operand, scalar) => self.read(operand).and_then(|operand| self.cast(operand, *scalar)),
             Expr::Tuple(items) => self.values(items).map(|items| self.tuple(items)),
             Expr::Array(items) => self.values(items).and_then(|items| self.array(items)),
             Expr::Repeat(item, len) => self.value(item).and_then(|item| self.array(vec![item; *len])),
-            Expr::Struct(ty, fields, rest) => self.record(ty, fields, rest.as_deref()),
+            Expr::Struct(ty, name, fields, _) if ty.variants().is_some() => {
+                let content = self.record(&enums::content_type(ty, name), fields, None)?;
+                self.variant(ty, name, content)
+            }
+            Expr::Struct(ty, _, fields, rest) => self.record(ty, fields, rest.as_deref()),
             _ => self.read(expr),
         }
-    }
-
-    fn constant(&mut self, ty: &Type, scalars: &[u64]) -> Result<Id> {
-        let (mut scalars, mut error) = (scalars.iter(), None);
-        let id = self.assemble(ty, &mut |this, scalar| {
-            let bits = scalars.next().copied().unwrap_or_default();
-            if !scalar.fits(bits) {
-                error = Some(scalar.too_wide("a constant", bits));
-            }
-            this.scalar_op(Op::Constant(bits), scalar)
-        });
-        error.map_or(Ok(id), Err)
     }
 
     fn record(&mut self, ty: &Type, given: &[(&str, Expr)], rest: Option<&Expr>) -> Result<Id> {
@@ -277,7 +347,11 @@ impl Lowering<'_> {
 
     fn call(&mut self, callee: &Callee, args: &[Expr]) -> Result<Term> {
         match callee {
-            Callee::Builtin(name) => self.builtin(name, args).map(Term::Value),
+            Callee::Builtin(name) => self.builtin(name, args),
+            Callee::Variant(ty, name) => {
+                let content = self.values(args).map(|items| self.tuple(items))?;
+                self.variant(ty, name, content).map(Term::Value)
+            }
             Callee::Convert(scalar) => {
                 self.read(&args[0]).and_then(|x| self.cast(x, *scalar)).map(Term::Value)
             }

@@ -1,11 +1,16 @@
-//! Variables, fields, elements, patterns and assignment.
+//! Variables, fields, elements and assignment.
 
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{ElementUse, Id, Op, Origin, Place, Projection, Proof, Root, Statement};
-use crate::syntax::{BinaryOp, Expr, Pattern};
+use crate::ir::{ElementUse, Id, Op, Origin, Place, Projection, Proof, Root, Sharing, Statement};
+use crate::syntax::{BinaryOp, Expr};
 use crate::types::{Scalar, Type};
 
 impl Term {
+    /// It has no place, so it needs a variable before it can change.
+    pub(super) fn is_value(&self) -> bool {
+        matches!(self, Self::Value(_) | Self::Table(_) | Self::Saturated(_))
+    }
+
     pub(super) fn dereferenced(self) -> Self {
         match self {
             Self::Borrowed(place) => Self::Place(place),
@@ -26,11 +31,11 @@ impl Lowering<'_> {
         self.store(&place, value).map(|()| place)
     }
 
-    fn type_at(&self, place: &Place) -> Option<Type> {
+    pub(super) fn type_at(&self, place: &Place) -> Option<Type> {
         let root = match place.root {
             Root::Variable(variable) => self.program.variables[variable].clone()?,
             Root::Total(total) => Type::Scalar(self.program.reductions[total].scalar),
-            Root::Element { array, .. } => (self.arguments[array].ty)(),
+            Root::Element { array, .. } => self.element_type(array),
         };
         place.steps.iter().try_fold(root, |ty, step| match (ty, step) {
             (Type::Struct(mut fields), Projection::Member(member)) => Some(fields.swap_remove(*member).1),
@@ -43,13 +48,26 @@ impl Lowering<'_> {
         match term {
             Term::Value(id) => Some(self.ty(*id)),
             Term::Place(place) | Term::Borrowed(place) => self.type_at(place),
-            Term::Array(_) => None,
+            Term::Table(table) => Some(table.ty.clone()),
+            Term::Saturated(saturated) => Some(self.ty(saturated.value)),
+            Term::Array(_) | Term::Host(_) | Term::Closure(_) => None,
         }
     }
 
-    fn note_access(&mut self, place: &Place, writes: bool) {
+    pub(super) fn note_access(&mut self, place: &Place, writes: bool) {
         if let Root::Element { array, index, .. } = &place.root {
             self.program.accesses.push(ElementUse { array: *array, index: index.clone(), writes });
+        }
+    }
+
+    /// Comes before each access that is not atomic.
+    fn access(&mut self, place: &Place, writes: bool) -> Result<()> {
+        self.note_access(place, writes);
+        let Root::Element { array, offset, .. } = place.root else { return Ok(()) };
+        match self.sharing(array) {
+            Sharing::Proved => Ok(()),
+            Sharing::Claimed => self.claim(array, offset, writes),
+            Sharing::Atomic => Err(self.not_an_update(array)),
         }
     }
 
@@ -57,18 +75,31 @@ impl Lowering<'_> {
         match term {
             Term::Value(id) => Ok(id),
             Term::Place(place) | Term::Borrowed(place) => {
-                self.note_access(&place, false);
+                self.access(&place, false)?;
                 // A variable with no type was only ever given `()`.
                 Ok(match self.type_at(&place) {
                     Some(ty) => self.op(Op::Load(place), ty),
                     None => self.tuple(Vec::new()),
                 })
             }
+            Term::Table(table) => self.copy_of(&table),
+            Term::Saturated(saturated) => self.exactly(saturated),
+            Term::Closure(_) => Err(unsupported(
+                "a device cannot keep a closure in a value or choose it in a branch; call it there",
+            )),
+            Term::Host(host) => Err(self.stays_on_the_host(host)),
             Term::Array(array) => Err(unsupported(format!(
                 "a device cannot keep `{}` in a value or choose it in a branch; index it there",
                 self.names[array]
             ))),
         }
+    }
+
+    fn stays_on_the_host(&self, argument: usize) -> batch_runtime::Error {
+        unsupported(format!(
+            "`{}` cannot go to a device; derive `Plain` for it, or pass it by reference and name its fields",
+            self.names[argument]
+        ))
     }
 
     pub(super) fn storable(&mut self, term: Term) -> Result<Id> {
@@ -104,7 +135,13 @@ impl Lowering<'_> {
             )));
         }
         match self.term(expr)? {
-            Term::Value(temporary) => self.variable_holding(temporary).map(Term::Borrowed),
+            temporary if temporary.is_value() => {
+                self.load(temporary).and_then(|value| self.variable_holding(value)).map(Term::Borrowed)
+            }
+            Term::Closure(mut closure) => {
+                closure.is_borrowed = true;
+                Ok(Term::Closure(closure))
+            }
             Term::Place(place) => Ok(Term::Borrowed(place)),
             reference => Ok(reference),
         }
@@ -122,7 +159,7 @@ impl Lowering<'_> {
         if self.type_at(place) != Some(ty) {
             return Err(unsupported("a device does not follow a `Deref` of your own; name the field"));
         }
-        self.note_access(place, true);
+        self.access(place, true)?;
         self.block.push(Statement::Store(place.clone(), value));
         Ok(())
     }
@@ -144,14 +181,31 @@ impl Lowering<'_> {
         }
     }
 
-    fn project(&mut self, base: Term, step: Projection, ty: &Type) -> Term {
+    pub(super) fn scalars_of(&mut self, value: Id) -> Vec<Id> {
+        let steps: Vec<(Projection, Type)> = match self.ty(value) {
+            Type::Scalar(_) => return vec![value],
+            Type::Array(item, len) => (0..len)
+                .map(|k| (Projection::Index(self.number(k as f64, Scalar::Usize)), (*item).clone()))
+                .collect(),
+            Type::Struct(fields) => {
+                fields.into_iter().enumerate().map(|(k, (_, ty))| (Projection::Member(k), ty)).collect()
+            }
+        };
+        let scalars = |(step, ty)| {
+            let part = self.extract(value, step, &ty);
+            self.scalars_of(part)
+        };
+        steps.into_iter().flat_map(scalars).collect()
+    }
+
+    pub(super) fn project(&mut self, base: Term, step: Projection, ty: &Type) -> Result<Term> {
         match base {
-            Term::Value(id) => Term::Value(self.extract(id, step, ty)),
             Term::Place(mut place) | Term::Borrowed(mut place) => {
                 place.steps.push(step);
-                Term::Place(place)
+                Ok(Term::Place(place))
             }
-            Term::Array(_) => base,
+            Term::Table(table) => self.look_up(table, step, ty),
+            value => self.load(value).map(|id| Term::Value(self.extract(id, step, ty))),
         }
     }
 
@@ -159,7 +213,7 @@ impl Lowering<'_> {
         if let Some(Type::Struct(fields)) = self.type_of(&base)
             && let Some(member) = fields.iter().position(|(field, _)| field == name)
         {
-            return Ok(self.project(base, Projection::Member(member), &fields[member].1));
+            return self.project(base, Projection::Member(member), &fields[member].1);
         }
         Err(behind_deref(name))
     }
@@ -167,6 +221,9 @@ impl Lowering<'_> {
     /// A coercion that the description does not show may have led to another struct with such a field.
     pub(super) fn checked_field(&mut self, base: &Expr, name: &str, owner: Option<&Type>) -> Result<Term> {
         let base = self.term(base)?;
+        if let Term::Host(host) = base {
+            return Err(self.stays_on_the_host(host));
+        }
         if owner.is_some() && owner != self.type_of(&base).as_ref() {
             return Err(behind_deref(name));
         }
@@ -175,6 +232,9 @@ impl Lowering<'_> {
 
     pub(super) fn index(&mut self, base: &Expr, index: &Expr, text: &str) -> Result<Term> {
         let (base, index) = (self.term(base)?, self.read(index)?);
+        if let Term::Host(host) = base {
+            return Err(self.stays_on_the_host(host));
+        }
         let Term::Array(array) = base else { return self.item(base, index, text) };
         let index = match self.ty(index) {
             Type::Array(item, rank) => (0..rank)
@@ -199,7 +259,7 @@ impl Lowering<'_> {
         // WGSL refuses a constant index beyond the end, even where it is never reached.
         let is_inside = self.constant_bits(index).is_some_and(|index| index < len as u64);
         let index = if is_inside { index } else { self.raw_with(BinaryOp::Min, index, len as f64 - 1.0) };
-        Ok(self.project(base, Projection::Index(index), &item))
+        self.project(base, Projection::Index(index), &item)
     }
 
     fn check_bounds(&mut self, index: Id, len: Id, text: &str) -> Result<()> {
@@ -267,61 +327,12 @@ impl Lowering<'_> {
         self.element(array, index, self.names[array])
     }
 
-    pub(super) fn declare(&mut self, pattern: &Pattern, value: Option<&Expr>) -> Result<()> {
-        if let Some(value) = value {
-            let term = self.term(value)?;
-            return self.bind(pattern, term);
-        }
-        match pattern {
-            Pattern::Ignore => Ok(()),
-            Pattern::Bind { local, .. } => {
-                let variable = self.variable();
-                self.frame.locals.insert(*local, Term::Place(variable));
-                Ok(())
-            }
-            Pattern::Deref(inner) => self.declare(inner, None),
-            Pattern::Fields(fields) => fields.iter().try_for_each(|(_, field)| self.declare(field, None)),
-            Pattern::Items(items) => items.iter().try_for_each(|item| self.declare(item, None)),
-        }
-    }
-
-    pub(super) fn bind(&mut self, pattern: &Pattern, term: Term) -> Result<()> {
-        // The parts of a `&mut` are bound as `&mut` too. Before edition 2024, `mut` there makes a copy.
-        let inherit = |pattern: &Pattern, part| match (&term, part) {
-            (_, part) if matches!(pattern, Pattern::Bind { mutable: true, .. }) => part,
-            (Term::Borrowed(_), Term::Place(place)) => Term::Borrowed(place),
-            (_, part) => part,
-        };
-        match pattern {
-            Pattern::Ignore => {}
-            Pattern::Bind { local, mutable } => {
-                let term = match self.moved(term)? {
-                    Term::Value(value) if *mutable => Term::Place(self.variable_holding(value)?),
-                    term => term,
-                };
-                self.frame.locals.insert(*local, term);
-            }
-            Pattern::Deref(inner) => self.bind(inner, term.dereferenced())?,
-            Pattern::Fields(fields) => {
-                for (name, field) in fields {
-                    let part = self.field(term.clone(), name)?;
-                    self.bind(field, inherit(field, part))?;
-                }
-            }
-            Pattern::Items(items) => {
-                for (position, item) in items.iter().enumerate() {
-                    let index = self.number(position as f64, Scalar::Usize);
-                    let part = self.item(term.clone(), index, "a pattern")?;
-                    self.bind(item, inherit(item, part))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: &Expr, value: &Expr) -> Result<()> {
         if let Some(accumulator) = self.captured_value(target) {
             return self.reduce(accumulator, op, value);
+        }
+        if let Some(array) = self.accumulated(target) {
+            return self.accumulate(array, op, target, value);
         }
         // For primitives Rust evaluates the right side first, in a compound assignment too.
         let Some(op) = op else { return self.value(value).and_then(|value| self.distribute(target, value)) };
@@ -344,7 +355,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn target(&mut self, target: &Expr) -> Result<Place> {
+    pub(super) fn target(&mut self, target: &Expr) -> Result<Place> {
         match self.term(target)? {
             Term::Place(place) => Ok(place),
             _ => Err(unsupported(
@@ -354,7 +365,7 @@ impl Lowering<'_> {
     }
 }
 
-fn behind_deref(field: &str) -> batch_runtime::Error {
+pub fn behind_deref(field: &str) -> batch_runtime::Error {
     unsupported(format!(
         "a device does not follow a `Deref` of your own to `{field}`; name each field on the way"
     ))

@@ -10,7 +10,7 @@ use crate::syntax::{BinaryOp, Callee, Expr};
 use crate::types::{Scalar, Type};
 
 /// Reads an expression as one operation on two operands.
-fn operands(expr: &Expr) -> Option<(BinaryOp, &Expr, &Expr)> {
+pub fn operands(expr: &Expr) -> Option<(BinaryOp, &Expr, &Expr)> {
     let is = |expr: &Expr, value: u64| matches!(expr, Expr::Constant(Type::Scalar(Scalar::Bool), bits) if *bits == [value]);
     match expr {
         Expr::Binary(op, left, right) => Some((*op, left, right)),
@@ -41,7 +41,7 @@ impl Lowering<'_> {
             Expr::Deref(inner) => return self.captured_value(inner),
             _ => return None,
         };
-        matches!(self.captures[argument], Term::Value(_)).then_some(argument)
+        self.captures[argument].is_value().then_some(argument)
     }
 
     /// `sum += a`, or with no operator `sum = sum + a + b`, `sum = a + sum` and `top = top.max(a)`.
@@ -68,10 +68,11 @@ impl Lowering<'_> {
         let combine = if op == Sub { Add } else { op };
         let reductions = &mut self.program.reductions;
         let total = reductions.iter().position(|known| known.argument == argument).unwrap_or_else(|| {
-            reductions.push(Reduction { argument, combine, scalar, keeps_nan: false });
+            reductions.push(Reduction { argument, combine, scalar, keeps_nan: false, contest: None });
             reductions.len() - 1
         });
         if reductions[total].combine != combine
+            || reductions[total].contest.is_some()
             || !matches!(combine, Add | Mul | BitAnd | BitOr | BitXor | Min | Max)
         {
             return Err(self.not_a_reduction(argument));
@@ -98,11 +99,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn refuse_reads_of_accumulators(&self) -> Result<()> {
-        let read = self.program.reductions.iter().find(|reduction| self.read[reduction.argument]);
+        let read =
+            self.program.reductions.iter().find(|reduction| self.read.get(reduction.argument) == Some(&true));
         read.map_or(Ok(()), |reduction| Err(self.not_a_reduction(reduction.argument)))
     }
 
-    fn not_a_reduction(&self, argument: usize) -> batch_runtime::Error {
+    pub(super) fn not_a_reduction(&self, argument: usize) -> batch_runtime::Error {
         unsupported(format!(
             "`{}` is not a reduction that a device can run; use only one of `+=`, `*=`, `&=`, `|=`, `^=`, `min` \
              and `max` on it, and read it after the loop",

@@ -34,6 +34,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     ShowGroups.visit_item_fn_mut(&mut function);
     Locals(&mut loops.known).visit_item_fn(&function);
     halo::propagate_errors(&mut function.block);
+    super::device::hoist_closures(&mut function);
     loops.visit_block_mut(&mut function.block);
     if loops.found == 0 {
         let message = "this `#[batch]` function has no marked loop; put `#[batch]` on the `for` that is to run in parallel";

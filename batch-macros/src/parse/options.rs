@@ -25,6 +25,8 @@ const FORMS: &[(&str, &str)] = &[
     ("hide_communication", "hide_communication(domain, array)"),
     ("device", "device = &device"),
 ];
+/// The label of a block among the options, in which `#[batch]` passes closures on.
+pub const HOISTED: &str = "__batch_closures";
 const KINDS_OF_MATH: &[&str] = &["exact", "fast"];
 const SCHEDULES: &[&str] = &["auto", "even", "stride", "dynamic"];
 
@@ -36,6 +38,8 @@ pub struct Options {
     pub math: Option<Ident>,
     pub collapse: Option<(usize, Expr)>,
     pub device: Option<Expr>,
+    /// The `let`s of the closures that a device loop calls, which `#[batch]` found before it.
+    pub closures: Vec<syn::Stmt>,
     /// The places named by `ordered`.
     pub ordered: Vec<Expr>,
     pub locals: Vec<Named>,
@@ -90,6 +94,12 @@ impl Options {
     }
 
     fn add(&mut self, option: &Expr) -> syn::Result<()> {
+        if let Expr::Block(block) = option
+            && block.label.as_ref().is_some_and(|label| label.name.ident == HOISTED)
+        {
+            self.closures.extend(block.block.stmts.iter().cloned());
+            return Ok(());
+        }
         let head = match option {
             Expr::Assign(assign) => &assign.left,
             Expr::Call(call) => &call.func,

@@ -4,7 +4,7 @@ use std::f32::consts;
 
 #[path = "../any/mod.rs"]
 pub mod any;
-mod constants;
+pub mod constants;
 
 type F = f32;
 type Bits = u32;

@@ -31,7 +31,7 @@ pub fn expand(facade: &Facade, arguments: &Arguments) -> syn::Result<TokenStream
     let operands = operands::find(&body, &escapes, destinations)?;
     let on_cpu = emit::emit(facade, &options, &body, &escapes, &operands);
     match &options.device {
-        Some(device) => crate::front::device::broadcast(facade, device, subject, on_cpu),
+        Some(device) => crate::front::device::broadcast(facade, (device, &options), subject, on_cpu),
         None => Ok(on_cpu),
     }
 }

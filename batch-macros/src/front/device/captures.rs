@@ -7,8 +7,8 @@ use syn::{Expr, ExprRange, Ident, UnOp};
 
 use super::describe::{Describer, Subject};
 use crate::front::broadcast::escapes;
-use crate::syntax::path::Path;
-use crate::syntax::{Name, bare, lone_ident, spelling};
+use crate::syntax::path::{Path, member_name};
+use crate::syntax::{Name, bare, invented, lone_ident, spelling};
 
 pub struct Capture {
     /// A variable with its fields, or in a broadcast an expression in braces.
@@ -18,7 +18,15 @@ pub struct Capture {
     pub path: Option<Path>,
     pub slot: Ident,
     pub uses: usize,
+    /// How many of the uses pass it to a function.
+    pub passings: usize,
     pub assigned: bool,
+    /// It is assigned along with a best value.
+    pub is_companion: bool,
+    /// An element of it is assigned.
+    pub is_written: bool,
+    /// For a broadcast's `a.b.c`: the slot of the last field, and the name of how many fields are an element's.
+    pub route: Option<(Ident, Ident)>,
 }
 
 pub struct Operand {
@@ -37,7 +45,8 @@ impl Describer {
     }
 
     fn outer_path(&self, expr: &Expr) -> Option<Path> {
-        let path = Path::through(expr, &|_| None).filter(|_| self.mode != Subject::Function)?;
+        let path = Path::through(expr, &|_| None)
+            .filter(|path| self.mode != Subject::Function && path.root() != "None")?;
         (self.local(path.root()).is_none() && self.escape(path.root()).is_none()).then_some(path)
     }
 
@@ -50,6 +59,32 @@ impl Describer {
         match bare(target) {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.assigned_capture(&unary.expr),
             target => self.outer_path(target),
+        }
+    }
+
+    /// The place outside that this argument of a call is, or borrows.
+    pub fn passed_path(&self, argument: &Expr) -> Option<Path> {
+        match bare(argument) {
+            Expr::Reference(reference) => self.outer_path(&reference.expr),
+            other => self.outer_path(other),
+        }
+    }
+
+    pub fn note_passing(&mut self, path: Option<Path>) {
+        if let Some(&capture) = path.and_then(|path| self.capture_numbers.get(&path)) {
+            self.captures[capture].passings += 1;
+        }
+    }
+
+    pub fn note_element_written(&mut self, target: &Expr) {
+        let base = match bare(target) {
+            Expr::Index(index) => &index.expr,
+            Expr::Field(field) => return self.note_element_written(&field.base),
+            _ => return,
+        };
+        match self.outer_path(base).and_then(|path| self.capture_numbers.get(&path)) {
+            Some(&capture) => self.captures[capture].is_written = self.mode == Subject::Loop,
+            None => self.note_element_written(base),
         }
     }
 
@@ -76,7 +111,18 @@ impl Describer {
         let position = known.unwrap_or_else(|| {
             let slot = self.slot(expr.span());
             self.capture_numbers.extend(path.clone().map(|path| (path, self.captures.len())));
-            self.captures.push(Capture { name: spelling(&expr), expr, path, slot, uses: 0, assigned: false });
+            self.captures.push(Capture {
+                name: spelling(&expr),
+                expr,
+                path,
+                slot,
+                uses: 0,
+                passings: 0,
+                assigned: false,
+                is_companion: false,
+                is_written: false,
+                route: None,
+            });
             self.captures.len() - 1
         });
         self.captures[position].uses += 1;
@@ -87,6 +133,9 @@ impl Describer {
     pub fn outer_name(&mut self, expr: &mut Expr) -> Option<TokenStream> {
         if let Some(description) = self.operand(expr) {
             return Some(description);
+        }
+        if self.mode == Subject::Broadcast && matches!(expr, Expr::Field(_)) {
+            return None;
         }
         let capture = self.capture(expr)?;
         let slot = &self.captures[capture].slot;
@@ -106,16 +155,33 @@ impl Describer {
             }
             place => (place, None, quote!(element)),
         };
-        self.outer_path(place).filter(|_| self.mode == Subject::Broadcast)?;
+        let path = self.outer_path(place).filter(|_| self.mode == Subject::Broadcast)?;
+        // A field of the destination's element must not become a second name for that array.
+        let is_destination =
+            |prefix: Path| self.capture_numbers.get(&prefix).is_some_and(|&k| self.captures[k].assigned);
+        if path.prefixes().take(path.fields.len()).any(is_destination) {
+            return None;
+        }
         let capture = self.capture(place)?;
-        let (runtime, slot, operand) = (&self.runtime, &self.captures[capture].slot, self.operands.len());
+        let (operand, mut slot) = (self.operands.len(), self.captures[capture].slot.clone());
+        let mut description = self.node("Operand", quote!(#operand));
+        if !path.fields.is_empty() {
+            let route = self.captures[capture].route.clone();
+            let (last, count) =
+                route.unwrap_or_else(|| (self.slot(slot.span()), invented(format!("count{capture}"))));
+            let (runtime, names) = (&self.runtime, path.fields.iter().map(member_name));
+            description = quote!(#runtime::last_fields(#description, &[#(#names),*], #count));
+            self.captures[capture].route = Some((last.clone(), count));
+            slot = last;
+        }
+        let (runtime, slot) = (&self.runtime, &slot);
         let element = match range {
             Some(_) => self.ask("element_of", slot, quote!()),
             None => quote!(#runtime::Probe(#slot).#getter()),
         };
         *expr = Expr::Verbatim(quote_spanned!(expr.span()=> (*&mut #element)));
         self.operands.push(Operand { capture, range, assigned: false });
-        Some(self.node("Operand", quote!(#operand)))
+        Some(description)
     }
 }
 
@@ -128,12 +194,22 @@ impl Capture {
         let Self { expr, slot, .. } = self;
         let name = self.name.replace('{', "{{").replace('}', "}}");
         let message = format!("`{name}` is a `{{Self}}`, which cannot go to a device");
-        let note = "a device takes `f32`, `f64`, `i32`, `u32`, `isize`, `usize`, `bool`, a `batch::device::Array`, \
-                    and arrays, tuples and `#[derive(Plain)]` structs";
+        let note = "a device takes numbers of up to 64 bits, `bool`, a `batch::device::Array`, and arrays, tuples, \
+                    `Option`s and `#[derive(Plain)]` types";
         let value = Ident::new("value", Span::mixed_site().located_at(expr.span()));
         let send = quote_spanned!(value.span()=> __BatchSent::send(#value, #slot));
+        if self.passings == self.uses && self.route.is_none() {
+            return quote_spanned!(value.span()=> let #value = &(#expr); let #argument = (&&&&&#runtime::Lent(#value)).lend(#slot););
+        }
+        let borrow = match (&self.path, &self.route) {
+            (Some(path), Some((last, count))) => {
+                let (root, fields) = (path.root(), &path.fields);
+                quote!(let (#value, #count) = #runtime::Route(&#root)#(.field(|#value| &#value.#fields))*.end(#last);)
+            }
+            _ => quote!(let #value = &(#expr);),
+        };
         quote! {
-            let #value = &(#expr);
+            #borrow
             let #argument = {
                 #[diagnostic::on_unimplemented(message = #message, label = "used in a device loop", note = #note)]
                 trait __BatchSent<Case, Same> {

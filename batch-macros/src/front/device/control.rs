@@ -3,12 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{BinOp, Block, Expr, ExprForLoop, ExprIf, ExprReturn, Label, Lifetime, RangeLimits, Result, Stmt};
+use syn::{Block, Expr, ExprForLoop, ExprIf, ExprReturn, Label, Lifetime, RangeLimits, Result};
 
 use super::describe::{Describer, Subject, outside_the_subset};
+use super::matching::has_let;
 use crate::parse::perfect::is_range;
 use crate::syntax::methods::Role;
-use crate::syntax::{Name, bare, refuse, spelling};
+use crate::syntax::{Name, refuse};
 
 /// The label of a parallel loop's body and, in a function, no label at all.
 const ITERATION: usize = 0;
@@ -40,10 +41,9 @@ impl Describer {
                     self.inside(block.label.as_ref(), false, |this| this.block(&mut block.block))?;
                 Ok(self.node("Labelled", quote!(#label, #body)))
             }
-            Expr::If(branch) => match self.as_extreme(branch) {
-                Some((op, mut target, mut value)) => {
-                    let description = self.assign(Some(op), &mut target, &mut value)?;
-                    *expr = Expr::Verbatim(quote!({ #target = #value; }));
+            Expr::If(branch) => match self.as_best(branch)? {
+                Some((description, twin)) => {
+                    *expr = Expr::Verbatim(twin);
                     Ok(description)
                 }
                 None => self.branch(branch),
@@ -74,6 +74,12 @@ impl Describer {
                     "a device cannot `continue` a loop outside its own; use a reduction to decide",
                 ),
             },
+            Expr::Return(jump) if self.closure_result.is_some() => {
+                let (description, slot) =
+                    (self.leave(FUNCTION, jump.expr.as_deref_mut())?, &self.closure_result);
+                jump.expr.iter_mut().for_each(|value| **value = Expr::Verbatim(quote!(#slot.is(#value))));
+                Ok(description)
+            }
             Expr::Return(jump) if self.mode == Subject::Function => {
                 let (description, twin) = self.early_return(jump)?;
                 *expr = Expr::Verbatim(twin);
@@ -124,44 +130,34 @@ impl Describer {
     }
 
     fn branch(&mut self, branch: &mut ExprIf) -> Result<TokenStream> {
-        let (condition, then) = (self.boxed(&mut branch.cond)?, self.block(&mut branch.then_branch)?);
-        let otherwise = match &mut branch.else_branch {
+        let ExprIf { cond, then_branch, else_branch, .. } = branch;
+        self.conditional(cond, then_branch, |this| match else_branch {
             Some((_, otherwise)) => match &mut **otherwise {
-                Expr::If(chained) => self.branch(chained)?,
-                block => self.control(block)?,
+                Expr::If(chained) => this.branch(chained),
+                block => this.control(block),
             },
-            None => self.unit(),
-        };
-        let (then, otherwise) = (self.in_box(then), self.in_box(otherwise));
-        Ok(self.node("If", quote!(#condition, #then, #otherwise)))
+            None => Ok(this.unit()),
+        })
     }
 
-    /// Reads `if x > top { top = x; }` as a maximum.
-    fn as_extreme(&self, branch: &ExprIf) -> Option<(&'static str, Expr, Expr)> {
-        let (Expr::Binary(comparison), [Stmt::Expr(Expr::Assign(assign), _)], None) =
-            (bare(&branch.cond), &branch.then_branch.stmts[..], &branch.else_branch)
-        else {
-            return None;
-        };
-        self.assigned_capture(&assign.left)?;
-        let (smaller, larger) = match comparison.op {
-            BinOp::Lt(_) | BinOp::Le(_) => (&comparison.left, &comparison.right),
-            BinOp::Gt(_) | BinOp::Ge(_) => (&comparison.right, &comparison.left),
-            _ => return None,
-        };
-        let [smaller, larger, target, value] =
-            [smaller, larger, &assign.left, &assign.right].map(|e| spelling(bare(e)));
-        let op = [("Max", [&target, &value]), ("Min", [&value, &target])];
-        let (op, _) = op.into_iter().find(|(_, order)| *order == [&smaller, &larger])?;
-        Some((op, (*assign.left).clone(), (*assign.right).clone()))
+    fn conditional(
+        &mut self,
+        condition: &mut Expr,
+        then: &mut Block,
+        otherwise: impl FnOnce(&mut Self) -> Result<TokenStream>,
+    ) -> Result<TokenStream> {
+        if has_let(condition) {
+            return self.if_let(condition, then, otherwise);
+        }
+        let parts =
+            [self.expr(condition)?, self.block(then)?, otherwise(self)?].map(|part| self.in_box(part));
+        Ok(self.node("If", quote!(#(#parts),*)))
     }
 
     /// The body of a `while`, as that of a `loop`.
     fn guarded(&mut self, condition: &mut Expr, body: &mut Block) -> Result<TokenStream> {
         let label = FUNCTION + self.labels;
-        let (condition, body, leave) = (self.boxed(condition)?, self.block(body)?, self.leave(label, None)?);
-        let (body, leave) = (self.in_box(body), self.in_box(leave));
-        Ok(self.node("If", quote!(#condition, #body, #leave)))
+        self.conditional(condition, body, |this| this.leave(label, None))
     }
 
     fn inner_for(&mut self, repeat: &mut ExprForLoop) -> Result<TokenStream> {
@@ -170,7 +166,9 @@ impl Describer {
             false => ("Each", self.items(&mut repeat.expr)?),
         };
         let (header, outer_scope) = (self.in_box(header), self.scope.open());
+        let first_local = self.locals;
         let pattern = self.pattern(&repeat.pat)?;
+        self.counters.extend((first_local..self.locals).filter(|_| variant == "For"));
         let (label, body) = self.inside(repeat.label.as_ref(), true, |this| this.block(&mut repeat.body))?;
         self.scope.close(outer_scope);
         Ok(self.node(variant, quote!(#label, #pattern, #header, #body)))
@@ -178,13 +176,16 @@ impl Describer {
 
     /// A fixed array, or a reference to one.
     fn items(&mut self, header: &mut Expr) -> Result<TokenStream> {
-        let Expr::MethodCall(call) = header else { return self.expr(header) };
+        let Expr::MethodCall(call) = header else {
+            self.is_borrowed = true;
+            return self.expr(header);
+        };
         let borrow = match call.method.to_string().as_str() {
             "iter" => "Share",
             "iter_mut" => "BorrowMut",
             _ => return refuse(header, INNER_HEADERS),
         };
-        self.boxed(&mut call.receiver).map(|array| self.node(borrow, array))
+        self.borrowed(&mut call.receiver).map(|array| self.node(borrow, array))
     }
 
     fn range(&mut self, header: &mut Expr, mut adapters: Vec<TokenStream>) -> Result<TokenStream> {

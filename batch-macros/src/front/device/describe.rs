@@ -1,9 +1,10 @@
 //! Walks an expression, returns its description, and leaves its twin in its place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, BinOp, Block, Expr, ExprBinary, ExprStruct, Ident, Lit, Result, Stmt, UnOp};
@@ -44,6 +45,18 @@ pub struct Describer {
     pub escapes: Vec<Escape>,
     /// The slot of a function's result, once a `return` has needed it.
     pub returned: Option<Ident>,
+    /// Inside a closure, the slot of its result.
+    pub closure_result: Option<Ident>,
+    /// What stands for each local that is a closure, in a call of a companion.
+    pub closures: HashMap<usize, TokenStream>,
+    /// Each use of a local so far.
+    pub uses: Vec<usize>,
+    /// The locals that count through a range, and so are integers.
+    pub counters: HashSet<usize>,
+    /// The type behind each parameter that is a reference to a named type.
+    pub referents: HashMap<usize, syn::Type>,
+    /// The expression that is described next is borrowed, not copied.
+    pub is_borrowed: bool,
 }
 
 /// A description would keep what `cfg` removes from the twin.
@@ -82,6 +95,12 @@ impl Describer {
             operands: Vec::new(),
             escapes: Vec::new(),
             returned: None,
+            closure_result: None,
+            closures: HashMap::new(),
+            uses: Vec::new(),
+            counters: HashSet::new(),
+            referents: HashMap::new(),
+            is_borrowed: false,
         }
     }
 
@@ -133,7 +152,7 @@ impl Describer {
         quote! {
             use #path as #runtime;
             #[allow(unused_imports)]
-            use #path::{ArrayCompanions as _, Destination as _, PrimitiveCompanions as _, ProbeFallback as _};
+            use #path::prelude::*;
         }
     }
 
@@ -170,31 +189,56 @@ impl Describer {
         Ok(self.node(variant, self.list(&items)))
     }
 
-    fn around(&mut self, variant: &str, inner: &mut Expr, more: TokenStream) -> Result<TokenStream> {
+    pub fn around(&mut self, variant: &str, inner: &mut Expr, more: TokenStream) -> Result<TokenStream> {
         self.boxed(inner).map(|inner| self.node(variant, quote!(#inner, #more)))
     }
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        let is_borrowed = std::mem::take(&mut self.is_borrowed);
         if let Some(description) = self.outer_name(expr) {
             return Ok(description);
         }
+        match self.getter(expr, is_borrowed) {
+            Some(getter) => self.fields(expr).map(|fields| self.node("Part", quote!(#getter, #fields))),
+            None => self.inner(expr, is_borrowed),
+        }
+    }
+
+    /// A variable and its fields, in a box.
+    fn fields(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        let referents = std::mem::take(&mut self.referents);
+        let description = self.boxed(expr);
+        self.referents = referents;
+        description
+    }
+
+    pub fn borrowed(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        self.is_borrowed = true;
+        self.boxed(expr)
+    }
+
+    fn inner(&mut self, expr: &mut Expr, is_borrowed: bool) -> Result<TokenStream> {
+        self.is_borrowed = is_borrowed && matches!(expr, Expr::Paren(_) | Expr::Group(_));
         let runtime = self.runtime.clone();
         match expr {
             Expr::Paren(inner) => self.expr(&mut inner.expr),
             Expr::Group(inner) => self.expr(&mut inner.expr),
             _ if is_literal(expr) => Ok(self.constant(expr)),
             Expr::Path(path) => Ok(match path.path.get_ident().and_then(|name| self.local(name)) {
-                Some(local) => self.node("Local", quote!(#local)),
+                Some(local) => {
+                    self.uses.push(local);
+                    self.node("Local", quote!(#local))
+                }
                 None => self.constant(expr),
             }),
             Expr::Unary(unary) => match unary.op {
-                UnOp::Neg(_) => self.around("Neg", &mut unary.expr, quote!()),
-                UnOp::Not(_) => self.around("Not", &mut unary.expr, quote!()),
+                UnOp::Neg(_) => self.unary("Neg", &mut unary.expr),
+                UnOp::Not(_) => self.unary("Not", &mut unary.expr),
                 _ => self.around("Deref", &mut unary.expr, quote!()),
             },
             Expr::Reference(reference) => {
                 let variant = if reference.mutability.is_some() { "BorrowMut" } else { "Share" };
-                self.around(variant, &mut reference.expr, quote!())
+                self.borrowed(&mut reference.expr).map(|inner| self.node(variant, inner))
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assign(None, &mut assign.left, &mut assign.right),
@@ -211,19 +255,21 @@ impl Describer {
             }
             Expr::Index(index) => {
                 let text = spelling(&*index);
-                let (base, position) = (self.boxed(&mut index.expr)?, self.boxed(&mut index.index)?);
+                let (base, position) = (self.borrowed(&mut index.expr)?, self.boxed(&mut index.index)?);
                 Ok(self.node("Index", quote!(#base, #position, #text)))
             }
             Expr::Tuple(tuple) => self.each("Tuple", tuple.elems.iter_mut()),
             Expr::Array(array) => self.each("Array", array.elems.iter_mut()),
             Expr::Repeat(repeat) => self.around("Repeat", &mut repeat.expr, repeat.len.to_token_stream()),
             Expr::Struct(literal) => {
-                let fields = self.struct_fields(literal)?;
+                let (name, fields) = (last_name(&literal.path), self.struct_fields(literal)?);
                 let slot = self.observe(expr);
                 let ty = self.ask("type_in", &slot, quote!());
-                Ok(self.node("Struct", quote!(#ty, #fields)))
+                Ok(self.node("Struct", quote!(#ty, #name, #fields)))
             }
             Expr::Call(_) | Expr::MethodCall(_) => self.call(expr),
+            Expr::Closure(closure) => self.closure(closure).map(|(description, _)| description),
+            Expr::Match(choice) => self.choice(choice),
             _ => self.control(expr),
         }
     }
@@ -245,7 +291,7 @@ impl Describer {
         Ok(quote!(#fields, #rest))
     }
 
-    fn binary(&mut self, binary: &mut ExprBinary) -> Result<TokenStream> {
+    pub fn primitive_binary(&mut self, binary: &mut ExprBinary) -> Result<TokenStream> {
         let (op, assigns) = operator(&binary.op);
         if assigns {
             return self.assign(Some(op), &mut binary.left, &mut binary.right);
@@ -266,6 +312,7 @@ impl Describer {
     pub fn assign(&mut self, op: Option<&str>, target: &mut Expr, value: &mut Expr) -> Result<TokenStream> {
         let (written, first_operand) = (target.clone(), self.operands.len());
         let target = self.boxed(target)?;
+        self.note_element_written(&written);
         let accumulators = self.note_assignment(&written, first_operand);
         let uses = |this: &Self| accumulators.iter().map(|&k| this.captures[k].uses).collect::<Vec<_>>();
         let (uses_before, value) = (uses(self), self.boxed(value)?);
@@ -294,17 +341,28 @@ impl Describer {
         Ok(self.node("Block", self.list(&exprs)))
     }
 
+    pub fn declaration(&mut self, local: &mut syn::Local) -> Result<TokenStream> {
+        let Some(init) = &mut local.init else {
+            let pattern = self.pattern(&local.pat)?;
+            return Ok(self.node("Let", quote!(#pattern, ::core::option::Option::None)));
+        };
+        let (value, stand_in) = self.maybe_closure(&mut init.expr)?;
+        let value = self.in_box(value);
+        if let Some((_, otherwise)) = &mut init.diverge {
+            let (otherwise, pattern) = (self.boxed(otherwise)?, self.refutable(&mut local.pat)?);
+            return Ok(self.node("LetElse", quote!(#pattern, #value, #otherwise)));
+        }
+        if matches!(local.pat, syn::Pat::Ident(_)) {
+            self.closures.extend(stand_in.map(|stand_in| (self.locals, stand_in)));
+        }
+        let pattern = self.pattern(&local.pat)?;
+        Ok(self.node("Let", quote!(#pattern, ::core::option::Option::Some(#value))))
+    }
+
     fn statement(&mut self, statement: &mut Stmt) -> Result<TokenStream> {
         match statement {
             Stmt::Expr(expr, _) => self.expr(expr),
-            Stmt::Local(local) => {
-                if let Some((keyword, _)) = local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
-                    return refuse(keyword, "`let` with `else` cannot run on a device; use `if`");
-                }
-                let value = self.optional(local.init.as_mut().map(|init| &mut *init.expr))?;
-                let pattern = self.pattern(&local.pat)?;
-                Ok(self.node("Let", quote!(#pattern, #value)))
-            }
+            Stmt::Local(local) => self.declaration(local),
             Stmt::Item(item) => {
                 refuse(item, "an item cannot be declared here in device code; move it outside")
             }
@@ -316,13 +374,17 @@ impl Describer {
 }
 
 /// A number or a `bool`, with the sign and the cast that decide its type.
-fn is_literal(expr: &Expr) -> bool {
+pub fn is_literal(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Lit(literal) => matches!(literal.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_)),
         Expr::Unary(unary) => is_literal(&unary.expr),
         Expr::Cast(cast) => is_literal(&cast.expr),
         _ => false,
     }
+}
+
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
 }
 
 /// The operation's name, and whether it also assigns.
@@ -357,8 +419,6 @@ pub fn operator(op: &BinOp) -> (&'static str, bool) {
 
 pub fn outside_the_subset(expr: &Expr) -> Result<TokenStream> {
     let (what, remedy) = match expr {
-        Expr::Closure(_) => ("a closure", "call a `#[function]`"),
-        Expr::Match(_) | Expr::Let(_) => ("matching a pattern", "use `if` with a comparison"),
         Expr::Macro(_) => ("a macro", "write out what it stands for"),
         Expr::Range(_) => ("a range outside a `for` header", "index one element at a time"),
         Expr::Try(_) => ("`?`", "record the failure in an array or a reduction"),

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! fn speed(q: f32) -> f32 { .. }   =>   struct speed {}
-//!                                       impl speed { fn call_marked_as_function(q: f32) -> Definition<f32> }
+//!                                       impl speed { fn call_marked_as_function(q: Option<f32>) -> Definition<f32> }
 //! fn rate(&self) -> f32 { .. }     =>   fn rate_marked_as_function(&self) -> Definition<f32>
 //! ```
 
@@ -16,6 +16,7 @@ use syn::{
     parse_quote,
 };
 
+use super::closures::{bounds_of, is_callable, stand_in_for};
 use super::control::FUNCTION;
 use super::describe::{Describer, Subject, refuse_cfg};
 use super::rivals::rival;
@@ -84,6 +85,9 @@ fn seal() -> TokenStream {
 }
 
 fn implementation(runtime: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
+    if let Some(operator) = super::operators::beside(runtime, &item) {
+        return operator;
+    }
     let of_trait = item.trait_.is_some();
     let mut added: Vec<TokenStream> = of_trait.then(seal).into_iter().map(|seal| quote!(#seal {})).collect();
     let bounds = if of_trait { vec![quote!(Self)] } else { type_params(&item.generics) };
@@ -129,18 +133,18 @@ fn type_params(generics: &Generics) -> Vec<TokenStream> {
     generics.type_params().map(|param| param.ident.to_token_stream()).collect()
 }
 
-struct Companion<'a> {
-    attrs: &'a [Attribute],
-    vis: TokenStream,
-    name: Ident,
+pub struct Companion<'a> {
+    pub attrs: &'a [Attribute],
+    pub vis: TokenStream,
+    pub name: Ident,
     /// Types that have to be `Plain`, beside the function's own parameters.
-    bounds: Vec<TokenStream>,
-    free: bool,
+    pub bounds: Vec<TokenStream>,
+    pub free: bool,
     /// What finds an inherent method that hides this one.
-    rival: Option<TokenStream>,
+    pub rival: Option<TokenStream>,
 }
 
-/// Adds `Plain` to each `impl Trait`.
+/// Adds `Plain` to each `impl Trait` that is no closure.
 struct RequirePlain<'a>(&'a TokenStream);
 
 impl VisitMut for RequirePlain<'_> {
@@ -148,13 +152,19 @@ impl VisitMut for RequirePlain<'_> {
         visit_mut::visit_type_mut(self, ty);
         if let Type::ImplTrait(bounds) = ty {
             let runtime = self.0;
-            *ty = Type::Verbatim(quote!((#bounds + #runtime::Plain)));
+            let further = if is_callable(&bounds.bounds) { quote!('static) } else { quote!(#runtime::Plain) };
+            *ty = Type::Verbatim(quote!((#bounds + #further)));
         }
     }
 }
 
 impl Companion<'_> {
-    fn of(self, runtime: &TokenStream, original: &Signature, body: Option<&Block>) -> Result<TokenStream> {
+    pub fn of(
+        self,
+        runtime: &TokenStream,
+        original: &Signature,
+        body: Option<&Block>,
+    ) -> Result<TokenStream> {
         let result = match &original.output {
             ReturnType::Type(_, ty) => ty.to_token_stream(),
             ReturnType::Default => quote!(()),
@@ -170,8 +180,12 @@ impl Companion<'_> {
         let mut sig = original.clone();
         (sig.ident, sig.constness, sig.abi) = (self.name, None, None);
         RequirePlain(runtime).visit_signature_mut(&mut sig);
-        for (position, input) in sig.inputs.iter_mut().enumerate() {
-            if let FnArg::Typed(typed) = input {
+        for (position, (input, written)) in sig.inputs.iter_mut().zip(&original.inputs).enumerate() {
+            if let (FnArg::Typed(typed), FnArg::Typed(written)) = (input, written) {
+                if stand_in_for(runtime, original, &written.ty).is_none() && (self.free || position > 0) {
+                    let ty = &typed.ty;
+                    *typed.ty = Type::Verbatim(quote!(::core::option::Option<#ty>));
+                }
                 *typed.pat = Pat::Verbatim(param_name(position).into_token_stream());
             }
         }
@@ -179,7 +193,13 @@ impl Companion<'_> {
             Default::default(),
             Box::new(Type::Verbatim(quote!(#runtime::Definition<#result>))),
         );
-        for ty in self.bounds.into_iter().chain(type_params(&original.generics)) {
+        let own = original.generics.type_params().map(|param| &param.ident);
+        let (closures, values): (Vec<_>, Vec<_>) =
+            own.partition(|name| is_callable(bounds_of(original, name)));
+        for closure in closures {
+            sig.generics.make_where_clause().predicates.push(parse_quote!(#closure: 'static));
+        }
+        for ty in self.bounds.into_iter().chain(values.into_iter().map(ToTokens::to_token_stream)) {
             sig.generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Plain));
         }
         // The companion of a refused body stays, so that its callers get no second error.
@@ -228,11 +248,18 @@ fn describe(
     let (mut describer, mut params, mut passing) =
         (Describer::new(runtime.clone(), Subject::Function), vec![], quote!(None));
     let original = free.then(|| describer.slot(Span::call_site()));
-    let mut prelude: TokenStream = original.iter().map(|slot| call_original(sig, slot)).collect();
+    let (mut unwrapping, mut prelude) =
+        (quote!(), TokenStream::from_iter(original.iter().map(|slot| call_original(sig, slot))));
     for (position, input) in sig.inputs.iter().enumerate() {
         params.push(match input {
-            FnArg::Typed(PatType { pat, .. }) => {
+            FnArg::Typed(PatType { pat, ty, .. }) => {
                 let param = param_name(position);
+                match stand_in_for(runtime, sig, ty) {
+                    Some(stand_in) => drop(describer.closures.insert(describer.locals, stand_in)),
+                    None if free || position > 0 => unwrapping.extend(quote!(let #param = #param.unwrap();)),
+                    None => {}
+                }
+                describer.note_referent(pat, ty);
                 prelude.extend(quote!(let #pat = #param;));
                 describer.pattern(pat)?
             }
@@ -257,8 +284,9 @@ fn describe(
             quote!(#FUNCTION, #body)
         });
     }
-    let twin = describer
-        .twin(quote!(#prelude #(let _: #runtime::Slot<#result> = #returned;)* let _: #result = #twin;));
+    let twin = describer.twin(
+        quote!(#unwrapping #prelude #(let _: #runtime::Slot<#result> = #returned;)* let _: #result = #twin;),
+    );
     let (imports, slots, name) = (describer.imports(), describer.declare_slots(), sig.ident.to_string());
     let describing = original.map(|slot| quote!(.describing(#slot)));
     Ok(quote!({

@@ -8,15 +8,18 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprForLoop, Ident, Pat, Result};
+use syn::{Expr, ExprForLoop, Ident, Pat, Result, Stmt, parse_quote};
 
 use super::captures::is_named_like_a_constant;
 use super::control::JumpTarget;
 use super::describe::{Describer, Subject, operator};
 use super::grid::{grid_of, is_constant};
-use super::option::refuse_cpu_options;
+use super::option::{for_a_device, refuse_cpu_options};
 use crate::front::broadcast::escapes;
-use crate::parse::{Call, Facade};
+use crate::parse::options::Usage;
+use crate::parse::perfect::PerfectNest;
+use crate::parse::{Call, Facade, Options};
+use crate::syntax::path::Path;
 use crate::syntax::{bare, invented, refuse};
 
 /// A described body, and the code that evaluates its grid.
@@ -36,16 +39,16 @@ pub fn for_loop(
     on_cpu: Result<TokenStream>,
 ) -> Result<TokenStream> {
     refuse_cpu_options(&call.options)?;
-    Ok(Launch::of_loop(facade, &call.for_loop)?.expand(device, on_cpu?))
+    Ok(Launch::of_loop(facade, &call.for_loop, &call.options)?.expand(device, on_cpu.map_err(for_a_device)?))
 }
 
 pub fn broadcast(
     facade: &Facade,
-    device: &Expr,
+    (device, options): (&Expr, &Options),
     statement: &Expr,
     on_cpu: TokenStream,
 ) -> Result<TokenStream> {
-    Ok(Launch::of_broadcast(facade, statement)?.expand(device, on_cpu))
+    Ok(Launch::of_broadcast(facade, statement)?.directed(options).expand(device, on_cpu))
 }
 
 fn describer(facade: &Facade, mode: Subject) -> Describer {
@@ -53,9 +56,64 @@ fn describer(facade: &Facade, mode: Subject) -> Describer {
     Describer::new(quote!(#private::device), mode)
 }
 
+/// The `let`s that each iteration starts with, where the counters are not in scope: descriptions and twins.
+fn prelude(describer: &mut Describer, options: &Options) -> Result<(Vec<TokenStream>, Vec<Stmt>)> {
+    let mut statements = options.closures.clone();
+    let runtime = describer.runtime.clone();
+    let (names, values): (Vec<_>, Vec<_>) =
+        options.locals.iter().map(|local| (&local.name, &local.value)).unzip();
+    if !names.is_empty() {
+        statements.push(parse_quote!(let (#(mut #names,)*) = (#(#values,)*);));
+    }
+    let describe = |statement: &mut Stmt| match statement {
+        Stmt::Local(local) => describer.declaration(local),
+        other => refuse(other, "expected a closure"),
+    };
+    let descriptions = statements.iter_mut().map(describe).collect::<Result<_>>()?;
+    for name in names {
+        let copied = Ident::new("copied", name.span());
+        statements
+            .push(Stmt::Expr(Expr::Verbatim(quote!(#runtime::#copied(#name))), Some(Default::default())));
+    }
+    Ok((descriptions, statements))
+}
+
 impl Launch {
-    fn of_loop(facade: &Facade, repeat: &ExprForLoop) -> Result<Self> {
-        let (nest, mut describer) = (grid_of(repeat), describer(facade, Subject::Loop));
+    /// Puts the options that the lowering needs before the description.
+    fn directed(mut self, options: &Options) -> Self {
+        let (describer, mut directives) =
+            (&self.describer, Vec::from_iter(options.is_fast_math().then(|| quote!(FastMath))));
+        for declared in &options.declared {
+            let is_named = |k: &usize| {
+                Path::of(&declared.place).is_some_and(|named| {
+                    describer.captures[*k].path.as_ref().is_some_and(|path| path.may_be_within(&named))
+                })
+            };
+            directives.extend((0..describer.captures.len()).filter(is_named).filter_map(|k| {
+                match declared.usage {
+                    Usage::Accumulate => Some(quote!(Accumulate(#k))),
+                    Usage::Scatter => Some(quote!(Scatter(#k))),
+                    _ => None,
+                }
+            }));
+        }
+        if !directives.is_empty() {
+            let runtime = &describer.runtime;
+            let steps = directives
+                .iter()
+                .map(|directive| describer.node("Directive", quote!(#runtime::Directive::#directive)));
+            self.description =
+                describer.node("Block", describer.list(&Vec::from_iter(steps.chain([self.description]))));
+        }
+        self
+    }
+
+    fn of_loop(facade: &Facade, repeat: &ExprForLoop, options: &Options) -> Result<Self> {
+        // A `local` may carry a value along an inner loop.
+        let nest = if options.locals.is_empty() { grid_of(repeat) } else { PerfectNest::new(repeat) };
+        let mut describer = describer(facade, Subject::Loop);
+        let (mut steps, prelude) = prelude(&mut describer, options)?;
+        let first_counter = describer.locals;
         let (axes, label, mut body) = (nest.axes(), &nest.innermost().label, nest.body().clone());
         let runtime = describer.runtime.clone();
         let (mut counters, mut bindings, mut headers) = (Vec::new(), Vec::new(), Vec::new());
@@ -80,10 +138,19 @@ impl Launch {
             });
         }
         describer.targets.push(JumpTarget::iteration(label.as_ref()));
-        let description = describer.block(&mut body)?;
+        describer.counters.extend(first_counter..describer.locals);
+        steps.push(describer.block(&mut body)?);
+        let description = describer.node("Block", describer.list(&steps));
         let grid = invented("grid");
         let grid = quote!(#(let #names = #headers;)* let #grid = #runtime::Grid::Nest(&[#(#names),*]););
-        Ok(Self { describer, grid, twin: quote!(#(#bindings)* #label loop #body), counters, description })
+        Ok(Self {
+            describer,
+            grid,
+            twin: quote!(#(#prelude)* #(#bindings)* #label loop #body),
+            counters,
+            description,
+        }
+        .directed(options))
     }
 
     fn of_broadcast(facade: &Facade, expr: &Expr) -> Result<Self> {
@@ -138,10 +205,18 @@ impl Launch {
         let receive =
             captures.iter().enumerate().filter(|(_, capture)| capture.assigned).map(|(k, capture)| {
                 let place = &capture.expr;
-                quote_spanned!(place.span()=> #place.receive_device_total(&#totals, #k);)
+                match capture.is_companion {
+                    true => quote_spanned!(place.span()=> #place.receive_device_companion(&#totals, #k);),
+                    false => quote_spanned!(place.span()=> #place.receive_device_total(&#totals, #k);),
+                }
             });
+        let written = captures
+            .iter()
+            .filter(|capture| capture.is_written)
+            .map(|capture| describer.ask("element_of", &capture.slot, quote!()));
+        let twin = &self.twin;
         let (imports, slots, twin) =
-            (describer.imports(), describer.declare_slots(), describer.twin(self.twin.clone()));
+            (describer.imports(), describer.declare_slots(), describer.twin(quote!(#(#written;)* #twin)));
         let site_value = self.site();
         quote!({
             #imports

@@ -8,22 +8,29 @@
 //!
 //! twin:         (*s0.place())[i] = s1.is(0.5) * s4.is(speed(s3.is(*s2.place())))
 //! description:  Assign(Index(Capture(0), Local(0)), Binary(Mul, constant(s1, 0.5),
-//!                      Call(s4.returned_by(speed::companion(placeholder(s3))), [Capture(1)])))
+//!                      Call(s4.returned_by(speed::companion(stand-in for s3)), [Capture(1)])))
 //! ```
 
+mod best;
 mod calls;
 mod captures;
+mod closures;
 mod control;
 mod describe;
 mod function;
 mod grid;
+mod hoisting;
 mod launch;
+mod matching;
+mod operators;
 mod option;
+mod parts;
 mod patterns;
 mod plain;
 mod rivals;
 
 pub use function::function;
+pub use hoisting::hoist_closures;
 pub use launch::{broadcast, for_loop};
 pub use option::{is_asked, mark_has_device};
 pub use plain::derive_plain;

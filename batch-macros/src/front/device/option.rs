@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenTree;
 use quote::ToTokens;
-use syn::{Attribute, Expr, Meta, Result};
+use syn::{Attribute, Error, Expr, Meta, Result};
 
 use crate::front::attribute::is_mark;
 use crate::parse::options::Usage;
@@ -27,24 +27,32 @@ pub fn mark_has_device(attribute: &Attribute) -> bool {
 }
 
 pub fn refuse_cpu_options(options: &Options) -> Result<()> {
-    const GATHER: &str = "loop over the elements that are written, and gather into each";
-    let locals = options
-        .locals
-        .iter()
-        .map(|local| (local.name.to_token_stream(), "local", "declare a fixed array inside the loop"));
     let states = options.states.iter().map(|state| {
         (state.name.to_token_stream(), "state", "keep one state for each iteration in a device array")
     });
-    let declared = options.declared.iter().filter_map(|declared| {
-        let (option, remedy) = match declared.usage {
-            Usage::Reduce { .. } => ("reduce", "use `+=`, `*=`, `&=`, `|=`, `^=`, `min` or `max`"),
-            Usage::Accumulate => ("accumulate", GATHER),
-            Usage::Scatter => ("scatter", GATHER),
-            Usage::Mutate => return None,
-        };
-        Some((declared.place.to_token_stream(), option, remedy))
+    let reduced = options.declared.iter().filter(|declared| matches!(declared.usage, Usage::Reduce { .. }));
+    let reduced = reduced.map(|declared| {
+        (declared.place.to_token_stream(), "reduce", "use `+=`, `*=`, `&=`, `|=`, `^=`, `min` or `max`")
     });
-    locals.chain(states).chain(declared).next().map_or(Ok(()), |(place, option, remedy)| {
+    states.chain(reduced).next().map_or(Ok(()), |(place, option, remedy)| {
         refuse(place, format!("`{option}` cannot be combined with `device`; {remedy}"))
     })
+}
+
+/// An error of the ordinary expansion, without the remedies that a device would refuse in turn.
+pub fn for_a_device(error: Error) -> Error {
+    let is_refused = |advice: &str| {
+        ["`ordered(", "`reduce(", "`state(", "Vec::new()"].iter().any(|words| advice.contains(words))
+    };
+    let message = error.to_string();
+    let Some((fault, remedies)) = message.split_once("; ").filter(|(_, remedies)| is_refused(remedies))
+    else {
+        return error;
+    };
+    let kept = remedies.split("; ").map(|remedy| {
+        Vec::from_iter(remedy.split(", or ").filter(|advice| !is_refused(advice))).join(", or ")
+    });
+    let kept = Vec::from_iter(kept.filter(|remedy| !remedy.is_empty())).join("; ");
+    let remedy = if kept.is_empty() { "use it before or after the loop" } else { &kept };
+    Error::new_spanned(error.into_compile_error(), format!("{fault}; {remedy}"))
 }

@@ -1,0 +1,67 @@
+//! The buffers that a launch adds to its arguments: large tables, and the claims of `scatter`.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use batch_runtime::Error;
+
+use crate::backend::Handle;
+use crate::capture::Argument;
+use crate::device::Gpu;
+use crate::ir::{Extra, ExtraContent, Program};
+use crate::types::{Scalar, ScalarLayout};
+
+pub struct ExtraBuffer {
+    pub handle: Handle,
+    pub len: usize,
+    /// What was uploaded to it.
+    scalars: Vec<u64>,
+}
+
+/// The tables of a program's last launch. One that has not changed is not uploaded again.
+#[derive(Default)]
+pub struct Tables(Mutex<Vec<Arc<ExtraBuffer>>>);
+
+impl Tables {
+    /// A buffer for each of the program's extras. `scalars` are those of each argument.
+    pub fn supply(
+        &self,
+        gpu: &Gpu,
+        program: &Program,
+        arguments: &[Argument],
+        scalars: &[Vec<u64>],
+    ) -> Result<Vec<Arc<ExtraBuffer>>, Error> {
+        if program.extras.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let buffer = |(number, extra): (usize, &Extra)| {
+            let table = match &extra.content {
+                ExtraContent::Captured { argument, positions } => &scalars[*argument][positions.clone()],
+                ExtraContent::Constant(table) => table,
+                ExtraContent::Claims(array) => {
+                    let len = arguments[*array].array().map_or(0, |array| array.shape.iter().product());
+                    let handle = gpu.allocate(len, Scalar::U32.size())?;
+                    return Ok(Arc::new(ExtraBuffer { handle, len, scalars: Vec::new() }));
+                }
+            };
+            match last.get(number).filter(|known| known.scalars == table) {
+                Some(known) => Ok(Arc::clone(known)),
+                None => upload(gpu, &ScalarLayout::of(&extra.element), table).map(Arc::new),
+            }
+        };
+        let buffers: Vec<_> = program.extras.iter().enumerate().map(buffer).collect::<Result<_, _>>()?;
+        last.clone_from(&buffers);
+        Ok(buffers)
+    }
+}
+
+fn upload(gpu: &Gpu, layout: &ScalarLayout, scalars: &[u64]) -> Result<ExtraBuffer, Error> {
+    let mut types = layout.scalars.iter().cycle().zip(scalars);
+    if let Some(((_, scalar), bits)) = types.find(|((_, scalar), bits)| !scalar.fits(**bits)) {
+        return Err(scalar.too_wide("a table", *bits));
+    }
+    let len = scalars.len() / layout.scalars.len();
+    let handle = gpu.allocate(len, layout.size)?;
+    gpu.backend.write(&handle, 0, &layout.encode(scalars, len))?;
+    Ok(ExtraBuffer { handle, len, scalars: scalars.to_vec() })
+}

@@ -1,0 +1,156 @@
+//! Under `#[batch]`, copies the closures that a device loop calls into its options, where they can be described.
+//!
+//! A copy is made only if each name in it means at the loop what it meant in the original. The CPU calls the original.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Expr, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro};
+
+use super::option::mark_has_device;
+use crate::parse::options::HOISTED;
+use crate::syntax::path::Path;
+use crate::syntax::{bare, bound_by, idents};
+
+/// Macros that bind none of the names that they are given.
+const HARMLESS: [&str; 9] =
+    ["assert", "assert_eq", "assert_ne", "batch", "broadcast", "eprint", "eprintln", "print", "println"];
+
+struct Binding {
+    name: String,
+    is_mutable: bool,
+    closure: Option<Closure>,
+}
+
+struct Closure {
+    declaration: Local,
+    mentions: Vec<String>,
+    is_move: bool,
+}
+
+/// The names in scope, oldest first.
+struct Scope(Vec<Binding>);
+
+pub fn hoist_closures(function: &mut ItemFn) {
+    Scope(Vec::new()).visit_item_fn_mut(function);
+}
+
+fn mentions(tokens: impl ToTokens) -> Vec<String> {
+    Path::all_in(tokens).into_iter().map(|path| path.name.text).collect()
+}
+
+impl Scope {
+    fn find(&self, name: &str) -> Option<usize> {
+        self.0.iter().rposition(|binding| binding.name == name)
+    }
+
+    /// Adds the closure of this name, and those that it calls, unless a name in one has changed its meaning.
+    fn gather(&self, name: &str, found: &mut Vec<usize>) {
+        let Some((at, closure)) = self.find(name).and_then(|at| Some((at, self.0[at].closure.as_ref()?)))
+        else {
+            return;
+        };
+        let is_unchanged = |name: &String| {
+            self.find(name).is_none_or(|bound| bound < at && !(closure.is_move && self.0[bound].is_mutable))
+        };
+        if !found.contains(&at) && closure.mentions.iter().all(is_unchanged) {
+            found.push(at);
+            closure.mentions.iter().for_each(|name| self.gather(name, found));
+        }
+    }
+
+    fn add_to(&self, attributes: &mut [Attribute], code: TokenStream) {
+        let Some(Meta::List(options)) =
+            attributes.iter_mut().find(|mark| mark_has_device(mark)).map(|mark| &mut mark.meta)
+        else {
+            return;
+        };
+        let mut found = Vec::new();
+        mentions(code).iter().for_each(|name| self.gather(name, &mut found));
+        found.sort_unstable();
+        if !found.is_empty() {
+            let closures = found.iter().filter_map(|&at| Some(&self.0[at].closure.as_ref()?.declaration));
+            let (given, label) = (&options.tokens, Lifetime::new(&format!("'{HOISTED}"), Span::call_site()));
+            options.tokens = quote!(#label: { #(#closures)* }, #given);
+        }
+    }
+
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.0.len();
+        visit(self);
+        self.0.truncate(outer);
+    }
+}
+
+impl VisitMut for Scope {
+    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
+        let name = crate::syntax::Name::of(&pattern.ident).text;
+        self.0.push(Binding { name, is_mutable: pattern.mutability.is_some(), closure: None });
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        self.visit_pat_mut(&mut local.pat);
+        if let (Pat::Ident(PatIdent { mutability: None, subpat: None, .. }), Some(init), []) =
+            (&local.pat, &local.init, &local.attrs[..])
+            && let (Expr::Closure(closure), Some(binding)) = (bare(&init.expr), self.0.last_mut())
+        {
+            let own: Vec<_> = closure.inputs.iter().flat_map(bound_by).collect();
+            let mentions = mentions(&closure.body)
+                .into_iter()
+                .filter(|name| !own.iter().any(|own| own == name))
+                .collect();
+            binding.closure =
+                Some(Closure { declaration: local.clone(), mentions, is_move: closure.capture.is_some() });
+        }
+    }
+
+    fn visit_stmt_macro_mut(&mut self, call: &mut StmtMacro) {
+        if !call.mac.path.segments.last().is_some_and(|last| HARMLESS.iter().any(|known| last.ident == known))
+        {
+            let names = idents(&call.mac.tokens).into_iter();
+            self.0.extend(names.map(|name| Binding {
+                name: name.to_string(),
+                is_mutable: true,
+                closure: None,
+            }));
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::ForLoop(repeat) => self.add_to(&mut repeat.attrs, repeat.body.to_token_stream()),
+            Expr::Block(block) => self.add_to(&mut block.attrs, block.block.to_token_stream()),
+            _ => {}
+        }
+        match expr {
+            // Their names last to the end of the `if` or the `while`.
+            Expr::Let(_) | Expr::Binary(_) => visit_mut::visit_expr_mut(self, expr),
+            _ => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        self.scoped(|this| {
+            // An item hides a name in all of its block.
+            for statement in &block.stmts {
+                let name = match statement {
+                    syn::Stmt::Item(Item::Const(item)) => vec![item.ident.clone()],
+                    syn::Stmt::Item(Item::Static(item)) => vec![item.ident.clone()],
+                    syn::Stmt::Item(Item::Fn(item)) => vec![item.sig.ident.clone()],
+                    syn::Stmt::Item(Item::Use(item)) => idents(&item.tree),
+                    _ => Vec::new(),
+                };
+                this.0.extend(name.iter().map(|name| Binding {
+                    name: name.to_string(),
+                    is_mutable: false,
+                    closure: None,
+                }));
+            }
+            visit_mut::visit_block_mut(this, block);
+        });
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}

@@ -1,0 +1,135 @@
+//! Operators of the user's own types: asking rustc which one is meant, and `#[function]` on their `impl`s.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprBinary, GenericArgument, Ident, ImplItem, ItemImpl, PathArguments, Result, parse_quote};
+
+use super::describe::{Describer, is_literal, last_name, operator};
+use super::function::Companion;
+use crate::syntax::{bare, lone_ident, on_behalf_of, refuse};
+
+const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+
+impl Describer {
+    /// By its spelling alone. Most index arithmetic is, which spares rustc the question.
+    fn is_primitive(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Cast(_) => true,
+            Expr::Binary(binary) => self.is_primitive(&binary.left) && self.is_primitive(&binary.right),
+            other => {
+                is_literal(other)
+                    || lone_ident(other)
+                        .and_then(|name| self.local(name))
+                        .is_some_and(|local| self.counters.contains(&local))
+            }
+        }
+    }
+
+    fn overloaded(
+        &self,
+        symbol: &str,
+        [left, right]: [&Ident; 2],
+        at: Span,
+        operation: TokenStream,
+    ) -> TokenStream {
+        let (runtime, symbol) = (&self.runtime, Ident::new(symbol, Span::call_site()));
+        let callee = quote_spanned!(on_behalf_of(at)=> (&&&&&#runtime::operands(#runtime::symbols::#symbol, #left, #right)).overload());
+        quote!(#runtime::overloaded(#callee, #operation))
+    }
+
+    pub fn unary(&mut self, name: &str, operand: &mut Expr) -> Result<TokenStream> {
+        let (is_primitive, at) = (self.is_primitive(operand), operand.span());
+        let operation = self.around(name, operand, quote!())?;
+        if is_primitive {
+            return Ok(operation);
+        }
+        let slot = self.observe(operand);
+        Ok(self.overloaded(name, [&slot, &slot], at, operation))
+    }
+
+    pub fn binary(&mut self, binary: &mut ExprBinary) -> Result<TokenStream> {
+        let is_primitive = self.is_primitive(&binary.left) && self.is_primitive(&binary.right);
+        let ((op, assigns), operation) = (operator(&binary.op), self.primitive_binary(binary)?);
+        let symbol = match op {
+            _ if is_primitive => return Ok(operation),
+            "And" | "Or" => return Ok(operation),
+            "Eq" | "Ne" => "PartialEq".to_owned(),
+            "Lt" | "Le" | "Gt" | "Ge" => "PartialOrd".to_owned(),
+            _ if assigns => format!("{op}Assign"),
+            _ => op.to_owned(),
+        };
+        let (left, place) = (self.slot(binary.left.span()), &binary.left);
+        *binary.left = Expr::Verbatim(match assigns {
+            true => quote_spanned!(left.span()=> (*#left.at(&(#place)))),
+            false => quote_spanned!(left.span()=> #left.is(#place)),
+        });
+        let right = self.observe(&mut binary.right);
+        Ok(self.overloaded(&symbol, [&left, &right], binary.op.span(), operation))
+    }
+}
+
+/// The companion's name, if this implements an operator of `std`. Any longer path to a trait is the user's own.
+fn form_of(item: &ItemImpl) -> Option<&'static str> {
+    let path = &item.trait_.as_ref()?.0;
+    let is_standard = path
+        .segments
+        .iter()
+        .rev()
+        .skip(1)
+        .all(|part| ["std", "core", "ops", "cmp"].iter().any(|known| part.ident == known));
+    match last_name(path).as_str() {
+        _ if !is_standard => None,
+        "Neg" | "Not" => Some("unary"),
+        "PartialEq" => Some("comparing"),
+        name if BINARY.contains(&name) => Some("binary"),
+        name => BINARY.contains(&name.strip_suffix("Assign")?).then_some("assigning"),
+    }
+}
+
+/// What stands beside an `impl` of an operator, since a trait of `std` has no room for a companion.
+pub fn beside(runtime: &TokenStream, item: &ItemImpl) -> Option<Result<TokenStream>> {
+    let (form, implemented) = (form_of(item)?, item.trait_.as_ref()?.0.segments.last()?);
+    let methods: Vec<_> = item
+        .items
+        .iter()
+        .filter_map(|member| if let ImplItem::Fn(method) = member { Some(method) } else { None })
+        .collect();
+    let [method] = methods[..] else {
+        return Some(refuse(implemented, "on a device an operator has exactly one method; leave out `ne`"));
+    };
+    let output = item.items.iter().find_map(|member| {
+        if let ImplItem::Type(output) = member { Some(output.ty.to_token_stream()) } else { None }
+    });
+    let output = output
+        .unwrap_or_else(|| if form == "comparing" { quote!(::core::primitive::bool) } else { quote!(()) });
+    let (owner, symbol, mut generics) = (&item.self_ty, &implemented.ident, item.generics.clone());
+    let right = match &implemented.arguments {
+        PathArguments::AngleBracketed(arguments) => {
+            arguments.args.first().map(GenericArgument::to_token_stream)
+        }
+        _ => None,
+    };
+    let right = right.unwrap_or(quote!(Self));
+    for param in item.generics.type_params().map(|param| &param.ident) {
+        generics.make_where_clause().predicates.push(parse_quote!(#param: #runtime::Plain));
+    }
+    let (generics, _, bounds) = generics.split_for_impl();
+    let companion = Companion {
+        attrs: &method.attrs,
+        vis: quote!(),
+        name: format_ident!("{form}"),
+        bounds: Vec::new(),
+        free: false,
+        rival: None,
+    };
+    Some(companion.of(runtime, &method.sig, Some(&method.block)).map(|companion| {
+        quote! {
+            #item
+            impl #generics #runtime::Operator<#runtime::symbols::#symbol, #right> for #owner #bounds {
+                type Output = #output;
+                #companion
+            }
+        }
+    }))
+}

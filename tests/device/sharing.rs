@@ -1,0 +1,128 @@
+//! `accumulate` and `scatter`.
+
+use batch::ErrorKind::{Conflict, Unsupported};
+use batch::batch;
+use batch::device::Plain;
+
+use crate::support::{assert_fails, on_each_device, on_each_with_f64, quarters};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Plain)]
+struct Bin {
+    count: usize,
+    weight: u64,
+    mass: [f32; 2],
+    peak: f32,
+    balance: i32,
+    least: i16,
+    seen: u32,
+}
+
+#[test]
+fn every_update_of_an_accumulated_array_arrives() {
+    let host = quarters(3000);
+    let cell_of = |p: usize| p * 7 % 5;
+    let mut expected = [Bin { count: 1, ..Bin::default() }; 5];
+    let start = expected;
+    for (p, &x) in host.iter().enumerate() {
+        let bin = &mut expected[cell_of(p)];
+        (bin.count, bin.weight, bin.balance) =
+            (bin.count + 1, bin.weight + 0xf000_0001, bin.balance - p as i32);
+        (bin.peak, bin.least, bin.seen) =
+            (bin.peak.max(x), bin.least.min(x as i16), bin.seen | 1 << (p % 30));
+        bin.mass[p % 2] += x;
+    }
+    on_each_device(|device| {
+        let (x, mut bins) = (device.upload(&host)?, device.upload(&start)?);
+        batch!(
+            device = device,
+            accumulate(bins),
+            for p in 0..3000 {
+                let k = p * 7 % 5;
+                bins[k].count += 1;
+                bins[k].weight += 0xf000_0001;
+                bins[k].mass[p % 2] += x[p];
+                bins[k].peak = bins[k].peak.max(x[p]);
+                bins[k].balance -= p as i32;
+                bins[k].least = bins[k].least.min(x[p] as i16);
+                bins[k].seen |= 1 << (p % 30);
+            }
+        )?;
+        assert_eq!(bins.download()?, expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn doubles_accumulate_except_in_wgsl() {
+    on_each_with_f64(|device| {
+        let mut grid = device.zeros::<f64, 2>([2, 2])?;
+        let outcome = batch!(
+            device = device,
+            accumulate(grid),
+            for i in 0..30 {
+                for j in 0..10 {
+                    grid[[i % 2, j % 2]] += 0.5;
+                }
+            }
+        );
+        if outcome.is_err() && !device.name().contains("CUDA") && device.name().contains(" on ") {
+            assert_fails(outcome, Unsupported, "64-bit atomics");
+        } else {
+            assert_eq!(outcome.and_then(|()| grid.download())?, [37.5; 4]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scatter_may_use_what_no_other_iteration_writes() {
+    on_each_device(|device| {
+        let (to, mut y) =
+            (device.upload(&Vec::from_iter((0..600).map(|i| i * 7 % 600)))?, device.upload(&[3; 601])?);
+        for _ in 0..2 {
+            batch!(
+                device = device,
+                scatter(y),
+                for i in (0..600).rev() {
+                    for _ in 0..2 {
+                        y[to[i]] += y[600] * i;
+                    }
+                }
+            )?;
+        }
+        let y = y.download()?;
+        assert!((0..600).all(|i| y[i * 7 % 600] == 3 + 12 * i));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scatter_names_its_conflict() {
+    on_each_device(|device| {
+        let (twice, once) = (device.upload(&[2_usize, 0, 2])?, device.upload(&[2_usize, 0, 1])?);
+        let mut y = device.zeros::<f32, 1>([3])?;
+        assert_fails(
+            batch!(
+                device = device,
+                scatter(y),
+                for i in 0..3 {
+                    y[twice[i]] = 1.0;
+                }
+            ),
+            Conflict,
+            "`y`",
+        );
+        assert_fails(
+            batch!(
+                device = device,
+                scatter(y),
+                for i in 0..3 {
+                    y[once[i]] = y[1];
+                }
+            ),
+            Conflict,
+            "`y`",
+        );
+        Ok(())
+    });
+}
