@@ -22,6 +22,8 @@ pub(crate) struct Key {
     pub location: &'static str,
     pub types: Vec<TypeId>,
     pub operands: Vec<usize>,
+    /// The arrays whose accesses are checked, since no proof was found.
+    pub claimed: Vec<usize>,
 }
 
 pub(crate) struct Lowered {

@@ -1,5 +1,6 @@
 //! From a described loop and its arguments to a kernel that is checked, compiled and ready to run.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use batch_runtime::{Error, ErrorKind};
@@ -30,12 +31,42 @@ pub fn launch<'a, F: FnOnce() -> Body>(
     grid: Grid<'a>,
     describe: F,
 ) -> Result<Totals, Error> {
-    let launch = Launch::new(device, site, arguments, grid, describe)?;
-    let totals = match launch.gpu.is_interpreter {
-        true => crate::interpreter::run(&launch).map_err(|error| site.locate(error)),
-        false => launch.start(&launch.axes)?.map_or_else(|| Ok(Totals::default()), Pending::finish),
-    };
-    Ok(totals?.against(|argument| launch.scalars[argument][0]))
+    fn call<F: FnOnce() -> Body>(describe: &mut Option<F>) -> Body {
+        describe.take().expect("a body is described once")()
+    }
+    let (call, mut describe): (fn(&mut Option<F>) -> Body, _) = (call, Some(describe));
+    run(device, site, arguments, grid, call as usize, &mut || call(&mut describe))
+}
+
+/// `describe` must give the same body every time that its function has this address.
+fn run<'a>(
+    device: &'a Device,
+    site: &'a Site,
+    arguments: &'a [Argument<'a>],
+    grid: Grid<'a>,
+    address: usize,
+    describe: &mut dyn FnMut() -> Body,
+) -> Result<Totals, Error> {
+    arguments.iter().enumerate().try_for_each(|argument| check_owner(device, site, argument))?;
+    let (mut body, mut claimed) = (None, Vec::new());
+    loop {
+        let mut lower_for = |key: &Key| {
+            lower(body.get_or_insert_with(&mut *describe), arguments, site.names, &key.operands, &key.claimed)
+        };
+        let launch = Launch::lower(device, site, arguments, grid, (address, claimed.clone()), &mut lower_for)
+            .map_err(|error| site.locate(error))?;
+        let totals = match launch.gpu.is_interpreter {
+            true => crate::interpreter::run(&launch).map_err(|error| site.locate(error)),
+            false => launch
+                .start(&launch.axes)
+                .and_then(|pending| pending.map_or_else(|| Ok(Totals::default()), Pending::finish)),
+        };
+        // Nothing has run then. As on the CPU, each access to that array is checked instead.
+        match launch.unproved.get() {
+            Some(array) => claimed.push(array),
+            None => return Ok(totals?.against(|argument| launch.scalars[argument][0])),
+        }
+    }
 }
 
 pub struct Launch<'a> {
@@ -49,43 +80,29 @@ pub struct Launch<'a> {
     scalars: Vec<Vec<u64>>,
     windows: Vec<OperandPart>,
     extras: Vec<Arc<ExtraBuffer>>,
+    /// An array of which two iterations may share an element, once `prepare` has failed for that reason.
+    unproved: Cell<Option<usize>>,
 }
 
 impl<'a> Launch<'a> {
-    /// `describe` must give the same body every time.
-    pub fn new<F: FnOnce() -> Body>(
-        device: &'a Device,
-        site: &'a Site,
-        arguments: &'a [Argument<'a>],
-        grid: Grid<'a>,
-        describe: F,
-    ) -> Result<Self, Error> {
-        fn call<F: FnOnce() -> Body>(describe: &mut Option<F>) -> Body {
-            describe.take().expect("a body is described once")()
-        }
-        let (call, mut describe): (fn(&mut Option<F>) -> Body, _) = (call, Some(describe));
-        arguments.iter().enumerate().try_for_each(|argument| check_owner(device, site, argument))?;
-        Self::lower(device, site, arguments, grid, call as usize, &mut || call(&mut describe))
-            .map_err(|error| site.locate(error))
-    }
-
     fn lower(
         device: &'a Device,
         site: &'a Site,
         arguments: &'a [Argument<'a>],
         grid: Grid<'a>,
-        address: usize,
-        describe: &mut dyn FnMut() -> Body,
+        (address, claimed): (usize, Vec<usize>),
+        lower: &mut dyn FnMut(&Key) -> Result<Program, Error>,
     ) -> Result<Self, Error> {
         let gpu = device.require_gpu()?;
         let (axes, windows) = grid.resolve(arguments, site.names)?;
         let key = Key {
             describe: address,
+            claimed,
             location: site.location,
             types: arguments.iter().map(|argument| argument.type_id).collect(),
             operands: grid.operands().iter().map(|operand| operand.argument).collect(),
         };
-        let lowered = gpu.cache.lowered(&key, || lower(&describe(), arguments, site.names, &key.operands))?;
+        let lowered = gpu.cache.lowered(&key, || lower(&key))?;
         let scalars = arguments.iter().map(|argument| match argument.content {
             Content::Value(value) => value.scalars(),
             _ => Vec::new(),
@@ -100,7 +117,8 @@ impl<'a> Launch<'a> {
             scalars.push(part.scalars);
         }
         let extras = lowered.tables.supply(gpu, &lowered.program, &arguments, &scalars)?;
-        let launch = Self { gpu, site, arguments, lowered, axes, scalars, windows, extras };
+        let launch =
+            Self { gpu, site, arguments, lowered, axes, scalars, windows, extras, unproved: Cell::new(None) };
         launch.check_buffers()?;
         Ok(launch)
     }
@@ -247,13 +265,8 @@ impl<'a> Launch<'a> {
     fn threaded_axes(&self, axes: &[Axis], ranges: &Ranges) -> Result<Vec<usize>, Error> {
         let obstacles = obstacles(self.program(), axes, ranges);
         if let Some(array) = obstacles[0] {
-            let name = self.name(array);
-            let message = format!(
-                "two iterations may touch one element of `{name}`, which the loop writes; index it by multiples and \
-                 sums of the loop's variables that keep iterations apart, or write to a second array; if they never do, add \
-                 the option `scatter({name})`, and if they only add to it, `accumulate({name})`"
-            );
-            return Err(Error::new(ErrorKind::Conflict, message));
+            self.unproved.set(Some(array));
+            return Err(Error::new(ErrorKind::Conflict, "no proof keeps the iterations apart"));
         }
         Ok((0..axes.len()).rev().filter(|&axis| obstacles[axis].is_none()).take(3).collect())
     }

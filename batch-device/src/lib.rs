@@ -109,9 +109,9 @@ pub mod private {
     pub mod prelude {
         pub use super::{
             ArrayCompanions as _, Companion as _, Destination as _, LentCapture as _, LentCollection as _,
-            LentPointer as _, LentStruct as _, LentText as _, MarkedOperator as _, OptionCompanions as _,
-            PrimitiveCompanions as _, PrimitiveOperator as _, ProbeFallback as _, RouteFallback as _,
-            StructuralOperator as _, UnmarkedLeft as _, UnmarkedRight as _,
+            LentPointer as _, LentStruct as _, LentText as _, LentValue as _, MarkedOperator as _,
+            OptionCompanions as _, PrimitiveCompanions as _, PrimitiveOperator as _, ProbeFallback as _,
+            RouteFallback as _, StructuralOperator as _, UnmarkedLeft as _, UnmarkedRight as _,
         };
     }
 }

@@ -141,7 +141,7 @@ mod tests {
                 Axis { start: if step < 0 { 7 } else { 0 }, step, count, constant: false }
             });
             let case = [start, end, write, read];
-            let program = lower(&body(case), &[y.argument()], &["y"], &[]).unwrap();
+            let program = lower(&body(case), &[y.argument()], &["y"], &[], &[]).unwrap();
             let params = vec![1000; program.params.len()];
             let found = obstacles(&program, &axes, &Ranges::new(&program, &axes, &params));
             for (obstacle, races) in found.into_iter().zip(races(case, &axes)) {

@@ -45,7 +45,8 @@ impl Getter {
 }
 
 /// What is only passed to functions. Of the traits below, the first that applies to `&&&&&Lent` decides.
-pub struct Lent<'a, T>(pub &'a T);
+/// `BORROWED` tells whether every use is under a `&`.
+pub struct Lent<'a, T, const BORROWED: bool>(pub &'a T);
 
 fn on_host<T: Any>(value: &T) -> Argument<'_> {
     Argument { type_id: TypeId::of::<T>(), ty: <()>::device_type, content: Content::Host(value) }
@@ -55,40 +56,45 @@ pub trait LentCapture<'a, T> {
     fn lend(&self, _: Slot<T>) -> Argument<'a>;
 }
 
-impl<'a, T: Capture> LentCapture<'a, T> for &&&&Lent<'a, T> {
+impl<'a, T: Capture, const BORROWED: bool> LentCapture<'a, T> for &&&&Lent<'a, T, BORROWED> {
     fn lend(&self, _: Slot<T>) -> Argument<'a> {
         self.0.argument()
     }
 }
 
-/// A collection has no fields to take, so it gets the error of any other capture.
-pub trait LentCollection<'a, T> {
-    fn lend(&self, _: Slot<T>) -> Argument<'a>
-    where
-        T: Capture,
-    {
-        unreachable()
-    }
+macro_rules! refused {
+    ($($(#[$why:meta])* $name:ident [$($generics:tt)*] $lent:ty;)*) => {$(
+        $(#[$why])*
+        pub trait $name<'a, T> {
+            fn lend(&self, _: Slot<T>) -> Argument<'a>
+            where
+                T: Capture,
+            {
+                unreachable()
+            }
+        }
+
+        impl<'a, $($generics)*> $name<'a, T> for $lent {}
+    )*};
 }
 
-impl<'a, T: IntoIterator> LentCollection<'a, T> for &&&Lent<'a, T> {}
-
-pub trait LentText<'a, T> {
-    fn lend(&self, _: Slot<T>) -> Argument<'a>
-    where
-        T: Capture,
-    {
-        unreachable()
-    }
+// These apply only to give the error of any other capture.
+refused! {
+    /// A collection has no fields to take.
+    LentCollection [T: IntoIterator, const BORROWED: bool] &&&Lent<'a, T, BORROWED>;
+    /// Nor has text.
+    LentText [T: AsRef<str>, const BORROWED: bool] &&Lent<'a, T, BORROWED>;
+    /// A function takes fields only through a reference.
+    LentValue [T] Lent<'a, T, false>;
 }
-
-impl<'a, T: AsRef<str>> LentText<'a, T> for &&Lent<'a, T> {}
 
 pub trait LentPointer<'a, T> {
     fn lend(&self, _: Slot<T>) -> Argument<'a>;
 }
 
-impl<'a, T: std::ops::Deref<Target: Any + Sized>> LentPointer<'a, T> for &Lent<'a, T> {
+impl<'a, T: std::ops::Deref<Target: Any + Sized>, const BORROWED: bool> LentPointer<'a, T>
+    for &Lent<'a, T, BORROWED>
+{
     fn lend(&self, _: Slot<T>) -> Argument<'a> {
         on_host(&**self.0)
     }
@@ -98,7 +104,7 @@ pub trait LentStruct<'a, T> {
     fn lend(&self, _: Slot<T>) -> Argument<'a>;
 }
 
-impl<'a, T: Any> LentStruct<'a, T> for Lent<'a, T> {
+impl<'a, T: Any> LentStruct<'a, T> for Lent<'a, T, true> {
     fn lend(&self, _: Slot<T>) -> Argument<'a> {
         on_host(self.0)
     }

@@ -3,7 +3,7 @@
 use batch::device::{Device, Real, function};
 use batch::{batch, broadcast};
 
-use crate::support::{Outcome, on_each_device, on_each_with_f64};
+use crate::support::{Outcome, assert_same, on_each_device, on_each_with_f64};
 
 #[function]
 fn tempting<T: Real>(x: T, y: T, small: T) -> [T; 12] {
@@ -87,4 +87,20 @@ fn fast_math_leaves_the_driver_free_but_keeps_a_nan() {
         Vec::from_iter(device.kernels().iter().map(|kernel| kernel.wgsl().contains("keep_"))),
         [true, false]
     );
+}
+
+#[test]
+fn large_doubles_are_rounded_and_cast() {
+    on_each_with_f64(|device| {
+        let host = [-0.3, 2.5, 373_548_119.5, -9.1e12 - 0.25, 4.5e15 + 0.5, 1.234e18, -1e19, 1e300_f64];
+        assert_same!(
+            device,
+            [x = host, y = [([0.0; 5], 0, 0); 8]],
+            for i in 0..8 {
+                let x = x[i];
+                y[i] = ([x.floor(), x.ceil(), x.round(), x.trunc(), x as i64 as f64], x as u64, x as u32);
+            }
+        );
+        Ok(())
+    });
 }

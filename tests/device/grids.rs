@@ -169,7 +169,9 @@ fn an_iteration_may_read_what_none_owns() {
 fn a_grid_beyond_one_dispatch() {
     on_each_device(|device| {
         // The CUDA source on the host has a limit so small that every other test passes it.
-        let n = if device.name().ends_with("host") { 5000 } else { 65_536 * 256 + 300 };
+        // The interpreter has none.
+        let is_emulated = device.name().ends_with("host") || device.name().ends_with("interpreter");
+        let n = if is_emulated { 5000 } else { 65_536 * 256 + 300 };
         let (mut y, mut count, mut last) = (device.zeros::<u32, 1>([n])?, 0_usize, 0);
         batch!(
             device = device,

@@ -26,14 +26,14 @@ macro_rules! agree {
     ($($name:ident: $ty:ident,)*) => {$(
         #[test]
         fn $name() {
-            type Results = ([$ty; 15], [bool; 4], (u8, i16, i32, u64, i64, f32));
+            type Results = ([$ty; 16], [bool; 4], (u8, i16, i32, u64, i64, f32));
             #[function]
             fn all(a: $ty, b: $ty, x: f32) -> Results {
                 let (n, divisor) = (b as u32 % $ty::BITS, if b == 0 || b == !0 { 3 } else { b });
                 let numbers = [
                     a.wrapping_add(b), a.wrapping_sub(b), a.wrapping_mul(b), a / divisor, a % divisor, !a ^ (b & 77),
                     a << n, a >> n as u64, a.min(b), a.saturating_add(b), a.saturating_sub(b), a.abs_diff(b) as $ty,
-                    a.rotate_left(n), a.rotate_right(n), x as $ty,
+                    a.rotate_left(n), a.rotate_right(n), (a % 4).pow(n % 5), x as $ty,
                 ];
                 (numbers, [a < b, a >= b, a == b, a != b], (a as u8, a as i16, a as i32, a as u64, a as i64, a as f32))
             }

@@ -1,31 +1,11 @@
 //! What a GPU refuses once it has lowered a loop.
 
-use batch::ErrorKind::{Conflict, Limit, OutOfMemory, Unsupported};
+use batch::ErrorKind::{Limit, OutOfMemory, Unsupported};
 use batch::batch;
 use batch::device::{Plain, Real, function};
 
 use crate::mock::mock;
 use crate::support::{Outcome, assert_fails};
-
-#[test]
-fn a_conflict_is_refused_before_the_launch() -> Outcome {
-    let (device, log) = mock();
-    let (mut y, mut grid, w) = (device.zeros::<i32, 1>([99])?, device.zeros::<i32, 2>([9, 9])?, 3);
-    let words = "one element of `y`";
-    assert_fails(batch! { device = &device, for i in w..9 { y[i] = y[i - w]; } }, Conflict, words);
-    assert_fails(batch! { device = &device, for i in 0..9 { y[i] = y[4]; } }, Conflict, words);
-    assert_fails(
-        batch! { device = &device, for i in 0..9 { for j in 0..4 { y[i * w + j] = 1; } } },
-        Conflict,
-        words,
-    );
-    assert_fails(batch! { device = &device, for i in 0..9 { y[i * (w - 3)] = 1; } }, Conflict, words);
-    let transpose =
-        batch! { device = &device, for i in 0..9 { for j in 0..9 { grid[[i, j]] = grid[[j, i]]; } } };
-    assert_fails(transpose, Conflict, "one element of `grid`");
-    assert!(log.take().is_empty());
-    Ok(())
-}
 
 #[test]
 fn the_limits_of_a_device() -> Outcome {

@@ -1,10 +1,10 @@
-//! `accumulate` and `scatter`.
+//! `accumulate`, `scatter`, and writes that no proof keeps apart.
 
 use batch::ErrorKind::{Conflict, Unsupported};
 use batch::batch;
 use batch::device::Plain;
 
-use crate::support::{assert_fails, on_each_device, on_each_with_f64, quarters};
+use crate::support::{assert_fails, assert_same, on_each_device, on_each_with_f64, quarters};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Plain)]
 struct Bin {
@@ -123,6 +123,48 @@ fn a_scatter_names_its_conflict() {
             Conflict,
             "`y`",
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn without_a_proof_each_access_is_checked() {
+    on_each_device(|device| {
+        let k = 2;
+        assert_same!(
+            device,
+            [y = [5, 6, 7, 8]],
+            for i in 0..4 {
+                if i != k {
+                    y[i] -= y[k];
+                }
+            }
+        );
+        assert_same!(
+            device,
+            [starts = [0_usize, 2, 2, 5], y = [0; 5]],
+            for i in 0..3 {
+                for at in starts[i]..starts[i + 1] {
+                    y[at] = i + at;
+                }
+            }
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn without_a_proof_a_conflict_is_found() {
+    on_each_device(|device| {
+        let (mut y, mut grid, w) = (device.zeros::<i32, 1>([99])?, device.zeros::<i32, 2>([9, 9])?, 3);
+        assert_fails(batch! { device = device, for i in w..9 { y[i] = y[i - w]; } }, Conflict, "`y`");
+        assert_fails(batch! { device = device, for i in 0..9 { y[i] = y[4]; } }, Conflict, "`y`");
+        let overlapping = batch! { device = device, for i in 0..9 { for j in 0..4 { y[i * w + j] = 1; } } };
+        assert_fails(overlapping, Conflict, "`y`");
+        assert_fails(batch! { device = device, for i in 0..9 { y[i * (w - 3)] = 1; } }, Conflict, "`y`");
+        let transpose =
+            batch! { device = device, for i in 0..9 { for j in 0..9 { grid[[i, j]] = grid[[j, i]]; } } };
+        assert_fails(transpose, Conflict, "`grid`");
         Ok(())
     });
 }

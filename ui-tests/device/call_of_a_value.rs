@@ -3,8 +3,7 @@ use batch::device::{Array, Device};
 
 pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        let step = f32::sqrt;
-        y[i] = step(y[i]);
+        y[i] = [f32::sqrt][0](y[i]);
     })
 }
 

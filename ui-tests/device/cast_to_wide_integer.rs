@@ -3,7 +3,7 @@ use batch::device::{Array, Device};
 
 pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        y[i] = (i as u64) as f32;
+        y[i] = (i as u128) as f32;
     })
 }
 

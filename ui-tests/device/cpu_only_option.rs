@@ -1,9 +1,9 @@
 use batch::batch;
 use batch::device::{Array, Device};
 
-pub fn run(device: &Device, y: &mut Array<f32, 1>, table: &Array<usize, 1>) -> Result<(), batch::Error> {
-    batch!(device = device, scatter(y), for i in 0..y.len() {
-        y[table[i]] = 1.0;
+pub fn run(device: &Device, y: &mut Array<f32, 1>, mut sum: f32) -> Result<(), batch::Error> {
+    batch!(device = device, reduce(sum, 0.0, |a, b| a + b), for i in 0..y.len() {
+        sum += y[i];
     })
 }
 

@@ -3,7 +3,7 @@ use batch::device::{Array, Device};
 
 pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        y[i] = (1_u64 << i) as f32;
+        y[i] = (1_u128 << i) as f32;
     })
 }
 

@@ -80,7 +80,7 @@ fn from_U64_f64(a: U64) -> f64 { return f64(a.y) * 4294967296.0 + f64(a.x); }
 fn from_I64_Real(a: I64) -> Real { return from_U64_Real(abs_I64(a)) * select(Real(1.0), -1.0, a.y >> 31u != 0u); }
 
 fn to_U64_Real(x: Real) -> U64 {
-    let high = floor(x * 0x1p-32);
+    let high = trunc_Real(x * 0x1p-32);
     let regular = vec2(to_u32_Real(x - keep_Real(high * 0x1p32)), to_u32_Real(high));
     return select(select(regular, vec2(0xffffffffu), x >= 0x1p64), vec2(0u), x < 1.0 || is_nan_Real(x));
 }

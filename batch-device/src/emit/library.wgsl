@@ -50,9 +50,21 @@ fn to_u32_Real(x: Real) -> u32 {
     return select(select(u32(x), 4294967295u, x >= 4294967296.0), 0u, is_nan_Real(x));
 }
 
+fn trunc_f32(x: f32) -> f32 { return trunc(x); }
+
+// llvmpipe takes every f64 beyond 2^24 for an integer. A sum with 2^52 rounds on any driver.
+fn trunc_f64(x: f64) -> f64 {
+    let nearest = keep_f64(keep_f64(abs(x) + 0x1p52) - 0x1p52);
+    return select(x, copysign_f64(select(nearest, nearest - 1.0, nearest > abs(x)), x), abs(x) < 0x1p52);
+}
+
+fn floor_f64(x: f64) -> f64 { return select(trunc_f64(x), trunc_f64(x) - 1.0, trunc_f64(x) > x); }
+
+fn ceil_f64(x: f64) -> f64 { return select(trunc_f64(x), trunc_f64(x) + 1.0, trunc_f64(x) < x); }
+
 // Halves go away from zero, not to the even neighbour.
 fn round_Real(x: Real) -> Real {
-    let whole = trunc(x);
+    let whole = trunc_Real(x);
     return select(whole, whole + copysign_Real(1.0, x), abs(keep_Real(x - keep_Real(whole))) >= 0.5);
 }
 

@@ -26,8 +26,11 @@ fn exact_sum_Real(first: Real, second: Real) -> vec2<Real> {
 fn high_half_f32(x: f32) -> f32 { return bitcast<f32>((bitcast<u32>(x) + 0x800u) & 0xfffff000u); }
 
 fn high_half_f64(x: f64) -> f64 {
-    let large = keep_f64(x * 134217729.0);
-    return keep_f64(large - keep_f64(large - x));
+    let is_huge = abs(x) > 1e290;
+    let scaled = keep_f64(select(x, x * 0x1p-64, is_huge));
+    let large = keep_f64(scaled * 134217729.0);
+    let high = keep_f64(large - keep_f64(large - scaled));
+    return keep_f64(select(high, high * 0x1p64, is_huge));
 }
 
 // Dekker's product, since `fma` need not fuse.
@@ -182,8 +185,8 @@ fn powf_Real(x: Real, y: Real) -> Real {
     let regular = wide_exp_Real(vec2(product.x, product.y + logarithm.y * bounded));
     let is_extreme = is_zero_Real(x) || !is_finite_Real(x);
     let size = select(regular, select(0.0, infinity_Real(), is_zero_Real(x) == (y < 0.0)), is_extreme);
-    let is_whole = trunc(y) == y;
-    let is_odd = is_whole && trunc(y * 0.5) != y * 0.5;
+    let is_whole = trunc_Real(y) == y;
+    let is_odd = is_whole && trunc_Real(y * 0.5) != y * 0.5;
     let is_undefined = is_nan_Real(x) || is_nan_Real(y) || (has_sign_Real(x) && !is_extreme && !is_whole);
     let power = select(select(size, -size, is_odd && has_sign_Real(x)), nan_Real(), is_undefined);
     return select(power, 1.0, x == 1.0 || y == 0.0);
@@ -353,13 +356,13 @@ fn gamma_Real(x: Real) -> Real {
     let exponent = vec2(whole.x, low + linear.y + most.y + whole.y);
     let is_negative = has_sign_Real(x);
     let parts = split_exp_Real(select(exponent, -exponent, is_negative));
-    let nearest = keep_Real(round(abs(x)));
+    let nearest = keep_Real(round_Real(abs(x)));
     let r = keep_Real(abs(x) - nearest);
     let sine = r + keep_Real(r * r * r * polynomial_SIN_PI_Real(r * r));
-    let reflected = select(-sine, sine, trunc(nearest * 0.5) != nearest * 0.5);
+    let reflected = select(-sine, sine, trunc_Real(nearest * 0.5) != nearest * 0.5);
     let near_one = keep_Real(1.0 + parts.x);
     let quotient = select(near_one / keep_Real(a * a + a), keep_Real(near_one * a + near_one) / reflected, is_negative);
     let value = select(scale_Real(quotient, i32(parts.y)), copysign_Real(infinity_Real(), x), x == 0.0);
     let is_undefined = is_nan_Real(x) || (x < 0.0 && nearest == abs(x));
-    return select(select(value, round(value), r == 0.0 && value < 1e6), nan_Real(), is_undefined);
+    return select(select(value, round_Real(value), r == 0.0 && value < 1e6), nan_Real(), is_undefined);
 }

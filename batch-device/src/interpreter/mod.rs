@@ -8,6 +8,7 @@ mod scalars;
 use batch_runtime::{Error, ErrorKind};
 
 pub use self::memory::interpreter;
+use crate::backend::GROUP_SIZE;
 use crate::capture::Totals;
 use crate::grid::Axis;
 use crate::ir::{Id, Op, Place, Program, Projection, Root, Sharing, Statement};
@@ -121,7 +122,20 @@ impl Machine<'_> {
             }
             shares.extend_from_slice(&self.banks[TOTALS]);
         }
-        outcome.map(|()| join(reductions, &shares))
+        outcome?;
+        for group in shares.chunks((GROUP_SIZE as usize * reductions.len()).max(1)) {
+            if reductions
+                .iter()
+                .zip(join(reductions, group))
+                .any(|(each, total)| each.scalar == Scalar::Usize && !each.scalar.fits(total))
+            {
+                return Err(Error::new(
+                    ErrorKind::Check,
+                    "a `usize` sum overflowed; on a GPU it has 32 bits",
+                ));
+            }
+        }
+        Ok(join(reductions, &shares))
     }
 
     /// Sets the counters of these axes, the first of which varies fastest.

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use BinaryOp::{Add, BitOr, Div, Eq, Gt, Le, Lt, Max, Min, Mul, Rem, Shl, Shr, Sub};
 
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{Id, Op, Origin, Proof};
+use crate::ir::{Id, Op, Origin, Proof, Statement};
 use crate::syntax::{BinaryOp, Expr};
 use crate::types::{Scalar, Type};
 
@@ -171,8 +171,9 @@ impl Lowering<'_> {
                 self.tuple(both)
             }
             ("is_infinite", _) => {
-                let size = self.math("abs", args);
-                self.raw_with(Eq, size, f64::INFINITY)
+                let (is_finite, is_nan) = (self.math("is_finite", args), self.math("is_nan", args));
+                let is_either = self.raw(BitOr, is_finite, is_nan);
+                self.not(is_either)?
             }
             ("powi", &[x, exponent]) => match self.constant_number(exponent) {
                 Some(exponent) => {
@@ -196,6 +197,29 @@ impl Lowering<'_> {
                 if exponent % 2 == 1 { self.binary(Mul, base, even) } else { Ok(even) }
             }
         }
+    }
+
+    /// By squaring. The last square is left out, since it could overflow where the result does not.
+    fn variable_power(&mut self, base: Id, exponent: Id, scalar: Scalar) -> Result<Id> {
+        let one = self.number(1.0, scalar);
+        let [result, square, rest] = [one, base, exponent].map(|start| self.variable_holding(start));
+        let (result, square, rest) = (result?, square?, rest?);
+        let turn = self.nested(|this| {
+            let [so_far, factor, bits] =
+                [&result, &square, &rest].map(|place| this.load(Term::Place(place.clone())));
+            let (so_far, factor, bits) = (so_far?, factor?, bits?);
+            let (lowest, higher) =
+                (this.raw_with(BinaryOp::BitAnd, bits, 1.0), this.raw_with(Shr, bits, 1.0));
+            let (is_odd, is_done) = (this.raw_with(Eq, lowest, 1.0), this.raw_with(Eq, higher, 0.0));
+            this.only_if(is_odd, |this| {
+                this.binary(Mul, so_far, factor).and_then(|product| this.store(&result, product))
+            })?;
+            this.block.push(Statement::If(is_done, vec![Statement::Break], Vec::new()));
+            this.store(&rest, higher)?;
+            this.binary(Mul, factor, factor).and_then(|next| this.store(&square, next))
+        })?;
+        self.block.push(Statement::Loop(turn));
+        self.load(Term::Place(result))
     }
 
     fn integer_method(&mut self, name: &str, args: &[Id], scalar: Scalar) -> Result<Id> {
@@ -251,7 +275,7 @@ impl Lowering<'_> {
             }
             ("pow", &[x, exponent]) => match self.constant_bits(exponent) {
                 Some(exponent) => self.power(x, exponent as u32, scalar),
-                None => Err(unsupported("on a device the exponent of an integer's `pow` must be a literal")),
+                None => self.variable_power(x, exponent, scalar),
             },
             _ => Err(no_method(name)),
         }

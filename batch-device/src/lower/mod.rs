@@ -61,7 +61,7 @@ struct Lowering<'a> {
     names: &'a [&'a str],
     /// A part that is not among the arguments yet. Lowering starts again with it.
     missing: Option<(usize, Getter, String)>,
-    /// Of the arguments that an option names.
+    /// Of the arguments that are not left to a proof.
     sharing: HashMap<usize, Sharing>,
     /// The argument behind each operand of a broadcast.
     operands: &'a [usize],
@@ -75,7 +75,13 @@ struct Lowering<'a> {
     call_depth: usize,
 }
 
-pub fn lower(body: &Body, arguments: &[Argument], names: &[&str], operands: &[usize]) -> Result<Program> {
+pub fn lower(
+    body: &Body,
+    arguments: &[Argument],
+    names: &[&str],
+    operands: &[usize],
+    claimed: &[usize],
+) -> Result<Program> {
     let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<(usize, Getter, String)>::new());
     loop {
         let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|(.., name)| &**name)).collect();
@@ -83,7 +89,7 @@ pub fn lower(body: &Body, arguments: &[Argument], names: &[&str], operands: &[us
             arguments: &arguments,
             names: &names,
             missing: None,
-            sharing: HashMap::new(),
+            sharing: claimed.iter().map(|&array| (array, Sharing::Claimed)).collect(),
             operands,
             captures: Vec::new(),
             read: vec![false; arguments.len()],

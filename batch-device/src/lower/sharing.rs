@@ -1,4 +1,5 @@
-//! Arrays that any iteration may write: by atomics under `accumulate`, and after a claim under `scatter`.
+//! Arrays that any iteration may write: by atomics under `accumulate`, and after a claim under `scatter` or
+//! where no proof is found.
 //!
 //! That such kernels have no data race rests on this file.
 
@@ -107,7 +108,7 @@ impl Lowering<'_> {
         self.note_access(&place, true);
         let (position, last) = (self.position(0), self.number((READERS / 2 - 2).into(), Scalar::U32));
         let fits = self.raw(Le, position, last);
-        self.check(fits, Proof::None, "`scatter` on a GPU takes fewer than 2³¹ iterations");
+        self.check(fits, Proof::None, "a GPU checks the writes of at most 2³¹ iterations");
         let rank = self.raw_with(Add, position, 1.0);
         let reading = self.raw_with(Shl, rank, 1.0);
         let writing = self.raw_with(BitOr, reading, 1.0);

@@ -63,7 +63,7 @@ impl Describer {
         let describe = |(position, arg): (usize, &mut Expr)| {
             let passed = self.passed_path(arg);
             let (description, stand_in) = self.maybe_closure(arg)?;
-            self.note_passing(passed);
+            passed.into_iter().for_each(|passed| self.note_passing(passed));
             has_closure |= stand_in.is_some();
             let stand_in = stand_in.unwrap_or_else(|| {
                 let slot = self.observe(arg);

@@ -18,8 +18,8 @@ pub struct Capture {
     pub path: Option<Path>,
     pub slot: Ident,
     pub uses: usize,
-    /// How many of the uses pass it to a function.
-    pub passings: usize,
+    /// For each use that passes it to a function, whether that is under a `&`.
+    pub passings: Vec<bool>,
     pub assigned: bool,
     /// It is assigned along with a best value.
     pub is_companion: bool,
@@ -62,17 +62,17 @@ impl Describer {
         }
     }
 
-    /// The place outside that this argument of a call is, or borrows.
-    pub fn passed_path(&self, argument: &Expr) -> Option<Path> {
+    /// The place outside that this argument of a call is or borrows, and whether it borrows.
+    pub fn passed_path(&self, argument: &Expr) -> Option<(Path, bool)> {
         match bare(argument) {
-            Expr::Reference(reference) => self.outer_path(&reference.expr),
-            other => self.outer_path(other),
+            Expr::Reference(reference) => Some((self.outer_path(&reference.expr)?, true)),
+            other => Some((self.outer_path(other)?, false)),
         }
     }
 
-    pub fn note_passing(&mut self, path: Option<Path>) {
-        if let Some(&capture) = path.and_then(|path| self.capture_numbers.get(&path)) {
-            self.captures[capture].passings += 1;
+    pub fn note_passing(&mut self, (path, borrows): (Path, bool)) {
+        if let Some(&capture) = self.capture_numbers.get(&path) {
+            self.captures[capture].passings.push(borrows);
         }
     }
 
@@ -117,7 +117,7 @@ impl Describer {
                 path,
                 slot,
                 uses: 0,
-                passings: 0,
+                passings: Vec::new(),
                 assigned: false,
                 is_companion: false,
                 is_written: false,
@@ -198,8 +198,9 @@ impl Capture {
                     `Option`s and `#[derive(Plain)]` types";
         let value = Ident::new("value", Span::mixed_site().located_at(expr.span()));
         let send = quote_spanned!(value.span()=> __BatchSent::send(#value, #slot));
-        if self.passings == self.uses && self.route.is_none() {
-            return quote_spanned!(value.span()=> let #value = &(#expr); let #argument = (&&&&&#runtime::Lent(#value)).lend(#slot););
+        if self.passings.len() == self.uses && self.route.is_none() {
+            let is_borrowed = !self.passings.contains(&false);
+            return quote_spanned!(value.span()=> let #value = &(#expr); let #argument = (&&&&&#runtime::Lent::<_, #is_borrowed>(#value)).lend(#slot););
         }
         let borrow = match (&self.path, &self.route) {
             (Some(path), Some((last, count))) => {

@@ -5,7 +5,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro};
+use syn::{Attribute, Error, Expr, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro};
 
 use super::option::mark_has_device;
 use crate::parse::options::HOISTED;
@@ -44,19 +44,27 @@ impl Scope {
         self.0.iter().rposition(|binding| binding.name == name)
     }
 
-    /// Adds the closure of this name, and those that it calls, unless a name in one has changed its meaning.
-    fn gather(&self, name: &str, found: &mut Vec<usize>) {
+    /// Adds the closure of this name, and those that it calls.
+    fn gather(&self, name: &str, found: &mut Vec<(usize, TokenStream)>) {
         let Some((at, closure)) = self.find(name).and_then(|at| Some((at, self.0[at].closure.as_ref()?)))
         else {
             return;
         };
-        let is_unchanged = |name: &String| {
-            self.find(name).is_none_or(|bound| bound < at && !(closure.is_move && self.0[bound].is_mutable))
-        };
-        if !found.contains(&at) && closure.mentions.iter().all(is_unchanged) {
-            found.push(at);
-            closure.mentions.iter().for_each(|name| self.gather(name, found));
+        if found.iter().any(|(known, _)| *known == at) {
+            return;
         }
+        let has_changed = |name: &&String| {
+            self.find(name).is_some_and(|bound| bound >= at || (closure.is_move && self.0[bound].is_mutable))
+        };
+        let Some(changed) = closure.mentions.iter().find(has_changed) else {
+            found.push((at, closure.declaration.to_token_stream()));
+            return closure.mentions.iter().for_each(|name| self.gather(name, found));
+        };
+        let message = format!(
+            "`{changed}` may have changed since the closure `{name}` was made, so a device cannot call that; declare it just before the loop, without `move`"
+        );
+        let error = Error::new_spanned(&closure.declaration.pat, message).into_compile_error();
+        found.push((at, quote!(#error;)));
     }
 
     fn add_to(&self, attributes: &mut [Attribute], code: TokenStream) {
@@ -67,9 +75,9 @@ impl Scope {
         };
         let mut found = Vec::new();
         mentions(code).iter().for_each(|name| self.gather(name, &mut found));
-        found.sort_unstable();
+        found.sort_unstable_by_key(|(at, _)| *at);
         if !found.is_empty() {
-            let closures = found.iter().filter_map(|&at| Some(&self.0[at].closure.as_ref()?.declaration));
+            let closures = found.iter().map(|(_, declaration)| declaration);
             let (given, label) = (&options.tokens, Lifetime::new(&format!("'{HOISTED}"), Span::call_site()));
             options.tokens = quote!(#label: { #(#closures)* }, #given);
         }

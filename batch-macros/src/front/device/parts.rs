@@ -28,7 +28,9 @@ impl Describer {
             (self.referents.get(&root)?, &self.runtime, &path.fields, invented("whole"));
         let text: String = fields.iter().map(|field| format!(".{}", member_name(field))).collect();
         let part = match is_borrowed {
-            true => quote!(borrowed((&&&&&#runtime::Lent(&#whole #(.#fields)*)).lend(#runtime::Slot::NEW))),
+            true => {
+                quote!(borrowed((&&&&&#runtime::Lent::<_, true>(&#whole #(.#fields)*)).lend(#runtime::Slot::NEW)))
+            }
             false => quote!(copied(#whole #(.#fields)*)),
         };
         Some(quote!(#root, #runtime::Getter {

@@ -1,9 +1,9 @@
 use batch::batch;
 use batch::device::{Array, Device};
 
-pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
+pub fn run(device: &Device, y: &mut Array<f32, 1>, table: &mut [f32; 4]) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        let 0 = i else { continue };
+        table[i] = y[i];
     })
 }
 

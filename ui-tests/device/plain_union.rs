@@ -1,9 +1,9 @@
 use batch::device::Plain;
 
 #[derive(Clone, Copy, Plain)]
-pub enum Phase {
-    Ice,
-    Water,
+pub union Word {
+    float: f32,
+    bits: u32,
 }
 
 fn main() {}

@@ -1,9 +1,9 @@
 use batch::batch;
 use batch::device::{Array, Device};
 
-pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
+pub fn run(device: &Device, y: &mut Array<f32, 1>, to: &Array<usize, 1>) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        y[i] = match i { 0 => 1.0, _ => 0.0 };
+        y[to[i]] = 1.0;
     })
 }
 

@@ -3,8 +3,7 @@ use batch::device::{Array, Device};
 
 pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {
     batch!(device = device, for i in 0..y.len() {
-        let twice = |x: f32| 2.0 * x;
-        y[i] = twice(y[i]);
+        let _ = async || y[i];
     })
 }
 
