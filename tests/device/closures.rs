@@ -85,11 +85,15 @@ fn the_closures_of_a_marked_function_are_hoisted() {
     #[batch::attr::batch]
     fn fill(device: &Device, x: &Array<i32, 1>, y: &mut Array<i32, 1>) -> Outcome {
         let i = 100;
+        // No device could run this one, whose name the loop has for something else.
+        let other = || "text";
+        assert_eq!(other(), "text");
         let offset = move || i;
         let shifted = |k| x[k] + offset();
         #[batch(device = device)]
         for i in 0..2_usize {
-            y[i] = shifted(1 - i) + i as i32;
+            let other = 1 - i;
+            y[i] = shifted(other) + i as i32;
         }
     }
     on_each_device(|device| {

@@ -1,9 +1,9 @@
 //! Loops that the CPU proves free of conflicts, and which every device must therefore take.
 
+use batch::batch;
 use batch::device::Array;
-use batch::{ErrorKind, batch};
 
-use crate::support::{Outcome, assert_fails, assert_same, on_each_device};
+use crate::support::{Outcome, assert_same, on_each_device};
 
 #[test]
 fn a_band_of_columns_whose_rows_are_an_inner_loop() {
@@ -93,26 +93,21 @@ fn a_column_that_reads_another_which_no_iteration_writes() {
     });
 }
 
-/// The CPU gets by with a check of each access.
 #[track_caller]
-fn assert_only_on_the_cpu(result: Outcome, y: &Array<i32, 1>, expected: &[i32]) {
-    if y.device().is_cpu() {
-        assert_eq!((result, y.download()), (Ok(()), Ok(expected.to_vec())));
-    } else {
-        assert_fails(result, ErrorKind::Conflict, "one element of `y`");
-    }
+fn assert_gives(result: Outcome, y: &Array<i32, 1>, expected: &[i32]) {
+    assert_eq!((result, y.download()), (Ok(()), Ok(expected.to_vec())));
 }
 
 #[test]
-fn a_guard_a_table_or_the_end_of_a_row_keeps_iterations_apart_only_on_the_cpu() {
+fn a_guard_a_table_or_the_end_of_a_row_keeps_iterations_apart() {
     on_each_device(|device| {
         let (mut y, n, k) = (device.upload(&[5, 7, 9])?, 3, 1);
         let guarded = batch! { device = device, for i in 0..n { if i != k { y[i] -= y[k]; } } };
-        assert_only_on_the_cpu(guarded, &y, &[-2, 7, 2]);
+        assert_gives(guarded, &y, &[-2, 7, 2]);
 
         let (mut y, parent) = (device.upload(&[5, 7, 9])?, device.upload(&[0_usize; 3])?);
         let looked_up = batch! { device = device, for i in 1..n { y[i] += y[parent[i]]; } };
-        assert_only_on_the_cpu(looked_up, &y, &[5, 12, 14]);
+        assert_gives(looked_up, &y, &[5, 12, 14]);
 
         let (mut y, w) = (device.zeros::<i32, 1>([6])?, 3);
         let tiled = batch!(
@@ -125,7 +120,7 @@ fn a_guard_a_table_or_the_end_of_a_row_keeps_iterations_apart_only_on_the_cpu() 
                 }
             }
         );
-        assert_only_on_the_cpu(tiled, &y, &[1; 6]);
+        assert_gives(tiled, &y, &[1; 6]);
         Ok(())
     });
 }

@@ -3,10 +3,8 @@ use batch::device::{Array, Device, function};
 
 #[function]
 fn sign(x: f32) -> f32 {
-    match x > 0.0 {
-        true => 1.0,
-        false => -1.0,
-    }
+    assert!(x != 0.0);
+    x.signum()
 }
 
 pub fn run(device: &Device, y: &mut Array<f32, 1>) -> Result<(), batch::Error> {

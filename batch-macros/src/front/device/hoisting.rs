@@ -4,8 +4,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Error, Expr, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro};
+use syn::{
+    Attribute, Block, Error, Expr, Ident, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro,
+};
 
 use super::option::mark_has_device;
 use crate::parse::options::HOISTED;
@@ -30,6 +33,15 @@ struct Closure {
 
 /// The names in scope, oldest first.
 struct Scope(Vec<Binding>);
+
+/// Collects the names that some code binds.
+struct Names(Vec<Ident>);
+
+impl Visit<'_> for Names {
+    fn visit_pat(&mut self, pattern: &Pat) {
+        self.0.extend(bound_by(pattern));
+    }
+}
 
 pub fn hoist_closures(function: &mut ItemFn) {
     Scope(Vec::new()).visit_item_fn_mut(function);
@@ -67,14 +79,17 @@ impl Scope {
         found.push((at, quote!(#error;)));
     }
 
-    fn add_to(&self, attributes: &mut [Attribute], code: TokenStream) {
+    fn add_to(&self, attributes: &mut [Attribute], body: &Block, counters: &[Ident]) {
         let Some(Meta::List(options)) =
             attributes.iter_mut().find(|mark| mark_has_device(mark)).map(|mark| &mut mark.meta)
         else {
             return;
         };
         let mut found = Vec::new();
-        mentions(code).iter().for_each(|name| self.gather(name, &mut found));
+        let mut own = Names(counters.to_vec());
+        own.visit_block(body);
+        let is_outer = |name: &&String| !own.0.iter().any(|own| own == *name);
+        mentions(body).iter().filter(is_outer).for_each(|name| self.gather(name, &mut found));
         found.sort_unstable_by_key(|(at, _)| *at);
         if !found.is_empty() {
             let closures = found.iter().map(|(_, declaration)| declaration);
@@ -128,8 +143,8 @@ impl VisitMut for Scope {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::ForLoop(repeat) => self.add_to(&mut repeat.attrs, repeat.body.to_token_stream()),
-            Expr::Block(block) => self.add_to(&mut block.attrs, block.block.to_token_stream()),
+            Expr::ForLoop(repeat) => self.add_to(&mut repeat.attrs, &repeat.body, &bound_by(&repeat.pat)),
+            Expr::Block(block) => self.add_to(&mut block.attrs, &block.block, &[]),
             _ => {}
         }
         match expr {
@@ -139,7 +154,7 @@ impl VisitMut for Scope {
         }
     }
 
-    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+    fn visit_block_mut(&mut self, block: &mut Block) {
         self.scoped(|this| {
             // An item hides a name in all of its block.
             for statement in &block.stmts {

@@ -68,7 +68,7 @@ fn prelude(describer: &mut Describer, options: &Options) -> Result<(Vec<TokenStr
     let describe = |statement: &mut Stmt| match statement {
         Stmt::Local(local) => describer.declaration(local),
         // `#[batch]` leaves its refusal of a closure here.
-        Stmt::Macro(refusal) => refuse(&refusal, refusal.mac.parse_body::<syn::LitStr>()?.value()),
+        Stmt::Macro(refusal) => refuse(&refusal.mac, refusal.mac.parse_body::<syn::LitStr>()?.value()),
         other => refuse(other, "expected a closure"),
     };
     let descriptions = statements.iter_mut().map(describe).collect::<Result<_>>()?;
