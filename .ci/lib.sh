@@ -10,8 +10,10 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/batch-loops
 # The newest Rust of which conda-forge has every target that we need.
 cross_rust=1.94.0
 # What runs again under each sanitizer, CPU and compiler.
-behaviour_tests=(--package batch-loops --test loops --test broadcast --test halo)
-export root builds tools cross_rust behaviour_tests CARGO_INCREMENTAL=0
+behaviour_tests=(--package batch-loops --test loops --test arrays --test broadcast --test halo)
+# The features for other crates' arrays.
+array_features=image,nalgebra,ndarray,ndarray-0_16
+export root builds tools cross_rust behaviour_tests array_features CARGO_INCREMENTAL=0
 
 step() {
     printf '\n== [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"
@@ -45,6 +47,17 @@ use_rust() {
     fi
     export PATH=$prefix/bin:$PATH
     [[ $(rustc --version) == "rustc $version"* ]] || fail "Rust $version is not first on the path"
+}
+
+# fetch_nvrtc VERSION: fetches that NVRTC from conda-forge, and names the folder of its libraries.
+fetch_nvrtc() {
+    local prefix=$tools/nvrtc-${1%.*}
+    if [[ ! -e $prefix/lib/libnvrtc.so.${1%.*} ]]; then
+        command -v micromamba >/dev/null || fail "install micromamba, which fetches NVRTC from conda-forge"
+        # Alone, so that no other C++ runtime replaces the system's.
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge --no-deps "cuda-nvrtc=$1" >&2
+    fi
+    echo "$prefix/lib"
 }
 
 host_target() {

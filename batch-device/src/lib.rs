@@ -14,8 +14,11 @@
 mod array;
 #[allow(missing_docs)]
 mod backend;
+#[allow(unsafe_code, reason = "takes numbers for their bytes")]
+mod bytes;
 #[allow(missing_docs)]
 mod capture;
+mod choice;
 mod device;
 #[allow(missing_docs)]
 mod grid;
@@ -28,6 +31,8 @@ mod kernel;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod math;
+#[cfg(feature = "ndarray")]
+mod nd;
 #[allow(missing_docs)]
 mod operators;
 #[allow(missing_docs)]
@@ -67,6 +72,10 @@ mod ownership;
 #[cfg(feature = "lowering")]
 mod ranges;
 #[cfg(feature = "lowering")]
+mod relevance;
+#[cfg(feature = "lowering")]
+mod spares;
+#[cfg(feature = "lowering")]
 mod variant;
 
 #[cfg(not(feature = "lowering"))]
@@ -86,11 +95,12 @@ pub mod private {
     pub use std::vec;
 
     #[cfg(feature = "cuda")]
-    pub use crate::backend::cuda::compile_to_ptx;
-    pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, Source};
+    pub use crate::backend::nvrtc::Nvrtc;
+    pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
     pub use crate::capture::{Argument, Capture, Companion, Destination, Impossible};
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};
+    pub use crate::halo::DomainCompanions;
     pub use crate::handwritten::Handwritten;
     pub use crate::inference::*;
     #[cfg(feature = "lowering")]
@@ -108,10 +118,11 @@ pub mod private {
     /// The traits whose methods a description calls.
     pub mod prelude {
         pub use super::{
-            ArrayCompanions as _, Companion as _, Destination as _, LentCapture as _, LentCollection as _,
-            LentPointer as _, LentStruct as _, LentText as _, LentValue as _, MarkedOperator as _,
-            OptionCompanions as _, PrimitiveCompanions as _, PrimitiveOperator as _, ProbeFallback as _,
-            RouteFallback as _, StructuralOperator as _, UnmarkedLeft as _, UnmarkedRight as _,
+            ArrayCompanions as _, Companion as _, Destination as _, DomainCompanions as _, LentCapture as _,
+            LentCollection as _, LentPointer as _, LentStruct as _, LentText as _, LentValue as _,
+            MarkedOperator as _, OptionCompanions as _, PrimitiveCompanions as _, PrimitiveOperator as _,
+            ProbeFallback as _, RouteFallback as _, StructuralOperator as _, UnmarkedLeft as _,
+            UnmarkedRight as _,
         };
     }
 }

@@ -11,6 +11,9 @@
 
 mod adapt;
 mod array;
+#[allow(unsafe_code)]
+#[path = "raw/at_exit.rs"]
+mod at_exit;
 mod broadcast;
 mod error;
 mod fast;
@@ -19,6 +22,7 @@ mod kernel;
 mod lockstep;
 mod nest;
 mod one_error;
+mod profile;
 #[allow(unsafe_code)]
 mod raw;
 mod reduce;
@@ -64,8 +68,11 @@ pub mod __private {
     pub use std::result::Result::{Err, Ok};
     pub use std::vec::Vec;
 
+    pub use crate::adapt::accessors::{Indexing, asked, unevaluated};
+    pub use crate::adapt::field::other_field;
+    pub use crate::adapt::names;
     pub use crate::array::collect::{NoArray, passed_whole};
-    pub use crate::array::{cells, whole};
+    pub use crate::array::{cells, cells_by_pairs, whole};
     pub use crate::broadcast::operand::Place;
     pub use crate::broadcast::partial::ReadBack;
     pub use crate::index::access::{access, form, step};
@@ -76,6 +83,7 @@ pub mod __private {
     pub use crate::index::listed::{Entry, First, Here, Second, Unlisted};
     pub use crate::index::ticks::ticks;
     pub use crate::kernel::exit::{Exit, Exits, Flow, ask};
+    pub use crate::kernel::returns::{AllowedToQuote, AllowedWithScatter, Caught, Failure, Returns};
     pub use crate::kernel::version::limit_vectors;
     pub use crate::lockstep::lanes::{Width, common_turns, next_turn};
     pub use crate::lockstep::lockstep_groups;
@@ -84,6 +92,7 @@ pub mod __private {
     pub use crate::nest::number::{Probe, Query as Question};
     pub use crate::nest::point::{Given, Over};
     pub use crate::nest::variables::{Counter, Inner, nest};
+    pub use crate::profile::Label;
     pub use crate::raw::arg::State;
     pub use crate::raw::blocks::blocks;
     pub use crate::raw::broadcast::broadcast;
@@ -93,6 +102,7 @@ pub mod __private {
     pub use crate::raw::items::{chunks, windows};
     pub use crate::raw::kernel::assemble;
     pub use crate::raw::lockstep::{end_turn, in_lockstep};
+    pub use crate::raw::parts::Swaps;
     pub use crate::raw::rows::inside;
     pub use crate::raw::scatter::scatter;
     pub use crate::raw::segments::{index_type, segments};
@@ -118,16 +128,18 @@ pub mod __private {
     pub use crate::space::receiver::Kind;
     pub use crate::space::{read_only, space};
     pub use crate::stream::header::{Opening, Split, Zips, numbered};
+    pub use crate::stream::table::item_table;
     pub use crate::stream::waves::{
         Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
     };
-    pub use crate::stream::{mapped, passes};
+    pub use crate::stream::{mapped, next_item, passes};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
+    pub use crate::view::pointers::{Pointer, StaysOnItsThread};
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;
@@ -139,11 +151,14 @@ pub mod __private {
 
     /// The traits through which method lookup picks by type.
     pub mod methods {
+        pub use crate::adapt::accessors::{NoRivals as _, OtherReceiver as _};
         pub use crate::array::FindIndexed as _;
         pub use crate::array::collect::Join as _;
         pub use crate::broadcast::destination::ClassifyDestination as _;
+        pub use crate::broadcast::indexed::ClassifyIndexed as _;
         pub use crate::broadcast::operand::Classify as _;
         pub use crate::broadcast::partial::CopyBack as _;
+        pub use crate::kernel::returns::MayFail as _;
         pub use crate::lockstep::lanes::EachLane as _;
         pub use crate::lockstep::plain::{NeverRead as _, NotPlain as _, ReadThrough as _, Reborrows as _};
         pub use crate::nest::number::{ProbeOther as _, ProbeReference as _};
@@ -165,6 +180,7 @@ pub mod __private {
         pub use crate::view::indexed::{
             FoundElement as _, NoRowToLoad as _, NotRowMajor as _, OtherRead as _,
         };
+        pub use crate::view::pointers::NoPointer as _;
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
         pub use crate::view::scratch::OwnModel as _;

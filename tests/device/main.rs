@@ -2,6 +2,7 @@
 //!
 //! Every test runs on the CPU device and on the interpreter. With the feature `gpu` it also runs on each wgpu adapter,
 //! and fails if there is none. With `cuda` it runs on each CUDA GPU, and always on the CUDA source built as host code.
+//! `BATCH_DEVICE` narrows the devices to one.
 
 #![deny(warnings)]
 // These spellings are what is being tested.
@@ -11,6 +12,7 @@ mod accuracy;
 mod arithmetic;
 mod best;
 mod broadcasts;
+mod choice;
 mod closures;
 mod commands;
 mod control;
@@ -21,6 +23,7 @@ mod errors;
 mod floats;
 mod functions;
 mod grids;
+mod guards;
 mod halos;
 #[cfg(feature = "cuda")]
 mod host_cuda;
@@ -36,5 +39,8 @@ mod reductions;
 mod refusals;
 mod rivals;
 mod sharing;
+#[cfg(all(target_os = "linux", feature = "cuda"))]
+mod stand_in;
 mod support;
 mod tables;
+mod transfers;

@@ -7,7 +7,7 @@ impl Dice {
 }
 
 fn generator_of_any_name(y: &mut [u32], dice: &mut Dice) {
-    batch!(for i in 0..8 { y[i] = dice.roll(); });
+    batch!(for i in 0..8 { y[i] = dice.roll() + dice.roll(); });
 }
 
 fn main() {}

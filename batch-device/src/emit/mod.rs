@@ -11,6 +11,7 @@ mod long;
 mod operations;
 
 pub use self::atomics::require_atomics;
+pub use self::library::has_loop;
 use self::live::Live;
 use crate::backend::{Language, Source};
 use crate::ir::{Id, Program, Statement};

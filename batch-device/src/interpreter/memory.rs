@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use batch_runtime::{Error, ErrorKind};
 
-use crate::backend::{Backend, Dispatch, Handle, Language, Properties, Source};
+use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
 use crate::device::{Device, open};
 
 struct Memory(Properties);
@@ -18,7 +18,9 @@ pub fn interpreter() -> Device {
         max_buffer_bytes: 1 << 30,
         max_buffers: 64,
         max_param_bytes: 4096,
+        max_group_bytes: 48 << 10,
         max_groups: [u32::MAX; 3],
+        reduction_groups: REDUCTION_GROUPS,
         cuts_loops_short: false,
     };
     open(Box::new(Memory(properties)), true)

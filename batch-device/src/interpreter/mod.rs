@@ -86,7 +86,7 @@ pub fn run(launch: &Launch) -> Result<Totals, Error> {
     let mut machine = Machine {
         program,
         params: &ready.params,
-        unproved: &ready.variant.checks,
+        unproved: &ready.plan.variant.checks,
         banks,
         values,
         variables,
@@ -94,7 +94,7 @@ pub fn run(launch: &Launch) -> Result<Totals, Error> {
         thread: 0,
         counters: vec![0; launch.axes.len()],
     };
-    let totals = machine.grid(&launch.axes, &ready.variant.threaded);
+    let totals = machine.grid(&launch.axes, &ready.plan.variant.threaded);
     for ((binding, (buffer, len)), bank) in program.bindings.iter().zip(buffers).zip(&machine.banks[ARRAYS..])
     {
         if binding.written {

@@ -7,8 +7,10 @@ use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
+use super::accessors::pixels_or;
 use super::bounds::constant;
 use super::chunks::chunks;
+use super::kernel::label;
 use super::order::typed_only;
 use crate::parse::header::Node;
 use crate::plan::Plan;
@@ -51,7 +53,7 @@ pub fn space(plan: &Plan<'_>) -> (TokenStream, TokenStream) {
         };
     }
     if is_open {
-        let pacing = pacing();
+        let pacing = pacing(plan.nest.header.span);
         space = quote_spanned!(on_behalf_of(last_span(node))=> #space.space(#pacing));
     }
     (code!(#(let #names = __batch::CounterType::OPEN;)*), space)
@@ -63,10 +65,20 @@ pub fn supply(node: &Node) -> TokenStream {
     code!(#header.supply())
 }
 
+/// The variable that holds an [`item_table`].
+pub const ITEM_TABLE: &str = "__item_table";
+
+/// A header as the expression that gives its items by position.
+pub fn item_table(node: &Node) -> TokenStream {
+    let header = Spaces { typed: &BTreeSet::new(), is_open: true }.of(node);
+    quote_spanned!(on_behalf_of(last_span(node))=> __batch::item_table(#header))
+}
+
 /// Where a loop that may run in waves remembers what they cost.
-pub fn pacing() -> TokenStream {
+pub fn pacing(span: Span) -> TokenStream {
+    let label = label(span, "");
     code!({
-        static __BATCH_PACING: __batch::Pacing = __batch::Pacing::new();
+        static __BATCH_PACING: __batch::Pacing = __batch::Pacing::new(#label);
         &__BATCH_PACING
     })
 }
@@ -101,7 +113,7 @@ impl Spaces<'_> {
         match node {
             Node::Value { expr, group } => {
                 let adaptors = if let Expr::Range(_) = bare(expr) { &[] } else { adaptors };
-                self.source(probed(bare(expr), adaptors), expr.span(), *group, node.may_stream())
+                self.source(probed(value_of(expr), adaptors), expr.span(), *group, node.may_stream())
             }
             Node::Numbered(expr) => quote_spanned!(on_behalf_of(expr.span())=> __batch::numbered(#expr)),
             Node::Made(space) => space.to_token_stream(),
@@ -112,7 +124,7 @@ impl Spaces<'_> {
                 let iterator = quote_spanned!(span=> match #receiver.#borrow() {
                     __receiver => (&&__batch::Kind::of(__receiver)).__batch_stand_in().stand_in(__receiver).#method #turbofish(#args)
                 });
-                self.source(probed(iterator, adaptors), method.span(), *group, true)
+                self.source(probed(pixels_or(call, iterator), adaptors), method.span(), *group, true)
             }
             Node::Chunks(call) => self.split(chunks(call)),
             Node::Collapsed(axes) => {
@@ -157,6 +169,14 @@ impl Spaces<'_> {
 
     fn split(&self, space: TokenStream) -> TokenStream {
         if self.is_open { code!(__batch::Split(#space)) } else { space }
+    }
+}
+
+/// The value that a header starts from.
+fn value_of(expr: &Expr) -> TokenStream {
+    match bare(expr) {
+        Expr::MethodCall(call) => pixels_or(call, call.to_token_stream()),
+        other => other.to_token_stream(),
     }
 }
 

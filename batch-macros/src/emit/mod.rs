@@ -16,6 +16,7 @@
 //! } }
 //! ```
 
+mod accessors;
 mod accumulate;
 mod arrays;
 mod best;
@@ -32,13 +33,16 @@ pub mod kernel;
 mod lockstep;
 mod order;
 mod outside;
+mod pointers;
 mod prefixes;
 mod proofs;
 mod reads;
 pub mod reductions;
+mod returns;
 mod scatter;
 mod scratch;
 mod segments;
+pub mod sharing;
 mod sums;
 mod tree;
 
@@ -53,8 +57,8 @@ use crate::plan::arrays::Ownership;
 use crate::plan::scalars::Kind;
 use crate::scan::{Body, Mark};
 use crate::syntax::calls::calls_only;
-use crate::syntax::code;
 use crate::syntax::methods::Role;
+use crate::syntax::{code, invented};
 use kernel::Kernel;
 use outside::Outside;
 
@@ -77,6 +81,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         emitter.kernel.constants = code!(let __fuses = __point.fuses(););
         emitter.kernel.entry = emitter.kernel.constants.clone();
     }
+    emitter.adapt();
     emitter.preamble();
     emitter.scratch();
     emitter.exposures();
@@ -94,6 +99,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
             emitter.kernel.rewrites.insert(id, plain.clone());
         }
     }
+    let catcher = emitter.catcher();
 
     let Emitter { mut kernel, .. } = emitter;
     kernel.entry.extend(kernel.presumptions.clone());
@@ -104,7 +110,7 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
-    kernel.lanes = lanes;
+    (kernel.lanes, kernel.remark) = (lanes, plan.lockstep.remark());
     // A `let` that only a fixed index uses has no use left in the kernel.
     let has_lets = |index: &TokenStream| !plan.nest.algebra.replay(index).bindings.is_empty();
     let block = match plan.nest.preamble.iter().map(Preamble::evaluated).any(|index| has_lets(&index)) {
@@ -116,17 +122,25 @@ pub fn emit(facade: &Facade, plan: &Plan<'_>) -> TokenStream {
         Some(after) => (code!(), exits::in_one_turn(&bind, &block, &after)),
         None => (bind, block),
     };
+    // Lanes need no catcher, since a loop that may end early has none.
+    let block = match catcher {
+        Some(catcher) => catcher.around(&block),
+        None => block,
+    };
     let run = kernel.run(code!(#prologue #bind), block, body.has_loops(), plan.nest.header.span);
     let run = fast::rewritten(plan.nest.options, run);
     let (imports, options) = (imports(facade), schedule(plan.nest.options));
     let weight = weight(body, plan.nest.options, !kernel.grouped.is_empty());
+    let mut run = code!(match #space { __space => if __batch::iterations(&__space) != 0 { #run } });
+    if let Some(table) = &plan.nest.options.item_table {
+        let name = invented(header::ITEM_TABLE);
+        run = code!(match #table { #name => #run });
+    }
     code!({
         #imports
         let __options = #options #weight;
         #counter_types
-        match #space {
-            __space => if __batch::iterations(&__space) != 0 { #run }
-        }
+        #run
     })
 }
 

@@ -1,13 +1,17 @@
 //! The ways in. Each leads from the tokens of a call to its expansion, or to its one error.
 
+mod accessors;
 mod adaptors;
 pub mod attribute;
+mod bounds;
 mod broadcast;
 pub mod device;
 mod explain;
 mod halo;
 mod mentions;
 mod ordered;
+mod plain;
+mod typos;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -19,8 +23,10 @@ use crate::parse::configured::decided;
 use crate::parse::header::Header;
 use crate::parse::{Arguments, Call, Facade, check_nesting};
 use crate::plan::Plan;
+use crate::plan::arrays::Ownership;
 use crate::scan::{KnownLocals, scan};
-use crate::syntax::{bare, callee_name};
+use crate::syntax::methods::Role;
+use crate::syntax::{bare, callee_name, code, idents};
 
 pub fn batch(input: TokenStream) -> TokenStream {
     let (facade, input) = Facade::split_off(input);
@@ -84,7 +90,13 @@ pub fn for_loop(facade: &Facade, arguments: &Arguments, known: &KnownLocals) -> 
         let expansion = Call::new(arguments).and_then(|call| expanded_call(facade, &call, known));
         return expansion.unwrap_or_else(device::refusal);
     }
-    planned(arguments, known, |plan| emit(facade, plan)).unwrap_or_else(refused)
+    match planned(arguments, known, |plan| emit(facade, plan)) {
+        Ok(expansion) => {
+            let copy = plain::for_clippy(facade, arguments);
+            code!({ #copy #expansion })
+        }
+        Err(error) => typos::unless_misspelt(arguments, known, &error).unwrap_or_else(|| refused(error)),
+    }
 }
 
 /// The expansion of one loop, with or without the option `device`.
@@ -104,12 +116,33 @@ fn binds_names(option: &Expr) -> bool {
 }
 
 fn planned<R>(arguments: &Arguments, known: &KnownLocals, finish: impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
-    let call = Call::new(arguments)?;
-    let attempt = |other: Option<Call>| planned_call(&other?, known, &finish).ok();
-    match attempt(adaptors::fused(&call)) {
+    let mut call = Call::new(arguments)?;
+    if idents(&call.for_loop.body).iter().any(|word| Role::Bails.has(word)) {
+        call.options.follows_bails = true;
+        if let Ok(result) = in_some_reading(&call, known, &finish) {
+            return Ok(result);
+        }
+        // The macro may only panic, which any loop allows.
+        call.options.follows_bails = false;
+    }
+    in_some_reading(&call, known, &finish)
+}
+
+/// The first reading of a header under which the loop is accepted, or the error of the plain one.
+fn in_some_reading<R>(call: &Call, known: &KnownLocals, finish: &impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
+    let attempt = |other: Option<Call>| accessors::planned(&other?, known, finish).ok();
+    let in_segments = |other: Call| {
+        let has_segments = |plan: &Plan<'_>| {
+            plan.arrays.iter().any(|array| matches!(array.ownership, Ownership::Segments(_)))
+        };
+        accessors::planned(&other, known, &|plan| has_segments(plan).then(|| finish(plan))).ok()?
+    };
+    match attempt(adaptors::fused(call)) {
         Some(result) => Ok(result),
-        None => planned_call(&call, known, &finish)
-            .or_else(|error| attempt(adaptors::numbered(&call)).ok_or(error)),
+        None => accessors::planned(call, known, finish).or_else(|error| {
+            let other = attempt(adaptors::numbered(call));
+            other.or_else(|| bounds::tabled(call).into_iter().find_map(in_segments)).ok_or(error)
+        }),
     }
 }
 

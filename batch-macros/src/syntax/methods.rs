@@ -36,6 +36,10 @@ pub enum Role {
     Measures,
     /// In a header, its iterator is made anew from the receiver, because it cannot be split once it exists.
     Iterates,
+    /// On an array, it stands for an indexed access that writes.
+    WritesPart,
+    /// In a header, it gives the pixels or the rows of an image.
+    OverPixels,
     /// In a header, it cuts a slice into pieces.
     Chunks,
     /// Its result may borrow from its receiver.
@@ -60,6 +64,14 @@ pub enum Role {
     ReturnsAnyType,
     /// A type whose value changes through a shared reference.
     ChangesShared,
+    /// A macro that may return an error.
+    Bails,
+    /// It replaces all that a container holds.
+    Overwrites,
+    /// A variable that holds scratch.
+    NamesScratch,
+    /// A method that an `Rc` has itself, in the standard library.
+    OfPointers,
 }
 
 /// A `*` at either end of a name stands for any text.
@@ -103,13 +115,19 @@ const TABLE: &[(Role, &str)] = &[
          columns columns_mut",
     ),
     (
+        Role::WritesPart,
+        "swap get_mut put_pixel get_pixel_mut row_mut column_mut rows_mut columns_mut view_mut index_axis_mut slice_mut",
+    ),
+    (Role::OverPixels, "pixels pixels_mut enumerate_pixels enumerate_pixels_mut rows rows_mut"),
+    (
         Role::Chunks,
         "chunks chunks_mut chunks_exact chunks_exact_mut rchunks rchunks_mut rchunks_exact rchunks_exact_mut windows",
     ),
     (
         Role::Lends,
         "as_* *_mut trim* strip_* split* rsplit* iter get first last keys values lines chunks* \
-         windows entry borrow deref lock view row column slice peek",
+         windows entry borrow deref lock view row column slice peek bytes chars char_indices channels pixels \
+         index_axis axis_iter outer_iter lanes",
     ),
     (
         Role::Copies,
@@ -130,6 +148,14 @@ const TABLE: &[(Role, &str)] = &[
         "all any as_bytes as_ref as_slice as_str bytes chars checked_* cloned cmp contains contains_key copied \
          count_ones ends_with eq first get is_alphabetic is_ascii* is_infinite is_sign_* is_some_and iter last ne \
          partial_cmp powf starts_with to_owned to_string to_vec total_cmp unsigned_abs unwrap_or",
+    ),
+    (Role::Bails, "bail* *_bail ensure* *_ensure whatever"),
+    (Role::Overwrites, "assign clear clone_from clone_from_slice copy_from_slice fill fill_with"),
+    (Role::NamesScratch, "scratch* *scratch work* *work tmp* *tmp temp *_temp buf* *buf *buffer stack"),
+    (
+        Role::OfPointers,
+        "as_ref borrow borrow_mut clone clone_into cmp deref eq fmt ge gt hash into le lt ne partial_cmp to_owned \
+         to_string try_into type_id",
     ),
     (Role::Consumes, "all any count position product sum"),
     (

@@ -1,6 +1,7 @@
 //! Loops whose items the calling thread takes in order: those over an iterator, and those with `ordered`.
 
 pub mod header;
+pub mod table;
 mod tallied;
 pub mod waves;
 
@@ -15,4 +16,9 @@ pub fn mapped<T, R>(item: T, closure: impl Fn(T) -> R) -> R {
 #[inline(always)]
 pub fn passes<T>(item: &T, closure: impl Fn(&T) -> bool) -> bool {
     closure(item)
+}
+
+/// The next item of a header, for the copy of a body that only clippy sees.
+pub fn next_item<S: waves::Supply>(items: &mut S) -> Option<S::Item> {
+    items.next()
 }

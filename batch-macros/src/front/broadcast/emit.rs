@@ -14,10 +14,11 @@ use std::collections::HashSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
+use syn::spanned::Spanned;
 
 use super::escapes::Escape;
 use super::operands::{Operand, Operands, Passing};
-use crate::emit::kernel::{Kernel, declare_site, dereferenced, placed};
+use crate::emit::kernel::{Kernel, declare_site, dereferenced, label, placed};
 use crate::emit::{fast, imports, reductions, schedule, weight};
 use crate::nest::places::Occurrence;
 use crate::nest::update::{Operation, Spelling, Update};
@@ -53,7 +54,11 @@ pub fn emit(
     let fuses = options.is_fast_math().then(|| code!(let __fuses = __fuses;));
     let statement = fast::rewritten(options, code!(#fuses #statement));
     let weight = weight(body, options, operands.reduction.is_some());
-    let (imports, options, declare_site) = (imports(facade), schedule(options), declare_site());
+    let (imports, options, declare_site) = (
+        imports(facade),
+        schedule(options),
+        declare_site(&label(body.source(&body.block.stmts.last()).span(), "")),
+    );
     code!({
         #imports
         #declare_site
@@ -199,7 +204,7 @@ impl Writer<'_> {
         for (_, Use { root, mode, .. }) in self.body.uses() {
             if *mode == Mode::Hidden && self.is_only_hidden(root) && seen.insert(root.clone()) {
                 let (name, span) = (root.to_string(), on_behalf_of(root.span()));
-                let share = placed(&self.kernel.sharer(&name), root.span());
+                let share = placed(&self.kernel.sharer(&name, None, root.span()), root.span());
                 self.kernel.borrows.extend(quote_spanned! {span=>
                     __batch::passed_whole(&(&&&&&__batch::Place(&#root)).__batch_classify().finish(#name, #share).1);
                 });
@@ -214,7 +219,7 @@ impl Writer<'_> {
     fn read(&mut self, operand: &Operand, escapes: &[Escape]) {
         let (name, first) = (&operand.name, self.body.place(operand.occurrences[0].id));
         let (span, ours) = (first.root.span(), on_behalf_of(first.root.span()));
-        let (share, element) = (placed(&self.kernel.sharer(name), span), self.kernel.name(name));
+        let (share, element) = (placed(&self.kernel.sharer(name, None, span), span), self.kernel.name(name));
         let argument = match operand.passing {
             Passing::Whole(number) => {
                 let whole = &escapes[number].name;
@@ -229,6 +234,10 @@ impl Writer<'_> {
                         let field = Use::extend(code!(__value), std::slice::from_ref(step));
                         classify(quote_spanned!(ours=> #class.field(|__value| &#field)))
                     });
+                let class = match operand.is_indexed {
+                    true => quote_spanned!(ours=> (&&&&#class).__batch_before_index()),
+                    false => class,
+                };
                 let kind = self.kernel.name("kind");
                 self.kernel
                     .borrows
