@@ -1,10 +1,11 @@
 //! The buffers that a launch adds to its arguments: large tables, and the claims of `scatter`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use batch_runtime::Error;
 
 use crate::backend::Handle;
+use crate::cache::lock;
 use crate::capture::Argument;
 use crate::device::Gpu;
 use crate::ir::{Extra, ExtraContent, Program};
@@ -19,7 +20,7 @@ pub struct ExtraBuffer {
 
 /// The tables of a program's last launch. One that has not changed is not uploaded again.
 #[derive(Default)]
-pub struct Tables(Mutex<Vec<Arc<ExtraBuffer>>>);
+pub struct Tables(Mutex<Vec<Option<Arc<ExtraBuffer>>>>);
 
 impl Tables {
     /// A buffer for each of the program's extras. `scalars` are those of each argument.
@@ -33,7 +34,7 @@ impl Tables {
         if program.extras.is_empty() {
             return Ok(Vec::new());
         }
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = lock(&self.0);
         let buffer = |(number, extra): (usize, &Extra)| {
             let table = match &extra.content {
                 ExtraContent::Captured { argument, positions } => &scalars[*argument][positions.clone()],
@@ -44,13 +45,15 @@ impl Tables {
                     return Ok(Arc::new(ExtraBuffer { handle, len, scalars: Vec::new() }));
                 }
             };
-            match last.get(number).filter(|known| known.scalars == table) {
+            match last.get(number).and_then(Option::as_ref).filter(|known| known.scalars == table) {
                 Some(known) => Ok(Arc::clone(known)),
                 None => upload(gpu, &ScalarLayout::of(&extra.element), table).map(Arc::new),
             }
         };
         let buffers: Vec<_> = program.extras.iter().enumerate().map(buffer).collect::<Result<_, _>>()?;
-        last.clone_from(&buffers);
+        // Claims are as long as their array, and of no use again.
+        *last =
+            buffers.iter().map(|buffer| (!buffer.scalars.is_empty()).then(|| Arc::clone(buffer))).collect();
         Ok(buffers)
     }
 }

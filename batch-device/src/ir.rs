@@ -4,6 +4,7 @@ use batch_runtime::{Error, ErrorKind};
 
 use crate::parts::Getter;
 use crate::reduction::Reduction;
+use crate::site::CURES;
 use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
 
@@ -115,7 +116,7 @@ impl Check {
                 (ErrorKind::Check, format!("{fault}: the len is {second} but the index is {first}"))
             }
             Proof::Unclaimed(_) => {
-                (ErrorKind::Conflict, format!("{fault}: two iterations use its element {first}"))
+                (ErrorKind::Conflict, format!("{fault}: two iterations use its element {first}. {CURES}"))
             }
             _ => (ErrorKind::Check, fault.clone()),
         };

@@ -8,6 +8,9 @@ use batch_runtime::{Error, ErrorKind};
 use crate::capture::Argument;
 use crate::device::Device;
 
+/// Those for a conflict that a device takes.
+pub(crate) const CURES: &str = "To add into shared elements, use the option `accumulate`; if iterations depend on each other, write to a second array";
+
 /// What a macro knows about its own call.
 pub struct Site {
     pub location: &'static str,
@@ -55,6 +58,18 @@ pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
             .iter()
             .find(|(start, _)| message.starts_with(start))
             .map_or(ErrorKind::Check, |(_, kind)| *kind);
-        site.locate(Error::new(kind, message))
+        site.locate(Error::new(kind, for_a_device(message)))
     })
+}
+
+/// The CPU's message for a conflict advises `ordered`, which a device refuses.
+fn for_a_device(message: &str) -> String {
+    match message.split_once(". ") {
+        Some((fault, cures)) if cures.contains("`ordered(") => {
+            let scatter =
+                if cures.contains("`scatter(") { "; if they share none, use `scatter`" } else { "" };
+            format!("{fault}. {CURES}{scatter}")
+        }
+        _ => message.to_owned(),
+    }
 }

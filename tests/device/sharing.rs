@@ -168,3 +168,18 @@ fn without_a_proof_a_conflict_is_found() {
         Ok(())
     });
 }
+
+#[test]
+fn a_conflict_advises_only_what_a_device_takes() {
+    on_each_device(|device| {
+        let (mut y, w) = (device.zeros::<i32, 1>([9])?, 3);
+        let errors = [
+            batch! { device = device, for i in w..9 { y[i] = y[i - w]; } },
+            batch! { device = device, scatter(y), for i in 0..9 { y[i % w] = 1; } },
+        ];
+        for error in errors.map(|outcome| outcome.unwrap_err().to_string()) {
+            assert!(error.contains("`accumulate`") && !error.contains("ordered"), "{error}");
+        }
+        Ok(())
+    });
+}

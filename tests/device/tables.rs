@@ -126,3 +126,22 @@ fn a_struct_of_arrays_is_an_argument() {
         Ok(())
     });
 }
+
+#[test]
+#[allow(const_item_mutation)]
+fn a_borrow_from_a_constant_table_changes_a_copy() {
+    const SEEDS: [u32; 100] = [3; 100];
+    #[function]
+    fn advance(seed: &mut u32) -> u32 {
+        *seed += 1;
+        *seed
+    }
+    #[function]
+    fn draw(k: usize) -> u32 {
+        advance(&mut SEEDS[k]) + advance(&mut SEEDS[k])
+    }
+    on_each_device(|device| {
+        assert_same! { device, [y = [0; 4]], for i in 0..4 { y[i] = draw(i / 2); } }
+        Ok(())
+    });
+}

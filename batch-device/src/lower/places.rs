@@ -135,7 +135,7 @@ impl Lowering<'_> {
             )));
         }
         match self.term(expr)? {
-            temporary if temporary.is_value() => {
+            temporary if temporary.is_value() || self.is_in_a_table(&temporary) => {
                 self.load(temporary).and_then(|value| self.variable_holding(value)).map(Term::Borrowed)
             }
             Term::Closure(mut closure) => {
@@ -357,7 +357,7 @@ impl Lowering<'_> {
 
     pub(super) fn target(&mut self, target: &Expr) -> Result<Place> {
         match self.term(target)? {
-            Term::Place(place) => Ok(place),
+            ref term @ Term::Place(ref place) if !self.is_in_a_table(term) => Ok(place.clone()),
             _ => Err(unsupported(
                 "a device assigns only to its own variables, to elements of device arrays and to scalar reductions",
             )),

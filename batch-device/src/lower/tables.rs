@@ -80,6 +80,11 @@ impl Lowering<'_> {
         })
     }
 
+    /// Such a place stands for a copy, so nothing may be written to it.
+    pub(super) fn is_in_a_table(&self, term: &Term) -> bool {
+        matches!(term, Term::Place(Place { root: Root::Element { array, .. }, .. }) if *array >= self.arguments.len())
+    }
+
     /// The number of the array that a launch fills so.
     pub(super) fn extra(&mut self, element: &Type, content: ExtraContent) -> usize {
         let extras = &mut self.program.extras;

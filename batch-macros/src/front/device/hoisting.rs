@@ -7,7 +7,8 @@ use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Error, Expr, Ident, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, StmtMacro,
+    Attribute, Block, Error, Expr, Ident, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, Receiver,
+    StmtMacro,
 };
 
 use super::option::mark_has_device;
@@ -110,6 +111,14 @@ impl VisitMut for Scope {
         let name = crate::syntax::Name::of(&pattern.ident).text;
         self.0.push(Binding { name, is_mutable: pattern.mutability.is_some(), closure: None });
         visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+
+    fn visit_receiver_mut(&mut self, receiver: &mut Receiver) {
+        self.0.push(Binding {
+            name: "self".to_owned(),
+            is_mutable: receiver.mutability.is_some(),
+            closure: None,
+        });
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {
