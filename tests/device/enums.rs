@@ -93,6 +93,7 @@ fn literals_ranges_and_constants_are_patterns() {
 }
 
 #[test]
+#[allow(clippy::or_then_unwrap)]
 fn the_methods_of_option() {
     on_each_device(|device| {
         assert_same!(

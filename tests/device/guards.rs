@@ -57,6 +57,7 @@ fn guarded_accesses_are_not_waited_for() -> crate::support::Outcome {
 }
 
 #[test]
+#[allow(clippy::int_plus_one, clippy::collapsible_if)]
 fn a_guard_that_falls_short_keeps_its_check() {
     on_each_device(|device| {
         let (x, mut y, n) = (device.zeros::<i32, 1>([9])?, device.zeros::<i32, 1>([9])?, 9_usize);

@@ -161,7 +161,7 @@ fn slices_of_arrays_and_plain_structs_share_an_exchange() {
         on_ranks(ranks, |device, transport| {
             let mut domain = Domain::new(transport, Layout::local([5, 6]).periodic([true; 2]))?;
             let mut host: Vec<_> = (0..3).map(|tracer| initial(domain.rank() + 4 * tracer, 30)).collect();
-            let mut tracers = vec![device.upload(&host[0])?, device.upload(&host[1])?];
+            let mut tracers = [device.upload(&host[0])?, device.upload(&host[1])?];
             let mut parcels = device.upload_shaped(&Vec::from_iter(host[2].iter().map(parcel)), [5, 6])?;
             domain.update((&mut tracers[..], &mut host, &mut parcels))?;
             assert_eq!([tracers[0].download()?, tracers[1].download()?], host[..2]);

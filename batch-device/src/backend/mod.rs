@@ -62,13 +62,13 @@ pub struct Properties {
 }
 
 /// Whoever holds one may run it.
+#[non_exhaustive]
 pub struct Dispatch<'a> {
     pub kernel: &'a Handle,
     pub params: &'a [u8],
     pub buffers: &'a [&'a Handle],
     pub groups: [u32; 3],
     pub group: [u32; 3],
-    _vouched_for: (),
 }
 
 impl<'a> Dispatch<'a> {
@@ -84,7 +84,7 @@ impl<'a> Dispatch<'a> {
         groups: [u32; 3],
         group: [u32; 3],
     ) -> Self {
-        Self { kernel, params, buffers, groups, group, _vouched_for: () }
+        Self { kernel, params, buffers, groups, group }
     }
 }
 

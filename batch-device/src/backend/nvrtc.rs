@@ -130,10 +130,10 @@ impl Nvrtc {
         // Rust never fuses a product with a sum unless asked to.
         let mut options = vec![c"--fmad=false".as_ptr()];
         options.extend(target.as_ref().map(|target| target.as_ptr().cast()));
+        let count = options.len() as c_int;
         // SAFETY: the program is live, and there are that many options, each ending with a zero.
-        if let Err(error) =
-            unsafe { library.nvrtcCompileProgram(program, options.len() as c_int, options.as_ptr()) }
-        {
+        let outcome = unsafe { library.nvrtcCompileProgram(program, count, options.as_ptr()) };
+        if let Err(error) = outcome {
             let log = compilation.output(LOG)?;
             let log = String::from_utf8_lossy(&log);
             return Err(Error::new(error.kind(), format!("{error}: {}", log.trim_end_matches('\0'))));

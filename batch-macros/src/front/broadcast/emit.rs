@@ -57,7 +57,7 @@ pub fn emit(
     let (imports, options, declare_site) = (
         imports(facade),
         schedule(options),
-        declare_site(&label(body.source(&body.block.stmts.last()).span(), "")),
+        declare_site(&label(body.source(body.block.stmts.last()).span(), "")),
     );
     code!({
         #imports

@@ -81,7 +81,7 @@ pub fn indexed_mentions(body: &Body, header: &Header, cells: &[Cell], changes: &
 pub fn depends_on(tokens: &TokenStream, changes: &[Change]) -> bool {
     let asks_shape = |path: &Path, change: &Change| match path.fields.split_last() {
         Some((last, array)) => {
-            array.len() == change.path.fields.len() && Role::AsksShape.has(&member_name(last))
+            array.len() == change.path.fields.len() && Role::AsksShape.has(member_name(last))
         }
         None => false,
     };
