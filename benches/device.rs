@@ -233,13 +233,11 @@ fn stencil(device: &Device) -> Result<(), Error> {
 fn polynomial(device: &Device) -> Result<(), Error> {
     #[function]
     fn chain(x: f32) -> f32 {
-        let mut value = x;
-        for _ in 0..8 {
-            value = (((value * x + 0.5) * x - 0.25) * x + 0.125) * x - 1.0;
-        }
-        value
+        let step = |value: f32| (((value * x + 0.5) * x - 0.25) * x + 0.125) * x - 1.0;
+        let twice = |value| step(step(value));
+        twice(twice(twice(twice(x))))
     }
-    let n = largest::<2>(device, 16_384)?.pow(2) / 4;
+    let n = largest::<2>(device, 16_384)?.pow(2);
     let (x, mut y) = (device.zeros::<f32, 1>([n])?, device.zeros::<f32, 1>([n])?);
     race(device, &format!("polynomial [{n}]"), 8 * n, &["math = fast", "loop"], |way| match way {
         0 => broadcast!(device = device, math = fast, y = chain(x)),

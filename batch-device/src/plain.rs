@@ -85,6 +85,7 @@ macro_rules! primitives {
         }
 
         impl Plain for $ty {
+            #[inline]
             fn device_type() -> Type {
                 Type::Scalar(Scalar::$scalar)
             }

@@ -4,7 +4,7 @@ use batch_runtime::Error;
 
 use crate::backend::{Backend, Handle};
 use crate::plain::Plain;
-use crate::types::ScalarLayout;
+use crate::types::{Scalar, ScalarLayout, Type};
 
 /// Bounds the memory that a transfer needs on the side.
 pub const CHUNK_BYTES: usize = 16 << 20;
@@ -26,20 +26,10 @@ pub fn upload<T: Plain>(
     let mut bytes = Vec::new();
     for (number, chunk) in host.chunks(chunk_len(layout)).enumerate() {
         bytes.resize(chunk.len() * layout.size, 0);
-        let mut too_wide = None;
-        for (value, bytes) in chunk.iter().zip(bytes.chunks_exact_mut(layout.size)) {
-            let mut places = layout.scalars.iter();
-            value.give_scalars(&mut |bits| {
-                let Some(&(offset, scalar)) = places.next() else { return };
-                if !scalar.fits(bits) {
-                    too_wide = Some((scalar, bits));
-                }
-                scalar.store(bits, &mut bytes[offset..]);
-            });
-        }
-        if let Some((scalar, bits)) = too_wide {
-            return Err(scalar.too_wide("an uploaded element", bits));
-        }
+        match T::device_type() {
+            Type::Scalar(scalar) => encode(chunk, &[(0, scalar)], scalar.size(), &mut bytes),
+            _ => encode(chunk, &layout.scalars, layout.size, &mut bytes),
+        }?;
         backend.write(buffer, number * chunk_len(layout) * layout.size, &bytes)?;
     }
     Ok(())
@@ -60,10 +50,40 @@ pub fn download<T: Plain>(
     for (number, chunk) in host.chunks_mut(chunk_len(layout)).enumerate() {
         bytes.resize(chunk.len() * layout.size, 0);
         backend.read(buffer, number * chunk_len(layout) * layout.size, &mut bytes)?;
-        for (value, bytes) in chunk.iter_mut().zip(bytes.chunks_exact(layout.size)) {
-            let mut scalars = layout.scalars.iter().map(|&(offset, scalar)| scalar.load(&bytes[offset..]));
-            *value = T::take_scalars(&mut || scalars.next().unwrap_or(0));
+        match T::device_type() {
+            Type::Scalar(scalar) => decode(&bytes, &[(0, scalar)], scalar.size(), chunk),
+            _ => decode(&bytes, &layout.scalars, layout.size, chunk),
         }
     }
     Ok(())
+}
+
+/// Inlined, so that the layout of a primitive is a constant.
+#[inline(always)]
+fn encode<T: Plain>(
+    values: &[T],
+    places: &[(usize, Scalar)],
+    size: usize,
+    bytes: &mut [u8],
+) -> Result<(), Error> {
+    let mut too_wide = None;
+    for (value, bytes) in values.iter().zip(bytes.chunks_exact_mut(size)) {
+        let mut places = places.iter();
+        value.give_scalars(&mut |bits| {
+            let Some(&(offset, scalar)) = places.next() else { return };
+            if !scalar.fits(bits) {
+                too_wide = Some((scalar, bits));
+            }
+            scalar.store(bits, &mut bytes[offset..]);
+        });
+    }
+    too_wide.map_or(Ok(()), |(scalar, bits)| Err(scalar.too_wide("an uploaded element", bits)))
+}
+
+#[inline(always)]
+fn decode<T: Plain>(bytes: &[u8], places: &[(usize, Scalar)], size: usize, values: &mut [T]) {
+    for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(size)) {
+        let mut scalars = places.iter().map(|&(offset, scalar)| scalar.load(&bytes[offset..]));
+        *value = T::take_scalars(&mut || scalars.next().unwrap_or(0));
+    }
 }

@@ -27,6 +27,7 @@ impl Scalar {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    #[inline]
     pub(crate) fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Isize)
     }
@@ -37,6 +38,7 @@ impl Scalar {
     }
 
     /// How many bits a value has on a device.
+    #[inline]
     pub(crate) fn width(self) -> u32 {
         match self {
             Self::Bool => 1,
@@ -66,20 +68,24 @@ impl Scalar {
     }
 
     /// Narrower than on the host, so a result that would wrap has to be reported.
+    #[inline]
     pub(crate) fn is_narrowed(self) -> bool {
         matches!(self, Self::Isize | Self::Usize)
     }
 
+    #[inline]
     pub(crate) fn size(self) -> usize {
         if self.width() == 64 { 8 } else { 4 }
     }
 
     /// The least and the greatest value of an integer type on a device.
+    #[inline]
     pub(crate) fn limits(self) -> (i128, i128) {
         let count = 1_i128 << self.width();
         if self.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
     }
 
+    #[inline]
     pub(crate) fn integer(self, bits: u64) -> i128 {
         if self.is_signed() { (bits as i64).into() } else { bits.into() }
     }
@@ -101,6 +107,7 @@ impl Scalar {
         }
     }
 
+    #[inline]
     pub(crate) fn fits(self, bits: u64) -> bool {
         let (least, greatest) = self.limits();
         !(self.is_narrowed() || self == Self::Bool) || (least..=greatest).contains(&self.integer(bits))

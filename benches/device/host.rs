@@ -115,5 +115,7 @@ pub fn costs(rounds: usize) -> Result<(), Error> {
     println!("\n{:>30}  upload_from  download_into  download", "16 MiB: speed over a copy's");
     transfers(&device, rounds, 1.0_f32)?;
     transfers(&device, rounds, [1.0_f64; 3])?;
+    transfers(&device, rounds, 1_usize)?;
+    transfers(&device, rounds, 1_u8)?;
     transfers(&device, rounds, (1.0_f32, 1_u32))
 }

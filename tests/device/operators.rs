@@ -94,6 +94,10 @@ fn a_broadcast_names_the_fields_of_elements() {
         broadcast!(device = device, b = V2 { x: b.y, y: b.x } + state.wind.0)?;
         broadcast!(device = device, area = b.x * state.wind.0.y.abs() + state.origin.x)?;
         assert_eq!(area.download()?, [9.0, -1.0]);
+        let before = b.download()?;
+        broadcast!(device = device, b[..].x += area * b[..].y)?;
+        let moved = |k: usize| V2 { x: before[k].x + [9.0, -1.0][k] * before[k].y, ..before[k] };
+        assert_eq!(b.download()?, [0, 1].map(moved));
         Ok(())
     });
 }
