@@ -127,7 +127,8 @@ pub mod __private {
     pub use crate::stream::header::{Opening, Split, Zips, numbered};
     pub use crate::stream::table::item_table;
     pub use crate::stream::waves::{
-        Waves, carried, manner_with_break, next_records, record, record_clone, shared_unless_ordered,
+        Waves, carried, manner_if_fed, manner_with_break, next_records, record, record_clone,
+        shared_unless_ordered,
     };
     pub use crate::stream::{mapped, next_item, passes};
     pub use crate::types::{Inferred, No, TypeOf, diverge};
@@ -136,7 +137,7 @@ pub mod __private {
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};
     pub use crate::view::fields::holder;
-    pub use crate::view::pointers::{Pointer, StaysOnItsThread};
+    pub use crate::view::pointers::{OfTarget, Pointer, StaysOnItsThread, of_target};
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;
@@ -177,7 +178,7 @@ pub mod __private {
         pub use crate::view::indexed::{
             FoundElement as _, NoRowToLoad as _, NotRowMajor as _, OtherRead as _,
         };
-        pub use crate::view::pointers::NoPointer as _;
+        pub use crate::view::pointers::{FollowsOnce as _, NoPointer as _};
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
         pub use crate::view::scratch::OwnModel as _;
