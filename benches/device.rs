@@ -10,7 +10,7 @@ mod timing;
 use std::time::{Duration, Instant};
 
 use batch::__private::device::{Capture, Handwritten};
-use batch::device::{Array, Device};
+use batch::device::{Array, Device, function};
 use batch::{Error, ErrorKind, batch, broadcast};
 
 const ROUNDS: usize = 11;
@@ -45,8 +45,15 @@ const SUM: &str = "
     }
     if (lane == 0u) { to[id.y / 4u] = lanes[0]; }";
 
+const HISTOGRAM: &str = "
+    LET at = id.y * n + id.x;
+    if (id.x < n && id.y < n) {
+        atomicAdd(&to[WORD(source[at]) & 255u], 1u);
+    }";
+
 /// The words of the kernels above that differ between WGSL and CUDA.
-const WORDS: [[&str; 3]; 4] = [
+const WORDS: [[&str; 3]; 5] = [
+    ["WORD", "u32", "unsigned"],
     ["LET", "let", "const unsigned"],
     ["VAR", "var", "float"],
     ["COUNTER", "var", "unsigned"],
@@ -57,20 +64,22 @@ type Way<'a, const N: usize> = (&'a str, &'a dyn Fn(&Array<f32, N>, &mut Array<f
 
 fn handwritten(device: &Device, body: &str) -> Result<Handwritten, Error> {
     let [x, y, z] = GROUP;
+    let [wgsl_type, cuda_type] =
+        if body == HISTOGRAM { ["atomic<u32>", "unsigned"] } else { ["f32", "float"] };
     let body = |language: usize| {
         WORDS.iter().fold(body.to_owned(), |body, word| body.replace(word[0], word[language]))
     };
     let wgsl = format!(
         "@group(0) @binding(0) var<uniform> sizes: vec4u;
          @group(0) @binding(1) var<storage, read> source: array<f32>;
-         @group(0) @binding(2) var<storage, read_write> to: array<f32>;
+         @group(0) @binding(2) var<storage, read_write> to: array<{wgsl_type}>;
          var<workgroup> lanes: array<f32, 256>;
          @compute @workgroup_size({x}, {y}, {z})
          fn run(@builtin(global_invocation_id) id: vec3u) {{ let n = sizes.x; {} }}",
         body(1)
     );
     let cuda = format!(
-        "extern \"C\" __global__ void run(uint4 sizes, const float* __restrict__ source, float* __restrict__ to) {{
+        "extern \"C\" __global__ void run(uint4 sizes, const float* __restrict__ source, {cuda_type}* __restrict__ to) {{
              const uint3 id = {{blockIdx.x * {x} + threadIdx.x, blockIdx.y * {y} + threadIdx.y, blockIdx.z}};
              __shared__ float lanes[256];
              const unsigned n = sizes.x; {} }}",
@@ -79,16 +88,17 @@ fn handwritten(device: &Device, body: &str) -> Result<Handwritten, Error> {
     Handwritten::new(device, &wgsl, &cuda)
 }
 
-/// Runs `COPY` or `STENCIL` on a square or a cube whose side is `n`, or `SUM` on `n` elements.
+/// Runs `COPY`, `HISTOGRAM` or `STENCIL` on a square or a cube whose side is `n`, or `SUM` on `n` elements.
 fn run<const N: usize>(
     kernel: &Handwritten,
     n: usize,
     threads: [usize; 3],
     from: &Array<f32, N>,
-    to: &mut Array<f32, N>,
+    to: &mut impl Capture,
 ) -> Result<(), Error> {
     let groups = std::array::from_fn(|d| (threads[d] as u32).div_ceil(GROUP[d]));
-    // SAFETY: the kernels take these inputs, guard their reads by `n`, and write one cell for each thread or group.
+    // SAFETY: the kernels take these inputs, guard their reads by `n`, and write one cell for each thread or
+    // group, or one of 256 atomically.
     unsafe { kernel.run([n as u32, 0, 0, 0], [from.argument(), to.argument()], groups, GROUP) }
 }
 
@@ -201,31 +211,56 @@ fn copies(device: &Device) -> Result<(), Error> {
 
 fn stencil(device: &Device) -> Result<(), Error> {
     let (n, kernel) = (largest::<3>(device, 512)?, handwritten(device, STENCIL)?);
-    let nest = |t: &Array<f32, 3>, t2: &mut Array<f32, 3>| {
-        batch!(
-            device = device,
-            for i in 1..n - 1 {
-                for j in 1..n - 1 {
-                    for k in 1..n - 1 {
-                        let centre = t[[i, j, k]];
-                        let around = t[[i - 1, j, k]]
-                            + t[[i + 1, j, k]]
-                            + t[[i, j - 1, k]]
-                            + t[[i, j + 1, k]]
-                            + t[[i, j, k - 1]]
-                            + t[[i, j, k + 1]];
-                        t2[[i, j, k]] = centre + 0.125 * (around - 6.0 * centre);
-                    }
-                }
+    macro_rules! nest {
+        ($math:ident) => {
+            |t: &Array<f32, 3>, t2: &mut Array<f32, 3>| {
+                batch! { device = device, math = $math, for i in 1..n - 1 { for j in 1..n - 1 { for k in 1..n - 1 {
+                    let centre = t[[i, j, k]];
+                    let around = t[[i - 1, j, k]] + t[[i + 1, j, k]] + t[[i, j - 1, k]] + t[[i, j + 1, k]]
+                        + t[[i, j, k - 1]] + t[[i, j, k + 1]];
+                    t2[[i, j, k]] = centre + 0.125 * (around - 6.0 * centre);
+                } } } }
             }
-        )
+        };
+    }
+    let by_hand = |t: &_, t2: &mut Array<f32, 3>| run(&kernel, n, [n - 2; 3], t, t2);
+    let ways: [Way<3>; 3] =
+        [("hand-written", &by_hand), ("nest", &nest!(exact)), ("math = fast", &nest!(fast))];
+    compare(device, "7-point stencil", [n; 3], &ways)
+}
+
+/// What the source's order costs where there is little but arithmetic.
+fn polynomial(device: &Device) -> Result<(), Error> {
+    #[function]
+    fn chain(x: f32) -> f32 {
+        let step = |value: f32| (((value * x + 0.5) * x - 0.25) * x + 0.125) * x - 1.0;
+        let twice = |value| step(step(value));
+        twice(twice(twice(twice(x))))
+    }
+    let n = largest::<2>(device, 16_384)?.pow(2);
+    let (x, mut y) = (device.zeros::<f32, 1>([n])?, device.zeros::<f32, 1>([n])?);
+    race(device, &format!("polynomial [{n}]"), 8 * n, &["math = fast", "loop"], |way| match way {
+        0 => broadcast!(device = device, math = fast, y = chain(x)),
+        _ => broadcast!(device = device, y = chain(x)),
+    })
+}
+
+fn histogram(device: &Device) -> Result<(), Error> {
+    let (side, kernel) = (largest::<2>(device, 16_384)?, handwritten(device, HISTOGRAM)?);
+    let (n, mut bins) = (side * side, [device.zeros::<u32, 1>([256])?, device.zeros([256])?]);
+    let mut x = device.zeros::<f32, 1>([n])?;
+    batch! { device = device, for i in 0..n { x[i] = (i % 251) as f32; } }?;
+    let count = |way: usize, bins: &mut Array<u32, 1>| match way {
+        0 => run(&kernel, side, [side, side, 1], &x, bins),
+        _ => {
+            batch! { device = device, accumulate(bins), for i in 0..n { bins[(x[i] as u32 & 255) as usize] += 1; } }
+        }
     };
-    compare(
-        device,
-        "7-point stencil",
-        [n; 3],
-        &[("hand-written", &|t, t2| run(&kernel, n, [n - 2; 3], t, t2)), ("nest", &nest)],
-    )
+    bins.iter_mut().enumerate().try_for_each(|(way, bins)| count(way, bins))?;
+    assert_eq!(bins[0].download()?, bins[1].download()?);
+    race(device, &format!("histogram [{n}]"), 4 * n, &["hand-written", "loop"], |way| {
+        count(way, &mut bins[way])
+    })
 }
 
 fn sum(device: &Device) -> Result<(), Error> {
@@ -297,6 +332,8 @@ fn main() -> Result<(), Error> {
         copies(&device)?;
         stencil(&device)?;
         sum(&device)?;
+        histogram(&device)?;
+        polynomial(&device)?;
     }
     Ok(())
 }

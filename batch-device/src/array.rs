@@ -214,6 +214,13 @@ impl<T: Plain, const N: usize> Array<T, N> {
     }
 }
 
+impl<T, const N: usize> Array<T, N> {
+    /// `host` has an element for each index.
+    pub(crate) fn on_host(shape: [usize; N], host: Vec<T>) -> Self {
+        Self { device: Device::cpu(), shape, host, buffer: None }
+    }
+}
+
 impl<T: Plain, const N: usize> Clone for Array<T, N> {
     /// Panics if the device fails, or has no room. See [`Array::try_clone`].
     #[track_caller]

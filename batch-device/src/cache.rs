@@ -10,6 +10,7 @@ use batch_runtime::Error;
 
 use crate::backend::{Handle, Source};
 use crate::emit::emit;
+use crate::extras::Tables;
 use crate::ir::Program;
 use crate::kernel::Kernel;
 use crate::relevance::relevant_params;
@@ -27,10 +28,13 @@ pub(crate) struct Key {
     pub location: &'static str,
     pub types: Vec<TypeId>,
     pub operands: Vec<usize>,
+    /// The arrays whose accesses are checked, since no proof was found.
+    pub claimed: Vec<usize>,
 }
 
 pub(crate) struct Lowered {
     pub program: Arc<Program>,
+    pub tables: Tables,
     pub relevant_params: Vec<bool>,
     variants: Mutex<HashMap<Variant, Arc<Compiled>>>,
     plans: Mutex<HashMap<Vec<u64>, Arc<Plan>>>,
@@ -101,6 +105,7 @@ impl Cache {
             Ok(Lowered {
                 relevant_params: relevant_params(&program),
                 program,
+                tables: Tables::default(),
                 variants: Mutex::default(),
                 plans: Mutex::default(),
             })

@@ -8,9 +8,9 @@ use crate::backend::{Dispatch, Handle};
 use crate::cache::Plan;
 use crate::capture::Totals;
 use crate::emit::{LOOP_CUT_SHORT, TOTAL_OVERFLOWED};
-use crate::ir::{Origin, Proof};
+use crate::ir::Origin;
 use crate::launch::Launch;
-use crate::reduction::Reduction;
+use crate::reduction::join;
 use crate::spares::Spare;
 use crate::types::{Scalar, ScalarLayout};
 
@@ -46,8 +46,7 @@ impl<'a> Ready<'a> {
                 count as usize,
             ));
         }
-        let arrays =
-            program.bindings.iter().filter_map(|binding| launch.arguments[binding.argument].array()?.buffer);
+        let arrays = program.bindings.iter().filter_map(|binding| launch.buffer(binding.argument));
         let reports = status.iter().chain(results.iter().map(|(spare, _)| spare)).map(|spare| &spare.buffer);
         let buffers: Vec<&Handle> = arrays.map(|(buffer, _)| buffer).chain(reports).collect();
 
@@ -110,12 +109,7 @@ impl Pending<'_> {
             TOTAL_OVERFLOWED => {
                 (ErrorKind::Check, "a `usize` sum overflowed; on a GPU it has 32 bits".to_owned())
             }
-            _ => {
-                let check = &self.launch.program().checks[fault as usize];
-                let values = format!(": the len is {len} but the index is {index}");
-                let values = if matches!(check.proof, Proof::InBounds(..)) { &values } else { "" };
-                (ErrorKind::Check, format!("{}{values}", check.fault))
-            }
+            _ => return Err(self.launch.program().checks[fault as usize].error(index, len)),
         };
         Err(Error::new(kind, message))
     }
@@ -127,20 +121,7 @@ impl Pending<'_> {
         let mut bytes = vec![0; count * layout.size];
         self.launch.gpu.backend.read(&results.buffer, 0, &mut bytes)?;
         self.launch.gpu.cache.totals.give_back(results);
-        let total = |(reduction, &(offset, scalar)): (&Reduction, &(usize, Scalar))| {
-            let groups: Vec<u64> =
-                bytes.chunks(layout.size).map(|group| scalar.load(&group[offset..])).collect();
-            (*reduction, combine(reduction, &groups))
-        };
-        Ok(Totals(program.reductions.iter().zip(&layout.scalars).map(total).collect()))
+        let rows: Vec<u64> = layout.places(count).map(|(at, scalar)| scalar.load(&bytes[at..])).collect();
+        Ok(Totals(program.reductions.iter().copied().zip(join(&program.reductions, &rows)).collect()))
     }
-}
-
-/// As a tree, which keeps a long float sum accurate.
-fn combine(reduction: &Reduction, totals: &[u64]) -> u64 {
-    if let [total] = totals {
-        return *total;
-    }
-    let (left, right) = totals.split_at(totals.len() / 2);
-    reduction.apply(combine(reduction, left), combine(reduction, right))
 }

@@ -1,16 +1,18 @@
 //! From a described loop and its arguments to a kernel that is checked, compiled and ready to run.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use batch_runtime::{Error, ErrorKind};
 
 use crate::array::MAX_GPU_LEN;
-use crate::backend::GROUP_SIZE;
+use crate::backend::{GROUP_SIZE, Handle};
 use crate::cache::{Compiled, Key, Lowered, Plan};
 use crate::capture::{Argument, Content, Totals};
 use crate::device::{Device, Gpu};
 use crate::dispatch::{Pending, Ready};
 use crate::emit::{emit, has_loop};
+use crate::extras::ExtraBuffer;
 use crate::grid::{Axis, Grid, MAX_RANK, OperandPart};
 use crate::ir::{Origin, Program};
 use crate::lower::lower;
@@ -30,67 +32,113 @@ pub fn launch<'a, F: FnOnce() -> Body>(
     grid: Grid<'a>,
     describe: F,
 ) -> Result<Totals, Error> {
-    let launch = Launch::new(device, site, arguments, grid, describe)?;
-    launch.start(&launch.axes)?.map_or_else(|| Ok(Totals::default()), Pending::finish)
+    fn call<F: FnOnce() -> Body>(describe: &mut Option<F>) -> Body {
+        describe.take().expect("a body is described once")()
+    }
+    let (call, mut describe): (fn(&mut Option<F>) -> Body, _) = (call, Some(describe));
+    run(device, site, arguments, grid, call as usize, &mut || call(&mut describe))
+}
+
+/// `describe` must give the same body every time that its function has this address.
+fn run<'a>(
+    device: &'a Device,
+    site: &'a Site,
+    arguments: &'a [Argument<'a>],
+    grid: Grid<'a>,
+    address: usize,
+    describe: &mut dyn FnMut() -> Body,
+) -> Result<Totals, Error> {
+    arguments.iter().enumerate().try_for_each(|argument| check_owner(device, site, argument))?;
+    let (mut body, mut claimed) = (None, Vec::new());
+    loop {
+        let mut lower_for = |key: &Key| {
+            lower(body.get_or_insert_with(&mut *describe), arguments, site.names, &key.operands, &key.claimed)
+        };
+        let launch = Launch::lower(device, site, arguments, grid, (address, claimed.clone()), &mut lower_for)
+            .map_err(|error| site.locate(error))?;
+        let totals = match launch.gpu.is_interpreter {
+            true => crate::interpreter::run(&launch).map_err(|error| site.locate(error)),
+            false => launch
+                .start(&launch.axes)
+                .and_then(|pending| pending.map_or_else(|| Ok(Totals::default()), Pending::finish)),
+        };
+        // Nothing has run then. As on the CPU, each access to that array is checked instead.
+        match launch.unproved.get() {
+            Some(array) => claimed.push(array),
+            None => return Ok(totals?.against(|argument| launch.scalars[argument][0])),
+        }
+    }
 }
 
 pub struct Launch<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) site: &'a Site,
-    pub(crate) arguments: &'a [Argument<'a>],
+    /// The given ones, then their parts.
+    pub(crate) arguments: Vec<Argument<'a>>,
     pub(crate) lowered: Arc<Lowered>,
     pub(crate) axes: Vec<Axis>,
     /// The scalars of each argument that is a value.
     scalars: Vec<Vec<u64>>,
     windows: Vec<OperandPart>,
+    extras: Vec<Arc<ExtraBuffer>>,
+    /// An array of which two iterations may share an element, once `prepare` has failed for that reason.
+    unproved: Cell<Option<usize>>,
 }
 
 impl<'a> Launch<'a> {
-    /// `describe` must give the same body every time.
-    pub fn new<F: FnOnce() -> Body>(
-        device: &'a Device,
-        site: &'a Site,
-        arguments: &'a [Argument<'a>],
-        grid: Grid<'a>,
-        describe: F,
-    ) -> Result<Self, Error> {
-        fn call<F: FnOnce() -> Body>(describe: &mut Option<F>) -> Body {
-            describe.take().expect("a body is described once")()
-        }
-        let (call, mut describe): (fn(&mut Option<F>) -> Body, _) = (call, Some(describe));
-        arguments.iter().enumerate().try_for_each(|argument| check_owner(device, site, argument))?;
-        Self::lower(device, site, arguments, grid, call as usize, &mut || call(&mut describe))
-            .map_err(|error| site.locate(error))
-    }
-
     fn lower(
         device: &'a Device,
         site: &'a Site,
         arguments: &'a [Argument<'a>],
         grid: Grid<'a>,
-        address: usize,
-        describe: &mut dyn FnMut() -> Body,
+        (address, claimed): (usize, Vec<usize>),
+        lower: &mut dyn FnMut(&Key) -> Result<Program, Error>,
     ) -> Result<Self, Error> {
         let gpu = device.require_gpu()?;
         let (axes, windows) = grid.resolve(arguments, site.names)?;
         let key = Key {
             describe: address,
+            claimed,
             location: site.location,
             types: arguments.iter().map(|argument| argument.type_id).collect(),
             operands: grid.operands().iter().map(|operand| operand.argument).collect(),
         };
-        let lowered = gpu.cache.lowered(&key, || lower(&describe(), arguments, site.names, &key.operands))?;
+        let lowered = gpu.cache.lowered(&key, || lower(&key))?;
         let scalars = arguments.iter().map(|argument| match argument.content {
             Content::Value(value) => value.scalars(),
-            Content::Array(_) => Vec::new(),
+            _ => Vec::new(),
         });
-        let launch = Self { gpu, site, arguments, lowered, axes, scalars: scalars.collect(), windows };
+        let (mut scalars, mut arguments): (Vec<_>, _) = (scalars.collect(), arguments.to_vec());
+        for (whole, getter, name) in &lowered.program.parts {
+            let part = getter.apply(&arguments[*whole]).expect("the key has the types of the arguments");
+            part.argument
+                .array()
+                .map_or(Ok(()), |array| array.require_device(device, format_args!("`{name}`")))?;
+            arguments.push(part.argument);
+            scalars.push(part.scalars);
+        }
+        let extras = lowered.tables.supply(gpu, &lowered.program, &arguments, &scalars)?;
+        let launch =
+            Self { gpu, site, arguments, lowered, axes, scalars, windows, extras, unproved: Cell::new(None) };
         launch.check_buffers()?;
         Ok(launch)
     }
 
     pub(crate) fn program(&self) -> &Program {
         &self.lowered.program
+    }
+
+    fn name(&self, argument: usize) -> &str {
+        let given = self.site.names;
+        given.get(argument).copied().unwrap_or_else(|| &self.program().parts[argument - given.len()].2)
+    }
+
+    /// The buffer of an array that the kernel uses, and how many elements it has.
+    pub(crate) fn buffer(&self, array: usize) -> Option<(&Handle, usize)> {
+        let Some(argument) = self.arguments.get(array) else {
+            return self.extras.get(array - self.arguments.len()).map(|extra| (&extra.handle, extra.len));
+        };
+        argument.array().and_then(|array| Some((&array.buffer?.0, array.shape.iter().product())))
     }
 
     /// The kernel's safety rests on these. Code that the macros wrote never trips the assertions.
@@ -100,9 +148,9 @@ impl<'a> Launch<'a> {
             rank == program.counters.len() && (1..=MAX_RANK).contains(&rank),
             "the grid does not fit the body"
         );
-        let buffer = |argument: usize| self.arguments[argument].array().and_then(|array| array.buffer);
+        let buffer = |argument: usize| self.arguments.get(argument)?.array().and_then(|array| array.buffer);
         let address = |argument| buffer(argument).map(std::ptr::from_ref);
-        for binding in &program.bindings {
+        for binding in program.bindings.iter().filter(|binding| binding.argument < self.arguments.len()) {
             let size = buffer(binding.argument).map(|(_, layout)| layout.size);
             assert_eq!(
                 size,
@@ -111,7 +159,7 @@ impl<'a> Launch<'a> {
             );
             let mut others = program.bindings.iter().filter(|other| other.argument != binding.argument);
             if binding.written && others.any(|other| address(other.argument) == address(binding.argument)) {
-                let name = self.site.names[binding.argument];
+                let name = self.name(binding.argument);
                 let message =
                     format!("`{name}` is written, and also used under another name; use one name for it");
                 return Err(Error::new(ErrorKind::Conflict, message));
@@ -147,7 +195,7 @@ impl<'a> Launch<'a> {
             if let ((Origin::Scalar { argument, .. }, scalar), bits) = (program.params[param], params[param])
                 && !scalar.fits(bits)
             {
-                return Err(scalar.too_wide(&format!("`{}`", self.site.names[argument]), bits));
+                return Err(scalar.too_wide(&format!("`{}`", self.name(argument)), bits));
             }
         }
         Ok(Ready { launch: self, plan, params })
@@ -256,18 +304,15 @@ impl<'a> Launch<'a> {
     fn threaded_axes(&self, axes: &[Axis], ranges: &Ranges) -> Result<Vec<usize>, Error> {
         let obstacles = obstacles(self.program(), axes, ranges);
         if let Some(array) = obstacles[0] {
-            let name = self.site.names[array];
-            let message = format!(
-                "two iterations may touch one element of `{name}`, which the loop writes; index it by multiples and \
-                 sums of the loop's variables that keep iterations apart, or write to a second array"
-            );
-            return Err(Error::new(ErrorKind::Conflict, message));
+            self.unproved.set(Some(array));
+            return Err(Error::new(ErrorKind::Conflict, "no proof keeps the iterations apart"));
         }
         Ok((0..axes.len()).rev().filter(|&axis| obstacles[axis].is_none()).take(3).collect())
     }
 
     fn compile(&self, variant: &Variant) -> Result<Compiled, Error> {
         let properties = self.gpu.backend.properties();
+        crate::emit::require_atomics(self.program(), properties)?;
         let source = emit(self.program(), variant, properties.language);
         if source.uses_f64 {
             self.gpu.require_f64("the loop")?;

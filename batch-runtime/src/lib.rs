@@ -113,7 +113,7 @@ pub mod __private {
     pub use crate::reduce::extreme::Admits;
     pub use crate::reduce::kind::Accumulator;
     pub use crate::reduce::levels::{
-        Level, Locates, Summed, address_of, element_like, same_element, term_is, term_like,
+        Level, Locates, Mirror, Summed, address_of, element_like, same_element, term_is, term_like,
     };
     pub use crate::reduce::ordered::{Flag, InPlace, Last, Pushes, assigned, skippable};
     pub use crate::reduce::picks::UsesOrd;

@@ -166,17 +166,3 @@ fn a_conflict_has_one_kind_on_every_device() {
         Ok(())
     });
 }
-
-#[test]
-#[cfg(not(any(feature = "gpu", feature = "cuda")))]
-fn a_default_build_compiles_no_kernels() -> crate::support::Outcome {
-    let (device, _) = mock();
-    let mut y = device.zeros::<i32, 1>([2])?;
-    assert_fails(
-        batch! { device = &device, for i in 0..2 { y[i] = 1; } },
-        batch::ErrorKind::Unsupported,
-        "`gpu`",
-    );
-    assert!(device.kernels().is_empty());
-    Ok(())
-}

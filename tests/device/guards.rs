@@ -42,7 +42,6 @@ fn guarded_accesses_give_the_plain_result() {
 }
 
 #[test]
-#[cfg(any(feature = "gpu", feature = "cuda"))]
 fn guarded_accesses_are_not_waited_for() -> crate::support::Outcome {
     let (device, log) = crate::mock::mock();
     macro_rules! launch {
@@ -58,6 +57,7 @@ fn guarded_accesses_are_not_waited_for() -> crate::support::Outcome {
 }
 
 #[test]
+#[allow(clippy::int_plus_one, clippy::collapsible_if)]
 fn a_guard_that_falls_short_keeps_its_check() {
     on_each_device(|device| {
         let (x, mut y, n) = (device.zeros::<i32, 1>([9])?, device.zeros::<i32, 1>([9])?, 9_usize);
@@ -117,6 +117,66 @@ fn a_value_that_no_proof_reads_is_still_passed_and_must_still_fit() {
             match batch! { device = device, for i in 0..1 { y[i] = step; } } {
                 Ok(()) => assert_eq!(y.download()?, [step]),
                 error => assert_fails(error, batch::ErrorKind::Limit, &format!("`step` holds {step}")),
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_guard_on_a_long_or_a_short_integer_proves_nothing_false() {
+    on_each_device(|device| {
+        let (x, mut y) = (device.zeros::<i32, 1>([9])?, device.zeros::<i32, 1>([9])?);
+        let (longs, table) = (device.upload(&[1_u64 << 40; 9])?, [0; 100]);
+        macro_rules! each_fails {
+            ($i:ident: $($body:block)*) => {$(
+                assert_fails(batch! { device = device, for $i in 0..9_usize $body }, Check, "index is ");
+            )*};
+        }
+        each_fails! { i:
+            { if longs[i] > u32::MAX as u64 { y[i] = x[i + 1]; } }
+            { if (i as u64) << 32 > 7 << 32 { y[i] = x[i + 1]; } }
+            { if (i as u8).wrapping_add(248) < 1 { y[i] = x[i + 1]; } }
+            { y[i] = x[(longs[i] >> 36) as usize]; }
+            { y[i] = x[(i as u8).wrapping_sub(1) as usize]; }
+            { y[i] = x[if i < 8 { i as u64 } else { longs[i] / (1 << 36) } as usize]; }
+            { if i < 9 { y[i] = table[i + 92]; } }
+            { match i { 0..8 => y[i] = 1, _ => y[i] = x[i + 1] } }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_plan_serves_no_other_long_or_short_integers_and_no_old_table() {
+    on_each_device(|device| {
+        let (x, mut y) = (device.upload(&[0, 1, 2, 3, 4])?, device.zeros::<i32, 1>([4])?);
+        for (long, short, base) in
+            [(0_u64, 1_u8, 0), (0, 1, 7), (0, 2, 7), (1 << 40, 0, 7), (1 << 41, 0, 7), (1 << 62, 0, 7)]
+        {
+            let (table, shift) = ([base; 100], (long >> 40) as i32 + i32::from(short));
+            let outcome = batch! { device = device, for i in 0..4 {
+                y[i] = table[i] + x[i + (long >> 40) as usize + short as usize];
+            } };
+            match shift {
+                0..2 => {
+                    assert_eq!(outcome.and_then(|()| y.download())?, [0, 1, 2, 3].map(|k| base + k + shift))
+                }
+                _ => assert_fails(outcome, Check, "out of bounds"),
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn one_loop_goes_back_and_forth_between_a_proof_and_claims() {
+    on_each_device(|device| {
+        for (from, on) in [(4, true), (1, true), (4, true), (1, false), (1, true), (1, false)] {
+            let mut y = device.upload(&[0, 1, 2, 3, 4, 5, 6, 7])?;
+            match batch! { device = device, for i in 0..4 { if on { y[i] = y[i + from]; } } } {
+                outcome if on && from == 1 => assert_fails(outcome, batch::ErrorKind::Conflict, "`y`"),
+                outcome => assert_eq!(outcome.and_then(|()| y.download())?[3], if on { 7 } else { 3 }),
             }
         }
         Ok(())

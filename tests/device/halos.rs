@@ -161,7 +161,7 @@ fn slices_of_arrays_and_plain_structs_share_an_exchange() {
         on_ranks(ranks, |device, transport| {
             let mut domain = Domain::new(transport, Layout::local([5, 6]).periodic([true; 2]))?;
             let mut host: Vec<_> = (0..3).map(|tracer| initial(domain.rank() + 4 * tracer, 30)).collect();
-            let mut tracers = vec![device.upload(&host[0])?, device.upload(&host[1])?];
+            let mut tracers = [device.upload(&host[0])?, device.upload(&host[1])?];
             let mut parcels = device.upload_shaped(&Vec::from_iter(host[2].iter().map(parcel)), [5, 6])?;
             domain.update((&mut tracers[..], &mut host, &mut parcels))?;
             assert_eq!([tracers[0].download()?, tracers[1].download()?], host[..2]);
@@ -171,6 +171,26 @@ fn slices_of_arrays_and_plain_structs_share_an_exchange() {
             Ok(())
         });
     }
+}
+
+#[test]
+fn short_and_long_integers_travel_as_they_do_from_a_vec() {
+    on_ranks(2, |device, transport| {
+        let mut domain = Domain::new(transport, Layout::local([5]).periodic([true]))?;
+        let cell = |k: usize| ((k + 9 * domain.rank()) as u8, (-(k as i16), -1_i64 << (k + 40)));
+        let mut host: [_; 5] = std::array::from_fn(cell);
+        let mut array = device.upload(&host)?;
+        domain.update(&mut host[..])?;
+        let mut mixed = array.download()?;
+        if domain.rank() == 0 {
+            domain.update(&mut array)?;
+            mixed = array.download()?;
+        } else {
+            domain.update(&mut mixed)?;
+        }
+        assert_eq!(mixed, host);
+        Ok(())
+    });
 }
 
 #[test]
@@ -196,7 +216,6 @@ fn a_kernel_knows_its_global_index_and_what_it_owns() {
 }
 
 /// The waits, the uploads and the allocations of one warm step with three velocities, on each rank.
-#[cfg(any(feature = "gpu", feature = "cuda"))]
 fn cost_of_a_step(ranks: [usize; 3]) -> Vec<Result<[usize; 3], Error>> {
     InProcess::run(ranks.iter().product(), |transport| {
         let (device, log) = crate::mock::mock();
@@ -223,13 +242,11 @@ fn cost_of_a_step(ranks: [usize; 3]) -> Vec<Result<[usize; 3], Error>> {
 }
 
 #[test]
-#[cfg(any(feature = "gpu", feature = "cuda"))]
 fn a_step_on_eight_ranks_is_one_transfer_each_way_and_allocates_nothing() {
     assert_eq!(cost_of_a_step([2; 3]), vec![Ok([1, 1, 0]); 8]);
 }
 
 #[test]
-#[cfg(any(feature = "gpu", feature = "cuda"))]
 fn a_rank_that_is_its_own_neighbour_keeps_its_cells_on_the_device() {
     assert_eq!(cost_of_a_step([1; 3]), [Ok([0; 3])]);
 }

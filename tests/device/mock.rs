@@ -16,12 +16,10 @@ impl Log {
         Ok(())
     }
 
-    #[cfg(any(feature = "gpu", feature = "cuda"))]
     pub fn allocations(&self) -> usize {
         self.1.load(Relaxed)
     }
 
-    #[cfg(any(feature = "gpu", feature = "cuda"))]
     pub fn take(&self) -> Vec<String> {
         std::mem::take(&mut self.0.lock().unwrap())
     }

@@ -1,6 +1,6 @@
 //! What a GPU refuses once it has lowered a loop.
 
-use batch::ErrorKind::{Conflict, Limit, OutOfMemory, Unsupported};
+use batch::ErrorKind::{Limit, OutOfMemory, Unsupported};
 use batch::batch;
 use batch::device::{Plain, Real, function};
 
@@ -8,37 +8,22 @@ use crate::mock::mock;
 use crate::support::{Outcome, assert_fails};
 
 #[test]
-fn a_conflict_is_refused_before_the_launch() -> Outcome {
-    let (device, log) = mock();
-    let (mut y, mut grid, w) = (device.zeros::<i32, 1>([99])?, device.zeros::<i32, 2>([9, 9])?, 3);
-    let words = "one element of `y`";
-    assert_fails(batch! { device = &device, for i in w..9 { y[i] = y[i - w]; } }, Conflict, words);
-    assert_fails(batch! { device = &device, for i in 0..9 { y[i] = y[4]; } }, Conflict, words);
-    assert_fails(
-        batch! { device = &device, for i in 0..9 { for j in 0..4 { y[i * w + j] = 1; } } },
-        Conflict,
-        words,
-    );
-    assert_fails(batch! { device = &device, for i in 0..9 { y[i * (w - 3)] = 1; } }, Conflict, words);
-    let transpose =
-        batch! { device = &device, for i in 0..9 { for j in 0..9 { grid[[i, j]] = grid[[j, i]]; } } };
-    assert_fails(transpose, Conflict, "one element of `grid`");
-    assert!(log.take().is_empty());
-    Ok(())
-}
-
-#[test]
 fn the_limits_of_a_device() -> Outcome {
     let (device, _) = mock();
     assert_fails(device.zeros::<f32, 1>([1 << 23]), Limit, "over the limit of 16777216 on the mock");
     assert_fails(device.zeros::<f32, 1>([1 << 22]), OutOfMemory, "full");
-    let ([a, b, c, d, mut y], table) = ([(); 5].map(|()| device.zeros::<f32, 1>([4]).unwrap()), [1.0; 100]);
+    let [a, b, c, d, mut y] = [(); 5].map(|()| device.zeros::<f32, 1>([4]).unwrap());
+    let (first, second) = ([1.0; 50], [2.0; 50]);
     assert_fails(
         batch! { device = &device, for i in 0..4 { y[i] = a[i] + b[i] + c[i] + d[i]; } },
         Limit,
         "5 buffers",
     );
-    assert_fails(batch! { device = &device, for i in 0..4 { y[i] = table[i]; } }, Limit, "upload the tables");
+    assert_fails(
+        batch! { device = &device, for i in 0..4 { y[i] = first[i] + second[i]; } },
+        Limit,
+        "upload the tables",
+    );
     Ok(())
 }
 
@@ -85,7 +70,7 @@ fn what_only_types_or_callees_reveal() -> Outcome {
         "recursive",
     );
     assert_fails(
-        batch! { device = &device, for i in 0..4 { y[i] = ([i] == [1]) as u32; } },
+        batch! { device = &device, for i in 0..4 { y[i] = ([i] < [1]) as u32; } },
         Unsupported,
         "primitives",
     );

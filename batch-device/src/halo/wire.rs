@@ -4,11 +4,7 @@ use crate::plain::Plain;
 use crate::types::{Scalar, ScalarLayout, Type};
 
 fn width(scalar: Scalar) -> usize {
-    match scalar {
-        Scalar::Bool => 1,
-        _ if scalar.is_narrowed() => 8,
-        _ => scalar.size(),
-    }
+    if scalar.is_narrowed() { 8 } else { scalar.width().div_ceil(8) as usize }
 }
 
 /// How the values of one type are written.
