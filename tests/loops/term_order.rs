@@ -224,10 +224,10 @@ fn an_exit_in_an_index_comes_before_the_term() {
 }
 
 #[test]
-fn a_collapsed_bound_sees_a_row_grow() {
-    same!({
-        let (mut rows, mut turns) = (vec![vec![1, 2]; 3], 0);
-        anywhere::batch!(
+fn a_collapsed_bound_on_a_row_that_grows_is_a_conflict() {
+    let (mut rows, mut turns) = (vec![vec![1, 2]; 3], 0);
+    let message = test_support::panic_message(|| {
+        batch::batch!(
             collapse = 2,
             ordered(turns),
             for i in 0..3 {
@@ -236,9 +236,9 @@ fn a_collapsed_bound_sees_a_row_grow() {
                     turns += 1;
                 }
             }
-        );
-        (rows, turns)
+        )
     });
+    assert!(message.contains("`ordered(rows)`"), "{message}");
 }
 
 #[test]
