@@ -70,6 +70,7 @@ impl<T, const N: usize> batch_runtime::Array for Array<T, N> {
 }
 
 /// For `accumulate`, whose private copies are arrays of the CPU too.
+#[diagnostic::do_not_recommend]
 impl<T, const N: usize> Level for Array<T, N> {
     type Element = T;
     type Like<U> = Array<U, N>;
