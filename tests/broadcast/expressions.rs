@@ -118,3 +118,22 @@ fn more_operands_than_a_tuple_holds() {
     }
     assert_eq!(sum_of!(a b c d e f g h i j k l m n o p q r s t), [210; 9]);
 }
+
+#[test]
+fn only_a_free_use_of_a_bound_name_makes_braces_a_block() {
+    let (names, x, mut y) = (vec!["a", "bb", "cccc"], vec![Some(1), Some(2), None], vec![0; 3]);
+    broadcast!(
+        y = match x {
+            Some(len) => 10 * len / { names.len() },
+            None => 2 * { None.unwrap_or(names.len()) },
+        }
+    );
+    assert_eq!(y, [3, 6, 6]);
+    broadcast!(
+        y = match x {
+            Some(t) => 1 + { format!("{t}{t}").len() },
+            None => 0,
+        }
+    );
+    assert_eq!(y, [3, 3, 0]);
+}

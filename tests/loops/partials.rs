@@ -610,3 +610,62 @@ fn a_variable_that_counts_improvements_sees_them_all() {
         (best, at)
     });
 }
+
+#[derive(Clone, Copy, Debug)]
+struct Spin(i64);
+
+impl Spin {
+    fn flip(&mut self) -> i64 {
+        self.0 = 10 - self.0;
+        self.0
+    }
+
+    fn energy(&self) -> i64 {
+        self.0 * self.0
+    }
+}
+
+#[test]
+fn a_candidate_may_change_after_it_is_compared() {
+    same!({
+        let (mut spins, mut flips, mut best, mut at) = ([1, 3, 5, 6].map(Spin), [0; 4], 99, 0);
+        anywhere::batch!(for spin in spins.iter_mut() {
+            let old = spin.0;
+            let _flipped = spin.flip();
+            let new = spin.0;
+            if old < best {
+                best = new;
+            }
+        });
+        let (first, mut spins, mut best) = (best, [1, 3, 5, 6].map(Spin), 99);
+        anywhere::batch!(
+            mutate(spins),
+            for i in 0..4 {
+                let old = spins[i].0;
+                flips[i] = spins[i].flip();
+                if old < best {
+                    best = spins[i].0;
+                    at = i;
+                }
+            }
+        );
+        (first, best, at, flips)
+    });
+}
+
+#[test]
+fn a_candidate_that_is_named_once_is_shared() {
+    same!({
+        let (mut spins, mut best, mut at) = (Vec::from_iter((0..40).map(Spin)), 0, 0);
+        batch!(for (i, spin) in spins.iter_mut().enumerate() {
+            let before = spin.energy();
+            let after = spin.flip();
+            let change = before - after;
+            if change > best {
+                best = change;
+                at = i;
+            }
+        });
+        (best, at)
+    });
+}

@@ -273,3 +273,18 @@ fn a_mutable_counter_lasts_through_the_loops_inside_it() {
         sum
     });
 }
+
+#[test]
+fn a_collapsed_bound_may_use_a_local() {
+    let (width, mut sum) = (3, 0);
+    batch::batch!(
+        collapse = 2,
+        local(width = width + 2),
+        for _ in 0..4 {
+            for j in 0..width {
+                sum += j;
+            }
+        }
+    );
+    assert_eq!(sum, 40);
+}

@@ -675,3 +675,20 @@ fn a_guarded_read_borrows_only_its_field() {
         format!("{job:?}")
     });
 }
+
+#[test]
+fn an_assignment_may_take_a_struct_apart() {
+    struct Pair(u64, u64);
+    same!({
+        let (mut pairs, mut sum, mut log) = (vec![(0, 0); 200], 0, Vec::new());
+        batch!(
+            ordered(log),
+            for (i, pair) in pairs.iter_mut().enumerate() {
+                sum += mix(i as u64) % 9;
+                Pair(pair.0, pair.1) = Pair(sum, 1);
+                log.push(i);
+            }
+        );
+        (pairs, log)
+    });
+}

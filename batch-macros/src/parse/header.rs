@@ -1,11 +1,12 @@
 //! A loop's header, taken apart into a tree of sources and adaptors, and the counters that its pattern binds.
 
 use proc_macro2::{Ident, Span};
-use syn::{Block, Expr, ExprForLoop, ExprLit, ExprMethodCall, Lifetime, Lit, Pat, parse_quote};
+use syn::{Block, Expr, ExprLit, ExprMethodCall, Lifetime, Lit, Pat, parse_quote};
 
 use super::Call;
 use super::perfect::{Inside, MOST_AXES, PerfectNest, grid_axes, label_of};
 use crate::syntax::methods::Role;
+use crate::syntax::path::Path;
 use crate::syntax::{Name, bare, bound_by, callee_name, integer_literal, refuse};
 
 #[derive(Clone)]
@@ -136,7 +137,7 @@ impl Header {
         let (pattern, labels) = ((*outer.pat).clone(), vec![label_of(outer).cloned()]);
         let mut header = Self { pattern, labels, span: outer.for_token.span, ..Self::none() };
         let body = match &call.options.collapse {
-            Some((depth @ 2.., option)) => header.collapse(outer, *depth, option)?,
+            Some((depth @ 2.., option)) => header.collapse(call, *depth, option)?,
             _ => {
                 header.node = header.node(&outer.expr, Some(&outer.pat), true);
                 outer.body.clone()
@@ -145,10 +146,15 @@ impl Header {
         Ok((header, body))
     }
 
-    fn collapse(&mut self, outer: &ExprForLoop, depth: usize, option: &Expr) -> syn::Result<Block> {
-        let mut nest = PerfectNest::new(outer);
+    fn collapse(&mut self, call: &Call, depth: usize, option: &Expr) -> syn::Result<Block> {
+        let mut nest = PerfectNest::new(&call.for_loop);
+        let is_scratch = |path: &Path| {
+            call.options.locals.iter().any(|local| !local.is_clone && Name::of(&local.name) == path.name)
+        };
         while nest.loops.len() < depth && !nest.has_mutable_counter() {
             let counter = match nest.inside() {
+                // A `local` has no value before the loop.
+                Inside::Loop(inner) if Path::all_in(&inner.expr).iter().any(is_scratch) => break,
                 // One pattern binds them all, so no name may stand twice.
                 Inside::Loop(inner) => {
                     match bound_by(&inner.pat).into_iter().find(|name| nest.binds(&Name::of(name))) {

@@ -12,6 +12,7 @@ mod partials;
 pub mod proofs;
 pub mod reads;
 pub mod remedy;
+mod rereads;
 pub mod scalars;
 pub mod segments;
 pub mod sums;

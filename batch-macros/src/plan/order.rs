@@ -11,7 +11,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::TokenStream;
 
 use super::partials::Partials;
-use super::scalars::{Kind, Reduction};
+use super::rereads::read_twice;
+use super::scalars::{Kind, Reduction, Test};
 use crate::nest::Nest;
 use crate::scan::{BindingId, Body, Definition, Mark, MarkId};
 use crate::syntax::idents;
@@ -234,32 +235,26 @@ impl Judge<'_> {
     /// In `let d = *p; step(p); if d < best { best = *p; }` the two spellings of the candidate may differ.
     fn compare_spellings(&mut self) {
         let body = self.body;
-        let binding_of =
-            |id: MarkId| if let Mark::Bound(binding, _) = body.marks[id] { Some(binding) } else { None };
         for (number, reduction) in self.reductions.iter().enumerate() {
             let Kind::BestBy { tests, .. } = &reduction.kind else { continue };
-            for test in tests {
-                let mut marks = body.marks_within(&test.operands[test.comparison]);
-                marks.extend(body.marks_within(&test.value));
-                let named: HashSet<BindingId> = marks.iter().copied().filter_map(binding_of).collect();
-                let start = marks.iter().copied().min().unwrap_or_default();
-                for &binding in &named {
-                    let Definition::Let { init, .. } = &body.bindings[binding].definition else { continue };
-                    let read = body.marks_within(init);
-                    let since = read.iter().max().map_or(start, |last| last + 1)..start;
-                    let is_in_both = |other| {
-                        named.contains(&other) && read.iter().any(|&id| binding_of(id) == Some(other))
+            for Test { operands, comparison, value, .. } in tests {
+                let compared = &operands[*comparison];
+                let twice = read_twice(&self.nest.algebra, [compared, value]);
+                for at in 0..self.inputs.len() {
+                    let Input { root: Some(root), is_fresh: false, position, .. } = self.inputs[at] else {
+                        continue;
                     };
-                    for at in 0..self.inputs.len() {
-                        let Input { root, is_fresh, .. } = self.inputs[at];
-                        if !is_fresh
-                            && root
-                                .filter(|id| since.contains(id))
-                                .and_then(binding_of)
-                                .is_some_and(is_in_both)
+                    if !twice.iter().any(|each| each.reaches(&self.nest.algebra, root)) {
+                        continue;
+                    }
+                    let is_lent = matches!(position, Position::Receiver | Position::Target);
+                    match body.marks[root] {
+                        Mark::Bound(binding, _)
+                            if !(is_lent && self.is_mutable(binding)) && position != Position::Target =>
                         {
-                            self.ask(at, Partials::of(number));
+                            self.ask(at, Partials::of(number))
                         }
+                        _ => self.order.is_certain |= is_lent,
                     }
                 }
             }

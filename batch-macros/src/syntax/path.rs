@@ -90,7 +90,7 @@ impl Path {
         self.overlaps(other) && self.fields.len() == other.fields.len()
     }
 
-    /// The most pairs of brackets that an expression puts after it, as the one in `a[0].len()`.
+    /// How many levels an expression goes into it: one for `a[0].len()`, or for `a.first()`.
     pub fn deepest_index_in(&self, expr: &Expr) -> usize {
         struct Deepest<'a>(&'a Path, usize);
 
@@ -102,6 +102,11 @@ impl Path {
                     Expr::Index(index) => {
                         depth.set(depth.get() + 1);
                         Some(&index.expr)
+                    }
+                    Expr::MethodCall(call) => {
+                        let picks = matches!(&*call.method.to_string(), "first" | "last" | "get" | "iter");
+                        depth.set(depth.get() + usize::from(picks));
+                        Some(&call.receiver)
                     }
                     _ => None,
                 });

@@ -9,8 +9,9 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
 
+use crate::front::mentions::Mentions;
 use crate::scan::{MacroArguments, Scopes, evaluated_arguments};
-use crate::syntax::{Name, idents, on_behalf_of};
+use crate::syntax::{Name, on_behalf_of};
 use quote::ToTokens;
 
 pub struct Escape {
@@ -79,7 +80,10 @@ impl Braces {
     }
 
     fn uses_bound_name(&self, expr: &Expr) -> bool {
-        idents(expr).iter().any(|name| self.scopes.variable(name).is_some())
+        Mentions::of_expression(expr)
+            .variables
+            .iter()
+            .any(|each| self.scopes.variable(each.path.root()).is_some())
     }
 }
 
@@ -143,7 +147,9 @@ impl VisitMut for Braces {
     }
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
-        self.scopes.bind(&pattern.ident, 0);
+        if pattern.ident != "None" {
+            self.scopes.bind(&pattern.ident, 0);
+        }
         visit_mut::visit_pat_ident_mut(self, pattern);
     }
 

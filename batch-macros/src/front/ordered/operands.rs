@@ -93,6 +93,7 @@ impl Taker<'_> {
         match bare(expr) {
             Expr::Field(_) | Expr::Index(_) => self.inside(expr),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.inside(expr),
+            Expr::Macro(_) => {}
             _ => self.value(expr),
         }
     }
@@ -103,7 +104,10 @@ impl Taker<'_> {
             Expr::Paren(inner) => self.inside(&mut inner.expr),
             Expr::Assign(assign) => {
                 self.value(&mut assign.right);
-                self.inside(&mut assign.left);
+                // Any other target is a pattern, whose parts are places.
+                if let Expr::Index(_) | Expr::Field(_) | Expr::Unary(_) = bare(&assign.left) {
+                    self.inside(&mut assign.left);
+                }
             }
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => {
                 self.value(&mut binary.right);

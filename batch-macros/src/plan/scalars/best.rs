@@ -3,7 +3,10 @@
 use super::{Beats, EARLIER, Kind, LATER, Scalars, Test};
 use crate::nest::places::writes;
 use crate::nest::update::{Operation, Update};
+use crate::plan::rereads::read_twice;
 use crate::scan::{Body, Mark, MarkId, Mode, Step, Use, only_expression};
+use crate::syntax::calls::{calls_only, is_pure_test};
+use crate::syntax::methods::Role;
 use crate::syntax::path::same_member;
 use crate::syntax::{bare, callee_name, invented, parenthesised};
 use proc_macro2::{Span, TokenStream};
@@ -19,6 +22,9 @@ impl<'a> Scalars<'_, 'a> {
             let (test, kept, candidate) = self.two_way(id)?;
             self.whole_use(kept, at)?;
             let (keeps, _) = self.comparison(test, candidate, at).filter(|(keeps, _)| keeps.is_direct)?;
+            if self.may_differ_from_its_test(test, candidate) {
+                return None;
+            }
             let spelling = self.body.identity(keeps.test());
             if self.body.identity(first.get_or_insert(keeps).test()) != spelling {
                 return None;
@@ -31,6 +37,16 @@ impl<'a> Scalars<'_, 'a> {
         let (keeps, operation) =
             (beats.test(), if beats.operation == Operation::Min { Operation::Max } else { Operation::Min });
         Some(Kind::Kept { operation, keeps, offers })
+    }
+
+    /// Whether a call may change a candidate between its two evaluations, of which a kept value makes only one.
+    fn may_differ_from_its_test(&self, test: &Expr, candidate: &Expr) -> bool {
+        let (body, algebra) = (self.body, self.algebra);
+        let is_on_written = |id: MarkId| matches!(&body.marks[id], Mark::Call(call) if algebra.written.uses.contains(&call.receiver) && !(is_pure_test(&call.name()) || Role::Inlined.has(call.name()) || Role::Elementary.has(call.name())));
+        let twice = read_twice(algebra, [test, candidate]);
+        let is_touched = (0..body.marks.len()).any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
+        (is_touched && !calls_only(body.source(&body.block), &is_pure_test))
+            || body.marks_within(candidate).into_iter().any(is_on_written)
     }
 
     /// The calls whose results are assigned to the companions of a best value, if they could change an item.
