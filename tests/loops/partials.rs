@@ -669,3 +669,30 @@ fn a_candidate_that_is_named_once_is_shared() {
         (best, at)
     });
 }
+
+#[test]
+fn a_kept_candidate_may_be_a_call() {
+    same!({
+        let (spins, mut x, mut best, mut least) = (Vec::from_iter((1..40).map(Spin)), [2.0f64; 40], 999, 9.0);
+        batch!(for spin in spins.iter().rev() {
+            best = if best < spin.energy() { best } else { spin.energy() };
+        });
+        anywhere::batch!(for i in 0..40 {
+            x[i] += i as f64;
+            least = if least < x[i].sqrt() { least } else { x[i].sqrt() };
+        });
+        (best, least)
+    });
+}
+
+#[test]
+fn a_struct_pattern_assigns_each_of_its_places() {
+    same!({
+        let (mut y, mut z) = (vec![0; 40], vec![0; 40]);
+        batch!(for i in 0..40 {
+            Spin(y[i]) = Spin(i as i64);
+            std::ops::Range { end: z[i], .. } = 0..i;
+        });
+        (y, z)
+    });
+}

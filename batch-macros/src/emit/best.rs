@@ -16,7 +16,8 @@ use super::Emitter;
 use super::kernel::{lists, member_of_list, placed};
 use crate::nest::places::Target;
 use crate::plan::scalars::{Beats, EARLIER, LATER, Test};
-use crate::scan::MarkId;
+use crate::scan::{Body, Mark, MarkId};
+use crate::syntax::calls::{calls_only, is_pure};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
 /// Whether a key, given by reference, is neither less than another, nor equal, nor greater.
@@ -130,8 +131,18 @@ impl Emitter<'_> {
             .ordered
             .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, __batch::TypeOf::of(#held).__batch_is_partly_ordered()))));
         for (id, value) in offers {
-            let value = bare(value);
-            self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));
+            let (value, offered) = (bare(value), self.body.marks_within(value));
+            // The branches are dropped, but not the questions of type that stand in them.
+            let mut probes = self.body.marks_within(&self.body.assignment(*id).value);
+            probes.retain(|mark| {
+                !offered.contains(mark) && self.plan.order.probes.iter().any(|probe| probe.statement == *mark)
+            });
+            let probes = probes.into_iter().map(Body::token);
+            self.kernel.rewrites.insert(*id, code!({ #(#probes)* #kept.offer(#value) }));
+            let may_exit = offered.iter().any(|&mark| matches!(self.body.marks[mark], Mark::Exit(_)));
+            if !may_exit && !calls_only(self.body.source(value), &is_pure) {
+                self.forbid_changes(*id, value);
+            }
         }
         self.kernel.finish.extend(code!(#kept.finish(#held);));
     }

@@ -242,7 +242,7 @@ impl Emitter<'_> {
     }
 
     /// Has rustc prove, in dead code before an assignment, that one of its operands changes nothing.
-    fn forbid_changes(&mut self, id: MarkId, operand: &Expr) {
+    pub(super) fn forbid_changes(&mut self, id: MarkId, operand: &Expr) {
         let assignment = self.kernel.rewrites.remove(&id).unwrap_or_else(|| self.body.as_written(id));
         let (span, operand) = (self.body.assignment(id).span, bare(operand));
         let statement = code!(let _ = #operand;);

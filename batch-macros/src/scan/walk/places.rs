@@ -179,6 +179,15 @@ pub(super) fn one_at_a_time(assign: &syn::ExprAssign) -> Option<Expr> {
                 let parts = each(&array.elems);
                 quote!([#(#parts),*])
             }
+            Expr::Call(call) => {
+                let (name, parts) = (&call.func, each(&call.args));
+                quote!(#name(#(#parts),*))
+            }
+            Expr::Struct(syn::ExprStruct { path, fields, dot2_token, .. }) => {
+                let members = fields.iter().map(|field| &field.member);
+                let parts = fields.iter().map(|field| pattern(&field.expr, assignments));
+                quote!(#path { #(#members: #parts,)* #dot2_token })
+            }
             Expr::Infer(_) | Expr::Range(_) => target.to_token_stream(),
             place => {
                 let span = on_behalf_of(place.span());
@@ -189,7 +198,7 @@ pub(super) fn one_at_a_time(assign: &syn::ExprAssign) -> Option<Expr> {
         }
     }
 
-    if !matches!(bare(&assign.left), Expr::Tuple(_) | Expr::Array(_)) {
+    if !matches!(bare(&assign.left), Expr::Tuple(_) | Expr::Array(_) | Expr::Call(_) | Expr::Struct(_)) {
         return None;
     }
     let (mut assignments, value) = (Vec::new(), &assign.right);
