@@ -1,6 +1,6 @@
 //! Loops whose items the caller takes in order.
 
-use crate::templates::{Family, accepted, parallel};
+use crate::templates::{Family, accepted, doubtful, parallel};
 
 const LOG: &str = "let (mut log, mut seed) = (Vec::<i64>::new(), 7i64);";
 const SHOW_LOG: &str = "v.show((log, seed));";
@@ -13,6 +13,9 @@ pub const ORDERED: Family = Family {
         parallel(LOG, "ordered(log), @for { @work @around { @note @jump @write } @note @write }", SHOW_LOG),
         parallel(LOG, "ordered(log, seed), @for { @draw @work @write @note }", SHOW_LOG),
         parallel(LOG, "ordered(log, seed), @for { @work @note @draw @around { @write } }", SHOW_LOG),
+        parallel(LOG, "ordered(log, v.y), @for { @work @note v.y[i + 1] = v.y[i] % 9 + t; }", SHOW_LOG),
+        // Under a step that the macro cannot see, an unnamed recurrence is a conflict.
+        doubtful(LOG, "ordered(log), @for { @work @note v.y[i + 1] = v.y[i] % 9 + t.pow(2); }", SHOW_LOG),
         // An ordered test, or an item that can be written through, may keep all of it in order.
         accepted(LOG, "ordered(log, seed), @for { @draw @work @note @leave @write @note }", SHOW_LOG),
         accepted(LOG, "ordered(log), @for { @work @around { @write @note @leave } @note }", SHOW_LOG),
@@ -61,7 +64,6 @@ pub const ORDERED: Family = Family {
                 "v.y[i] += t;",
                 "for j in 0..w { v.y[i * w + j] += t; }",
                 "v.a[k][i] ^= t;",
-                "v.y[i + 1] = v.y[i] % 9 + t.pow(2);",
                 "v.sum += t.pow(2) + token.0;",
                 "if t.abs() > v.best { v.best = t.abs(); v.at = i; }",
                 "v.bins[i % 4] += t;",
