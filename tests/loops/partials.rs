@@ -607,7 +607,17 @@ fn a_variable_that_counts_improvements_sees_them_all() {
                 }
             }
         });
-        (best, at)
+        let mut least = 99;
+        anywhere::batch!(for i in 0..3 {
+            let mut once = 0..1;
+            for j in 0..2 {
+                let value = [5, 9, 7, 8, 6, 1][i * 2 + j];
+                if value < least && once.any(|_| true) {
+                    least = value;
+                }
+            }
+        });
+        (best, at, least)
     });
 }
 
@@ -681,7 +691,20 @@ fn a_kept_candidate_may_be_a_call() {
             x[i] += i as f64;
             least = if least < x[i].sqrt() { least } else { x[i].sqrt() };
         });
-        (best, least)
+        let (mut top, mut norm, mut mixed) = (0, 0.0, 0.0);
+        batch!(for spin in &spins {
+            top = if spin.energy() > top { spin.energy() } else { top };
+        });
+        anywhere::batch!(for i in 0..40 {
+            x[i] += 1.0;
+            norm = if norm > x[i].hypot(2.0) { norm } else { x[i].hypot(2.0) };
+        });
+        anywhere::batch!(for i in 0..40 {
+            let value = x[i];
+            std::hint::black_box(i);
+            mixed = if mixed > value { mixed } else { x[i] };
+        });
+        (best, least, top, norm, mixed)
     });
 }
 

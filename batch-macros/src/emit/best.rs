@@ -16,7 +16,7 @@ use super::Emitter;
 use super::kernel::{lists, member_of_list, placed};
 use crate::nest::places::Target;
 use crate::plan::scalars::{Beats, EARLIER, LATER, Test};
-use crate::scan::{Body, Mark, MarkId};
+use crate::scan::{Mark, MarkId};
 use crate::syntax::calls::{calls_only, is_pure};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
@@ -132,13 +132,7 @@ impl Emitter<'_> {
             .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, __batch::TypeOf::of(#held).__batch_is_partly_ordered()))));
         for (id, value) in offers {
             let (value, offered) = (bare(value), self.body.marks_within(value));
-            // The branches are dropped, but not the questions of type that stand in them.
-            let mut probes = self.body.marks_within(&self.body.assignment(*id).value);
-            probes.retain(|mark| {
-                !offered.contains(mark) && self.plan.order.probes.iter().any(|probe| probe.statement == *mark)
-            });
-            let probes = probes.into_iter().map(Body::token);
-            self.kernel.rewrites.insert(*id, code!({ #(#probes)* #kept.offer(#value) }));
+            self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));
             let may_exit = offered.iter().any(|&mark| matches!(self.body.marks[mark], Mark::Exit(_)));
             if !may_exit && !calls_only(self.body.source(value), &is_pure) {
                 self.forbid_changes(*id, value);

@@ -106,6 +106,7 @@ fn expansion(facade: &Facade, plan: &Plan<'_>, questions: Option<&mut TokenStrea
     emitter.explain_mutating_methods();
     plan.reductions.iter().enumerate().for_each(|(number, reduction)| emitter.reduction(number, reduction));
     plan.accumulated.iter().for_each(|array| emitter.accumulated(array));
+    emitter.keep_probes();
     emitter.exits();
     let after_macro_jumps = emitter.after_macro_jumps();
     for &id in &plan.flattened {

@@ -4,10 +4,13 @@
 //! if seen.insert(p.key) { p.mark(); }      becomes      if seen.insert(p.key) { if false { access.is(type of p) } p.mark(); }
 //! ```
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 
 use super::Emitter;
 use crate::plan::order::{Position, Probe};
+use crate::scan::{Body, Mark};
 use crate::syntax::code;
 
 /// Code that rustc gives types to, and neither runs nor checks for borrows.
@@ -38,6 +41,22 @@ impl Emitter<'_> {
         if !conditions.is_empty() {
             self.kernel.before_borrows.extend(code!(let __in_order = #(#conditions)||*;));
             self.kernel.in_order.push(code!(__in_order));
+        }
+    }
+
+    /// Puts the probes that stood in a part of an assignment that its rewrite has dropped before that rewrite.
+    pub(super) fn keep_probes(&mut self) {
+        let probes = BTreeSet::from_iter(self.plan.order.probes.iter().map(|probe| probe.statement));
+        for (id, mark) in self.body.marks.iter().enumerate().filter(|_| !probes.is_empty()) {
+            if let (Mark::Assignment(assignment), Some(rewrite)) = (mark, self.kernel.rewrites.get_mut(&id)) {
+                let (mut dropped, kept) =
+                    (self.body.marks_within(&assignment.value), self.body.marks_within(&*rewrite));
+                dropped.retain(|mark| probes.contains(mark) && !kept.contains(mark));
+                if !dropped.is_empty() {
+                    let dropped = dropped.into_iter().map(Body::token);
+                    *rewrite = code!({ #(#dropped)* #rewrite });
+                }
+            }
         }
     }
 

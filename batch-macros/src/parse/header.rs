@@ -148,9 +148,8 @@ impl Header {
 
     fn collapse(&mut self, call: &Call, depth: usize, option: &Expr) -> syn::Result<Block> {
         let mut nest = PerfectNest::new(&call.for_loop);
-        let is_scratch = |path: &Path| {
-            call.options.locals.iter().any(|local| !local.is_clone && Name::of(&local.name) == path.name)
-        };
+        let is_scratch =
+            |path: &Path| call.options.locals.iter().any(|local| Name::of(&local.name) == path.name);
         while nest.loops.len() < depth && !nest.has_mutable_counter() {
             let counter = match nest.inside() {
                 // A `local` has no value before the loop.

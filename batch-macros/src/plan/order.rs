@@ -106,8 +106,10 @@ pub(super) fn decide<'a>(
     let has_shared_state = (body.bindings.iter())
         .any(|each| matches!(&each.definition, Definition::Let { init, .. } if makes_shared_state(init)));
     let counts_improvements = body.branches.iter().any(|branch| {
-        branch.changes_variable
-            && body.marks_within(&branch.condition).iter().any(|id| owners.contains_key(id))
+        let is_after_test = |change: MarkId| {
+            body.marks_within(&branch.condition).iter().any(|id| owners.contains_key(id) && *id < change)
+        };
+        branch.last_change.is_some_and(is_after_test)
     });
     loop {
         let (changes, regions) = known.clone();

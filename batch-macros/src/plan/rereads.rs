@@ -39,7 +39,13 @@ pub fn read_twice(algebra: &Algebra<'_>, sides: [&Expr; 2]) -> Vec<Reread> {
     let own = sides.map(|side| body.marks_within(side));
     let start = own.iter().flatten().copied().min().unwrap_or_default();
     let may_change = |id: MarkId| match body.marks[id] {
-        Mark::Bound(binding, _) => !matches!(body.bindings[binding].definition, Definition::Inner { .. }),
+        Mark::Bound(binding, _) => match body.bindings[binding].definition {
+            Definition::Counter { .. } => {
+                body.flow.presumed.contains(&binding) || body.flow.declared_mut.contains(&binding)
+            }
+            Definition::Inner { .. } => false,
+            _ => true,
+        },
         _ => algebra.written.uses.contains(&id),
     };
     let only_in =

@@ -13,7 +13,7 @@ use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 use super::reach::{Test, TestId};
 use super::walk::{Walker, root_of};
 use super::{BindingId, Call, Mark, MarkId};
-use crate::syntax::{Name, callee_name, idents};
+use crate::syntax::{Name, callee_name, idents, lone_ident};
 
 pub type ConditionId = usize;
 
@@ -24,6 +24,8 @@ pub struct Flow {
     pub around_marks: Vec<Option<ConditionId>>,
     pub around_bindings: Vec<Option<ConditionId>>,
     pub mutations: Vec<Mutation>,
+    /// The counters that may turn out to be items, as under a header that is a plain variable.
+    pub presumed: HashSet<BindingId>,
     /// For each mark before a statement, how many bindings there are by then.
     pub bound_before: HashMap<MarkId, BindingId>,
     mutating_marks: HashSet<MarkId>,
@@ -123,7 +125,9 @@ impl Walker<'_> {
     /// Notes a method call on something that is not captured, if it may change it.
     pub(super) fn note_call(&mut self, call: &ExprMethodCall, first: MarkId, is_statement: bool) {
         let as_call = |is_statement| Call { receiver: first, call: call.clone(), is_statement };
-        if as_call(is_statement).mutates() || as_call(false).may_mutate() {
+        // On a variable, these advance an iterator.
+        let advances = (call.method == "any" || call.method == "all") && lone_ident(&call.receiver).is_some();
+        if advances || as_call(is_statement).mutates() || as_call(false).may_mutate() {
             self.note_mutation(&call.receiver, first, MutationKind::Inside);
         } else if is_statement {
             self.note_mutation(&call.receiver, first, MutationKind::Possible);

@@ -165,8 +165,8 @@ pub struct Assignment {
 
 /// An `if` without `else`, of nothing but assignments to captured places.
 pub struct Branch {
-    /// Whether a value in it changes a variable of the body that outlives it.
-    pub changes_variable: bool,
+    /// Its last change, in its test or a value, to a variable of the body that outlives it.
+    pub last_change: Option<MarkId>,
     pub condition: Expr,
     /// The mark of that.
     pub mark: MarkId,

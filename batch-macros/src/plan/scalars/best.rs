@@ -6,7 +6,6 @@ use crate::nest::update::{Operation, Update};
 use crate::plan::rereads::read_twice;
 use crate::scan::{Body, Mark, MarkId, Mode, Step, Use, only_expression};
 use crate::syntax::calls::{calls_only, is_pure_test};
-use crate::syntax::methods::Role;
 use crate::syntax::path::same_member;
 use crate::syntax::{bare, callee_name, invented, parenthesised};
 use proc_macro2::{Span, TokenStream};
@@ -42,11 +41,12 @@ impl<'a> Scalars<'_, 'a> {
     /// Whether a call may change a candidate between its two evaluations, of which a kept value makes only one.
     fn may_differ_from_its_test(&self, test: &Expr, candidate: &Expr) -> bool {
         let (body, algebra) = (self.body, self.algebra);
-        let is_on_written = |id: MarkId| matches!(&body.marks[id], Mark::Call(call) if algebra.written.uses.contains(&call.receiver) && !(is_pure_test(&call.name()) || Role::Inlined.has(call.name()) || Role::Elementary.has(call.name())));
+        let is_lent = |&id: &MarkId| !matches!(&body.marks[id], Mark::Use(Use { mode: Mode::Read, .. }));
         let twice = read_twice(algebra, [test, candidate]);
-        let is_touched = (0..body.marks.len()).any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
-        (is_touched && !calls_only(body.source(&body.block), &is_pure_test))
-            || body.marks_within(candidate).into_iter().any(is_on_written)
+        let is_touched = (0..body.marks.len())
+            .filter(is_lent)
+            .any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
+        is_touched && !calls_only(body.source(&body.block), &is_pure_test)
     }
 
     /// The calls whose results are assigned to the companions of a best value, if they could change an item.

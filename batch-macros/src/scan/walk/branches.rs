@@ -10,11 +10,11 @@ use syn::{Block, Expr, ExprIf, Stmt};
 impl Walker<'_> {
     pub(super) fn conditional(&mut self, branch: &mut ExprIf) {
         self.scoped(|this| {
-            let opened = this.scopes.open();
+            let (opened, outer) = (this.scopes.open(), (this.body.marks.len(), this.body.bindings.len()));
             this.visit_expr_mut(&mut branch.cond);
             let (outside, claim) = (this.context.guard.test, Claim::of(&branch.cond));
             this.guard_where(&branch.cond, claim.clone());
-            let (first, outer) = (this.body.marks.len(), this.body.bindings.len());
+            let first = this.body.marks.len();
             this.visit_block_mut(&mut branch.then_branch);
             this.close_scope(opened);
             match &mut branch.else_branch {
@@ -28,13 +28,13 @@ impl Walker<'_> {
         });
     }
 
-    /// Whether the marks from `first` on change one of the body's first `outer` variables.
-    fn changes_outer_variable(&self, first: MarkId, outer: usize) -> bool {
+    /// The last change since some mark to one of the variables that the body had then.
+    fn last_outer_change(&self, (first, outer): (MarkId, usize)) -> Option<MarkId> {
         let mut recent = self.body.flow.mutations.iter().rev().take_while(|each| each.marks.end > first);
-        recent.any(|each| each.binding < outer && each.kind != MutationKind::Possible)
+        recent.find(|each| each.binding < outer && each.kind != MutationKind::Possible).map(|each| each.mark)
     }
 
-    fn note_branch(&mut self, branch: &mut ExprIf, first: MarkId, outer: usize) {
+    fn note_branch(&mut self, branch: &mut ExprIf, first: MarkId, outer: (MarkId, usize)) {
         let (mut assignments, mut values) = (Vec::new(), Vec::new());
         if !self.only_assigns(&branch.then_branch, &mut assignments, &mut values) {
             return;
@@ -49,11 +49,11 @@ impl Walker<'_> {
                     values.push(assignment.value.to_token_stream());
                 }
             }
-            let changes_variable = self.changes_outer_variable(first, outer);
+            let last_change = self.last_outer_change(outer);
             let (mark, piece) =
                 (self.body.marks.len(), self.mark(Mark::Piece(branch.cond.to_token_stream())));
             let condition = std::mem::replace(&mut *branch.cond, piece);
-            self.body.branches.push(Branch { condition, mark, assignments, values, changes_variable });
+            self.body.branches.push(Branch { condition, mark, assignments, values, last_change });
         }
     }
 

@@ -94,6 +94,9 @@ impl<'a> Walker<'a> {
             if item.is_some_and(|item| walker.body.flow.declared_mut.contains(&item)) {
                 walker.body.flow.declared_mut.insert(walker.body.bindings.len());
             }
+            if header.groups[counter.group].is_presumed {
+                walker.body.flow.presumed.insert(walker.body.bindings.len());
+            }
             walker.bind(&counter.name, Definition::Counter { group: counter.group, axis: counter.axis });
         }
         walker
