@@ -143,6 +143,7 @@ pub mod __private {
     pub use crate::view::query::{Answer, Answers};
     pub use crate::view::read::{Changeable, Read, Sliced, unchanged};
     pub use crate::view::scratch::Outer;
+    pub use crate::view::spans::Spanned;
 
     /// What `math = fast` is written with.
     pub mod fast {
@@ -184,5 +185,6 @@ pub mod __private {
         pub use crate::view::query::{OtherAnswer as _, OtherAnswers as _};
         pub use crate::view::read::{AsElements as _, AsItself as _};
         pub use crate::view::scratch::OwnModel as _;
+        pub use crate::view::spans::NoSlice as _;
     }
 }

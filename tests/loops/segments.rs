@@ -375,3 +375,21 @@ fn a_reversed_loop_may_have_its_only_full_segment_at_either_end() {
         });
     }
 }
+
+#[test]
+fn a_row_that_runs_past_a_table_panics_where_the_plain_loop_does() {
+    let (starts, columns, entries) = ([0, 2, 2, 7], [0, 1, 2, 0, 1, 2, 0], vec![1; 5]);
+    let (x, mut y) = (vec![1, 10, 100], [0; 3]);
+    let message = test_support::panic_message(|| {
+        batch::batch!(
+            threads = 1,
+            for i in 0..3 {
+                for k in starts[i]..starts[i + 1] {
+                    y[i] += entries[k] * x[columns[k]];
+                }
+            }
+        )
+    });
+    assert!(message.contains("the len is 5 but the index is 5"), "{message}");
+    assert_eq!(y, [11, 0, 111]);
+}

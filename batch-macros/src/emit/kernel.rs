@@ -7,6 +7,7 @@ use quote::quote_spanned;
 
 use super::lockstep::Outer;
 use super::tree;
+use crate::nest::places::Occurrence;
 use crate::scan::MarkId;
 use crate::syntax::{code, invented, on_behalf_of, parenthesised};
 
@@ -48,6 +49,8 @@ pub struct Kernel {
     pub presumptions: TokenStream,
     /// For each listed read, its last index if that is proved.
     pub proved_indices: HashMap<MarkId, TokenStream>,
+    /// The other indexed reads, each with the name of its array in the kernel.
+    pub unproved: Vec<(Occurrence, Ident)>,
     pub lanes: Option<Outer>,
     /// What the profile says of them.
     pub remark: String,

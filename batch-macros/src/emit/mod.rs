@@ -43,6 +43,7 @@ mod scatter;
 mod scratch;
 mod segments;
 pub mod sharing;
+mod spans;
 mod sums;
 mod tree;
 mod updates;
@@ -125,6 +126,7 @@ fn expansion(facade: &Facade, plan: &Plan<'_>, questions: Option<&mut TokenStrea
     sums::regroup(plan, &kernel, &mut block);
     lockstep::add_inner_lanes(plan, &kernel, &mut block);
     let lanes = lockstep::outer(plan, &kernel, &block);
+    spans::check_once(plan, &kernel, &mut block);
     let (prologue, block) = (body.resolve(&kernel.prologue, &rewrite), body.resolve(block, &rewrite));
     (kernel.lanes, kernel.remark) = (lanes, plan.lockstep.remark());
     // A `let` that only a fixed index uses has no use left in the kernel.

@@ -77,10 +77,14 @@ impl Emitter<'_> {
                 let place = self.body.place(each.id);
                 let span = first_change.filter(|_| may_change(place)).unwrap_or(place.root.span());
                 let mut taken = each.taken;
+                let is_forced = !read.pointers.is_empty() || self.outside.optional.contains_key(&each.id);
+                if read.is_indexed && !is_forced && list.find(each.id).is_none() {
+                    self.kernel.unproved.push((*each, name.clone()));
+                }
                 let name = shown_at(&name, span);
-                let value = match read.pointers.is_empty() && !self.outside.optional.contains_key(&each.id) {
-                    true => quote_spanned!(on_behalf_of(span)=> *#name),
-                    false => quote_spanned!(on_behalf_of(span)=> *__batch::Forced(#name).__batch_force()),
+                let value = match is_forced {
+                    false => quote_spanned!(on_behalf_of(span)=> *#name),
+                    true => quote_spanned!(on_behalf_of(span)=> *__batch::Forced(#name).__batch_force()),
                 };
                 // An index that starts with the user's parenthesis panics at the user's line, and not at the macro's.
                 let mut value = if read.is_indexed {

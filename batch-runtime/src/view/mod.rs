@@ -14,6 +14,7 @@ pub mod pointers;
 pub mod query;
 pub mod read;
 pub mod scratch;
+pub mod spans;
 
 /// Leaves as it is an array whose elements are no slices.
 pub trait NoRows: Sized {
