@@ -129,7 +129,7 @@ pub mod __private {
     pub use crate::stream::header::{Opening, Split, Zips, numbered};
     pub use crate::stream::table::item_table;
     pub use crate::stream::waves::{
-        Waves, carried, manner_if_fed, manner_with_break, next_records, record, record_clone,
+        Waves, carried, clamped, manner_if_fed, manner_with_break, next_records, noted, record, record_clone,
         shared_unless_ordered,
     };
     pub use crate::stream::{mapped, next_item, passes};

@@ -701,7 +701,7 @@ fn a_kept_candidate_may_be_a_call() {
         });
         anywhere::batch!(for i in 0..40 {
             let value = x[i];
-            std::hint::black_box(i);
+            std::hint::black_box((i, value));
             mixed = if mixed > value { mixed } else { x[i] };
         });
         (best, least, top, norm, mixed)

@@ -102,6 +102,22 @@ impl<H: Supply> Iterator for Portion<H> {
     }
 }
 
+/// Keeps a copy of the end of a range. As a call, it leaves the header's temporaries alive.
+#[inline(always)]
+pub fn noted<T: Copy>(end: T, copy: &mut Option<T>) -> T {
+    *copy.insert(end)
+}
+
+/// The counters of a plain turn, none of which is above that end.
+#[inline(always)]
+pub fn clamped<T: Copy + PartialOrd>(
+    items: impl Iterator<Item = T>,
+    end: Option<T>,
+) -> impl Iterator<Item = T> {
+    let end = end.expect("the header has been evaluated");
+    items.map(move |item| if item < end { item } else { end })
+}
+
 impl<H: Supply> Waves<H> {
     const IN_TURN: &str = "batch: a turn has begun";
 

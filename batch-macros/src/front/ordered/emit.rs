@@ -13,7 +13,8 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::Index;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprRange, Index};
 
 use super::Divided;
 use super::exits::Stored;
@@ -25,10 +26,11 @@ use super::stages::Stages;
 use crate::emit::header::{last_span, pacing, supply};
 use crate::emit::{imports, schedule};
 use crate::parse::Facade;
+use crate::parse::header::Node;
 use crate::plan::Plan;
 use crate::plan::arrays::{Array, Ownership};
 use crate::scan::{Definition, Mark};
-use crate::syntax::{code, invented, on_behalf_of, parenthesised};
+use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
 /// The parallel stage, written out.
 pub struct Kernel {
@@ -68,9 +70,12 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
         true => code!(__batch::manner_if_fed(&__supply, #manner)),
         false => manner,
     };
-    let plain = options.states.is_empty().then(|| plain_turn(request));
+    let named = with_named_end(&header.node).filter(|_| request.body.has_loops());
+    let plain = options.states.is_empty().then(|| plain_turn(request, named.is_some()));
+    let end = named.is_some().then(|| code!(let mut __end = __batch::None;));
     let wave = divided.map(|divided| wave(request, divided));
-    let (imports, supply, pacing) = (imports(facade), supply(&header.node), pacing(header.span));
+    let (imports, supply, pacing) =
+        (imports(facade), supply(named.as_ref().unwrap_or(&header.node)), pacing(header.span));
     let (prologue, options) = (&request.prologue, schedule(&with_settings(options)));
     let mut waves = code!('__waves: while let __batch::Some(__is_plain) = __waves.turn() { #plain #wave });
     if let [Some(outermost), _, ..] = &header.labels[..] {
@@ -80,6 +85,7 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
     code!({
         #imports
         #(#settings)*
+        #end
         match #supply {
             __supply => {
                 #prologue
@@ -91,7 +97,20 @@ pub fn emit(facade: &Facade, request: &Request, divided: Option<Divided<'_, Kern
     })
 }
 
-fn plain_turn(request: &Request) -> TokenStream {
+/// A header that keeps the end of its range in `__end`.
+///
+/// The supply lives in memory between turns. Clamping each counter to that end changes nothing, and tells the compiler
+/// what it knows in the plain loop, so that it unrolls the same inner loops.
+fn with_named_end(node: &Node) -> Option<Node> {
+    let Node::Value { expr, group } = node else { return None };
+    let Expr::Range(range @ ExprRange { end: Some(end), .. }) = bare(expr) else { return None };
+    let (name, value) = (invented("__end"), bare(end));
+    let named = Expr::Verbatim(quote_spanned!(on_behalf_of(end.span())=> __batch::noted(#value, &mut #name)));
+    let expr = Expr::Range(ExprRange { end: Some(Box::new(named)), ..range.clone() });
+    (!node.may_stream()).then_some(Node::Value { expr, group: *group })
+}
+
+fn plain_turn(request: &Request, has_end: bool) -> TokenStream {
     let (header, body, for_token) = (&request.header, plain_body(request), request.call.for_loop.for_token);
     let locals = request.call.options.locals.iter().map(|local| {
         let (name, value) = (&local.name, &local.value);
@@ -106,11 +125,12 @@ fn plain_turn(request: &Request) -> TokenStream {
         }
     });
     let (pattern, label) = (&header.pattern, header.labels.last().into_iter().flatten());
+    let items = if has_end { code!(__batch::clamped(&mut __items, __end)) } else { code!(&mut __items) };
     code! {
         if __is_plain {
             let mut __items = __waves.plain();
             #(#locals)*
-            #(#label:)* #for_token #pattern in &mut __items #body
+            #(#label:)* #for_token #pattern in #items #body
             __waves.end_plain(__items);
             continue '__waves;
         }
