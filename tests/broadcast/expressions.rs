@@ -121,11 +121,14 @@ fn more_operands_than_a_tuple_holds() {
 
 #[test]
 fn only_a_free_use_of_a_bound_name_makes_braces_a_block() {
+    fn or_else(value: Option<usize>, default: usize) -> usize {
+        value.unwrap_or(default)
+    }
     let (names, x, mut y) = (vec!["a", "bb", "cccc"], vec![Some(1), Some(2), None], vec![0; 3]);
     broadcast!(
         y = match x {
             Some(len) => 10 * len / { names.len() },
-            None => 2 * { None.unwrap_or(names.len()) },
+            None => 2 * { or_else(None, names.len()) },
         }
     );
     assert_eq!(y, [3, 6, 6]);

@@ -313,3 +313,26 @@ fn a_guarded_index_may_wrap_around() {
         (levels.map(|level| level.u), y)
     });
 }
+
+#[test]
+#[allow(non_snake_case, unused_assignments)]
+fn a_temporary_with_a_capital_is_no_constant() {
+    same!({
+        let (x, mut y, mut K, mut N) = (Vec::from_iter(0..50), vec![0; 40], 0, 0);
+        batch!(for i in 0..40 {
+            if i % 2 == 0 {
+                K = 1;
+            } else {
+                K = 2;
+            }
+            y[i] = x[i + K];
+        });
+        batch!(for i in 0..40 {
+            N = x[i] % 7;
+            for j in 0..N {
+                y[i] += x[j];
+            }
+        });
+        (y, K, N)
+    });
+}

@@ -15,7 +15,7 @@ use syn::{Expr, ExprForLoop};
 use super::kernel::Kernel;
 use crate::plan::Plan;
 use crate::plan::lockstep::plain_range;
-use crate::scan::{Definition, Mark, MarkId, Step};
+use crate::scan::{Mark, MarkId, Step};
 use crate::syntax::calls::calls_only;
 use crate::syntax::code;
 use crate::syntax::methods::Role;
@@ -50,7 +50,7 @@ fn in_two_copies(plan: &Plan<'_>, kernel: &Kernel, inner: &ExprForLoop) -> Optio
     let looks_up = |&mark: &MarkId| matches!(&body.marks[mark], Mark::Use(place) if place.next_index(0) < place.steps.len());
     let is_counter = |index: &Expr| {
         matches!(body.mark_in(index).map(|mark| &body.marks[mark]), Some(Mark::Bound(binding, _))
-            if matches!(body.bindings[*binding].definition, Definition::Inner { .. }))
+            if body.bindings[*binding].counts == Some(id))
     };
     let mut arrays = Vec::from_iter(kernel.unproved.iter().filter_map(|(each, array)| {
         let place = body.place(each.id);

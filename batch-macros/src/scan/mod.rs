@@ -7,6 +7,7 @@
 //! Each use of a variable, assignment and exit is replaced by a *mark*: an identifier that stands for an entry of a
 //! table. Scopes are resolved here, once. Later stages read the table, and say what each mark is rewritten to.
 
+mod assigned;
 mod flow;
 mod identity;
 mod macros;
@@ -72,7 +73,8 @@ pub struct Counted {
 pub type KnownLocals = HashSet<Name>;
 
 pub fn scan(header: &Header, options: &Options, block: Block, known: &KnownLocals) -> syn::Result<Body> {
-    walk::Walker::new(header, options, known).finish(block)
+    let known = known.iter().cloned().chain(assigned::names_in(&block)).collect();
+    walk::Walker::new(header, options, &known).finish(block)
 }
 
 /// Marks an expression that stands in no loop.

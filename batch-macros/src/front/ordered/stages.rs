@@ -201,7 +201,8 @@ impl<'a> Stages<'a> {
         let stands_apart = |uses: &Uses| {
             // What is called in both stages may be a closure with a state.
             let called = uses.captured.iter().filter(|mention| {
-                mention.how == How::Called && !mention.path.name.text.starts_with(char::is_uppercase)
+                let text = &mention.path.name.text;
+                mention.how == How::Called && !(text.len() > 1 && text.starts_with(char::is_uppercase))
             });
             let ordered = self.ordered.iter().filter(|path| uses.overlaps(path));
             !uses.mentions.has_opaque_macro
