@@ -29,6 +29,7 @@ mod fields;
 mod footprints;
 mod guards;
 pub mod header;
+mod inner_loops;
 pub mod kernel;
 mod lockstep;
 mod order;

@@ -63,7 +63,7 @@ impl Emitter<'_> {
             if let Mode::Receiver(call) = place.mode
                 && self.body.call(call).may_mutate()
             {
-                let number = *numbers.entry((place.path(..), is_indexed(place))).or_insert(receivers.len());
+                let number = *numbers.entry((place.path(..), place.is_indexed())).or_insert(receivers.len());
                 receivers.resize_with(receivers.len().max(number + 1), Vec::new);
                 receivers[number].push((id, call));
             }
@@ -94,7 +94,7 @@ impl Emitter<'_> {
             }
         }
         let shown = methods.join("()` or `.");
-        if is_indexed(place) {
+        if place.is_indexed() {
             let message = format!(
                 "`.{shown}()` changes an element of `{name}`, which `batch!` cannot see from its name"
             );
@@ -124,10 +124,6 @@ impl Emitter<'_> {
             Vec::from_iter(remedies).join("; "),
         )
     }
-}
-
-fn is_indexed(place: &Use) -> bool {
-    place.next_index(0) < place.steps.len()
 }
 
 /// Declares a marker for `unchanged`. Its type is settled after the body, once rustc has chosen the method.

@@ -9,45 +9,33 @@
 //! The compiler drops the checks of the first copy. The second panics where the plain loop does.
 
 use proc_macro2::TokenStream;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop};
 
 use super::kernel::Kernel;
 use crate::plan::Plan;
-use crate::plan::lockstep::plain_range;
-use crate::scan::{Mark, MarkId, Step};
+use crate::scan::{LoopId, Mark, MarkId, Step};
 use crate::syntax::calls::calls_only;
 use crate::syntax::code;
 use crate::syntax::methods::Role;
 
 pub fn check_once(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block) {
-    struct Replace<'r>(&'r Plan<'r>, &'r Kernel);
-
-    impl VisitMut for Replace<'_> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            if let Expr::ForLoop(inner) = expr
-                && let Some(twice) = in_two_copies(self.0, self.1, inner)
-            {
-                *expr = Expr::Verbatim(twice);
-            } else {
-                visit_mut::visit_expr_mut(self, expr);
-            }
-        }
-    }
-
     if plan.nest.body.has_loops() && plan.nest.body.flow.items.is_empty() {
-        Replace(plan, kernel).visit_block_mut(block);
+        super::inner_loops::replace(plan.nest.body, block, |id, inner| {
+            in_two_copies(plan, kernel, id, inner)
+        });
     }
 }
 
-fn in_two_copies(plan: &Plan<'_>, kernel: &Kernel, inner: &ExprForLoop) -> Option<TokenStream> {
+fn in_two_copies(plan: &Plan<'_>, kernel: &Kernel, id: LoopId, inner: &ExprForLoop) -> Option<TokenStream> {
     let (body, ExprForLoop { pat, expr: range, body: block, .. }) = (plan.nest.body, inner);
-    let id = plain_range(body, inner).filter(|&id| body.loops.iter().all(|each| each.parent != Some(id)))?;
+    if body.loops.iter().any(|each| each.parent == Some(id)) {
+        return None;
+    }
     let counted = body.loops[id]
         .counted
         .as_ref()
         .filter(|it| !it.inclusive && !kernel.rewrites.contains_key(&it.range))?;
-    let looks_up = |&mark: &MarkId| matches!(&body.marks[mark], Mark::Use(place) if place.next_index(0) < place.steps.len());
+    let looks_up = |&mark: &MarkId| matches!(&body.marks[mark], Mark::Use(place) if place.is_indexed());
     let is_counter = |index: &Expr| {
         matches!(body.mark_in(index).map(|mark| &body.marks[mark]), Some(Mark::Bound(binding, _))
             if body.bindings[*binding].counts == Some(id))

@@ -22,31 +22,16 @@ use super::fast::type_of;
 use super::kernel::Kernel;
 use super::lockstep::columns;
 use crate::plan::Plan;
-use crate::plan::lockstep::plain_range;
 use crate::plan::sums::{Regrouped, Sum, summed_variable};
 use crate::scan::Body;
 use crate::syntax::{bare, code, invented};
 
 /// Regroups the sums of the marked body.
 pub fn regroup(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block) {
-    struct Replace<'r>(&'r Plan<'r>, &'r Kernel);
-
-    impl VisitMut for Replace<'_> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            let Self(plan, kernel) = *self;
-            if let Expr::ForLoop(inner) = expr
-                && let Some(id) = plain_range(plan.nest.body, inner)
-                && let Some(regrouped) = plan.regrouped.iter().find(|each| each.id == id)
-            {
-                *expr = Expr::Verbatim(in_groups(plan, kernel, regrouped, inner));
-            } else {
-                visit_mut::visit_expr_mut(self, expr);
-            }
-        }
-    }
-
     if !plan.regrouped.is_empty() {
-        Replace(plan, kernel).visit_block_mut(block);
+        super::inner_loops::replace(plan.nest.body, block, |id, inner| {
+            Some(in_groups(plan, kernel, plan.regrouped.iter().find(|each| each.id == id)?, inner))
+        });
     }
 }
 

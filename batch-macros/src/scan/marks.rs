@@ -87,6 +87,10 @@ impl Use {
             && self.name.text.starts_with(char::is_uppercase)
     }
 
+    pub fn is_indexed(&self) -> bool {
+        self.next_index(0) < self.steps.len()
+    }
+
     /// The number of the first step from `start` that is an index, or the number of steps.
     pub fn next_index(&self, start: usize) -> usize {
         (start..self.steps.len())

@@ -22,13 +22,12 @@ mod strips;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprForLoop, Stmt};
+use syn::{ExprForLoop, Stmt};
 
 use super::kernel::Kernel;
 use crate::nest::exact::Variable;
 use crate::plan::Plan;
-use crate::plan::lockstep::{Across, HandedOn, Lanes, Property, Question, Storage, Subject, plain_range};
+use crate::plan::lockstep::{Across, HandedOn, Lanes, Property, Question, Storage, Subject};
 use crate::scan::{Body, LoopId};
 use crate::syntax::{bound_by, code};
 use names::{Reading, Writer, copy, read};
@@ -38,24 +37,11 @@ const NO_SLOT: usize = 63;
 
 /// Gives lanes to the inner loops of the marked body.
 pub fn add_inner_lanes(plan: &Plan<'_>, kernel: &Kernel, block: &mut syn::Block) {
-    struct Replace<'r>(&'r Plan<'r>, &'r Kernel);
-
-    impl VisitMut for Replace<'_> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            let Self(plan, kernel) = *self;
-            if let Expr::ForLoop(inner) = expr
-                && let Some(id) = plain_range(plan.nest.body, inner)
-                && let Some(lanes) = plan.lockstep.inner.iter().find(|it| it.across == Across::Columns(id))
-            {
-                *expr = Expr::Verbatim(Writer::new(plan, kernel, lanes).inner(id, inner));
-            } else {
-                visit_mut::visit_expr_mut(self, expr);
-            }
-        }
-    }
-
     if !plan.lockstep.inner.is_empty() {
-        Replace(plan, kernel).visit_block_mut(block);
+        super::inner_loops::replace(plan.nest.body, block, |id, inner| {
+            let lanes = plan.lockstep.inner.iter().find(|it| it.across == Across::Columns(id))?;
+            Some(Writer::new(plan, kernel, lanes).inner(id, inner))
+        });
     }
 }
 

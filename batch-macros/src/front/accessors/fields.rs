@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::{is_indexed, named_after};
+use super::named_after;
 use crate::nest::places::writes;
 use crate::plan::adapted::CopiedField;
 use crate::scan::{Body, MarkId, Mode, Step, Use};
@@ -14,7 +14,7 @@ use crate::syntax::path::Path;
 /// Finds them, and adds the rewrite of each use.
 pub fn copy(body: &Body, rewrites: &mut HashMap<MarkId, TokenStream>) -> Vec<CopiedField> {
     let mut arrays: HashMap<Path, TokenStream> = HashMap::new();
-    for (_, place) in body.uses().filter(|(_, place)| is_indexed(place) && writes(body, place, 0)) {
+    for (_, place) in body.uses().filter(|(_, place)| place.is_indexed() && writes(body, place, 0)) {
         arrays.entry(place.path(..)).or_insert_with(|| place.prefix(place.next_index(0)));
     }
     let changed: HashSet<Path> =

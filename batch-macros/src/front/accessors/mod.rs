@@ -107,14 +107,10 @@ fn named_after(path: &Path, role: &str, number: usize) -> Ident {
     invented(format!("{}_{role}{number}", if stem.is_ascii() { &stem } else { "array" }))
 }
 
-fn is_indexed(place: &Use) -> bool {
-    place.next_index(0) < place.steps.len()
-}
-
 /// The places that the loop writes, or would if their calls are accesses.
 fn candidates(body: &Body, options: &Options) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
-    for (_, place) in body.uses().filter(|(_, place)| !is_indexed(place)) {
+    for (_, place) in body.uses().filter(|(_, place)| !place.is_indexed()) {
         let Mode::Receiver(id) = place.mode else { continue };
         let call = &body.call(id).call;
         let Some(accessor) = Accessor::of(call, body) else { continue };
@@ -141,7 +137,7 @@ impl Candidate {
     fn settle(&mut self, body: &Body, options: &Options) -> bool {
         let Self { adapted, calls, reads } = self;
         let indexed: Vec<(MarkId, &Use)> =
-            body.uses().filter(|(_, place)| is_indexed(place) && place.path(..) == adapted.path).collect();
+            body.uses().filter(|(_, place)| place.is_indexed() && place.path(..) == adapted.path).collect();
         let is_declared = options.declared.iter().any(|option| {
             matches!(option.usage, Usage::Scatter | Usage::Mutate)
                 && Path::of(&option.place).as_ref() == Some(&adapted.path)

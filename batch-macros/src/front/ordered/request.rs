@@ -86,7 +86,7 @@ impl Request {
 
         let (mut scalars, mut arrays) = (Vec::new(), Vec::new());
         for (_, place) in body.uses().filter(|(_, place)| writes(&body, place, 0)) {
-            let is_indexed = place.next_index(0) < place.steps.len();
+            let is_indexed = place.is_indexed();
             if is_indexed { &mut arrays } else { &mut scalars }.push(place.path(..));
         }
         for declared in &call.options.declared {

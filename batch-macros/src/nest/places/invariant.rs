@@ -51,7 +51,7 @@ impl<'a> Nest<'a> {
             let guards = self.guards_of(&[each]);
             if let Mode::Receiver(call) = place.mode
                 && !guards.is_empty()
-                && place.next_index(0) < place.steps.len()
+                && place.is_indexed()
                 && COUNTS.contains(&body.call(call).name().as_str())
             {
                 self.algebra.written.optional.insert(call);
