@@ -42,6 +42,8 @@ pub unsafe trait Arg {
     const ENTERS_FREELY: bool = false;
     /// Whether a view has a usual case, for which a kernel should have a copy of its body.
     const HAS_USUAL: bool = false;
+    /// Whether iterations in conflict may see each other's values, since their claims are compared after the loop.
+    const CHECKS_LATE: bool = false;
 
     /// Whether it is in that case, if it has one.
     #[inline(always)]
@@ -68,6 +70,10 @@ pub unsafe trait Arg {
     #[inline(always)]
     fn cut<S: Space>(&mut self, _space: &S, _cuts: &Cuts) {}
 
+    /// Panics if such a conflict has happened. No view is left.
+    #[inline(always)]
+    fn check_late(&mut self) {}
+
     /// # Safety
     ///
     /// `prepare` and `cut` saw this space and this chunk, which is not empty and is lent once. The view is
@@ -85,7 +91,7 @@ pub unsafe trait Arg {
         unsafe { self.lend(space, chunk) }
     }
 
-    /// Puts together what `lend` returned.
+    /// Puts together what `lend` returned. It must be given nothing else, so the trait is not exported.
     fn view(direct: Self::Direct, side: Self::Side) -> Self::View;
 
     /// Moves the view to the iteration at `position`, which is `offset` after the cursor.

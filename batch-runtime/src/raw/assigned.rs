@@ -28,34 +28,11 @@ use crate::view::conflict;
 use crate::view::lent::Lent;
 use crate::view::marks::Marks;
 
-/// The id of a type, with its lifetimes left out.
-#[inline(always)]
-fn id_of<T>() -> TypeId {
-    trait Identified {
-        fn id(&self) -> TypeId
-        where
-            Self: 'static;
-    }
-
-    impl<T> Identified for PhantomData<T> {
-        #[inline(always)]
-        fn id(&self) -> TypeId
-        where
-            Self: 'static,
-        {
-            TypeId::of::<T>()
-        }
-    }
-
-    // SAFETY: only a lifetime changes, and there is no value that could outlive it.
-    unsafe { mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(&PhantomData::<T>) }.id()
-}
-
 /// Whether these cells are a slice of a primitive type that has an atomic of its size and alignment, and a zero.
 #[inline(always)]
 fn are_words<C: Cells>() -> bool {
     macro_rules! is_one_of {
-        ($($type:ty)*) => { $(id_of::<C::Element>() == TypeId::of::<$type>())||* };
+        ($($type:ty)*) => { $(typeid::of::<C::Element>() == TypeId::of::<$type>())||* };
     }
     (const { C::IS_ROOT && size_of::<C::Element>() == align_of::<C::Element>() })
         && is_one_of!(f64 f32 usize u64 u32 u16 u8 isize i64 i32 i16 i8 bool char)
@@ -84,9 +61,9 @@ impl<C: Numbered, const RANK: usize, const ONCE: bool> Assigned<C, RANK, ONCE> {
     /// Panics if two threads have written one element.
     #[inline]
     #[track_caller]
-    pub fn finish(self) {
-        let marks = self.idle.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let clash = if marks.is_empty() { self.own.into_inner().clash() } else { Marks::overlap(marks) };
+    pub fn finish(&mut self) {
+        let marks = mem::take(self.idle.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let clash = if marks.is_empty() { self.own.get_mut().clash() } else { Marks::overlap(marks) };
         if let Some(index) = clash {
             conflict::marked(self.array.name, index);
         }
@@ -288,6 +265,7 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
     type View = AssignedView<'a, C, RANK, ONCE>;
     const IS_WIDE: bool = false;
     const HAS_USUAL: bool = true;
+    const CHECKS_LATE: bool = true;
 
     #[inline(always)]
     fn is_usual(view: &Self::View) -> bool {
@@ -308,6 +286,12 @@ unsafe impl<'a, C: Numbered, const RANK: usize, const ONCE: bool> Arg for &'a mu
                 Marks::<ONCE>::bytes(self.array.count, accesses.saturating_mul(iterations(space) as usize));
             needs.toll.copy_nanos = needs.toll.copy_nanos.saturating_add(copy_nanos(bytes));
         }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn check_late(&mut self) {
+        self.finish();
     }
 
     #[inline(always)]

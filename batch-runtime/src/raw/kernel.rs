@@ -11,6 +11,7 @@ mod stream;
 use std::hint::{assert_unchecked, black_box};
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -294,7 +295,20 @@ where
         let task = Task { site, options, needs, len, version, kernel: ptr::from_mut(self).cast(), functions };
         // SAFETY: the functions are those of this type, and `self` outlives the call. Threads may share it:
         // `Space` and `Arg` promise so, and the bounds of `run` cover the rest.
-        unsafe { execute::<O, G, E>(&task, Self::cut) }
+        let run = || unsafe { execute::<O, G, E>(&task, Self::cut) };
+        if const { !A::CHECKS_LATE } {
+            return run();
+        }
+        match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(outcome) => outcome,
+            Err(panic) => {
+                // An update may have overflowed only because it met the value of an iteration in conflict.
+                if panic.downcast_ref::<&str>().is_some_and(|message| message.ends_with("with overflow")) {
+                    self.args.check_late();
+                }
+                resume_unwind(panic)
+            }
+        }
     }
 
     /// # Safety

@@ -75,6 +75,7 @@ macro_rules! tuple {
             const HAS_DOUBT: bool = false $(|| $arg::HAS_DOUBT)*;
             const HAS_STRIDES: bool = false $(|| $arg::HAS_STRIDES)*;
             const MAY_SEARCH: bool = false $(|| $arg::MAY_SEARCH)*;
+            const CHECKS_LATE: bool = false $(|| $arg::CHECKS_LATE)*;
             const ENTERS_FREELY: bool = true $(&& $arg::ENTERS_FREELY)*;
             const HAS_USUAL: bool = false $(|| $arg::HAS_USUAL)*;
 
@@ -108,6 +109,12 @@ macro_rules! tuple {
             #[inline(always)]
             fn cut<S: Space>(&mut self, space: &S, cuts: &Cuts) {
                 $(self.$at.cut(space, cuts);)*
+            }
+
+            #[inline(always)]
+            #[track_caller]
+            fn check_late(&mut self) {
+                $(self.$at.check_late();)*
             }
 
             #[inline(always)]
