@@ -69,6 +69,8 @@ impl Alone {
 struct LoopCosts {
     calls: u64,
     time: Duration,
+    /// The part of that which waves have spent outside their parallel parts.
+    in_order: Duration,
     most_threads: usize,
     alone: BTreeMap<Alone, u64>,
     vectors: BTreeMap<&'static str, u64>,
@@ -116,6 +118,14 @@ pub(crate) fn note_call(label: Label, nanos: u64, threads: Result<usize, Alone>)
     });
 }
 
+/// Counts what a wave has spent before and after its parallel part.
+pub(crate) fn note_in_order(label: Label, time: Duration) {
+    update(label, |row| {
+        row.time += time;
+        row.in_order += time;
+    });
+}
+
 /// Counts the version of the kernel that a call runs.
 pub(crate) fn note_vectors(label: Label, vectors: &'static str) {
     update(label, |row| *row.vectors.entry(vectors).or_default() += 1);
@@ -139,8 +149,11 @@ impl Display for Report<'_> {
         rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.time));
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         writeln!(out, "{:width$} {:>9} {:>10} {:>7}", "loop", "calls", "time", "threads")?;
-        for (name, LoopCosts { calls, time, most_threads, alone, vectors, lanes }) in rows {
+        for (name, LoopCosts { calls, time, in_order, most_threads, alone, vectors, lanes }) in rows {
             writeln!(out, "{name:width$} {calls:>9} {:>10} {most_threads:>7}", format!("{time:.1?}"))?;
+            if !in_order.is_zero() {
+                writeln!(out, "    {in_order:.1?} on one thread: taking items, and `ordered` statements")?;
+            }
             alone.iter().try_for_each(|(why, calls)| {
                 writeln!(out, "    {calls} on one thread: {}", why.describe())
             })?;

@@ -10,7 +10,7 @@ const CHILD: &str = "BATCH_PROFILE_TEST_CHILD";
 
 /// Runs some loops, and returns the line of each.
 #[rustfmt::skip]
-fn loops() -> [u32; 5] {
+fn loops() -> [u32; 6] {
     let (mut y, mut log, meeting) = (vec![0.0; 64], Vec::new(), Meeting::of(2));
     let shared = line!() + 1;
     on_pool(2, || batch!(min_batch = 1, for _ in 0..2 { meeting.arrive() }));
@@ -22,7 +22,9 @@ fn loops() -> [u32; 5] {
     batch::serial(|| batch!(ordered(log), for i in 0..9 { log.push(i) }));
     let fused = line!() + 1;
     broadcast!(y = y * 2.0);
-    [shared, repeated, nest, ordered, fused]
+    let waves = line!() + 1;
+    on_pool(2, || batch!(min_batch = 1, ordered(log), for i in 0..9 { let v = y[i].exp(); log.push(v as usize) }));
+    [shared, repeated, nest, ordered, fused, waves]
 }
 
 /// What a process that runs them prints. In that process it is `None`.
@@ -43,7 +45,7 @@ fn printed(switch: &str) -> Option<String> {
 #[test]
 fn each_loop_has_its_line_calls_threads_and_reasons() {
     let Some(table) = printed("1") else { return };
-    let [shared, repeated, nest, ordered, fused] = loops().map(|line| {
+    let [shared, repeated, nest, ordered, fused, waves] = loops().map(|line| {
         let row =
             table.split("tests/scheduling/").find(|row| row.starts_with(&format!("profile.rs:{line} ")));
         let row = row.unwrap_or_else(|| panic!("no line {line} in\n{table}"));
@@ -59,6 +61,7 @@ fn each_loop_has_its_line_calls_threads_and_reasons() {
     assert!(!shared.1.contains("on one thread") && repeated.1.contains("`threads`"), "{table}");
     assert!(nest.1.contains("BATCH_SERIAL") && nest.1.contains("no lanes: `tanh` is a call"), "{table}");
     assert!(ordered.1.contains("1 on one thread: `batch::serial`"), "{table}");
+    assert!(waves.1.contains("`ordered` statements") && !ordered.1.contains("statements"), "{table}");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::options::Options;
 use crate::profile::{self, Alone, Label};
@@ -135,6 +135,8 @@ pub(crate) struct Pacer {
     is_in_wave: bool,
     is_first: bool,
     started: Option<Instant>,
+    /// For the profile, the time of the current wave's parallel part.
+    parallel: Duration,
 }
 
 /// The threads that a loop may use, or that it would outside `batch::serial`.
@@ -146,7 +148,17 @@ impl Pacer {
     #[inline(always)]
     pub(crate) fn new(site: &'static Pacing, options: Options, manner: Manner) -> Self {
         let if_plain = if manner == Manner::Plain { Alone::InOrder } else { Alone::Plain };
-        Self { site, options, manner, if_plain, wave: 0, is_in_wave: false, is_first: true, started: None }
+        Self {
+            site,
+            options,
+            manner,
+            if_plain,
+            wave: 0,
+            is_in_wave: false,
+            is_first: true,
+            started: None,
+            parallel: Duration::ZERO,
+        }
     }
 
     #[inline(always)]
@@ -193,6 +205,14 @@ impl Pacer {
         }
     }
 
+    /// Runs the parallel part of a wave, which the profile counts as a call.
+    #[inline(always)]
+    pub(crate) fn in_parallel<R>(&mut self, part: impl FnOnce() -> R) -> R {
+        let (started, result) = (profile::is_on().then(Instant::now), part());
+        self.parallel = started.map_or(Duration::ZERO, |started| started.elapsed());
+        result
+    }
+
     /// Ends a turn. A wave has kept `bytes` for each of its items, and some further records.
     #[inline(always)]
     pub(crate) fn end(&mut self, items: u64, bytes: usize, records: u64) {
@@ -204,8 +224,13 @@ impl Pacer {
     fn learn(&mut self, items: u64, bytes: u64, records: u64) {
         let nanos =
             self.started.map(|started| (started.elapsed().as_nanos() as u64).saturating_sub(CLOCK_NANOS));
-        if let Some(nanos) = nanos.filter(|_| !self.is_in_wave && profile::is_on()) {
-            profile::note_call(self.site.label, nanos, Err(self.if_plain));
+        match nanos.filter(|_| profile::is_on()) {
+            Some(nanos) if self.is_in_wave => profile::note_in_order(
+                self.site.label,
+                Duration::from_nanos(nanos).saturating_sub(self.parallel),
+            ),
+            Some(nanos) => profile::note_call(self.site.label, nanos, Err(self.if_plain)),
+            None => {}
         }
         // What only the profile has timed must not move the waves.
         let nanos = nanos.filter(|_| self.manner == Manner::Free);

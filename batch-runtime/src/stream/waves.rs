@@ -175,7 +175,11 @@ impl<H: Supply> Waves<H> {
         self.taken = (items.len() as u64, size_of::<(T, R)>());
         let mut records: Vec<R> = std::iter::repeat_with(blank).take(items.len()).collect();
         let wave = Wave::new(items, &mut records, supply.counted(), self.start);
-        self.failure = catch_unwind(AssertUnwindSafe(|| parallel(wave))).err().or(later_failure);
+        self.failure = self
+            .pacer
+            .in_parallel(|| catch_unwind(AssertUnwindSafe(|| parallel(wave))))
+            .err()
+            .or(later_failure);
         self.supply = (self.taken.0 == self.wanted).then_some(supply);
         records
     }

@@ -113,7 +113,9 @@ where
                 failure =
                     catch_unwind(AssertUnwindSafe(|| more.for_each(|item| items.push(Some(item))))).err();
                 // SAFETY: the caller's promise, and these positions come by once.
-                let outcome = unsafe { self.run_wave(start, &mut items, partials, &needs, site, options) };
+                let outcome = pacer.in_parallel(|| unsafe {
+                    self.run_wave(start, &mut items, partials, &needs, site, options)
+                });
                 (items.len() as u64, outcome)
             };
             pacer.end(taken, size_of::<(Option<S::Item>, G::Partial)>(), 0);
