@@ -805,3 +805,38 @@ fn a_strip_fuses_an_update_before_other_statements() {
         u
     });
 }
+
+#[test]
+fn a_part_of_an_element_is_neither_borrowed_nor_moved() {
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C, packed)]
+    struct Packed(u8, [f64; 3]);
+
+    #[derive(Clone, Debug)]
+    struct Named(String, f64);
+
+    impl Drop for Named {
+        fn drop(&mut self) {}
+    }
+
+    same!({
+        let (x, words, n) = (floats(50), vec!["a"; 50], 50);
+        let (mut packed, mut named) = (vec![Packed(1, [0.5; 3]); 40], vec![Named(String::new(), 0.5); 40]);
+        batch!(for i in 0..40 {
+            for j in 0..n {
+                packed[i].1[0] += x[j];
+            }
+        });
+        batch!(for i in 0..40 {
+            for j in 0..n {
+                named[i].0 += words[j];
+            }
+        });
+        batch!(for i in 0..40 {
+            for j in 0..n {
+                named[i].1 += x[j];
+            }
+        });
+        (packed, named)
+    });
+}

@@ -68,6 +68,10 @@ impl<T: Copy> TypeOf<T> {
     pub fn __batch_is_copy(self) -> bool {
         const { fits_lanes::<T>() }
     }
+
+    /// See [`NotPlain`].
+    #[inline(always)]
+    pub fn __batch_if_copy(self) {}
 }
 
 impl<T, const N: usize> TypeOf<[T; N]> {
@@ -128,6 +132,11 @@ pub trait NotPlain {
     #[inline(always)]
     fn __batch_is_copy(&self) -> bool {
         false
+    }
+
+    /// Starts code that is dead unless it is `Copy`.
+    fn __batch_if_copy(&self) -> ! {
+        diverge()
     }
 
     /// Whether a [`LaneValue`] of it can be read.

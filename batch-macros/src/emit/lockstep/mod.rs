@@ -187,9 +187,22 @@ impl Writer<'_> {
         let questions: Vec<_> = elements.iter().flat_map(|element| element.questions.clone()).collect();
         let are_plain = self.answer(&questions, Reading::Element);
         let values = elements.iter().map(|element| {
-            let whole = read(self.subject(&Subject::Part(element.place, element.fields), Reading::Element));
+            let whole = self.subject(&Subject::Part(element.place, element.parts), Reading::Element);
             let steps = &self.body.place(element.place).steps;
-            crate::scan::Use::extend(whole, &steps[steps.len() - element.fields..])
+            match &steps[steps.len() - element.parts..] {
+                [] => read(whole),
+                // A part is not borrowed, since its struct may be packed. If it cannot be copied, its move is dead.
+                parts => {
+                    let part = self.body.source(crate::scan::Use::extend(code!(__whole), parts));
+                    let of_type = super::fast::type_of(&part);
+                    code!({
+                        let __whole = &#whole;
+                        #[allow(unreachable_code)]
+                        let __part = { #of_type.__batch_if_copy(); #part };
+                        __part
+                    })
+                }
+            }
         });
         let at_column =
             (*across != Across::Rows).then(|| code!(let __point = __group.at(__point, __column);));

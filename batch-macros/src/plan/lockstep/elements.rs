@@ -85,8 +85,8 @@ impl Reader<'_> {
                 kind: Kind::Number,
                 facts: OF_ELEMENTS,
             });
-            let fields = address.parts.iter().rev().take_while(|part| part.is_ok()).count();
-            self.elements.push(Element { variable, place: id, is_assigned: false, fields, questions });
+            let parts = address.parts.len();
+            self.elements.push(Element { variable, place: id, is_assigned: false, parts, questions });
             self.elements.len() - 1
         });
         if assigns {
@@ -161,9 +161,7 @@ impl Reader<'_> {
                 _ => return None,
             }
         }
-        let fields = parts.iter().rev().take_while(|part| part.is_ok()).count();
-        let whole = [(Property::Copy, fields), (Property::Copy, 0), (Property::Number, 0)];
-        questions.extend(whole.map(|(property, dropped)| Question::Is(property, Subject::Part(id, dropped))));
+        questions.extend([Property::Copy, Property::Number].map(|is| Question::Is(is, Subject::Part(id, 0))));
         (axes == 0).then_some((Address { array, entry, parts }, questions))
     }
 

@@ -136,8 +136,8 @@ pub struct Element {
     /// A use of it, and whether that assigns.
     pub place: MarkId,
     pub is_assigned: bool,
-    /// How many fields end that place.
-    pub fields: usize,
+    /// How many fields and literal indices of that place follow the element.
+    pub parts: usize,
     pub questions: Vec<Question>,
 }
 
