@@ -288,3 +288,27 @@ fn a_collapsed_bound_may_use_a_local() {
     );
     assert_eq!(sum, 40);
 }
+
+#[test]
+fn an_index_and_its_term_may_depend_on_their_order() {
+    fn used_up(name: String) -> usize {
+        name.len()
+    }
+
+    same!({
+        let mut bins = [0; 5];
+        batch!(
+            accumulate(bins),
+            for i in 0..200_usize {
+                let k;
+                bins[k] += {
+                    k = i % 5;
+                    i
+                };
+                let name = i.to_string();
+                bins[used_up(name)] += name.len();
+            }
+        );
+        bins
+    });
+}

@@ -14,6 +14,7 @@ use quote::quote_spanned;
 use syn::Expr;
 
 use super::kernel::member_of_list;
+use super::order::typed_only;
 use super::reductions::include;
 use crate::nest::update::Update;
 use crate::plan::accumulate::Part;
@@ -77,19 +78,32 @@ impl UpdateSite<'_> {
         let keys_first = [&keys[..], &terms].concat();
         let [from_left, from_right] =
             [keys_first, terms_first].map(|order| self.routed(&order, &keys, None, assignment.span));
+        // The side that is not taken is dead, so its moves do not count. But a bare `continue` cannot stand in a
+        // labelled block, so with one both sides follow it.
+        let jumps = keys.iter().chain(&terms).any(|(_, value)| has_jump(body, value));
+        let ([left, right], after) = match jumps {
+            true => ([code!(true), code!(false)], code!(if __order { #from_left } else { #from_right })),
+            false => ([from_left, from_right], code!(__order)),
+        };
+        let probe = typed_only(code!(__batch::term_is(__term, #value)));
         code!({
             let __term = __batch::PhantomData;
-            if false {
-                __batch::term_is(__term, #value)
-            }
-            let __begins_left = '__order: {
-                *(match #tally.route() {
-                    __batch::Route::Real(__array, _) if false => __batch::element_like(&#element),
-                    _ => break '__order true,
-                }) #op (if false { __batch::term_like(__term) } else { break '__order false });
+            #probe
+            #[allow(unreachable_code)]
+            let __order = '__order: {
+                *({
+                    break '__order (#left);
+                    match #tally.route() {
+                        __batch::Route::Real(__array, _) => __batch::element_like(&#element),
+                        _ => __batch::diverge(),
+                    }
+                }) #op ({
+                    break '__order (#right);
+                    __batch::term_like(__term)
+                });
                 __batch::diverge()
             };
-            if __begins_left { #from_left } else { #from_right }
+            #after
         })
     }
 
@@ -198,13 +212,17 @@ impl UpdateSite<'_> {
     }
 }
 
+fn has_jump(body: &Body, value: &Expr) -> bool {
+    idents(body.source(value)).iter().any(|word| word == "break" || word == "continue")
+}
+
 /// Whether the order of the indices and the terms may show. One that `is_repeated` may also change itself.
 fn may_interfere(body: &Body, keys: &[Bound<'_>], terms: &[Bound<'_>], is_repeated: bool) -> bool {
     let may_act = |(_, value): &Bound<'_>| {
         let (marks, source) = (body.marks_within(value), body.source(value));
         marks.iter().any(|&id| matches!(body.marks[id], Mark::Assignment(_) | Mark::Exit(_)))
             || body.flow.mutates_any(&marks)
-            || idents(&source).iter().any(|word| word == "break" || word == "continue")
+            || has_jump(body, value)
             || !calls_only(source, &is_pure)
     };
     let may_notice =
