@@ -266,3 +266,61 @@ fn temporaries_and_closures_as_arguments() {
         (labels, total)
     });
 }
+
+#[test]
+fn it_gets_its_arguments_as_they_are_written() {
+    struct Canvas(Mutex<HashMap<String, usize>>, AtomicUsize);
+
+    impl Canvas {
+        fn put_pixel(&self, x: usize, y: usize, count: &mut usize) {
+            *count += x + y;
+        }
+
+        fn swap(&self, count: &mut usize, amount: usize) {
+            *count += amount;
+        }
+
+        fn get(&self, key: &str) -> usize {
+            key.len()
+        }
+
+        fn get_mut(&self, key: impl ToString) -> usize {
+            *self.0.lock().unwrap().entry(key.to_string()).or_insert(1)
+        }
+
+        fn row_mut(&self, at: usize) -> usize {
+            self.1.fetch_add(at, Relaxed) / 100_000
+        }
+
+        fn row(&self, at: usize) -> usize {
+            at / 100_000
+        }
+    }
+
+    same!({
+        let (canvas, mut counts) = (Canvas(Mutex::default(), AtomicUsize::new(0)), [0; 40]);
+        let calls = AtomicUsize::new(0);
+        let next = || calls.fetch_add(1, Relaxed);
+        batch!(for (i, count) in counts.iter_mut().enumerate() {
+            canvas.put_pixel(i, 0, count);
+            *count += 1;
+        });
+        batch!(for (i, count) in counts.iter_mut().enumerate() {
+            canvas.swap(count, i);
+            *count += 1;
+        });
+        batch!(for i in 0..40 {
+            counts[i] += canvas.get(&format!("a{i}")) + canvas.get_mut(i);
+        });
+        batch!(for i in 0..40 {
+            counts[i] += canvas.get_mut(i.to_string().as_str());
+        });
+        batch!(for i in 0..40 {
+            counts[i] += canvas.row(format!("a{i}").len()) + canvas.row_mut(i);
+        });
+        batch!(for i in 0..40 {
+            counts[i] += canvas.row(next()) + canvas.row_mut(i);
+        });
+        (counts, calls.into_inner(), canvas.0.into_inner().unwrap().len())
+    });
+}

@@ -80,7 +80,11 @@ fn cells_of(adapted: &Adapted) -> Ident {
     Ident::new(&format!("__cells_of_{}", adapted.handle), adapted.handle.span())
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    pub(super) fn adapted(&self, array: &Array) -> Option<&'a Adapted> {
+        self.plan.adaptations.arrays.iter().find(|each| array.is_at(self.body, &each.path))
+    }
+
     /// Copies the other fields, and borrows each place in the way that its type asks for.
     pub(super) fn adapt(&mut self) {
         for CopiedField { places: [array, outermost, field], copy, span, .. } in &self.plan.adaptations.fields
@@ -114,8 +118,7 @@ impl Emitter<'_> {
 
     /// The elements that [`Self::adapt`] has borrowed for an array.
     pub(super) fn adapted_cells(&self, array: &Array) -> Option<TokenStream> {
-        let adapted = self.plan.adaptations.arrays.iter().find(|each| array.is_at(self.body, &each.path))?;
-        Some(placed(&cells_of(adapted), array.span).into_token_stream())
+        Some(placed(&cells_of(self.adapted(array)?), array.span).into_token_stream())
     }
 
     /// Writes the second reading of each call.

@@ -67,7 +67,7 @@ impl Emitter<'_> {
         let (first, last) = offsets.literal().unzip();
         let literals = [stride.literal(), first, last].map(constant);
         let (stride, offsets) = (guesses.polynomial(stride), guesses.bounds(offsets));
-        self.evaluate_atoms(guesses);
+        self.evaluate_atoms(array, guesses);
         let (accesses, rows) = (list.as_type(), list.further_levels());
         let view = self.kernel.argument(code!(__batch::blocks::<#group, #(#literals,)* #accesses, _>(#name, #cells, #stride, #offsets) #rows));
         let (part, block) = (self.kernel.name(name), self.kernel.name(&format!("{name} block")));

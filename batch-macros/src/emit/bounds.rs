@@ -11,6 +11,7 @@ use super::checked::checked;
 use crate::nest::algebra::Atom;
 use crate::nest::form::Bounds;
 use crate::nest::polynomial::{AtomId, Polynomial};
+use crate::plan::arrays::Array;
 use crate::syntax::{code, invented, on_behalf_of};
 
 /// A const argument: a number that the macro saw, or the mark of one that only the program knows.
@@ -95,8 +96,11 @@ impl Emitter<'_> {
         is_known.then(|| sum_of_products(polynomial, |atom| variable(atom).unwrap_or_default()))
     }
 
-    /// Evaluates the atoms that some arithmetic has used.
-    pub(super) fn evaluate_atoms(&mut self, guesses: Guesses) {
+    /// Evaluates the atoms that some arithmetic has used for an array.
+    pub(super) fn evaluate_atoms(&mut self, array: &Array, guesses: Guesses) {
+        // The arguments of the user's own method are no indices, and are not evaluated early.
+        let doubtful =
+            self.adapted(array).filter(|adapted| !adapted.is_certain).map(|adapted| &adapted.handle);
         for id in guesses.atoms {
             let Atom::Invariant(expr) = &self.plan.nest.algebra.atoms[id] else { continue };
             let (name, value) = (atom_name(id), self.outside.invariant(expr));
@@ -112,6 +116,10 @@ impl Emitter<'_> {
                 code!(#value.unwrap_or(0))
             } else {
                 code!(__batch::attempt(|| #value))
+            };
+            let value = match doubtful.filter(|_| !algebra.is_variable(expr)) {
+                Some(handle) => code!(if #handle.is_adapted() { #value } else { 1 }),
+                None => value,
             };
             self.kernel.borrows.extend(code!(let #name = #value;));
         }

@@ -99,7 +99,7 @@ impl Emitter<'_> {
             code!(.cut_into(__batch::digits(#shift, [#(#radices,)* 0])))
         });
         let Footprints { most_steps, guesses, accesses, literals, step_axes, .. } = written;
-        self.evaluate_atoms(guesses);
+        self.evaluate_atoms(array, guesses);
 
         let is_free =
             |form: &Form| form.strides.is_empty() && form.steps.is_empty() && form.offsets() == Bounds::Any;

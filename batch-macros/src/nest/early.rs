@@ -145,12 +145,12 @@ impl Algebra<'_> {
         parts.collect()
     }
 
-    fn without_variables(&self, tokens: &TokenStream) -> TokenStream {
+    pub(super) fn without_variables(&self, tokens: &TokenStream) -> TokenStream {
         self.body.resolve(tokens, &|id| matches!(self.body.marks[id], Mark::Bound(..)).then(TokenStream::new))
     }
 
     /// A variable of the body that is named in the arguments of a macro, in tokens without marks.
-    fn hidden_variable(&self, unmarked: TokenStream) -> Option<Ident> {
+    pub(super) fn hidden_variable(&self, unmarked: TokenStream) -> Option<Ident> {
         let is_bound =
             |name: &Name| self.body.bindings.iter().any(|binding| Name::of(&binding.name) == *name);
         let mut follows_bang = false;

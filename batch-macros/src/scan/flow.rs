@@ -13,6 +13,7 @@ use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 use super::reach::{Test, TestId};
 use super::walk::{Walker, root_of};
 use super::{BindingId, Call, Mark, MarkId};
+use crate::syntax::methods::Role;
 use crate::syntax::{Name, callee_name, idents, lone_ident};
 
 pub type ConditionId = usize;
@@ -45,6 +46,8 @@ pub struct Flow {
     pub declarations: Vec<Declarations>,
     /// The marks that stand for the names of those items.
     pub item_marks: HashSet<MarkId>,
+    /// Whether a format string names a variable of the body, which has no mark there.
+    pub formats_variables: bool,
     /// Each statement `drop(variable)`, with the first mark after it.
     pub drops: Vec<(BindingId, MarkId)>,
     /// The names of items that the body declares and uses.
@@ -125,8 +128,7 @@ impl Walker<'_> {
     /// Notes a method call on something that is not captured, if it may change it.
     pub(super) fn note_call(&mut self, call: &ExprMethodCall, first: MarkId, is_statement: bool) {
         let as_call = |is_statement| Call { receiver: first, call: call.clone(), is_statement };
-        // On a variable, these advance an iterator.
-        let advances = (call.method == "any" || call.method == "all") && lone_ident(&call.receiver).is_some();
+        let advances = Role::Advances.has(&call.method) && lone_ident(&call.receiver).is_some();
         if advances || as_call(is_statement).mutates() || as_call(false).may_mutate() {
             self.note_mutation(&call.receiver, first, MutationKind::Inside);
         } else if is_statement {

@@ -215,10 +215,14 @@ impl Walker<'_> {
         }
         // `{name}` becomes `name = name`, so that it can be rewritten like any other use.
         for name in implicit {
-            if let Lookup::Captured { .. } = self.scopes.lookup(&Name::of(&name)) {
-                let mut value = parse_quote!(#name);
-                self.visit_expr_mut(&mut value);
-                list.push((Expr::Verbatim(quote!(#name = #value)), None));
+            match self.scopes.lookup(&Name::of(&name)) {
+                Lookup::Captured { .. } => {
+                    let mut value = parse_quote!(#name);
+                    self.visit_expr_mut(&mut value);
+                    list.push((Expr::Verbatim(quote!(#name = #value)), None));
+                }
+                Lookup::Bound(_) => self.body.flow.formats_variables = true,
+                Lookup::Item => {}
             }
         }
         let last = list.len().saturating_sub(1);

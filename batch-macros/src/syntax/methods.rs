@@ -18,6 +18,8 @@ pub enum Role {
     AsksShape,
     /// It gives the same for the same integers or range, and has no effect.
     Pure,
+    /// A tuple struct or a variant of the standard library, ndarray or image.
+    Constructs,
     /// Its result may wrap around.
     Wraps,
     /// It takes some nanoseconds at most. This moves the blocks of a float reduction, and so its bits.
@@ -62,6 +64,10 @@ pub enum Role {
     Unlocks,
     /// In the standard library it only looks at its operands, and does not panic.
     Looks,
+    /// It gives elements of its receiver.
+    Picks,
+    /// On a variable, it advances an iterator.
+    Advances,
     /// It uses up an iterator, and what it returns holds no closure.
     Consumes,
     /// What it returns has no type until it is used.
@@ -93,6 +99,7 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Appends, "push push_back push_str extend extend_from_slice append"),
     (Role::AsksShape, "len is_empty nrows ncols ndim dim raw_dim shape len_of width height dimensions"),
     (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by"),
+    (Role::Constructs, "Some Ok Err Wrapping Saturating Reverse Axis Dim Rgb Rgba Luma LumaA"),
     (Role::Wraps, "wrapping_add wrapping_add_signed wrapping_sub wrapping_mul"),
     (
         Role::Light,
@@ -163,6 +170,8 @@ const TABLE: &[(Role, &str)] = &[
         "as_ref borrow borrow_mut clone clone_into cmp deref eq fmt ge gt hash into le lt ne partial_cmp to_owned \
          to_string try_into type_id",
     ),
+    (Role::Picks, "first last get iter"),
+    (Role::Advances, "all any"),
     (Role::Consumes, "all any count position product sum"),
     (
         Role::ReturnsAnyType,

@@ -9,13 +9,13 @@
 //!
 //! The brackets of a part only guess what an iteration owns. The runtime makes the part from the real arguments.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{Expr, ExprMethodCall};
 
 use crate::parse::perfect::MOST_AXES;
 use crate::plan::adapted::{AS_WRITTEN, Adapted, PART, PART_MUT, SWAP, TO_SWAP};
-use crate::scan::{Body, MacroArguments, Step, Use, evaluated_arguments};
+use crate::scan::{Body, Definition, MacroArguments, Mark, Step, Use, evaluated_arguments};
 use crate::syntax::{bare, callee_name, code, idents, integer_literal, invented, on_behalf_of};
 
 /// Who reads a rewritten call. People get the user's own arguments between the brackets.
@@ -71,7 +71,8 @@ impl Accessor {
             }
             ("get_pixel", [_, _]) => Self::Pixel,
             ("put_pixel", [_, _, _]) if stem == name => Self::PutPixel,
-            ("get", [_]) => Self::Get,
+            // A map's key is passed by reference, and no index is.
+            ("get", [key]) if !matches!(body.through_lets(key), Expr::Reference(_)) => Self::Get,
             ("swap", [_, _]) if stem == name => Self::Swap,
             ("row", [_]) => matrix(Guess::Argument(0), Guess::Any),
             ("column", [_]) => matrix(Guess::Any, Guess::Argument(0)),
@@ -102,7 +103,13 @@ impl Accessor {
         }
     }
 
-    pub fn rewrite(&self, call: &ExprMethodCall, adapted: &Adapted, spelt: Spelt) -> TokenStream {
+    pub fn rewrite(
+        &self,
+        call: &ExprMethodCall,
+        body: &Body,
+        adapted: &Adapted,
+        spelt: Spelt,
+    ) -> TokenStream {
         let (method, given) = (&call.method, Vec::from_iter(call.args.iter().map(ToTokens::to_token_stream)));
         if spelt == Spelt::ForPeople {
             let accesses = self.accesses(method, adapted, &given);
@@ -115,14 +122,63 @@ impl Accessor {
         );
         let (accesses, handle) = (self.accesses(method, adapted, &names), &adapted.handle);
         let as_written = format_ident!("{method}{AS_WRITTEN}", span = method.span());
-        let mut either = quote_spanned!(span=> if #handle.is_adapted() { #accesses } else { #handle.#as_written(#(#names),*) });
         let mut bound = Vec::from_iter(names.iter().zip(&given));
+        let repeated =
+            bound.split_off(if adapted.is_certain { given.len() } else { self.bindable(call, body) });
+        let arguments = bound.iter().map(|(name, _)| name).chain(repeated.iter().map(|(_, value)| value));
+        let own = quote_spanned!(span=> #handle.#as_written(#(#arguments),*));
+        let ours = match repeated.is_empty() {
+            true => accesses,
+            false => {
+                let accesses = self.with_values(&repeated, true, accesses, span);
+                quote_spanned!(span=> #[allow(unreachable_code)] let __value = { #handle.if_adapted(); #accesses }; __value)
+            }
+        };
+        let either = quote_spanned!(span=> if #handle.is_adapted() { #ours } else { #own });
+        self.with_values(&bound, repeated.is_empty(), either, span)
+    }
+
+    /// How many arguments are bound ahead of both readings. The user's own method must get the others as they are
+    /// written: a `let` would move a `&mut`, drop a temporary or lose a coercion.
+    fn bindable(&self, call: &ExprMethodCall, body: &Body) -> usize {
+        let is_counter = |id| {
+            matches!(body.marks[id], Mark::Bound(binding, _)
+            if matches!(body.bindings[binding].definition, Definition::Counter { .. } | Definition::Inner { .. }))
+        };
+        let is_value = |(at, argument): &(usize, &Expr)| match body.through_lets(argument) {
+            Expr::Lit(_) | Expr::Cast(_) | Expr::Binary(_) => true,
+            Expr::Call(_) => matches!(self, Self::PutPixel) && *at == 2,
+            other => body.mark_in(other).is_some_and(is_counter),
+        };
+        // Repeating such calls at each depth would take exponential time.
+        let nests = |argument: &Expr| {
+            let is_accessor =
+                |id| matches!(&body.marks[id], Mark::Call(inner) if Self::of(&inner.call, body).is_some());
+            body.marks_within(argument).into_iter().any(is_accessor)
+        };
+        match call.args.iter().any(nests) {
+            true => call.args.len(),
+            false => call.args.iter().enumerate().take_while(is_value).count(),
+        }
+    }
+
+    /// Code that sees some arguments under their names. `has_last` says that they end the call.
+    fn with_values(
+        &self,
+        values: &[(&TokenStream, &TokenStream)],
+        has_last: bool,
+        mut code: TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        let mut bound = values.to_vec();
         // A pixel is no index, so it needs no `let`, which would drop its temporaries.
-        if let Some((name, value)) = matches!(self, Self::PutPixel).then(|| bound.pop()).flatten() {
-            either = quote_spanned!(span=> match (#value,) { (#name,) => #either });
+        if let Some((name, value)) =
+            (has_last && matches!(self, Self::PutPixel)).then(|| bound.pop()).flatten()
+        {
+            code = quote_spanned!(span=> match (#value,) { (#name,) => { #code } });
         }
         let lets = bound.iter().map(|(name, value)| quote_spanned!(span=> let #name = #value;));
-        quote_spanned!(span=> ({ #(#lets)* #either }))
+        quote_spanned!(span=> ({ #(#lets)* #code }))
     }
 
     fn accesses(

@@ -78,7 +78,7 @@ impl Pipeline<'_> {
         let adaptations = Adaptations { arrays, fields: fields::copy(self.body, &mut rewrites) };
         for Candidate { adapted, calls, reads } in candidates {
             let call = |(id, accessor): &(MarkId, Accessor)| {
-                (*id, accessor.rewrite(&self.body.call(*id).call, adapted, spelt))
+                (*id, accessor.rewrite(&self.body.call(*id).call, self.body, adapted, spelt))
             };
             rewrites.extend(calls.iter().map(call));
             rewrites.extend(reads.iter().map(|&id| (id, calls::read(self.body.place(id), adapted))));

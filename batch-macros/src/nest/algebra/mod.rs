@@ -169,13 +169,16 @@ impl<'a> Algebra<'a> {
     }
 
     pub fn dependence(&self, tokens: impl ToTokens) -> Dependence {
-        let marks = self.body.marks_within(tokens);
+        let tokens = tokens.into_token_stream();
+        let marks = self.body.marks_within(&tokens);
         let asked: HashSet<MarkId> = marks
             .iter()
             .filter(|id| self.written.queries.contains(id))
             .map(|&id| self.body.call(id).receiver)
             .collect();
-        let mut dependence = Dependence::default();
+        let unknown = self.body.flow.formats_variables
+            && self.hidden_variable(self.without_variables(&tokens)).is_some();
+        let mut dependence = Dependence { unknown, ..Dependence::default() };
         for id in marks {
             match &self.body.marks[id] {
                 // A binding inside the expression itself comes later, and adds nothing from outside.
