@@ -133,7 +133,7 @@ pub mod __private {
         shared_unless_ordered,
     };
     pub use crate::stream::{mapped, next_item, passes};
-    pub use crate::types::{Inferred, No, TypeOf, diverge};
+    pub use crate::types::{Callee, Inferred, No, TypeOf, diverge};
     pub use crate::view::apart::{apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};

@@ -72,6 +72,25 @@ impl<V: Verdict> Inferred<V> {
     }
 }
 
+/// The type of something that the body calls, given in the same way.
+pub struct Callee<F>(PhantomData<fn(&F)>);
+
+impl<F> Callee<F> {
+    /// Not yet given.
+    pub const OPEN: Self = Self(PhantomData);
+
+    /// Gives it.
+    #[inline(always)]
+    pub fn is(&self, _: &F) {}
+
+    /// Whether it makes a tuple struct or a variant. No function can have that name, and if rustc stops using it, loops
+    /// only run in order.
+    #[inline(always)]
+    pub fn is_constructor(&self) -> bool {
+        std::any::type_name::<F>().ends_with("::{{constructor}}")
+    }
+}
+
 /// Starts dead code.
 pub fn diverge() -> ! {
     unreachable!("only types are taken from this")

@@ -217,3 +217,19 @@ fn a_grid_runs_in_the_order_of_nested_loops() {
     );
     assert_eq!(points, [(0, 5), (0, 6), (0, 7), (1, 5), (1, 6), (1, 7)]);
 }
+
+#[test]
+fn a_bound_that_the_body_may_resize_is_not_collapsed() {
+    same!({
+        let mut rows = vec![vec![7; 3]; 90];
+        batch!(
+            collapse = 2,
+            for i in 1..30 {
+                for j in 0..rows[0].len() {
+                    rows[i * 3 + j].push(j);
+                }
+            }
+        );
+        rows
+    });
+}

@@ -236,3 +236,44 @@ fn a_chunks_of_your_own_is_called() {
         seen
     });
 }
+
+#[test]
+fn a_method_called_into_iter_is_called() {
+    struct Stack(Vec<i32>);
+
+    impl Stack {
+        fn iter(&self) -> Self {
+            self.copy()
+        }
+
+        fn copy(&self) -> Self {
+            Self(self.0.clone())
+        }
+
+        #[allow(clippy::should_implement_trait)]
+        fn into_iter(mut self) -> std::vec::IntoIter<i32> {
+            self.0.reverse();
+            self.0.into_iter()
+        }
+    }
+
+    impl IntoIterator for Stack {
+        type Item = i32;
+        type IntoIter = std::vec::IntoIter<i32>;
+
+        fn into_iter(self) -> Self::IntoIter {
+            self.0.into_iter()
+        }
+    }
+
+    same!({
+        let (stack, mut seen) = (Stack(swings(50)), Vec::new());
+        batch!(for x in stack.copy().into_iter() {
+            seen.push(x);
+        });
+        batch!(for x in stack.iter().into_iter().skip(3) {
+            seen.push(x);
+        });
+        seen
+    });
+}

@@ -719,3 +719,74 @@ fn a_struct_pattern_assigns_each_of_its_places() {
         (y, z)
     });
 }
+
+#[test]
+#[allow(non_snake_case)]
+fn a_function_with_a_capital_is_no_constructor() {
+    fn Step(order: &mut Order) -> usize {
+        order.views += 1;
+        order.views
+    }
+
+    same!({
+        let (mut orders, mut highest, mut views) = (Order::all(), 0, 0);
+        anywhere::batch!(for order in &mut orders {
+            if order.price > highest {
+                highest = order.price;
+                views = Step(order);
+            }
+        });
+        let (calls, mut any) = (AtomicUsize::new(0), false);
+        let Test = |i: usize| calls.fetch_add(1, Relaxed) + i > 9;
+        anywhere::batch!(for i in 0..150 {
+            any = any || Test(i);
+        });
+        (orders, highest, views, any, calls.into_inner())
+    });
+}
+
+#[test]
+fn a_constructor_of_the_users_is_split() {
+    #[derive(Debug)]
+    struct At<T>(T);
+
+    #[derive(Debug)]
+    enum Either<'a, T> {
+        Left(&'a usize),
+        Right(T),
+    }
+
+    same!({
+        let (orders, mut lowest, mut at, mut price) = (Order::all(), 1000, At(0), Either::Right('-'));
+        batch!(for i in 0..150 {
+            if orders[i].price < lowest {
+                lowest = orders[i].price;
+                at = At(i);
+                price = Either::Left(&orders[i].price);
+            }
+        });
+        (at.0, matches!(price, Either::Left(&0) | Either::Right('+')))
+    });
+}
+
+#[test]
+fn a_kept_value_is_evaluated_as_often_as_it_is_written() {
+    fn viewed(order: &mut Order) -> usize {
+        order.views += 1;
+        order.price + order.views
+    }
+
+    same!({
+        let (mut orders, mut highest, mut lowest) = (Order::all(), 0, 1000);
+        anywhere::batch!(for order in &mut orders {
+            highest = if highest > viewed(order) { highest } else { viewed(order) };
+        });
+        anywhere::batch!(for order in &mut orders {
+            let old = order.price;
+            let Order { price, .. } = order;
+            *price = 200 - *price;
+            lowest = if lowest < old { lowest } else { order.price };
+        });
+        (orders, highest, lowest)
+    });
+}

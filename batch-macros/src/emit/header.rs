@@ -136,6 +136,9 @@ impl Spaces<'_> {
                 });
                 self.source(code!({ #(#ticks)* __batch::collapse((#(#names),*)) }), axes[0].span(), 0, false)
             }
+            Node::Adapted { inner, method, .. } if method == "into_iter" => {
+                self.receiver(inner, &[std::slice::from_ref(method), adaptors].concat())
+            }
             Node::Adapted { inner, method, argument } => {
                 // In `map(..).enumerate()`, a `map` that has moved into the body was called on what is inside.
                 let moved = adaptors.iter().filter(|adaptor| *adaptor == "map" && method == "enumerate");
@@ -182,8 +185,15 @@ fn value_of(expr: &Expr) -> TokenStream {
 
 /// A value, which must not have a method of its own with the name of an adaptor that is called on it.
 fn probed(value: impl ToTokens, adaptors: &[Ident]) -> TokenStream {
-    if adaptors.is_empty() {
-        return value.into_token_stream();
+    match adaptors {
+        [] => return value.into_token_stream(),
+        [method, later @ ..] if method == "into_iter" => {
+            let iterated = quote_spanned!(on_behalf_of(method.span())=>
+                __batch::Opening(#value).__batch_unless_split(|__source| __source.#method())
+            );
+            return probed(iterated, later);
+        }
+        _ => {}
     }
     let probes = adaptors.iter().map(|method| {
         let argument = match &*method.to_string() {

@@ -38,6 +38,13 @@ impl Emitter<'_> {
             self.kernel.rewrites.entry(*statement).or_default().extend(probe);
             conditions.push(code!(#access.value()));
         }
+        for &id in &order.constructors {
+            let (callee, written) = (self.kernel.name("callee"), self.body.as_written(id));
+            self.kernel.before_borrows.extend(code!(let #callee = __batch::Callee::OPEN;));
+            let probe = typed_only(code!(#callee.is(__callee);));
+            self.kernel.rewrites.insert(id, code!((*{ let __callee = &#written; #probe __callee })));
+            conditions.push(code!(!#callee.is_constructor()));
+        }
         if !conditions.is_empty() {
             self.kernel.before_borrows.extend(code!(let __in_order = #(#conditions)||*;));
             self.kernel.in_order.push(code!(__in_order));

@@ -52,6 +52,9 @@ pub fn explain(plan: &Plan<'_>) -> String {
         .map(|value| {
             format!("if `{value}` can be written through, since a call with it depends on a reduction")
         })
+        .chain(plan.order.constructors.iter().map(|&id| {
+            format!("if `{}` is a function, since a call of it depends on a reduction", body.spell(id))
+        }))
         .chain(
             plan.order
                 .is_certain

@@ -22,8 +22,8 @@ use crate::nest::Nest;
 use crate::parse::configured::decided;
 use crate::parse::header::Header;
 use crate::parse::{Arguments, Call, Facade, check_nesting};
-use crate::plan::Plan;
 use crate::plan::arrays::Ownership;
+use crate::plan::{Plan, may_resize_bounds};
 use crate::scan::{KnownLocals, scan};
 use crate::syntax::methods::Role;
 use crate::syntax::{bare, callee_name, code, idents};
@@ -117,6 +117,12 @@ fn binds_names(option: &Expr) -> bool {
 
 fn planned<R>(arguments: &Arguments, known: &KnownLocals, finish: impl Fn(&Plan<'_>) -> R) -> syn::Result<R> {
     let mut call = Call::new(arguments)?;
+    // Loops that are not collapsed ask for their bounds where the plain ones do.
+    if call.options.collapse.is_some()
+        && with_nest(&call, known, |nest| Ok(may_resize_bounds(&nest))).unwrap_or(false)
+    {
+        call.options.collapse = None;
+    }
     if idents(&call.for_loop.body).iter().any(|word| Role::Bails.has(word)) {
         call.options.follows_bails = true;
         if let Ok(result) = in_some_reading(&call, known, &finish) {
@@ -151,7 +157,15 @@ pub fn planned_call<R>(
     known: &KnownLocals,
     finish: impl FnOnce(&Plan<'_>) -> R,
 ) -> syn::Result<R> {
+    with_nest(call, known, |nest| Ok(finish(&Plan::new(nest)?)))
+}
+
+fn with_nest<R>(
+    call: &Call,
+    known: &KnownLocals,
+    finish: impl FnOnce(Nest<'_>) -> syn::Result<R>,
+) -> syn::Result<R> {
     let (header, block) = Header::new(call)?;
     let body = scan(&header, &call.options, block, known)?;
-    Ok(finish(&Plan::new(Nest::new(&header, &body, &call.options)?)?))
+    finish(Nest::new(&header, &body, &call.options)?)
 }

@@ -50,6 +50,21 @@ impl Node {
         }
     }
 
+    /// Whether its items seem to be counters and shared references.
+    pub fn only_shares(&self) -> bool {
+        match self {
+            Self::Value { expr, .. } => match bare(expr) {
+                Expr::Reference(borrow) => borrow.mutability.is_none(),
+                other => matches!(other, Expr::Range(_)),
+            },
+            Self::StandIn { call, .. } | Self::Chunks(call) => !Role::Mutates.has(&call.method),
+            Self::Adapted { inner, .. } => inner.only_shares(),
+            Self::Zip(left, _, right) => left.only_shares() && right.only_shares(),
+            Self::Collapsed(_) => true,
+            Self::Numbered(_) | Self::Made(_) => false,
+        }
+    }
+
     /// Whether only its type can tell that it is no mere iterator.
     pub fn may_stream(&self) -> bool {
         let is_letter = |end: &Expr| matches!(bare(end), Expr::Lit(ExprLit { lit: Lit::Char(_), .. }));
@@ -214,7 +229,13 @@ impl Header {
                 self.node(other, right, is_dense).into(),
             ),
             ("into_iter", 0, _) if matches!(bare(&call.receiver), Expr::MethodCall(_) | Expr::Range(_)) => {
-                self.node(&call.receiver, pattern, is_dense)
+                match self.node(&call.receiver, pattern, is_dense) {
+                    // What a call returns may have a method of its own with this name.
+                    inner @ (Node::Value { expr: Expr::MethodCall(_), .. } | Node::StandIn { .. }) => {
+                        adapted(inner)
+                    }
+                    inner => inner,
+                }
             }
             // A slice is cut by one number, and an array of several axes by a shape.
             (name, 1, Some(size))

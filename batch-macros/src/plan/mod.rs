@@ -24,7 +24,7 @@ use crate::nest::Nest;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::Target;
 use crate::parse::Options;
-use crate::parse::header::{Header, Node};
+use crate::parse::header::Node;
 use crate::parse::options::Usage;
 use crate::scan::{Body, Exit, ExitKind, Mark, MarkId};
 use crate::syntax::methods::Role;
@@ -63,11 +63,11 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(mut nest: Nest<'a>) -> syn::Result<Self> {
         let Nest { header, options, body, .. } = nest;
-        check_collapsed_bounds(header, body, &nest.targets)?;
+        check_collapsed_bounds(&nest)?;
         let changed: Vec<Path> = nest.targets.iter().map(|target| target.variable.clone()).collect();
         let (scalars, indexed): (Vec<Target<'a>>, _) =
             mem::take(&mut nest.targets).into_iter().partition(|target| target.is_scalar);
-        let (reductions, mut refused) = scalars::classify(&nest.algebra, scalars);
+        let (reductions, mut refused) = scalars::classify(&nest.algebra, header, scalars);
         let order = if refused.is_empty() { partials::check(&nest, &reductions)? } else { Order::default() };
         let (mut arrays, mut accumulated) = (Vec::new(), Vec::new());
         for target in indexed {
@@ -113,27 +113,40 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The bounds of collapsed loops are evaluated once, so the body must not change them.
-fn check_collapsed_bounds(header: &Header, body: &Body, targets: &[Target<'_>]) -> syn::Result<()> {
-    let Node::Collapsed(axes) = &header.node else { return Ok(()) };
-    for (bounds, target) in
-        axes[1..].iter().flat_map(|bounds| targets.iter().map(move |target| (bounds, target)))
-    {
+/// The bounds of collapsed loops, each with a place in them that the body writes, and whether they only ask for a size.
+fn written_bounds<'n>(nest: &'n Nest<'_>) -> impl Iterator<Item = (&'n syn::Expr, &'n Target<'n>, bool)> {
+    let inner = if let Node::Collapsed(axes) = &nest.header.node { &axes[1..] } else { &[] };
+    inner.iter().flat_map(|bounds| {
         let asks_shape = idents(bounds).iter().any(|word| Role::AsksShape.has(word));
-        let may_resize = target
-            .shallowest_write(body)
-            .is_some_and(|depth| (1..=target.variable.deepest_index_in(bounds)).contains(&depth));
-        if target.variable.is_named_in(bounds) && (target.is_scalar || !asks_shape || may_resize) {
-            let name = &target.name;
-            return refuse(
-                bounds,
-                format!(
-                    "collapsed loops must form a rectangle, and the body changes `{name}`; leave out `collapse`"
-                ),
-            );
-        }
+        let named = nest.targets.iter().filter(move |target| target.variable.is_named_in(bounds));
+        named.map(move |target| (bounds, target, asks_shape && !target.is_scalar))
+    })
+}
+
+/// Whether the body may change a size that a collapsed loop asks for.
+pub fn may_resize_bounds(nest: &Nest<'_>) -> bool {
+    written_bounds(nest).any(|(bounds, target, is_size)| is_size && may_resize(nest.body, bounds, target))
+}
+
+fn may_resize(body: &Body, bounds: &syn::Expr, target: &Target<'_>) -> bool {
+    target
+        .shallowest_write(body)
+        .is_some_and(|depth| (1..=target.variable.deepest_index_in(bounds)).contains(&depth))
+}
+
+/// The bounds of collapsed loops are evaluated once, so the body must not change them.
+fn check_collapsed_bounds(nest: &Nest<'_>) -> syn::Result<()> {
+    match written_bounds(nest)
+        .find(|&(bounds, target, is_size)| !is_size || may_resize(nest.body, bounds, target))
+    {
+        Some((bounds, Target { name, .. }, _)) => refuse(
+            bounds,
+            format!(
+                "collapsed loops must form a rectangle, and the body changes `{name}`; leave out `collapse`"
+            ),
+        ),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// A partial result that the body takes by value would be lost in the closure that catches a macro's `return`.

@@ -24,13 +24,15 @@ pub struct Order {
     pub is_certain: bool,
     /// It does so too if any of these can be written through.
     pub probes: Vec<Probe>,
+    /// Or if any of these callees is no constructor.
+    pub constructors: BTreeSet<MarkId>,
     /// The reductions on whose partials those reasons depend.
     pub reductions: HashSet<usize>,
 }
 
 impl Order {
     pub fn is_possible(&self) -> bool {
-        self.is_certain || !self.probes.is_empty()
+        self.is_certain || !self.probes.is_empty() || !self.constructors.is_empty()
     }
 }
 
@@ -134,6 +136,7 @@ pub(super) fn decide<'a>(
             // What is learnt late can only add to the reductions that are seen.
             if judge.order.is_certain {
                 judge.order.reductions.extend(owners.values());
+                judge.order.constructors.clear();
             } else {
                 judge.order.probes =
                     judge.probed.iter().filter_map(|&at| judge.inputs[at].probe.clone()).collect();
@@ -153,6 +156,13 @@ impl Judge<'_> {
     /// Notes something that is no part of an update, if it depends on a partial.
     fn forbid(&mut self, partials: Partials) {
         self.order.is_certain |= partials != Partials::NONE;
+    }
+
+    fn presume_constructor(&mut self, callee: MarkId, partials: Partials) {
+        if partials != Partials::NONE {
+            self.order.constructors.insert(callee);
+            self.order.reductions.extend(partials.each());
+        }
     }
 
     /// Whether one of these is inferred, and so only ever compared and assigned.

@@ -7,9 +7,10 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprPath, Item, Stmt};
 
 use super::{Assignment, Body, Call, Definition, ExitKind, Loop, LoopId, Mark, MarkId, Step, Use};
+use crate::syntax::calls::may_construct;
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{each_ident, idents, lone_ident, parenthesised, spelling};
+use crate::syntax::{callee_name, each_ident, idents, lone_ident, parenthesised, spelling};
 
 const PREFIX: &str = "__batch_mark_";
 
@@ -153,6 +154,13 @@ impl Body {
     /// The mark that an expression consists of.
     pub fn mark_in(&self, expr: &Expr) -> Option<MarkId> {
         id_of(lone_ident(expr)?, self.marks.len())
+    }
+
+    /// The mark of a callee that may be a constructor of the user's.
+    pub fn presumed_constructor(&self, callee: &Expr) -> Option<MarkId> {
+        let id = self.mark_in(callee)?;
+        let Mark::Piece(tokens) = &self.marks[id] else { return None };
+        may_construct(&callee_name(&syn::parse2(tokens.clone()).ok()?)?).then_some(id)
     }
 
     pub fn place(&self, id: MarkId) -> &Use {

@@ -32,12 +32,17 @@ pub fn calls_only(tokens: TokenStream, is_allowed: &impl Fn(&str) -> bool) -> bo
     })
 }
 
-/// Whether a call of this name gives the same each time. One with a capital makes a tuple struct, such as `Axis`.
+/// Whether a call of this name gives the same each time.
 pub fn is_pure(name: &str) -> bool {
-    Role::Pure.has(name) || Role::AsksShape.has(name) || name.starts_with(char::is_uppercase)
+    [Role::Pure, Role::AsksShape, Role::Constructs].iter().any(|role| role.has(name))
 }
 
-/// The same, or a question that conditions often ask.
+/// Whether only its type can tell if a callee of this name is a constructor or a function.
+pub fn may_construct(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && !Role::Constructs.has(name)
+}
+
+/// As [`is_pure`], or a question that conditions often ask.
 pub fn is_pure_test(name: &str) -> bool {
     const QUESTIONS: &[&str] =
         &["is_some", "is_none", "is_ok", "is_err", "is_multiple_of", "checked_sub", "checked_div"];

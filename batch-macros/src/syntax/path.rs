@@ -104,7 +104,7 @@ impl Path {
                         Some(&index.expr)
                     }
                     Expr::MethodCall(call) => {
-                        let picks = matches!(&*call.method.to_string(), "first" | "last" | "get" | "iter");
+                        let picks = super::methods::Role::Picks.has(&call.method);
                         depth.set(depth.get() + usize::from(picks));
                         Some(&call.receiver)
                     }

@@ -47,6 +47,9 @@ pub fn in_lockstep<const HAS_AXES: bool, R, const V: usize>(
 /// The closure and the results stay in place, since a copy of either would wait for its stores.
 #[inline(always)]
 fn caught<R>(results: &mut Option<R>, lanes: impl FnOnce() -> Option<R>) -> std::thread::Result<()> {
+    /// # Safety
+    ///
+    /// The CPU has these features.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
     #[inline(never)]
     unsafe fn lockstep<R>(results: &mut Option<R>, lanes: &mut Option<impl FnOnce() -> Option<R>>) {

@@ -73,6 +73,7 @@ macro_rules! views {
                 let step =
                     |axis: usize| usize::try_from(steps[axis]).expect("a matrix has no negative stride");
                 assert!(request.lengths().len() == 2, "batch: a view of a matrix has two axes");
+                assert!(origin.is_some() || shape.0.value() == 0 || shape.1.value() == 0);
                 let strides = (A::from_usize(step(0)), B::from_usize(step(1)));
                 // SAFETY: these are the part's elements, which are borrowed in this way for `'a`.
                 Matrix::from_data(unsafe {

@@ -25,6 +25,12 @@ impl<H: IntoSpace> Opening<H> {
     pub fn __batch_open(self) -> Split<H::Space> {
         Split(self.0.into_space())
     }
+
+    /// Leaves out a call of `into_iter`, whose result might not be split.
+    #[inline(always)]
+    pub fn __batch_unless_split<I>(self, _into_iter: impl FnOnce(H) -> I) -> H {
+        self.0
+    }
 }
 
 /// Opens what cannot be split.
@@ -33,6 +39,9 @@ pub trait OpensIterator<H> {
     fn __batch_open(self) -> Stream<H::IntoIter, Unnumbered>
     where
         H: IntoIterator;
+
+    /// Makes the user's call of `into_iter`.
+    fn __batch_unless_split<I>(self, into_iter: impl FnOnce(H) -> I) -> I;
 }
 
 impl<H> OpensIterator<H> for Opening<H> {
@@ -42,6 +51,11 @@ impl<H> OpensIterator<H> for Opening<H> {
         H: IntoIterator,
     {
         Stream::new(self.0.into_iter(), Unnumbered)
+    }
+
+    #[inline(always)]
+    fn __batch_unless_split<I>(self, into_iter: impl FnOnce(H) -> I) -> I {
+        into_iter(self.0)
     }
 }
 

@@ -3,13 +3,14 @@
 //! A method or a macro may change a variable without showing it. So each that two stages use is borrowed, in dead
 //! code, through the whole wave. One that the first and the later stage use must also be `Sync`.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote_spanned;
 
 use super::request::Request;
 use super::stages::Stages;
 use super::tree::Uses;
 use crate::front::mentions::{How, Mention, Mentions};
+use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{code, on_behalf_of};
 
@@ -32,11 +33,7 @@ pub fn guards(request: &Request, stages: &Stages<'_>) -> (TokenStream, TokenStre
     let on_caller = common(&first, &later);
     shared.extend(&on_caller);
     let (mut seen, mut before, mut after) = (Vec::<&Path>::new(), TokenStream::new(), TokenStream::new());
-    for Mention { path, .. } in shared.into_iter().filter(|mention| {
-        may_be_variable(mention)
-            || (mention.how != How::Hidden
-                && is_looked_into(mention.path.root(), request.call.for_loop.to_token_stream()))
-    }) {
+    for Mention { path, .. } in shared.into_iter().filter(|mention| may_be_variable(mention)) {
         if !seen.contains(&path) {
             let span = path.root().span();
             let name = Ident::new(&format!("__shared{}", seen.len()), on_behalf_of(span));
@@ -68,30 +65,14 @@ fn captured(uses: &Uses) -> &[Mention] {
     &uses.captured
 }
 
-/// Whether a name with a capital has an index or a method somewhere, and so is a value with a type.
-fn is_looked_into(name: &Ident, tokens: TokenStream) -> bool {
-    let tokens = Vec::from_iter(tokens);
-    let is_inside =
-        |token: &TokenTree| matches!(token, TokenTree::Group(group) if is_looked_into(name, group.stream()));
-    let is_step = |pair: &[TokenTree]| match pair {
-        [TokenTree::Ident(word), TokenTree::Group(index)] => {
-            word == name && index.delimiter() == Delimiter::Bracket
-        }
-        [TokenTree::Ident(word), TokenTree::Punct(dot)] => word == name && dot.as_char() == '.',
-        _ => false,
-    };
-    name.to_string().starts_with(char::is_uppercase)
-        && (tokens.windows(2).any(is_step) || tokens.iter().any(is_inside))
-}
-
 /// A function or a variant may be generic, and have no type by itself.
 fn may_be_variable(Mention { path, how }: &Mention) -> bool {
     let text = &path.name.text;
-    let is_constant = text.len() > 1 && text.starts_with(char::is_uppercase) && path.fields.is_empty();
+    let is_generic = text == "None" || text == "PhantomData" || Role::Constructs.has(text);
     match how {
         How::Hidden => false,
         How::Called => !path.fields.is_empty(),
-        How::Value | How::Shared => !is_constant,
+        How::Value | How::Shared => !is_generic,
         How::Unknown | How::Suspect | How::Changed => true,
     }
 }

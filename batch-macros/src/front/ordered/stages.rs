@@ -14,6 +14,7 @@ use super::records::{self, Demand, Keep};
 use super::request::Request;
 use super::tree::{Origin, Statement, Tree, Uses, VariableId};
 use crate::front::mentions::{How, Mentions};
+use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
 use crate::syntax::{refuse, spelling};
 
@@ -200,9 +201,8 @@ impl<'a> Stages<'a> {
         let is_used_later = |path: &Path| self.later.iter().any(|uses| uses.overlaps(path));
         let stands_apart = |uses: &Uses| {
             // What is called in both stages may be a closure with a state.
-            let called = uses.captured.iter().filter(|mention| {
-                let text = &mention.path.name.text;
-                mention.how == How::Called && !(text.len() > 1 && text.starts_with(char::is_uppercase))
+            let called = (uses.captured.iter()).filter(|mention| {
+                mention.how == How::Called && !Role::Constructs.has(&mention.path.name.text)
             });
             let ordered = self.ordered.iter().filter(|path| uses.overlaps(path));
             !uses.mentions.has_opaque_macro

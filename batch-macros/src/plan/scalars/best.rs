@@ -4,8 +4,9 @@ use super::{Beats, EARLIER, Kind, LATER, Scalars, Test};
 use crate::nest::places::writes;
 use crate::nest::update::{Operation, Update};
 use crate::plan::rereads::read_twice;
-use crate::scan::{Body, Mark, MarkId, Mode, Step, Use, only_expression};
-use crate::syntax::calls::{calls_only, is_pure_test};
+use crate::scan::{Body, Definition, Mark, MarkId, Mode, Step, Use, only_expression};
+use crate::syntax::calls::{calls_only, is_harmless};
+use crate::syntax::methods::Role;
 use crate::syntax::path::same_member;
 use crate::syntax::{bare, callee_name, invented, parenthesised};
 use proc_macro2::{Span, TokenStream};
@@ -17,13 +18,12 @@ impl<'a> Scalars<'_, 'a> {
     /// Recognises a variable that is only assigned as in `m = if m > x { m } else { x }`.
     pub(super) fn kept(&self, at: usize, assignments: &[MarkId]) -> Option<Kind<'a>> {
         let (mut first, mut offers, mut uses) = (None, Vec::new(), 0);
+        let (mut own_uses, mut may_differ) = (Vec::new(), false);
         for &id in assignments {
             let (test, kept, candidate) = self.two_way(id)?;
-            self.whole_use(kept, at)?;
+            own_uses.push(self.whole_use(kept, at)?);
             let (keeps, _) = self.comparison(test, candidate, at).filter(|(keeps, _)| keeps.is_direct)?;
-            if self.may_differ_from_its_test(test, candidate) {
-                return None;
-            }
+            may_differ |= self.may_differ_from_its_test(test, candidate);
             let spelling = self.body.identity(keeps.test());
             if self.body.identity(first.get_or_insert(keeps).test()) != spelling {
                 return None;
@@ -35,10 +35,19 @@ impl<'a> Scalars<'_, 'a> {
         let beats = first.filter(|_| uses == self.targets[at].occurrences.len())?;
         let (keeps, operation) =
             (beats.test(), if beats.operation == Operation::Min { Operation::Max } else { Operation::Min });
+        if may_differ {
+            let update = |(&assignment, own_use)| Update {
+                assignment,
+                operation,
+                terms: Vec::new(),
+                own_use: Some(own_use),
+            };
+            return Some(Kind::InOrder(assignments.iter().zip(own_uses).map(update).collect()));
+        }
         Some(Kind::Kept { operation, keeps, offers })
     }
 
-    /// Whether a call may change a candidate between its two evaluations, of which a kept value makes only one.
+    /// Whether it may show that a kept value makes only one of a candidate's two evaluations.
     fn may_differ_from_its_test(&self, test: &Expr, candidate: &Expr) -> bool {
         let (body, algebra) = (self.body, self.algebra);
         let is_lent = |&id: &MarkId| !matches!(&body.marks[id], Mark::Use(Use { mode: Mode::Read, .. }));
@@ -46,7 +55,19 @@ impl<'a> Scalars<'_, 'a> {
         let is_touched = (0..body.marks.len())
             .filter(is_lent)
             .any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
-        is_touched && !calls_only(body.source(&body.block), &is_pure_test)
+        let may_lend = |&id: &MarkId| match body.marks[id] {
+            Mark::Bound(binding, _) => match body.bindings[binding].definition {
+                _ if body.flow.declared_mut.contains(&binding) => true,
+                Definition::Counter { .. } if !body.flow.presumed.contains(&binding) => false,
+                Definition::Counter { .. } | Definition::Item => !self.shares_items,
+                Definition::Inner { .. } | Definition::Let { .. } => false,
+                Definition::Scratch | Definition::Opaque => true,
+            },
+            _ => algebra.written.uses.contains(&id),
+        };
+        is_touched
+            || (!calls_only(body.source(candidate), &is_harmless)
+                && algebra.replay(candidate).marks.iter().any(may_lend))
     }
 
     /// The calls whose results are assigned to the companions of a best value, if they could change an item.
@@ -55,7 +76,8 @@ impl<'a> Scalars<'_, 'a> {
             let mut value = bare(&self.body.assignment(id).value);
             // `Some(item)` moves its argument, which the proof would not allow.
             while let Expr::Call(call) = value
-                && callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
+                && (callee_name(&call.func).is_some_and(|name| Role::Constructs.has(name))
+                    || self.body.presumed_constructor(&call.func).is_some())
             {
                 value = bare(call.args.first()?);
             }

@@ -12,6 +12,7 @@ use super::remedy::Refused;
 use crate::nest::algebra::Algebra;
 use crate::nest::places::{Occurrence, Target, writes};
 use crate::nest::update::{Operation, Spelling, Update};
+use crate::parse::header::Header;
 use crate::parse::options::Usage;
 use crate::scan::{Body, Definition, Mark, MarkId, Mode};
 use crate::syntax::refuse;
@@ -39,7 +40,7 @@ pub enum Kind<'a> {
         /// Calls that a chunk makes more often than the plain loop, each with its assignment.
         skippable: Vec<(MarkId, Expr)>,
     },
-    /// Updates by functions that nothing is known of, so the loop runs in order on the variable itself.
+    /// Updates that call what nothing is known of, so the loop runs in order on the variable itself.
     InOrder(Vec<Update>),
     /// `m = if m > x { m } else { x }`: each assignment with its `x`. `keeps` compares [`EARLIER`] with [`LATER`].
     Kept {
@@ -62,6 +63,7 @@ pub const LATER: &str = "__later";
 
 pub fn classify<'a>(
     algebra: &Algebra<'a>,
+    header: &Header,
     targets: Vec<Target<'a>>,
 ) -> (Vec<Reduction<'a>>, Vec<Refused<'a>>) {
     let body = algebra.body;
@@ -70,7 +72,8 @@ pub fn classify<'a>(
         .enumerate()
         .flat_map(|(at, target)| target.occurrences.iter().map(move |each| (each.id, at)))
         .collect();
-    let scalars = Scalars { algebra, body, targets: &targets, owners };
+    let scalars =
+        Scalars { algebra, body, targets: &targets, owners, shares_items: header.node.only_shares() };
     let mut bests: Vec<_> = (0..targets.len()).map(|at| scalars.best_by(at)).collect();
     let companions: HashSet<usize> =
         bests.iter().flatten().flat_map(|(_, companions, _)| companions.clone()).collect();
@@ -140,6 +143,8 @@ struct Scalars<'s, 'a> {
     targets: &'s [Target<'a>],
     /// The target of each use.
     owners: HashMap<MarkId, usize>,
+    /// Whether the header shows that no item is a `&mut`.
+    shares_items: bool,
 }
 
 impl<'a> Scalars<'_, 'a> {

@@ -3,7 +3,9 @@
 use super::Walker;
 use crate::scan::scope::Lookup;
 use crate::scan::{Call, Definition, Mark, Mode};
-use crate::syntax::{Name, lone_ident};
+use crate::syntax::calls::may_construct;
+use crate::syntax::{Name, callee_name, lone_ident};
+use quote::ToTokens;
 use syn::Expr;
 use syn::visit_mut::VisitMut;
 
@@ -62,6 +64,10 @@ impl Walker<'_> {
                 if !self.known.contains(&name)
                     && matches!(self.scopes.lookup(&name), Lookup::Captured { .. }) => {}
             _ => self.argument(callee),
+        }
+        // Under a mark, its type can be asked.
+        if callee_name(callee).is_some_and(|name| may_construct(&name)) {
+            *callee = self.mark(Mark::Piece(callee.to_token_stream()));
         }
     }
 

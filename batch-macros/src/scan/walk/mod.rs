@@ -23,6 +23,7 @@ use super::{
 use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::parse::options::Usage;
+use crate::syntax::methods::Role;
 use crate::syntax::{callee_name, each_ident, is_compound_assignment, lone_ident};
 use places::one_at_a_time;
 
@@ -205,10 +206,11 @@ impl<'a> Walker<'a> {
             }
             Expr::MethodCall(_) => self.method_call(expr, false),
             Expr::Call(call) => {
+                // `Some(item)` only moves its argument.
+                let may_lend = !callee_name(&call.func).is_some_and(|name| Role::Constructs.has(name));
                 self.callee(&mut call.func);
                 call.args.iter_mut().for_each(|argument| self.argument(argument));
-                // `Some(item)` only moves its argument.
-                self.may_lend |= !callee_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase));
+                self.may_lend |= may_lend;
             }
             Expr::If(branch) => self.conditional(branch),
             Expr::Let(test) => {

@@ -142,7 +142,11 @@ impl Walk<'_, '_> {
                 if (name == "new" && call.args.is_empty()) || name == "with_capacity" {
                     return self.operation(given, true).join(Value::untyped());
                 }
-                match name.starts_with(char::is_uppercase) {
+                if let Some(callee) = self.body.presumed_constructor(&call.func) {
+                    self.judge.presume_constructor(callee, given.partials | self.control());
+                    return self.operation(given, false);
+                }
+                match Role::Constructs.has(&name) {
                     true => self.operation(given, false),
                     false => self.call(expr, &name, given),
                 }
