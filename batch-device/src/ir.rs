@@ -4,7 +4,7 @@ use batch_runtime::{Error, ErrorKind};
 
 use crate::parts::Getter;
 use crate::reduction::Reduction;
-use crate::site::CURES;
+use crate::site::{CURES, INDEX_CURE};
 use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
 
@@ -118,6 +118,7 @@ impl Check {
             Proof::Unclaimed(_) => {
                 (ErrorKind::Conflict, format!("{fault}: two iterations use its element {first}. {CURES}"))
             }
+            Proof::Unchanged => (ErrorKind::Conflict, format!("{fault}; {INDEX_CURE}")),
             _ => (ErrorKind::Check, fault.clone()),
         };
         Error::new(kind, message)
@@ -138,6 +139,8 @@ pub enum Proof {
     Short(Id, Id),
     /// Nothing does. A failure is a conflict on the element at this offset.
     Unclaimed(Id),
+    /// Nothing does. A failure is a conflict: an update has read one element, and would write another.
+    Unchanged,
 }
 
 /// Where a launch finds a parameter.

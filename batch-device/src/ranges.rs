@@ -96,7 +96,7 @@ impl<'a> Ranges<'a> {
     pub fn proves(&self, proof: Proof) -> bool {
         let range = |id| self.known(id).range;
         match proof {
-            Proof::None | Proof::Unclaimed(_) => false,
+            Proof::None | Proof::Unclaimed(_) | Proof::Unchanged => false,
             Proof::Ordered(id, _) | Proof::Ordered(_, id) | Proof::Positive(id)
                 if self.followed(id).is_none() =>
             {

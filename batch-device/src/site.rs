@@ -8,8 +8,11 @@ use batch_runtime::{Error, ErrorKind};
 use crate::capture::Argument;
 use crate::device::Device;
 
-/// Those for a conflict that a device takes.
+/// What cures a conflict on a device.
 pub(crate) const CURES: &str = "To add into shared elements, use the option `accumulate`; if iterations depend on each other, write to a second array";
+
+/// The same, where an index under `accumulate` changes within its update.
+pub(crate) const INDEX_CURE: &str = "compute the index once, with a `let`";
 
 /// What a macro knows about its own call.
 pub struct Site {
@@ -64,6 +67,11 @@ pub fn on_cpu<R>(site: &Site, run: impl FnOnce() -> R) -> Result<R, Error> {
 
 /// The CPU's message for a conflict advises `ordered`, which a device refuses.
 fn for_a_device(message: &str) -> String {
+    if let Some((fault, _)) =
+        message.split_once("; write `ordered(").filter(|(fault, _)| fault.ends_with("no update"))
+    {
+        return format!("{fault}; {INDEX_CURE}");
+    }
     match message.split_once(". ") {
         Some((fault, cures)) if cures.contains("`ordered(") => {
             let scatter =

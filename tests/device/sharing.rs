@@ -2,7 +2,7 @@
 
 use batch::ErrorKind::{Conflict, Unsupported};
 use batch::batch;
-use batch::device::Plain;
+use batch::device::{Plain, function};
 
 use crate::support::{assert_fails, assert_same, on_each_device, on_each_with_f64, quarters};
 
@@ -48,6 +48,48 @@ fn every_update_of_an_accumulated_array_arrives() {
             }
         )?;
         assert_eq!(bins.download()?, expected);
+        Ok(())
+    });
+}
+
+#[function]
+fn take_turn(turns: &mut usize) -> usize {
+    *turns += 1;
+    *turns - 1
+}
+
+#[test]
+fn an_index_that_changes_within_its_update_is_a_conflict() {
+    on_each_device(|device| {
+        let mut y = device.upload(&[0, 50, 0])?;
+        let by_itself = batch! { device = device, accumulate(y), for i in 0..4 {
+            let mut k = 0;
+            let mut next = || take_turn(&mut k);
+            y[next()] = y[next()].max(i);
+        } };
+        let by_a_term = batch! { device = device, accumulate(y), for _ in 0..4 {
+            let mut k = 1;
+            y[k] = y[k] + take_turn(&mut k) as i32;
+        } };
+        for outcome in [by_itself, by_a_term] {
+            assert!(!format!("{outcome:?}").contains("ordered"), "{outcome:?}");
+            assert_fails(outcome, Conflict, "`y`: the index changed between the read and the write");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_index_with_an_effect_is_evaluated_as_in_the_plain_loop() {
+    on_each_device(|device| {
+        let (mut y, mut turns) = (device.zeros::<usize, 1>([2])?, device.zeros::<usize, 1>([4])?);
+        batch! { device = device, accumulate(y), for i in 0..4 {
+            let mut k = 0;
+            let mut next = || take_turn(&mut k);
+            y[next() / 9] = y[next() / 9] + next() + 10 + 100;
+            turns[i] = k;
+        } }?;
+        assert_eq!((y.download()?, turns.download()?), (vec![444, 0], vec![3; 4]));
         Ok(())
     });
 }

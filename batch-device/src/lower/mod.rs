@@ -3,6 +3,7 @@
 //! rustc has already checked the body's types and borrows. So a shared reference can be a copy, and a mutable
 //! one the place that it points to.
 
+mod accumulate;
 mod arithmetic;
 mod builtins;
 mod closures;

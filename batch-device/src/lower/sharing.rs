@@ -1,14 +1,12 @@
-//! Arrays that any iteration may write: by atomics under `accumulate`, and after a claim under `scatter` or
-//! where no proof is found.
+//! Arrays that any iteration may write once it has claimed the element: under `scatter`, or where no proof is found.
 //!
-//! That such kernels have no data race rests on this file.
+//! That such kernels have no data race rests on this file, and on `accumulate` for the arrays that it updates.
 
-use BinaryOp::{Add, BitAnd, BitOr, BitXor, Eq, Le, Max, Shl, Sub};
+use BinaryOp::{Add, BitAnd, BitOr, Eq, Le, Max, Shl};
 
-use super::reductions::operands;
-use super::{Lowering, Result, unsupported};
+use super::{Lowering, Result};
 use crate::ir::{ExtraContent, Id, Op, Place, Proof, Root, Sharing, Statement};
-use crate::syntax::{BinaryOp, Expr};
+use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
 
 /// A claim is zero, or twice an iteration's rank, plus 1 if it has written. This one stands for several readers.
@@ -19,70 +17,8 @@ impl Lowering<'_> {
         self.sharing.get(&array).copied().unwrap_or(Sharing::Proved)
     }
 
-    /// The array under `accumulate` that this is a part of.
-    pub(super) fn accumulated(&self, place: &Expr) -> Option<usize> {
-        match place {
-            Expr::Field(base, ..) | Expr::Index(base, ..) | Expr::Deref(base) => self.accumulated(base),
-            &Expr::Capture(array) => (self.sharing(array) == Sharing::Atomic).then_some(array),
-            _ => None,
-        }
-    }
-
-    pub(super) fn not_an_update(&self, array: usize) -> batch_runtime::Error {
-        let name = self.names[array];
-        unsupported(format!(
-            "under `accumulate` a device only updates the numbers in `{name}`, as in `{name}[k].x += x`"
-        ))
-    }
-
-    /// The macro has checked that the array is named in the value only as the target itself.
-    pub(super) fn accumulate(
-        &mut self,
-        array: usize,
-        op: Option<BinaryOp>,
-        target: &Expr,
-        value: &Expr,
-    ) -> Result<()> {
-        let (op, term) = match (op, operands(value)) {
-            (Some(op), _) => (op, value),
-            (None, Some((op, left, right))) if self.accumulated(right) == Some(array) && op != Sub => {
-                (op, left)
-            }
-            (None, Some((op, left, right))) => {
-                if self.accumulated(left) != Some(array) {
-                    self.accumulate(array, None, target, left)?;
-                }
-                (op, right)
-            }
-            (None, None) => return Err(self.not_an_update(array)),
-        };
-        let (term, place) = (self.read(term)?, self.target(target)?);
-        let scalar = self.scalar(term)?;
-        if self.type_at(&place) != Some(Type::Scalar(scalar)) {
-            return Err(self.not_an_update(array));
-        }
-        self.note_access(&place, true);
-        // The others have no instruction, or need a check before they store.
-        let is_word = !scalar.is_float() && scalar.width() >= 32;
-        match op {
-            BitAnd | BitOr | BitXor if is_word => drop(self.scalar_op(Op::Update(op, place, term), scalar)),
-            Add if is_word => {
-                let old = self.scalar_op(Op::Update(Add, place, term), scalar);
-                // For its check of a `usize`.
-                self.binary(Add, old, term)?;
-            }
-            Sub if is_word && !scalar.is_narrowed() => {
-                let zero = self.number(0.0, scalar);
-                let negated = self.raw(Sub, zero, term);
-                self.scalar_op(Op::Update(Add, place, negated), scalar);
-            }
-            _ => self.replace(place, scalar, |this, old| this.binary(op, old, term))?,
-        }
-        Ok(())
-    }
-
     /// Tries until no other thread has come between the load and the store.
-    fn replace(
+    pub(super) fn replace(
         &mut self,
         place: Place,
         scalar: Scalar,
