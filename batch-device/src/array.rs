@@ -183,9 +183,10 @@ impl<T: Plain, const N: usize> Array<T, N> {
             let message = format!("cannot copy the shape {:?} into the shape {:?}", source.shape, self.shape);
             return Err(Error::new(ErrorKind::Shape, message));
         }
-        if let (Some(gpu), Some((from, _)), Some((to, layout))) =
+        if let (Some(gpu), Some((from, theirs)), Some((to, layout))) =
             (&self.device.gpu, &source.buffer, &self.buffer)
         {
+            assert!(theirs == layout, "an element type changed its layout");
             return gpu.backend.copy(from, to, self.len() * layout.size);
         }
         self.host.copy_from_slice(&source.host);

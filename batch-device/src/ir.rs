@@ -1,5 +1,7 @@
 //! The typed program that both back ends print: calls inlined, references resolved, every check explicit.
 
+use std::any::TypeId;
+
 use batch_runtime::{Error, ErrorKind};
 
 use crate::parts::Getter;
@@ -220,13 +222,24 @@ pub enum ExtraContent {
     Claims(usize),
 }
 
+/// A further argument, which lies in a struct that stays on the host.
+#[derive(Clone)]
+pub struct HostField {
+    /// The argument that is that struct.
+    pub whole: usize,
+    pub getter: Getter,
+    pub name: String,
+    /// Of what the getter gave when the program was lowered.
+    pub type_id: TypeId,
+}
+
 #[derive(Default)]
 pub struct Program {
     pub counters: Vec<Scalar>,
     pub params: Vec<(Origin, Scalar)>,
     pub bindings: Vec<Binding>,
-    /// Further arguments, numbered on from the given ones: each a part of an earlier one, with its name.
-    pub parts: Vec<(usize, Getter, String)>,
+    /// These are numbered on from the given arguments.
+    pub parts: Vec<HostField>,
     pub extras: Vec<Extra>,
     pub reductions: Vec<Reduction>,
     pub values: Vec<Value>,

@@ -14,7 +14,7 @@ use crate::dispatch::{Pending, Ready};
 use crate::emit::{emit, has_loop};
 use crate::extras::ExtraBuffer;
 use crate::grid::{Axis, Grid, MAX_RANK, OperandPart};
-use crate::ir::{Origin, Program};
+use crate::ir::{HostField, Origin, Program};
 use crate::lower::lower;
 use crate::ownership::obstacles;
 use crate::ranges::Ranges;
@@ -109,8 +109,10 @@ impl<'a> Launch<'a> {
             _ => Vec::new(),
         });
         let (mut scalars, mut arguments): (Vec<_>, _) = (scalars.collect(), arguments.to_vec());
-        for (whole, getter, name) in &lowered.program.parts {
+        for HostField { whole, getter, name, type_id } in &lowered.program.parts {
             let part = getter.apply(&arguments[*whole]).expect("the key has the types of the arguments");
+            // A getter is safe code, and an array of another rank would have fewer elements than the proofs take it to.
+            assert!(part.argument.type_id == *type_id, "`{name}` changed its type");
             part.argument
                 .array()
                 .map_or(Ok(()), |array| array.require_device(device, format_args!("`{name}`")))?;
@@ -130,7 +132,7 @@ impl<'a> Launch<'a> {
 
     fn name(&self, argument: usize) -> &str {
         let given = self.site.names;
-        given.get(argument).copied().unwrap_or_else(|| &self.program().parts[argument - given.len()].2)
+        given.get(argument).copied().unwrap_or_else(|| &self.program().parts[argument - given.len()].name)
     }
 
     /// The buffer of an array that the kernel uses, and how many elements it has.
@@ -151,10 +153,9 @@ impl<'a> Launch<'a> {
         let buffer = |argument: usize| self.arguments.get(argument)?.array().and_then(|array| array.buffer);
         let address = |argument| buffer(argument).map(std::ptr::from_ref);
         for binding in program.bindings.iter().filter(|binding| binding.argument < self.arguments.len()) {
-            let size = buffer(binding.argument).map(|(_, layout)| layout.size);
-            assert_eq!(
-                size,
-                Some(ScalarLayout::of(&binding.element).size),
+            let layout = buffer(binding.argument).map(|(_, layout)| layout);
+            assert!(
+                layout == Some(&ScalarLayout::of(&binding.element)),
                 "an element type changed its layout"
             );
             let mut others = program.bindings.iter().filter(|other| other.argument != binding.argument);

@@ -19,7 +19,10 @@ pub fn upload<T: Plain>(
     layout: &ScalarLayout,
     host: &[T],
 ) -> Result<(), Error> {
-    if let Some(bytes) = T::device_bytes(host).filter(|bytes| bytes.len() == host.len() * layout.size) {
+    let is_whole = |bytes: &&[u8]| bytes.len() == host.len() * layout.size;
+    if let Some(bytes) = T::device_bytes(host).filter(is_whole)
+        && layout.takes_any_bytes()
+    {
         let mut chunks = bytes.chunks(CHUNK_BYTES).enumerate();
         return chunks.try_for_each(|(number, chunk)| backend.write(buffer, number * CHUNK_BYTES, chunk));
     }
@@ -27,7 +30,9 @@ pub fn upload<T: Plain>(
     for (number, chunk) in host.chunks(chunk_len(layout)).enumerate() {
         bytes.resize(chunk.len() * layout.size, 0);
         match T::device_type() {
-            Type::Scalar(scalar) => encode(chunk, &[(0, scalar)], scalar.size(), &mut bytes),
+            Type::Scalar(scalar) if layout.scalars == [(0, scalar)] => {
+                encode(chunk, &[(0, scalar)], scalar.size(), &mut bytes)
+            }
             _ => encode(chunk, &layout.scalars, layout.size, &mut bytes),
         }?;
         backend.write(buffer, number * chunk_len(layout) * layout.size, &bytes)?;

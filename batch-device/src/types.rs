@@ -107,15 +107,18 @@ impl Scalar {
         }
     }
 
+    /// Whether the bits are one of its values on a device. A `Plain` impl may give any, and `ranges` relies on this.
     #[inline]
     pub(crate) fn fits(self, bits: u64) -> bool {
         let (least, greatest) = self.limits();
-        !(self.is_narrowed() || self == Self::Bool) || (least..=greatest).contains(&self.integer(bits))
+        !(self.is_narrowed() || self.width() < 32) || (least..=greatest).contains(&self.integer(bits))
     }
 
     pub(crate) fn too_wide(self, what: &str, bits: u64) -> Error {
         let value = self.integer(bits);
-        let message = format!("{what} holds {value}, but `usize` and `isize` have 32 bits on a GPU");
+        let limit =
+            if self.is_narrowed() { "`usize` and `isize` have 32 bits on a GPU" } else { "its type cannot" };
+        let message = format!("{what} holds {value}, but {limit}");
         Error::new(ErrorKind::Limit, message)
     }
 
@@ -209,7 +212,7 @@ impl Type {
 
 /// Where the scalars of a type lie. With no vectors or matrices in it, WGSL's storage layout and C's agree:
 /// fields in order, each at its natural alignment.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct ScalarLayout {
     pub scalars: Vec<(usize, Scalar)>,
     pub size: usize,
@@ -247,6 +250,11 @@ impl ScalarLayout {
     /// Where each scalar of `len` values lies.
     pub fn places(&self, len: usize) -> impl Iterator<Item = (usize, Scalar)> {
         (0..len).flat_map(move |k| self.scalars.iter().map(move |&(at, scalar)| (k * self.size + at, scalar)))
+    }
+
+    /// Whether any bytes are a value of the type on a device.
+    pub fn takes_any_bytes(&self) -> bool {
+        self.scalars.iter().all(|&(_, scalar)| scalar.width() >= 32)
     }
 
     pub fn has_f64(&self) -> bool {

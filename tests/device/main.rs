@@ -21,6 +21,7 @@ mod dependents;
 mod enums;
 mod errors;
 mod floats;
+mod forged;
 mod functions;
 mod grids;
 mod guards;

@@ -16,6 +16,7 @@ mod reductions;
 mod saturation;
 mod sharing;
 mod tables;
+mod verify;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -24,7 +25,7 @@ use batch_runtime::{Error, ErrorKind};
 
 use crate::capture::{Argument, Content};
 use crate::ir::{
-    Binding, Check, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
+    Binding, Check, HostField, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
 };
 use crate::parts::Getter;
 use crate::syntax::{Body, Callee, Directive, Expr, Function, Receiver};
@@ -83,9 +84,9 @@ pub fn lower(
     operands: &[usize],
     claimed: &[usize],
 ) -> Result<Program> {
-    let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<(usize, Getter, String)>::new());
+    let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<HostField>::new());
     loop {
-        let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|(.., name)| &**name)).collect();
+        let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|part| &*part.name)).collect();
         let mut lowering = Lowering {
             arguments: &arguments,
             names: &names,
@@ -101,11 +102,13 @@ pub fn lower(
         };
         let outcome = lowering.whole(body);
         let Some((whole, getter, name)) = lowering.missing.take() else {
-            return outcome.map(|()| lowering.finish());
+            outcome?;
+            let program = lowering.finish();
+            return verify::verify(&program).map(|()| program);
         };
         let part = getter.apply(&arguments[whole]).ok_or_else(|| places::behind_deref(&name))?;
         arguments.push(part.argument);
-        parts.push((whole, getter, name));
+        parts.push(HostField { whole, getter, name, type_id: part.argument.type_id });
     }
 }
 
@@ -158,7 +161,8 @@ impl Lowering<'_> {
     fn part(&mut self, root: usize, getter: &Getter, fields: &Expr) -> Result<Term> {
         let Term::Host(whole) = self.frame.locals[&root] else { return self.term(fields) };
         let (name, parts) = (format!("{}{}", self.names[whole], getter.path), &self.program.parts);
-        let Some(number) = parts.iter().position(|(of, known, _)| (*of, known.path) == (whole, getter.path))
+        let Some(number) =
+            parts.iter().position(|known| (known.whole, known.getter.path) == (whole, getter.path))
         else {
             self.missing = Some((whole, *getter, name));
             return Err(unsupported("a part is missing"));
@@ -173,13 +177,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn direct(&mut self, directive: &Directive) -> Term {
+    fn direct(&mut self, directive: &Directive) -> Result<Term> {
+        // An earlier access would be neither proved, atomic nor claimed.
+        if !self.program.accesses.is_empty() {
+            return Err(unsupported("the options of a loop come before its body"));
+        }
         match *directive {
             Directive::FastMath => self.program.is_fast = true,
             Directive::Accumulate(array) => drop(self.sharing.insert(array, Sharing::Atomic)),
             Directive::Scatter(array) => drop(self.sharing.insert(array, Sharing::Claimed)),
         }
-        self.unit()
+        Ok(self.unit())
     }
 
     fn assemble(&mut self, ty: &Type, next: &mut dyn FnMut(&mut Self, Scalar) -> Id) -> Id {
@@ -308,7 +316,7 @@ impl Lowering<'_> {
             Expr::Apply(callee, args) => self.apply_to(callee, args),
             Expr::Part(root, getter, fields) => self.part(*root, getter, fields),
             Expr::Best(best) => self.contest(best).map(|()| self.unit()),
-            Expr::Directive(directive) => Ok(self.direct(directive)),
+            Expr::Directive(directive) => self.direct(directive),
             _ => self.computed(expr).map(Term::Value),
         }
     }
