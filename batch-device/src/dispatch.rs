@@ -10,28 +10,22 @@ use crate::capture::Totals;
 use crate::emit::{LOOP_CUT_SHORT, TOTAL_OVERFLOWED};
 use crate::ir::Origin;
 use crate::launch::Launch;
-use crate::reduction::join;
+use crate::reduction::{join, sum_overflowed};
 use crate::spares::Spare;
 use crate::types::{Scalar, ScalarLayout};
 
 const STATUS_BYTES: usize = 16;
 
+/// A launch with its plan, and the value of each parameter of its program.
 pub struct Ready<'a> {
     pub launch: &'a Launch<'a>,
     pub plan: Arc<Plan>,
     pub params: Vec<u64>,
 }
 
-/// A kernel that may still be running.
-pub struct Pending<'a> {
-    launch: &'a Launch<'a>,
-    status: Option<Spare>,
-    /// The totals of each group, and how many groups there are.
-    results: Option<(Spare, usize)>,
-}
-
-impl<'a> Ready<'a> {
-    pub fn dispatch(self) -> Result<Pending<'a>, Error> {
+impl Ready<'_> {
+    /// Waits only if there is anything to learn.
+    pub fn run(&self) -> Result<Totals, Error> {
         let (launch, group, total) = (self.launch, self.plan.variant.group, self.plan.groups);
         let (gpu, program) = (launch.gpu, launch.program());
         let can_fail = self.plan.compiled.source.can_fail;
@@ -64,7 +58,10 @@ impl<'a> Ready<'a> {
             gpu.backend.dispatch(&dispatch)?;
             first_group = first_group.wrapping_add(groups.into_iter().fold(1, u32::wrapping_mul));
         }
-        Ok(Pending { launch, status, results })
+        if let Some(status) = status {
+            self.check_status(status)?;
+        }
+        results.map_or_else(|| Ok(Totals::default()), |(results, count)| self.totals(results, count))
     }
 
     fn param_bytes(&self, first: [u32; 3], first_group: u32) -> Vec<u8> {
@@ -84,38 +81,27 @@ impl<'a> Ready<'a> {
         }
         bytes
     }
-}
 
-impl Pending<'_> {
-    /// Waits, if there is anything to learn.
-    pub fn finish(mut self) -> Result<Totals, Error> {
-        self.check_status().and_then(|()| self.totals()).map_err(|error| self.launch.site.locate(error))
-    }
-
-    fn check_status(&mut self) -> Result<(), Error> {
-        let Some(status) = self.status.take() else { return Ok(()) };
+    fn check_status(&self, status: Spare) -> Result<(), Error> {
         let mut bytes = [0; STATUS_BYTES];
         self.launch.gpu.backend.read(&status.buffer, 0, &mut bytes)?;
         let [failed, fault, index, len] =
             [0, 4, 8, 12].map(|offset| Scalar::U32.load(&bytes[offset..]) as u32);
-        let (kind, message) = match fault {
-            _ if failed == 0 => {
-                self.launch.gpu.cache.statuses.give_back(status);
-                return Ok(());
-            }
+        if failed == 0 {
+            self.launch.gpu.cache.statuses.give_back(status);
+            return Ok(());
+        }
+        Err(match fault {
             LOOP_CUT_SHORT => {
-                (ErrorKind::Limit, "llvmpipe ends a thread's loops after 65,535 turns".to_owned())
+                Error::new(ErrorKind::Limit, "llvmpipe ends a thread's loops after 65,535 turns")
             }
-            TOTAL_OVERFLOWED => {
-                (ErrorKind::Check, "a `usize` sum overflowed; on a GPU it has 32 bits".to_owned())
-            }
-            _ => return Err(self.launch.program().checks[fault as usize].error(index, len)),
-        };
-        Err(Error::new(kind, message))
+            TOTAL_OVERFLOWED => sum_overflowed(),
+            _ => self.launch.program().checks[fault as usize].error(index, len),
+        })
     }
 
-    fn totals(&mut self) -> Result<Totals, Error> {
-        let Some((results, count)) = self.results.take() else { return Ok(Totals::default()) };
+    /// Joins the totals of `count` groups.
+    fn totals(&self, results: Spare, count: usize) -> Result<Totals, Error> {
         let program = self.launch.program();
         let layout = ScalarLayout::of(&program.totals_type());
         let mut bytes = vec![0; count * layout.size];

@@ -83,7 +83,7 @@ pub struct Operand {
 
 /// The part of an array that an operand stands for. A scalar's has no axes.
 #[derive(Default)]
-pub(crate) struct OperandPart {
+pub(crate) struct Window {
     pub offset: usize,
     pub shape: Vec<usize>,
 }
@@ -97,10 +97,10 @@ impl Operand {
         Self { argument, range: Some((range.start_bound().cloned(), range.end_bound().cloned())), assigned }
     }
 
-    fn window(&self, argument: &Argument, name: &str) -> Result<OperandPart, Error> {
-        let Some(array) = argument.array() else { return Ok(OperandPart::default()) };
+    fn window(&self, argument: &Argument, name: &str) -> Result<Window, Error> {
+        let Some(array) = argument.array() else { return Ok(Window::default()) };
         let Some((start, end)) = self.range else {
-            return Ok(OperandPart { offset: 0, shape: array.shape.to_vec() });
+            return Ok(Window { offset: 0, shape: array.shape.to_vec() });
         };
         let &[len] = array.shape else {
             return Err(Error::new(
@@ -123,7 +123,7 @@ impl Operand {
                 format!("the range {start}..{end} is out of bounds for `{name}`, whose length is {len}");
             return Err(Error::new(ErrorKind::Check, message));
         }
-        Ok(OperandPart { offset: start, shape: vec![end - start] })
+        Ok(Window { offset: start, shape: vec![end - start] })
     }
 }
 
@@ -145,7 +145,7 @@ impl Grid<'_> {
         &self,
         arguments: &[Argument],
         names: &[&str],
-    ) -> Result<(Vec<Axis>, Vec<OperandPart>), Error> {
+    ) -> Result<(Vec<Axis>, Vec<Window>), Error> {
         let operands = match self {
             Self::Nest(axes) => return Ok((axes.to_vec(), Vec::new())),
             Self::Broadcast(operands) => operands,

@@ -1,7 +1,7 @@
 //! The devices of `batch-loops`. Use them through that crate.
 //!
 //! The macros describe a body (`syntax`), with types that rustc infers (`inference`). On its first launch it
-//! is lowered (`lower`) to a small program (`ir`). Each launch works out the ranges of that program's integers
+//! is lowered (`lower`) to a small program (`ir`). A launch's `plan` works out the ranges of that program's integers
 //! (`ranges`), checks who owns each write (`ownership`) and picks a `variant`, which is printed (`emit`) and
 //! compiled once, then queued (`dispatch`) on a `backend`. The tests also run programs in an `interpreter`.
 //!
@@ -63,12 +63,13 @@ mod interpreter;
 #[cfg(feature = "lowering")]
 mod ir;
 #[cfg(feature = "lowering")]
-#[allow(missing_docs)]
 mod launch;
 #[cfg(feature = "lowering")]
 mod lower;
 #[cfg(feature = "lowering")]
 mod ownership;
+#[cfg(feature = "lowering")]
+mod plan;
 #[cfg(feature = "lowering")]
 mod ranges;
 #[cfg(feature = "lowering")]

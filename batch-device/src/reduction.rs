@@ -1,5 +1,7 @@
 //! A variable that a kernel reduces, and how the host joins the totals of its groups.
 
+use batch_runtime::{Error, ErrorKind};
+
 use crate::syntax::BinaryOp;
 use crate::types::Scalar;
 
@@ -34,6 +36,10 @@ impl Contest {
             _ => [Lt, Lt],
         }
     }
+}
+
+pub fn sum_overflowed() -> Error {
+    Error::new(ErrorKind::Check, "a `usize` sum overflowed; on a GPU it has 32 bits")
 }
 
 /// Joins rows of one total for each reduction. A tree keeps a long float sum accurate.

@@ -23,8 +23,8 @@ impl Printer<'_> {
         self.type_name(&self.program.totals_type())
     }
 
-    fn grid_param(&mut self, source: Origin) -> String {
-        let param = self.program.params.iter().position(|&(known, _)| known == source);
+    fn grid_param(&mut self, origin: Origin) -> String {
+        let param = self.program.params.iter().position(|&(known, _)| known == origin);
         self.param(param.expect("lowering adds the grid's parameters"))
     }
 

@@ -10,9 +10,9 @@ pub struct Live {
 
 impl Live {
     pub fn of(program: &Program, variant: &Variant) -> Self {
-        let for_the_grid = |(source, _): &(Origin, _)| {
+        let for_the_grid = |(origin, _): &(Origin, _)| {
             use Origin::{Count, FirstGroup, FirstThread, Start, Step};
-            matches!(source, Start(_) | Step(_) | Count(_) | FirstThread(_) | FirstGroup)
+            matches!(origin, Start(_) | Step(_) | Count(_) | FirstThread(_) | FirstGroup)
         };
         let params = program.params.iter().map(for_the_grid).collect();
         let mut live = Self { values: vec![false; program.values.len()], params };

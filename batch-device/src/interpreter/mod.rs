@@ -10,10 +10,10 @@ use batch_runtime::{Error, ErrorKind};
 pub use self::memory::interpreter;
 use crate::backend::GROUP_SIZE;
 use crate::capture::Totals;
+use crate::dispatch::Ready;
 use crate::grid::Axis;
 use crate::ir::{Id, Op, Place, Program, Projection, Root, Sharing, Statement};
-use crate::launch::Launch;
-use crate::reduction::join;
+use crate::reduction::{join, sum_overflowed};
 use crate::types::{Scalar, ScalarLayout, Type};
 
 /// The banks of memory. Those of the bindings follow.
@@ -66,11 +66,8 @@ fn unsound(what: &str) -> Error {
     Error::new(ErrorKind::Driver, format!("the analysis was wrong: {what}"))
 }
 
-pub fn run(launch: &Launch) -> Result<Totals, Error> {
-    if launch.axes.iter().any(Axis::is_empty) {
-        return Ok(Totals::default());
-    }
-    let (ready, program, backend) = (launch.prepare(&launch.axes)?, launch.program(), &launch.gpu.backend);
+pub fn run(ready: &Ready) -> Result<Totals, Error> {
+    let (launch, program, backend) = (ready.launch, ready.launch.program(), &ready.launch.gpu.backend);
     let values = starts(program.values.iter().map(|value| Some(&value.ty)));
     let variables = starts(program.variables.iter().map(Option::as_ref));
     let mut banks =
@@ -129,10 +126,7 @@ impl Machine<'_> {
                 .zip(join(reductions, group))
                 .any(|(each, total)| each.scalar == Scalar::Usize && !each.scalar.fits(total))
             {
-                return Err(Error::new(
-                    ErrorKind::Check,
-                    "a `usize` sum overflowed; on a GPU it has 32 bits",
-                ));
+                return Err(sum_overflowed());
             }
         }
         Ok(join(reductions, &shares))

@@ -131,8 +131,8 @@ impl Lowering<'_> {
             None => body.counters.iter().map(|&(_, scalar)| control::counted_as(scalar)).collect(),
         };
         for axis in 0..self.program.counters.len() {
-            let sources = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
-            self.program.params.extend(sources.map(|source| (source(axis), Scalar::U32)));
+            let origins = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
+            self.program.params.extend(origins.map(|origin| (origin(axis), Scalar::U32)));
         }
         self.program.params.push((Origin::FirstGroup, Scalar::U32));
         for (axis, (pattern, scalar)) in body.counters.iter().enumerate() {
@@ -226,10 +226,10 @@ impl Lowering<'_> {
         self.scalar_op(Op::Constant(scalar.bits(value)), scalar)
     }
 
-    fn param(&mut self, source: Origin, scalar: Scalar) -> Id {
+    fn param(&mut self, origin: Origin, scalar: Scalar) -> Id {
         let params = &mut self.program.params;
-        let position = params.iter().position(|&(known, _)| known == source).unwrap_or_else(|| {
-            params.push((source, scalar));
+        let position = params.iter().position(|&(known, _)| known == origin).unwrap_or_else(|| {
+            params.push((origin, scalar));
             params.len() - 1
         });
         self.scalar_op(Op::Param(position), scalar)
