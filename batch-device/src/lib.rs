@@ -19,6 +19,8 @@ mod bytes;
 #[allow(missing_docs)]
 mod capture;
 mod choice;
+#[allow(missing_docs)]
+mod companions;
 mod device;
 #[allow(missing_docs)]
 mod grid;
@@ -99,6 +101,7 @@ pub mod private {
     pub use crate::backend::nvrtc::Nvrtc;
     pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
     pub use crate::capture::{Argument, Capture, Companion, Destination, Impossible};
+    pub use crate::companions::*;
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};
     pub use crate::halo::DomainCompanions;

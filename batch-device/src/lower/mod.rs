@@ -6,9 +6,10 @@
 mod accumulate;
 mod arithmetic;
 mod builtins;
-mod closures;
+mod calls;
 mod contests;
 mod control;
+mod elements;
 mod enums;
 mod patterns;
 mod places;
@@ -28,12 +29,10 @@ use crate::ir::{
     Binding, Check, HostField, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
 };
 use crate::parts::Getter;
-use crate::syntax::{Body, Callee, Directive, Expr, Function, Receiver};
+use crate::syntax::{Body, Directive, Expr};
 use crate::types::{Scalar, Type};
 
 type Result<T> = std::result::Result<T, Error>;
-
-const MAX_CALL_DEPTH: usize = 32;
 
 /// What an expression stands for.
 #[derive(Clone)]
@@ -47,7 +46,7 @@ enum Term {
     /// The struct that is this argument, and stays on the host.
     Host(usize),
     Table(tables::Table),
-    Closure(closures::Instance),
+    Closure(calls::Instance),
     Saturated(saturation::Saturated),
 }
 
@@ -358,52 +357,6 @@ impl Lowering<'_> {
             });
         }
         Ok(self.op(Op::Compose(members), ty.clone()))
-    }
-
-    fn call(&mut self, callee: &Callee, args: &[Expr]) -> Result<Term> {
-        match callee {
-            Callee::Builtin(name) => self.builtin(name, args),
-            Callee::Variant(ty, name) => {
-                let content = self.values(args).map(|items| self.tuple(items))?;
-                self.variant(ty, name, content).map(Term::Value)
-            }
-            Callee::Convert(scalar) => {
-                self.read(&args[0]).and_then(|x| self.cast(x, *scalar)).map(Term::Value)
-            }
-            Callee::Construct(ty) => {
-                self.values(args).map(|ids| Term::Value(self.op(Op::Compose(ids), ty.clone())))
-            }
-            Callee::Function(describe) => self.inline(&describe(), args),
-            Callee::Unmarked(name) => Err(unsupported(format!(
-                "`{name}` is not marked `#[function]`, though a function that it hides is; mark or rename it"
-            ))),
-        }
-    }
-
-    fn inline(&mut self, function: &Function, args: &[Expr]) -> Result<Term> {
-        if self.call_depth == MAX_CALL_DEPTH {
-            let name = function.name;
-            return Err(unsupported(format!(
-                "`{name}` is recursive or {MAX_CALL_DEPTH} calls deep, which a device cannot run; use a loop"
-            )));
-        }
-        let mut terms = Vec::new();
-        for (position, arg) in args.iter().enumerate() {
-            terms.push(match (position, function.receiver) {
-                (0, Receiver::Copied) => self.share(arg)?,
-                (0, Receiver::BorrowedMutably) => self.borrow_mut(arg)?,
-                _ => self.term(arg).and_then(|term| self.moved(term))?,
-            });
-        }
-        let caller = std::mem::take(&mut self.frame);
-        self.call_depth += 1;
-        for (pattern, term) in function.params.iter().zip(terms) {
-            self.bind(pattern, term)?;
-        }
-        let result = self.term(&function.body)?;
-        self.call_depth -= 1;
-        self.frame = caller;
-        self.moved(result)
     }
 
     fn sequence(&mut self, exprs: &[Expr]) -> Result<Term> {
