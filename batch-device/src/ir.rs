@@ -70,6 +70,12 @@ pub struct Place {
     pub steps: Vec<Projection>,
 }
 
+impl From<Root> for Place {
+    fn from(root: Root) -> Self {
+        Self { root, steps: Vec::new() }
+    }
+}
+
 #[derive(Clone)]
 pub enum Root {
     Variable(usize),

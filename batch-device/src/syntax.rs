@@ -91,6 +91,14 @@ pub enum Expr {
     Directive(Directive),
 }
 
+impl Expr {
+    /// `self[position]`, which an error calls `text`.
+    pub(crate) fn item(self, position: usize, text: &'static str) -> Self {
+        let position = Self::Constant(Type::Scalar(Scalar::Usize), vec![position as u64]);
+        Self::Index(self.into(), position.into(), text)
+    }
+}
+
 pub struct Arm {
     /// Each is a `bool`, or a value that has to match a pattern.
     pub conditions: Vec<(Option<Pattern>, Expr)>,

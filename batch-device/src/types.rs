@@ -189,6 +189,12 @@ impl Type {
         }
     }
 
+    /// How many scalars come before a field of this struct.
+    pub(crate) fn scalars_before(&self, member: usize) -> usize {
+        let Self::Struct(fields) = self else { return 0 };
+        fields[..member].iter().map(|(_, ty)| ty.scalar_count()).sum()
+    }
+
     /// Where a field of this struct starts, in bytes.
     pub(crate) fn offset_of(&self, member: usize) -> usize {
         let Self::Struct(fields) = self else { return 0 };

@@ -129,7 +129,7 @@ pub fn candidates() -> (Vec<Candidate>, Vec<Error>) {
     (candidates, errors)
 }
 
-#[cfg(any(feature = "cuda", feature = "gpu"))]
-fn own<T: Any>(handle: &Handle) -> &T {
+/// What a handle holds, for the back end that made it.
+pub(crate) fn own<T: Any>(handle: &Handle) -> &T {
     handle.downcast_ref().expect("a launch checks that its arrays belong to its device")
 }

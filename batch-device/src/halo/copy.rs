@@ -10,7 +10,7 @@ use crate::launch::launch;
 use crate::plain::Plain;
 use crate::site::Site;
 use crate::syntax::{BinaryOp, Body, Expr, Pattern};
-use crate::types::{Scalar, Type};
+use crate::types::Scalar;
 
 const SITE: Site = Site { location: "a halo exchange", names: &["to", "from", "places"], constants: &[] };
 
@@ -24,14 +24,11 @@ fn place<const N: usize>(shape: [usize; N], first: [usize; N]) -> Place<N> {
 
 /// `to[offset(places[0])] = from[offset(places[1])]`, over `rank` counters.
 fn describe_copy(rank: usize) -> Body {
-    let item = |base: Expr, position: usize| {
-        let position = Expr::Constant(Type::Scalar(Scalar::Usize), vec![position as u64]);
-        Expr::Index(base.into(), position.into(), "places")
-    };
     let cell = |array: usize| {
-        let field = |name| Expr::Field(item(Expr::Capture(2), array).into(), name, None);
+        let field = |name| Expr::Field(Expr::Capture(2).item(array, "places").into(), name, None);
         let offset = (0..rank).fold(field("1"), |sum, axis| {
-            let term = Expr::Binary(BinaryOp::Mul, Expr::Local(axis).into(), item(field("0"), axis).into());
+            let term =
+                Expr::Binary(BinaryOp::Mul, Expr::Local(axis).into(), field("0").item(axis, "places").into());
             Expr::Binary(BinaryOp::Add, sum.into(), term.into())
         });
         Box::new(Expr::Index(Expr::Capture(array).into(), offset.into(), "a halo"))

@@ -6,7 +6,6 @@ use batch_halo::{Domain, InProcess, Layout};
 use crate::capture::{Argument, Capture};
 use crate::inference::Definition;
 use crate::syntax::{BinaryOp, Expr, Function, Pattern, Receiver};
-use crate::types::{Scalar, Type};
 
 impl<const N: usize> Capture for Domain<N> {
     fn placeholder() -> Self {
@@ -22,13 +21,10 @@ impl<const N: usize> Capture for Domain<N> {
 pub trait DomainCompanions<const N: usize> {
     /// `[(self[0][0] + local[0]) % self[0][1], ..]`
     fn global_index_marked_as_function(&self, _: impl Sized) -> Definition<[usize; N]> {
-        let item = |base: Expr, position: usize| {
-            let position = Expr::Constant(Type::Scalar(Scalar::Usize), vec![position as u64]);
-            Expr::Index(base.into(), position.into(), "a cell")
-        };
-        let along = move |axis: usize| {
-            let [start, period] = [0, 1].map(|part| item(item(Expr::Local(0), axis), part));
-            let unwrapped = Expr::Binary(BinaryOp::Add, start.into(), item(Expr::Local(1), axis).into());
+        let along = |axis: usize| {
+            let [start, period] = [0, 1].map(|part| Expr::Local(0).item(axis, "a cell").item(part, "a cell"));
+            let unwrapped =
+                Expr::Binary(BinaryOp::Add, start.into(), Expr::Local(1).item(axis, "a cell").into());
             Expr::Binary(BinaryOp::Rem, unwrapped.into(), period.into())
         };
         Definition::function(move || Function {

@@ -1,10 +1,11 @@
 //! The interpreter's back end, which only holds buffers.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use batch_runtime::{Error, ErrorKind};
 
-use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
+use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source, own};
+use crate::cache::lock;
 use crate::device::{Device, open};
 
 struct Memory(Properties);
@@ -27,8 +28,7 @@ pub fn interpreter() -> Device {
 }
 
 fn content(buffer: &Handle) -> MutexGuard<'_, Vec<u8>> {
-    let buffer: &Mutex<Vec<u8>> = buffer.downcast_ref().expect("a launch checks whose its arrays are");
-    buffer.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(own(buffer))
 }
 
 impl Backend for Memory {

@@ -203,8 +203,7 @@ impl Machine<'_> {
         for step in steps {
             (ty, position) = match (ty, *step) {
                 (Type::Struct(fields), Projection::Member(member)) => {
-                    let before: usize = fields[..member].iter().map(|(_, ty)| ty.scalar_count()).sum();
-                    (&fields[member].1, position + before)
+                    (&fields[member].1, position + ty.scalars_before(member))
                 }
                 (Type::Array(item, _), Projection::Index(index)) => {
                     (&**item, position + self.get(index) as usize * item.scalar_count())

@@ -4,17 +4,13 @@
 use BinaryOp::{Add, BitAnd, BitOr, Div, Eq, Gt, Mul, Sub};
 
 use super::{Lowering, Result, Term, unsupported};
-use crate::ir::{Id, Op, Origin, Place, Root};
+use crate::ir::{Id, Op, Origin, Root};
 use crate::reduction::{Contest, Reduction};
 use crate::syntax::{Best, BinaryOp, Expr};
 use crate::types::{Scalar, ScalarLayout};
 
 /// Stands where a reduction names its argument, for the rank.
 const NO_ARGUMENT: usize = usize::MAX;
-
-fn total(number: usize) -> Place {
-    Place { root: Root::Total(number), steps: Vec::new() }
-}
 
 impl Lowering<'_> {
     /// How many iterations come before this one on an axis of the grid, as a `u32`.
@@ -88,8 +84,8 @@ impl Lowering<'_> {
         let scalar = self.scalar(value)?;
         let contest = self.enter(best, scalar)?;
         let ([by_value, by_rank], rank) = (contest.orders(), self.rank_of_iteration());
-        let own_value = self.load(Term::Place(total(contest.leader)))?;
-        let own_rank = self.load(Term::Place(total(contest.leader + 1)))?;
+        let own_value = self.load(Term::Place(Root::Total(contest.leader).into()))?;
+        let own_rank = self.load(Term::Place(Root::Total(contest.leader + 1).into()))?;
         // A NaN is not even the first.
         let (is_empty, is_number) = (self.raw_with(Eq, own_rank, 0.0), self.raw(Eq, value, value));
         let (is_equal, wins_tie) = (self.raw(Eq, value, own_value), self.raw(by_rank, rank, own_rank));
@@ -105,7 +101,7 @@ impl Lowering<'_> {
             scalars
                 .into_iter()
                 .zip(contest.leader..)
-                .try_for_each(|(scalar, number)| this.store(&total(number), scalar))
+                .try_for_each(|(scalar, number)| this.store(&Root::Total(number).into(), scalar))
         })
     }
 }

@@ -61,7 +61,7 @@ impl Lowering<'_> {
             self.check_bounds(position, extents[axis], text)?;
         }
         let offset = self.flatten(&index, &extents);
-        Ok(Term::Place(Place { root: Root::Element { array, index, offset }, steps: Vec::new() }))
+        Ok(Term::Place(Place::from(Root::Element { array, index, offset })))
     }
 
     /// Adds the constants of `[i - 1, j]` last, so that the points of a stencil share their products. The parts

@@ -23,7 +23,7 @@ impl Lowering<'_> {
     /// A variable that takes its type from the first value stored in it.
     pub(super) fn variable(&mut self) -> Place {
         self.program.variables.push(None);
-        Place { root: Root::Variable(self.program.variables.len() - 1), steps: Vec::new() }
+        Place::from(Root::Variable(self.program.variables.len() - 1))
     }
 
     pub(super) fn variable_holding(&mut self, value: Id) -> Result<Place> {

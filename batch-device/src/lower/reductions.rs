@@ -92,7 +92,7 @@ impl Lowering<'_> {
             let holds = self.raw(BinaryOp::Le, term, limit);
             self.check(holds, Proof::Ordered(term, limit), OVERFLOW);
         }
-        let place = Place { root: Root::Total(total), steps: Vec::new() };
+        let place = Place::from(Root::Total(total));
         let so_far = self.load(Term::Place(place.clone()))?;
         let result = self.binary(op, so_far, term)?;
         self.store(&place, result)

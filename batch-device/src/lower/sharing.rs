@@ -39,8 +39,7 @@ impl Lowering<'_> {
     pub(super) fn claim(&mut self, array: usize, offset: Id, writes: bool) -> Result<()> {
         let claims = self.extra(&Type::Scalar(Scalar::U32), ExtraContent::Claims(array));
         self.sharing.insert(claims, Sharing::Atomic);
-        let place =
-            Place { root: Root::Element { array: claims, index: vec![offset], offset }, steps: Vec::new() };
+        let place = Place::from(Root::Element { array: claims, index: vec![offset], offset });
         self.note_access(&place, true);
         let (position, last) = (self.position(0), self.number((READERS / 2 - 2).into(), Scalar::U32));
         let fits = self.raw(Le, position, last);

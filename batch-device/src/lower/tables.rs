@@ -54,12 +54,9 @@ impl Lowering<'_> {
 
     /// An index has been checked. `part` is the type of the result.
     pub(super) fn look_up(&mut self, table: Table, step: Projection, part: &Type) -> Result<Term> {
-        let skipped = match (&table.ty, step) {
-            (Type::Struct(fields), Projection::Member(member)) => {
-                fields[..member].iter().map(|(_, ty)| ty.scalar_count()).sum()
-            }
-            (_, Projection::Member(_)) => 0,
-            (_, Projection::Index(index)) => match self.constant_bits(index) {
+        let skipped = match step {
+            Projection::Member(member) => table.ty.scalars_before(member),
+            Projection::Index(index) => match self.constant_bits(index) {
                 Some(index) => index as usize * part.scalar_count(),
                 None => return Ok(self.in_buffer(&table, index, part)),
             },
@@ -74,10 +71,7 @@ impl Lowering<'_> {
             Origin::Constant(scalars) => ExtraContent::Constant(scalars[positions].to_vec()),
         };
         let array = self.extra(item, content);
-        Term::Place(Place {
-            root: Root::Element { array, index: vec![index], offset: index },
-            steps: Vec::new(),
-        })
+        Term::Place(Place::from(Root::Element { array, index: vec![index], offset: index }))
     }
 
     /// Such a place stands for a copy, so nothing may be written to it.
