@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{BinOp, Expr, ExprAssign, ExprIf, Ident, Result, Stmt};
 
-use super::describe::Describer;
+use super::describer::Describer;
 use super::matching::has_let;
 use crate::syntax::{bare, spelling};
 

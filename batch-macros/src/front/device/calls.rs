@@ -5,7 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, Result};
 
-use super::describe::{Describer, last_name, outside_the_subset};
+use super::describe::{last_name, outside_the_subset};
+use super::describer::Describer;
 use super::{call_companion, companion};
 use crate::syntax::{bare, lone_ident, refuse, spelling};
 

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, Ident, UnOp};
 
-use super::describe::{Describer, Subject};
+use super::describer::{Describer, Subject};
 use crate::front::broadcast::escapes;
 use crate::syntax::path::{Path, member_name};
 use crate::syntax::{Name, bare, invented, lone_ident, spelling};
@@ -46,7 +46,7 @@ impl Describer {
 
     fn outer_path(&self, expr: &Expr) -> Option<Path> {
         let path = Path::through(expr, &|_| None)
-            .filter(|path| self.mode != Subject::Function && path.root() != "None")?;
+            .filter(|path| self.subject != Subject::Function && path.root() != "None")?;
         (self.local(path.root()).is_none() && self.escape(path.root()).is_none()).then_some(path)
     }
 
@@ -83,7 +83,7 @@ impl Describer {
             _ => return,
         };
         match self.outer_path(base).and_then(|path| self.capture_numbers.get(&path)) {
-            Some(&capture) => self.captures[capture].is_written = self.mode == Subject::Loop,
+            Some(&capture) => self.captures[capture].is_written = self.subject == Subject::Loop,
             None => self.note_element_written(base),
         }
     }
@@ -134,7 +134,7 @@ impl Describer {
         if let Some(description) = self.operand(expr) {
             return Some(description);
         }
-        if self.mode == Subject::Broadcast && matches!(expr, Expr::Field(_)) {
+        if self.subject == Subject::Broadcast && matches!(expr, Expr::Field(_)) {
             return None;
         }
         let capture = self.capture(expr)?;
@@ -155,7 +155,7 @@ impl Describer {
             }
             place => (place, None, quote!(element)),
         };
-        let path = self.outer_path(place).filter(|_| self.mode == Subject::Broadcast)?;
+        let path = self.outer_path(place).filter(|_| self.subject == Subject::Broadcast)?;
         // A field of the destination's element must not become a second name for that array.
         let is_destination =
             |prefix: Path| self.capture_numbers.get(&prefix).is_some_and(|&k| self.captures[k].assigned);

@@ -13,7 +13,7 @@ use syn::{
 };
 
 use super::control::FUNCTION;
-use super::describe::Describer;
+use super::describer::Describer;
 use crate::syntax::{invented, lone_ident, refuse};
 
 impl Describer {

@@ -5,13 +5,14 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprForLoop, ExprIf, ExprReturn, Label, Lifetime, RangeLimits, Result};
 
-use super::describe::{Describer, Subject, outside_the_subset};
+use super::describe::outside_the_subset;
+use super::describer::{Describer, Subject};
 use super::matching::has_let;
 use crate::parse::perfect::is_range;
 use crate::syntax::methods::Role;
 use crate::syntax::{Name, refuse};
 
-/// The label of a parallel loop's body and, in a function, no label at all.
+/// The label of the parallel loop's body. It has the same value in `batch-device`.
 const ITERATION: usize = 0;
 /// The label of a function's body.
 pub const FUNCTION: usize = 1;
@@ -80,7 +81,7 @@ impl Describer {
                 jump.expr.iter_mut().for_each(|value| **value = Expr::Verbatim(quote!(#slot.is(#value))));
                 Ok(description)
             }
-            Expr::Return(jump) if self.mode == Subject::Function => {
+            Expr::Return(jump) if self.subject == Subject::Function => {
                 let (description, twin) = self.early_return(jump)?;
                 *expr = Expr::Verbatim(twin);
                 Ok(description)

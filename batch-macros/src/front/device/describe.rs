@@ -1,180 +1,16 @@
 //! Walks an expression, returns its description, and leaves its twin in its place.
 
-use std::collections::{HashMap, HashSet};
-
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::visit::Visit;
-use syn::{Attribute, BinOp, Block, Expr, ExprBinary, ExprStruct, Ident, Lit, Result, Stmt, UnOp};
+use syn::{Block, Expr, ExprBinary, ExprStruct, Ident, Lit, Result, Stmt, UnOp};
 
-use super::captures::{Capture, Operand};
-use super::control::JumpTarget;
-use crate::front::broadcast::escapes::Escape;
-use crate::scan::Scopes;
-use crate::syntax::path::{Path, member_name};
-use crate::syntax::{bare, invented, refuse, spelling};
-
-const RUNTIME: &str = "__batch_device";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Subject {
-    /// A name from outside is a constant.
-    Function,
-    /// A name from outside is a capture.
-    Loop,
-    /// A name from outside is an operand.
-    Broadcast,
-}
-
-pub struct Describer {
-    /// The path of the hidden module, and the alias that `imports` gives it.
-    path: TokenStream,
-    pub runtime: TokenStream,
-    pub mode: Subject,
-    pub slots: Vec<Ident>,
-    pub scope: Scopes,
-    pub locals: usize,
-    pub targets: Vec<JumpTarget>,
-    pub labels: usize,
-    pub captures: Vec<Capture>,
-    pub capture_numbers: HashMap<Path, usize>,
-    pub operands: Vec<Operand>,
-    /// What stood in braces in a broadcast.
-    pub escapes: Vec<Escape>,
-    /// The slot of a function's result, once a `return` has needed it.
-    pub returned: Option<Ident>,
-    /// Inside a closure, the slot of its result.
-    pub closure_result: Option<Ident>,
-    /// What stands for each local that is a closure, in a call of a companion.
-    pub closures: HashMap<usize, TokenStream>,
-    /// Each use of a local so far.
-    pub uses: Vec<usize>,
-    /// The locals that count through a range, and so are integers.
-    pub counters: HashSet<usize>,
-    /// The type behind each parameter that is a reference to a named type.
-    pub referents: HashMap<usize, syn::Type>,
-    /// The expression that is described next is borrowed, not copied.
-    pub is_borrowed: bool,
-}
-
-/// A description would keep what `cfg` removes from the twin.
-pub fn refuse_cfg(visit: impl FnOnce(&mut FindCfg)) -> Result<()> {
-    let mut finder = FindCfg(Ok(()));
-    visit(&mut finder);
-    finder.0
-}
-
-pub struct FindCfg(Result<()>);
-
-impl Visit<'_> for FindCfg {
-    fn visit_attribute(&mut self, attribute: &Attribute) {
-        if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-            self.0 = refuse(
-                attribute,
-                "`cfg` cannot be used inside device code; put it on a whole function or loop",
-            );
-        }
-    }
-}
+use super::describer::{Describer, Subject};
+use super::operators::operator;
+use crate::syntax::path::member_name;
+use crate::syntax::{bare, refuse, spelling};
 
 impl Describer {
-    pub fn new(path: TokenStream, mode: Subject) -> Self {
-        Self {
-            path,
-            runtime: invented(RUNTIME).into_token_stream(),
-            mode,
-            slots: Vec::new(),
-            scope: Scopes::default(),
-            locals: 0,
-            targets: Vec::new(),
-            labels: 0,
-            captures: Vec::new(),
-            capture_numbers: HashMap::new(),
-            operands: Vec::new(),
-            escapes: Vec::new(),
-            returned: None,
-            closure_result: None,
-            closures: HashMap::new(),
-            uses: Vec::new(),
-            counters: HashSet::new(),
-            referents: HashMap::new(),
-            is_borrowed: false,
-        }
-    }
-
-    pub fn slot(&mut self, at: Span) -> Ident {
-        let slot = format_ident!("slot{}", self.slots.len(), span = Span::mixed_site().located_at(at));
-        self.slots.push(slot.clone());
-        slot
-    }
-
-    /// Puts a slot around a twin.
-    pub fn observe(&mut self, expr: &mut Expr) -> Ident {
-        let slot = self.slot(expr.span());
-        *expr = Expr::Verbatim(quote_spanned!(slot.span()=> #slot.is(#expr)));
-        slot
-    }
-
-    /// The same for an expression that must not be moved out of.
-    pub fn observe_place(&mut self, expr: &mut Expr) -> Ident {
-        let slot = self.slot(expr.span());
-        *expr = Expr::Verbatim(quote_spanned!(slot.span()=> #slot.like(&(#expr))));
-        slot
-    }
-
-    /// Passes a slot to a function of the runtime, so that an unmet bound points at the slot's expression.
-    pub fn ask(&self, function: &str, slot: &Ident, more: TokenStream) -> TokenStream {
-        let [runtime, function] = [RUNTIME, function].map(|name| Ident::new(name, slot.span()));
-        quote_spanned!(slot.span()=> #runtime::#function(#slot, #more))
-    }
-
-    pub fn declare_slots(&self) -> TokenStream {
-        let (runtime, slots) = (&self.runtime, &self.slots);
-        quote!(#(let #slots = #runtime::Slot::NEW;)*)
-    }
-
-    pub fn twin(&self, code: TokenStream) -> TokenStream {
-        let runtime = &self.runtime;
-        quote! {
-            #[allow(unused, non_snake_case, clippy::all, clippy::pedantic)]
-            let () = if false {
-                #runtime::unreachable();
-                #code
-            };
-        }
-    }
-
-    /// Brings the runtime and the companions of built-in methods into scope.
-    pub fn imports(&self) -> TokenStream {
-        let Self { path, runtime, .. } = self;
-        quote! {
-            use #path as #runtime;
-            #[allow(unused_imports)]
-            use #path::prelude::*;
-        }
-    }
-
-    pub fn node(&self, variant: &str, fields: TokenStream) -> TokenStream {
-        let (runtime, variant) = (&self.runtime, Ident::new(variant, Span::call_site()));
-        quote!(#runtime::Expr::#variant(#fields))
-    }
-
-    pub fn in_box(&self, description: TokenStream) -> TokenStream {
-        let runtime = &self.runtime;
-        quote!(#runtime::Box::new(#description))
-    }
-
-    pub fn list(&self, items: &[TokenStream]) -> TokenStream {
-        let runtime = &self.runtime;
-        quote!(#runtime::vec![#(#items),*])
-    }
-
-    pub fn unit(&self) -> TokenStream {
-        self.node("Tuple", self.list(&[]))
-    }
-
     pub fn boxed(&mut self, expr: &mut Expr) -> Result<TokenStream> {
         self.expr(expr).map(|description| self.in_box(description))
     }
@@ -316,7 +152,7 @@ impl Describer {
         let accumulators = self.note_assignment(&written, first_operand);
         let uses = |this: &Self| accumulators.iter().map(|&k| this.captures[k].uses).collect::<Vec<_>>();
         let (uses_before, value) = (uses(self), self.boxed(value)?);
-        if self.mode == Subject::Loop
+        if self.subject == Subject::Loop
             && op.is_none()
             && uses(self).iter().zip(&uses_before).any(|(a, b)| a == b)
         {
@@ -385,36 +221,6 @@ pub fn is_literal(expr: &Expr) -> bool {
 
 pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
-}
-
-/// The operation's name, and whether it also assigns.
-pub fn operator(op: &BinOp) -> (&'static str, bool) {
-    const OPERATORS: [(&str, &str); 18] = [
-        ("==", "Eq"),
-        ("!=", "Ne"),
-        ("<=", "Le"),
-        (">=", "Ge"),
-        ("<", "Lt"),
-        (">", "Gt"),
-        ("&&", "And"),
-        ("||", "Or"),
-        ("+", "Add"),
-        ("-", "Sub"),
-        ("*", "Mul"),
-        ("/", "Div"),
-        ("%", "Rem"),
-        ("&", "BitAnd"),
-        ("|", "BitOr"),
-        ("^", "BitXor"),
-        ("<<", "Shl"),
-        (">>", "Shr"),
-    ];
-    let symbol = op.to_token_stream().to_string();
-    let named = |symbol: &str| OPERATORS.iter().find(|(known, _)| *known == symbol).map(|(_, name)| *name);
-    match named(&symbol) {
-        Some(name) => (name, false),
-        None => (named(symbol.trim_end_matches('=')).unwrap_or("Unknown"), true),
-    }
 }
 
 pub fn outside_the_subset(expr: &Expr) -> Result<TokenStream> {

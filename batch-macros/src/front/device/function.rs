@@ -6,7 +6,7 @@
 //! fn rate(&self) -> f32 { .. }     =>   fn rate_marked_as_function(&self) -> Definition<f32>
 //! ```
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
@@ -18,12 +18,12 @@ use syn::{
 
 use super::closures::{bounds_of, is_callable, stand_in_for};
 use super::control::FUNCTION;
-use super::describe::{Describer, Subject, refuse_cfg};
+use super::describer::{Describer, Subject};
 use super::rivals::rival;
 use super::{call_companion, companion, refusal, runtime_of};
 use crate::front::attribute::with_error;
 use crate::parse::{Facade, check_nesting};
-use crate::syntax::{ShowGroups, refuse};
+use crate::syntax::{ShowGroups, idents, refuse};
 
 pub fn function(options: TokenStream, input: TokenStream) -> TokenStream {
     if let Err(error) = check_nesting(&input) {
@@ -45,14 +45,6 @@ fn shown(input: &TokenStream) -> Result<Item> {
     Ok(item)
 }
 
-fn mentions_self(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => name == "Self",
-        TokenTree::Group(group) => mentions_self(group.stream()),
-        _ => false,
-    })
-}
-
 fn single(runtime: &TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let (ItemFn { attrs, sig, block, .. }, name) = (item, &item.sig.ident);
     // rustc refuses a visibility inside a trait. An override there could leave a stale companion behind.
@@ -61,7 +53,7 @@ fn single(runtime: &TokenStream, item: &ItemFn) -> Result<TokenStream> {
     } else {
         item.vis.to_token_stream()
     };
-    if sig.receiver().is_some() || mentions_self(quote!(#sig #block)) {
+    if sig.receiver().is_some() || idents(quote!(#sig #block)).iter().any(|word| word == "Self") {
         return Companion { attrs, vis, name: companion(name), bounds: Vec::new(), free: false, rival: None }
             .of(runtime, sig, Some(block));
     }
@@ -233,6 +225,27 @@ fn call_original(sig: &Signature, slot: &Ident) -> TokenStream {
     quote!(#slot.is(#name::<#(#generics),*>)(#(#args),*);)
 }
 
+/// A description would keep what `cfg` removes from the twin.
+fn refuse_cfg(sig: &Signature, body: &Block) -> Result<()> {
+    struct Finder(Result<()>);
+
+    impl Visit<'_> for Finder {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
+            if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+                self.0 = refuse(
+                    attribute,
+                    "`cfg` cannot be used inside device code; put it on a whole function or loop",
+                );
+            }
+        }
+    }
+
+    let mut finder = Finder(Ok(()));
+    finder.visit_block(body);
+    finder.visit_signature(sig);
+    finder.0
+}
+
 fn describe(
     runtime: &TokenStream,
     sig: &Signature,
@@ -240,7 +253,7 @@ fn describe(
     result: &TokenStream,
     free: bool,
 ) -> Result<TokenStream> {
-    refuse_cfg(|finder| (finder.visit_block(body), finder.visit_signature(sig)).0)?;
+    refuse_cfg(sig, body)?;
     let mut twin = body.clone();
     // Both the twin and the description need these in scope.
     let is_shared = |statement: &mut Stmt| matches!(statement, Stmt::Item(Item::Const(_) | Item::Use(_)));

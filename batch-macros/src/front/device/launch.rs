@@ -12,9 +12,11 @@ use syn::{Expr, ExprForLoop, Ident, Pat, Result, Stmt, parse_quote};
 
 use super::captures::is_named_like_a_constant;
 use super::control::JumpTarget;
-use super::describe::{Describer, Subject, operator};
+use super::describer::{Describer, Subject};
 use super::grid::{grid_of, is_constant};
+use super::operators::operator;
 use super::option::{for_a_device, refuse_cpu_options};
+use super::runtime_of;
 use crate::front::broadcast::escapes;
 use crate::parse::options::Usage;
 use crate::parse::perfect::PerfectNest;
@@ -49,11 +51,6 @@ pub fn broadcast(
     on_cpu: TokenStream,
 ) -> Result<TokenStream> {
     Ok(Launch::of_broadcast(facade, statement)?.directed(options).expand(device, on_cpu))
-}
-
-fn describer(facade: &Facade, mode: Subject) -> Describer {
-    let private = facade.private();
-    Describer::new(quote!(#private::device), mode)
 }
 
 /// The `let`s that each iteration starts with, where the counters are not in scope: descriptions and twins.
@@ -113,7 +110,7 @@ impl Launch {
     fn of_loop(facade: &Facade, repeat: &ExprForLoop, options: &Options) -> Result<Self> {
         // A `local` may carry a value along an inner loop.
         let nest = if options.locals.is_empty() { grid_of(repeat) } else { PerfectNest::new(repeat) };
-        let mut describer = describer(facade, Subject::Loop);
+        let mut describer = Describer::new(runtime_of(facade), Subject::Loop);
         let (mut steps, prelude) = prelude(&mut describer, options)?;
         let first_counter = describer.locals;
         let (axes, label, mut body) = (nest.axes(), &nest.innermost().label, nest.body().clone());
@@ -162,7 +159,7 @@ impl Launch {
         {
             return refuse(expr, "a broadcast on a device needs a destination; make one with `device.zeros`");
         }
-        let mut describer = describer(facade, Subject::Broadcast);
+        let mut describer = Describer::new(runtime_of(facade), Subject::Broadcast);
         let runtime = describer.runtime.clone();
         describer.escapes = escapes;
         let description = describer.expr(&mut twin)?;

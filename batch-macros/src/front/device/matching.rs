@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Arm, BinOp, Block, Expr, ExprMatch, Pat, Result};
 
-use super::describe::Describer;
+use super::describer::Describer;
 use super::patterns::binds;
 
 pub fn has_let(condition: &Expr) -> bool {

@@ -17,6 +17,7 @@ mod captures;
 mod closures;
 mod control;
 mod describe;
+mod describer;
 mod function;
 mod grid;
 mod hoisting;

@@ -3,13 +3,47 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprBinary, GenericArgument, Ident, ImplItem, ItemImpl, PathArguments, Result, parse_quote};
+use syn::{
+    BinOp, Expr, ExprBinary, GenericArgument, Ident, ImplItem, ItemImpl, PathArguments, Result, parse_quote,
+};
 
-use super::describe::{Describer, is_literal, last_name, operator};
+use super::describe::{is_literal, last_name};
+use super::describer::Describer;
 use super::function::Companion;
 use crate::syntax::{bare, lone_ident, on_behalf_of, refuse};
 
-const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+/// The traits of the binary operators. Each has one more, for its compound assignment.
+pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+
+/// The operation's name, and whether it also assigns.
+pub fn operator(op: &BinOp) -> (&'static str, bool) {
+    const OPERATORS: [(&str, &str); 18] = [
+        ("==", "Eq"),
+        ("!=", "Ne"),
+        ("<=", "Le"),
+        (">=", "Ge"),
+        ("<", "Lt"),
+        (">", "Gt"),
+        ("&&", "And"),
+        ("||", "Or"),
+        ("+", "Add"),
+        ("-", "Sub"),
+        ("*", "Mul"),
+        ("/", "Div"),
+        ("%", "Rem"),
+        ("&", "BitAnd"),
+        ("|", "BitOr"),
+        ("^", "BitXor"),
+        ("<<", "Shl"),
+        (">>", "Shr"),
+    ];
+    let symbol = op.to_token_stream().to_string();
+    let named = |symbol: &str| OPERATORS.iter().find(|(known, _)| *known == symbol).map(|(_, name)| *name);
+    match named(&symbol) {
+        Some(name) => (name, false),
+        None => (named(symbol.trim_end_matches('=')).unwrap_or("Unknown"), true),
+    }
+}
 
 impl Describer {
     /// By its spelling alone. Most index arithmetic is, which spares rustc the question.

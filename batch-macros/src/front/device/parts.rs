@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Type};
 
-use super::describe::Describer;
+use super::describer::Describer;
 use crate::syntax::invented;
 use crate::syntax::path::{Path, member_name};
 

@@ -8,7 +8,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lit, Pat, PatIdent, RangeLimits, Result, UnOp};
 
 use super::captures::is_named_like_a_constant;
-use super::describe::{Describer, last_name};
+use super::describe::last_name;
+use super::describer::Describer;
 use crate::syntax::path::member_name;
 use crate::syntax::{bare, refuse};
 

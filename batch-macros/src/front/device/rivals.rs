@@ -5,10 +5,8 @@ use quote::quote;
 use syn::{FnArg, GenericParam, Generics, Path, PathSegment, Signature, Type, TypeParam, TypeParamBound};
 
 use super::companion;
+use super::operators::BINARY;
 use crate::syntax::spelling;
-
-const OPERATORS: [&str; 12] =
-    ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr", "PartialEq", "PartialOrd"];
 
 /// An expression of type `Option<Rival>`, for a method of an `impl` of a trait.
 pub fn rival(
@@ -57,7 +55,10 @@ pub fn rival(
     }
     // An operator's trait has an argument even where none is written, so `Self::mul` could mean several.
     let is_operator = |segment: &PathSegment| {
-        OPERATORS.iter().any(|name| segment.ident == name || segment.ident == format!("{name}Assign"))
+        BINARY
+            .iter()
+            .chain(&["PartialEq", "PartialOrd"])
+            .any(|name| segment.ident == name || segment.ident == format!("{name}Assign"))
     };
     let has_arguments =
         implemented.segments.iter().any(|segment| !segment.arguments.is_none() || is_operator(segment));

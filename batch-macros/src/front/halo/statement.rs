@@ -1,4 +1,4 @@
-//! `hide_communication` in a `#[batch]` function, where a marked loop may have nowhere to put its `Result`.
+//! `hide_communication` and `device` in a `#[batch]` function, where a marked loop may have nowhere to put its `Result`.
 
 use proc_macro2::TokenTree;
 use syn::spanned::Spanned;
