@@ -4,6 +4,7 @@ use batch_runtime::Error;
 
 use crate::element::Element;
 use crate::link::Link;
+use crate::message::extend;
 
 pub(super) fn parent(rank: usize) -> Option<usize> {
     rank.checked_sub(1).map(|below| rank & below)
@@ -43,11 +44,4 @@ fn send<T: Element>(link: &mut Link, to: usize, value: T) -> Result<(), Error> {
         value.write(extend(message, T::BYTES));
         Ok(())
     })
-}
-
-/// Lengthens `message` by `len` bytes, and returns those.
-pub(super) fn extend(message: &mut Vec<u8>, len: usize) -> &mut [u8] {
-    let start = message.len();
-    message.resize(start + len, 0);
-    &mut message[start..]
 }

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use batch_runtime::Error;
 
-use crate::collective::{agree, extend};
+use crate::collective::agree;
 use crate::domain::Domain;
 use crate::field::{AnyField, Extent};
 use crate::group::{Fields, Met};
-use crate::message::{Call, signature};
+use crate::message::{Call, extend, signature};
 use crate::partition::{Partition, Region, Side, volume};
 use crate::shared::{Flow, Member, Shared, State};
 use crate::staging::{Stage, Way, in_use, stage_of};
@@ -44,14 +44,14 @@ impl<const N: usize> Exchange<N> {
                 }
             };
             names += usize::from(listed == 0);
-            let name = (names - 1, listed > 0);
+            let (name, is_listed) = (names - 1, listed > 0);
             listed = listed.saturating_sub(1);
             let extent = array.any_extent(shared.partition.local_shape())?;
             let stagger = shared.partition.stagger(extent.shape)?;
             let (element, element_bytes) = array.element();
             digest = signature((digest, stagger, extent.depth, element, element_bytes));
             let stage = array.any_remote().map(|remote| stage_of(stages, remote));
-            members.push(Member { extent, stagger, element_bytes, name, stage });
+            members.push(Member { extent, stagger, element_bytes, name, is_listed, stage });
             Ok(())
         });
         link.begin(Call::Update, digest)?;
@@ -69,9 +69,9 @@ impl<const N: usize> Exchange<N> {
     /// No cell of the box is sent, so it may be written after [`Self::start`]. It reaches the array's end wherever
     /// nothing is sent, and may be empty, with ranges that run backwards.
     pub(super) fn each_unsent(&self, name: usize, visit: &mut dyn FnMut(Extent<N>, Region<N>, bool)) {
-        for member in self.shared.lock().members.iter().filter(|member| member.name.0 == name) {
+        for member in self.shared.lock().members.iter().filter(|member| member.name == name) {
             let unsent = from_fn(|axis| self.shared.partition.axes[axis].unsent(member.stagger[axis]));
-            visit(member.extent, unsent, member.name.1);
+            visit(member.extent, unsent, member.is_listed);
         }
     }
 

@@ -43,6 +43,13 @@ pub(super) fn signature(arguments: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Lengthens `message` by `len` bytes, and returns those.
+pub(super) fn extend(message: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    let start = message.len();
+    message.resize(start + len, 0);
+    &mut message[start..]
+}
+
 /// The start of every message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Header {

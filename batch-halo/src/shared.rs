@@ -68,8 +68,10 @@ pub(super) struct Member<const N: usize> {
     pub extent: Extent<N>,
     pub stagger: Stagger<N>,
     pub element_bytes: usize,
-    /// The position of its name among those that the caller gave, and whether that names a slice of arrays.
-    pub name: (usize, bool),
+    /// The position of its name among those that the caller gave.
+    pub name: usize,
+    /// Whether that names a slice of arrays.
+    pub is_listed: bool,
     /// The stage that its cells go through, if it is remote.
     pub stage: Option<usize>,
 }

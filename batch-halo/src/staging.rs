@@ -19,7 +19,7 @@ pub enum Way {
 
 /// Memory beside some arrays, which a domain keeps from one exchange to the next.
 pub trait Buffer: Any + Send {
-    /// Makes room for this many elements. Transfers move all that there is room for, so they ask for no more.
+    /// Makes room for this many elements, and with `is_exact` for no more, since a transfer moves the whole buffer.
     fn prepare(&mut self, len: usize, is_exact: bool) -> Result<(), Error>;
     /// Waits for the elements, and packs them into `bytes`.
     fn download(&mut self, bytes: &mut [u8]) -> Result<(), Error>;
