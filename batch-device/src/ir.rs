@@ -1,10 +1,12 @@
 //! The typed program that both back ends print: calls inlined, references resolved, every check explicit.
 
+use std::any::TypeId;
+
 use batch_runtime::{Error, ErrorKind};
 
 use crate::parts::Getter;
 use crate::reduction::Reduction;
-use crate::site::CURES;
+use crate::site::{CURES, INDEX_CURE};
 use crate::syntax::BinaryOp;
 use crate::types::{Scalar, Type};
 
@@ -68,6 +70,12 @@ pub struct Place {
     pub steps: Vec<Projection>,
 }
 
+impl From<Root> for Place {
+    fn from(root: Root) -> Self {
+        Self { root, steps: Vec::new() }
+    }
+}
+
 #[derive(Clone)]
 pub enum Root {
     Variable(usize),
@@ -118,6 +126,7 @@ impl Check {
             Proof::Unclaimed(_) => {
                 (ErrorKind::Conflict, format!("{fault}: two iterations use its element {first}. {CURES}"))
             }
+            Proof::Unchanged => (ErrorKind::Conflict, format!("{fault}; {INDEX_CURE}")),
             _ => (ErrorKind::Check, fault.clone()),
         };
         Error::new(kind, message)
@@ -138,6 +147,8 @@ pub enum Proof {
     Short(Id, Id),
     /// Nothing does. A failure is a conflict on the element at this offset.
     Unclaimed(Id),
+    /// Nothing does. A failure is a conflict: an update has read one element, and would write another.
+    Unchanged,
 }
 
 /// Where a launch finds a parameter.
@@ -217,13 +228,24 @@ pub enum ExtraContent {
     Claims(usize),
 }
 
+/// A further argument, which lies in a struct that stays on the host.
+#[derive(Clone)]
+pub struct HostField {
+    /// The argument that is that struct.
+    pub whole: usize,
+    pub getter: Getter,
+    pub name: String,
+    /// Of what the getter gave when the program was lowered.
+    pub type_id: TypeId,
+}
+
 #[derive(Default)]
 pub struct Program {
     pub counters: Vec<Scalar>,
     pub params: Vec<(Origin, Scalar)>,
     pub bindings: Vec<Binding>,
-    /// Further arguments, numbered on from the given ones: each a part of an earlier one, with its name.
-    pub parts: Vec<(usize, Getter, String)>,
+    /// These are numbered on from the given arguments.
+    pub parts: Vec<HostField>,
     pub extras: Vec<Extra>,
     pub reductions: Vec<Reduction>,
     pub values: Vec<Value>,

@@ -1,7 +1,7 @@
 //! The devices of `batch-loops`. Use them through that crate.
 //!
 //! The macros describe a body (`syntax`), with types that rustc infers (`inference`). On its first launch it
-//! is lowered (`lower`) to a small program (`ir`). Each launch works out the ranges of that program's integers
+//! is lowered (`lower`) to a small program (`ir`). A launch's `plan` works out the ranges of that program's integers
 //! (`ranges`), checks who owns each write (`ownership`) and picks a `variant`, which is printed (`emit`) and
 //! compiled once, then queued (`dispatch`) on a `backend`. The tests also run programs in an `interpreter`.
 //!
@@ -19,6 +19,8 @@ mod bytes;
 #[allow(missing_docs)]
 mod capture;
 mod choice;
+#[allow(missing_docs)]
+mod companions;
 mod device;
 #[allow(missing_docs)]
 mod grid;
@@ -63,12 +65,13 @@ mod interpreter;
 #[cfg(feature = "lowering")]
 mod ir;
 #[cfg(feature = "lowering")]
-#[allow(missing_docs)]
 mod launch;
 #[cfg(feature = "lowering")]
 mod lower;
 #[cfg(feature = "lowering")]
 mod ownership;
+#[cfg(feature = "lowering")]
+mod plan;
 #[cfg(feature = "lowering")]
 mod ranges;
 #[cfg(feature = "lowering")]
@@ -98,6 +101,7 @@ pub mod private {
     pub use crate::backend::nvrtc::Nvrtc;
     pub use crate::backend::{Backend, Dispatch, Handle, Language, Properties, REDUCTION_GROUPS, Source};
     pub use crate::capture::{Argument, Capture, Companion, Destination, Impossible};
+    pub use crate::companions::*;
     pub use crate::device::with_backend;
     pub use crate::grid::{Axis, Grid, Operand};
     pub use crate::halo::DomainCompanions;

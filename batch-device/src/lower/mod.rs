@@ -3,11 +3,13 @@
 //! rustc has already checked the body's types and borrows. So a shared reference can be a copy, and a mutable
 //! one the place that it points to.
 
+mod accumulate;
 mod arithmetic;
 mod builtins;
-mod closures;
+mod calls;
 mod contests;
 mod control;
+mod elements;
 mod enums;
 mod patterns;
 mod places;
@@ -15,6 +17,7 @@ mod reductions;
 mod saturation;
 mod sharing;
 mod tables;
+mod verify;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -23,15 +26,13 @@ use batch_runtime::{Error, ErrorKind};
 
 use crate::capture::{Argument, Content};
 use crate::ir::{
-    Binding, Check, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
+    Binding, Check, HostField, Id, Op, Origin, Place, Program, Projection, Proof, Sharing, Statement, Value,
 };
 use crate::parts::Getter;
-use crate::syntax::{Body, Callee, Directive, Expr, Function, Receiver};
+use crate::syntax::{Body, Directive, Expr};
 use crate::types::{Scalar, Type};
 
 type Result<T> = std::result::Result<T, Error>;
-
-const MAX_CALL_DEPTH: usize = 32;
 
 /// What an expression stands for.
 #[derive(Clone)]
@@ -45,7 +46,7 @@ enum Term {
     /// The struct that is this argument, and stays on the host.
     Host(usize),
     Table(tables::Table),
-    Closure(closures::Instance),
+    Closure(calls::Instance),
     Saturated(saturation::Saturated),
 }
 
@@ -82,9 +83,9 @@ pub fn lower(
     operands: &[usize],
     claimed: &[usize],
 ) -> Result<Program> {
-    let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<(usize, Getter, String)>::new());
+    let (mut arguments, mut parts) = (arguments.to_vec(), Vec::<HostField>::new());
     loop {
-        let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|(.., name)| &**name)).collect();
+        let names: Vec<&str> = names.iter().copied().chain(parts.iter().map(|part| &*part.name)).collect();
         let mut lowering = Lowering {
             arguments: &arguments,
             names: &names,
@@ -100,11 +101,13 @@ pub fn lower(
         };
         let outcome = lowering.whole(body);
         let Some((whole, getter, name)) = lowering.missing.take() else {
-            return outcome.map(|()| lowering.finish());
+            outcome?;
+            let program = lowering.finish();
+            return verify::verify(&program).map(|()| program);
         };
         let part = getter.apply(&arguments[whole]).ok_or_else(|| places::behind_deref(&name))?;
         arguments.push(part.argument);
-        parts.push((whole, getter, name));
+        parts.push(HostField { whole, getter, name, type_id: part.argument.type_id });
     }
 }
 
@@ -127,8 +130,8 @@ impl Lowering<'_> {
             None => body.counters.iter().map(|&(_, scalar)| control::counted_as(scalar)).collect(),
         };
         for axis in 0..self.program.counters.len() {
-            let sources = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
-            self.program.params.extend(sources.map(|source| (source(axis), Scalar::U32)));
+            let origins = [Origin::Start, Origin::Step, Origin::Count, Origin::FirstThread];
+            self.program.params.extend(origins.map(|origin| (origin(axis), Scalar::U32)));
         }
         self.program.params.push((Origin::FirstGroup, Scalar::U32));
         for (axis, (pattern, scalar)) in body.counters.iter().enumerate() {
@@ -157,7 +160,8 @@ impl Lowering<'_> {
     fn part(&mut self, root: usize, getter: &Getter, fields: &Expr) -> Result<Term> {
         let Term::Host(whole) = self.frame.locals[&root] else { return self.term(fields) };
         let (name, parts) = (format!("{}{}", self.names[whole], getter.path), &self.program.parts);
-        let Some(number) = parts.iter().position(|(of, known, _)| (*of, known.path) == (whole, getter.path))
+        let Some(number) =
+            parts.iter().position(|known| (known.whole, known.getter.path) == (whole, getter.path))
         else {
             self.missing = Some((whole, *getter, name));
             return Err(unsupported("a part is missing"));
@@ -172,13 +176,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn direct(&mut self, directive: &Directive) -> Term {
+    fn direct(&mut self, directive: &Directive) -> Result<Term> {
+        // An earlier access would be neither proved, atomic nor claimed.
+        if !self.program.accesses.is_empty() {
+            return Err(unsupported("the options of a loop come before its body"));
+        }
         match *directive {
             Directive::FastMath => self.program.is_fast = true,
             Directive::Accumulate(array) => drop(self.sharing.insert(array, Sharing::Atomic)),
             Directive::Scatter(array) => drop(self.sharing.insert(array, Sharing::Claimed)),
         }
-        self.unit()
+        Ok(self.unit())
     }
 
     fn assemble(&mut self, ty: &Type, next: &mut dyn FnMut(&mut Self, Scalar) -> Id) -> Id {
@@ -217,10 +225,10 @@ impl Lowering<'_> {
         self.scalar_op(Op::Constant(scalar.bits(value)), scalar)
     }
 
-    fn param(&mut self, source: Origin, scalar: Scalar) -> Id {
+    fn param(&mut self, origin: Origin, scalar: Scalar) -> Id {
         let params = &mut self.program.params;
-        let position = params.iter().position(|&(known, _)| known == source).unwrap_or_else(|| {
-            params.push((source, scalar));
+        let position = params.iter().position(|&(known, _)| known == origin).unwrap_or_else(|| {
+            params.push((origin, scalar));
             params.len() - 1
         });
         self.scalar_op(Op::Param(position), scalar)
@@ -307,7 +315,7 @@ impl Lowering<'_> {
             Expr::Apply(callee, args) => self.apply_to(callee, args),
             Expr::Part(root, getter, fields) => self.part(*root, getter, fields),
             Expr::Best(best) => self.contest(best).map(|()| self.unit()),
-            Expr::Directive(directive) => Ok(self.direct(directive)),
+            Expr::Directive(directive) => self.direct(directive),
             _ => self.computed(expr).map(Term::Value),
         }
     }
@@ -349,52 +357,6 @@ impl Lowering<'_> {
             });
         }
         Ok(self.op(Op::Compose(members), ty.clone()))
-    }
-
-    fn call(&mut self, callee: &Callee, args: &[Expr]) -> Result<Term> {
-        match callee {
-            Callee::Builtin(name) => self.builtin(name, args),
-            Callee::Variant(ty, name) => {
-                let content = self.values(args).map(|items| self.tuple(items))?;
-                self.variant(ty, name, content).map(Term::Value)
-            }
-            Callee::Convert(scalar) => {
-                self.read(&args[0]).and_then(|x| self.cast(x, *scalar)).map(Term::Value)
-            }
-            Callee::Construct(ty) => {
-                self.values(args).map(|ids| Term::Value(self.op(Op::Compose(ids), ty.clone())))
-            }
-            Callee::Function(describe) => self.inline(&describe(), args),
-            Callee::Unmarked(name) => Err(unsupported(format!(
-                "`{name}` is not marked `#[function]`, though a function that it hides is; mark or rename it"
-            ))),
-        }
-    }
-
-    fn inline(&mut self, function: &Function, args: &[Expr]) -> Result<Term> {
-        if self.call_depth == MAX_CALL_DEPTH {
-            let name = function.name;
-            return Err(unsupported(format!(
-                "`{name}` is recursive or {MAX_CALL_DEPTH} calls deep, which a device cannot run; use a loop"
-            )));
-        }
-        let mut terms = Vec::new();
-        for (position, arg) in args.iter().enumerate() {
-            terms.push(match (position, function.receiver) {
-                (0, Receiver::Copied) => self.share(arg)?,
-                (0, Receiver::BorrowedMutably) => self.borrow_mut(arg)?,
-                _ => self.term(arg).and_then(|term| self.moved(term))?,
-            });
-        }
-        let caller = std::mem::take(&mut self.frame);
-        self.call_depth += 1;
-        for (pattern, term) in function.params.iter().zip(terms) {
-            self.bind(pattern, term)?;
-        }
-        let result = self.term(&function.body)?;
-        self.call_depth -= 1;
-        self.frame = caller;
-        self.moved(result)
     }
 
     fn sequence(&mut self, exprs: &[Expr]) -> Result<Term> {
