@@ -6,25 +6,29 @@ pub use batch_runtime::{cores, grid, items, run, serial};
 
 /// Runs a `for` loop on every core.
 ///
-/// The loop gives the plain loop's result, or does not compile, or panics and names the array and the index in
-/// conflict. Options come before it:
+/// The loop gives the plain loop's result, or does not compile, or panics and names the array and the index that
+/// two iterations would share. Side effects happen in any order, and float sums across iterations are regrouped.
+///
+/// Options come before the loop. A *share* is the iterations that one thread is given.
 ///
 /// | option | meaning |
 /// |---|---|
-/// | `min_batch = n` | replaces the automatic cut-off: no share has fewer than `n` iterations |
+/// | `min_batch = n` | no share has fewer than `n` iterations; without it, a loop is split if its timing shows a gain |
 /// | `threads = n` | at most `n` threads, the caller included |
 /// | `schedule = auto`, `even`, `stride` or `dynamic` | which thread runs which iterations |
 /// | `collapse = k` | splits `k` perfectly nested loops as one space |
 /// | `math = fast` | vectorised [maths functions](math), fused products and regrouped inner sums, with other rounding |
 /// | `ordered(v, ..)` | the statements that use these variables run in order, on the calling thread |
-/// | `local(v = expr)` | scratch, made at most once for each thread |
-/// | `state(v = &mut slice)` | one fixed share for each element, run in order with that element as `v` |
-/// | `reduce(v, identity, combine)` | a reduction of your own, combined in index order |
+/// | `local(v, ..)`, `local(v = expr, ..)` | a scratch variable for each thread: a clone of the outer `v`, or the value of `expr` |
+/// | `state(v = &mut slice)` | one fixed share for each element of the slice, run in order with that element as `v` |
+/// | `reduce(v, identity, combine)` | each share updates its own `v`, and `combine` joins them in index order |
 /// | `accumulate(array, ..)` | `array[k] += ..` and its kin at any index, through private copies |
 /// | `scatter(array, ..)` | access at any index, checked at run time |
 /// | `mutate(array, ..)` | the body changes elements through methods, as in `cells[i].grow()` |
 /// | `hide_communication(domain, array, ..)` | exchanges the arrays' [halos](halo) while the interior runs, and gives a `Result` |
 /// | `device = &device` | runs on a GPU or the CPU, and gives a `Result`; see [`device`] |
+///
+/// Run a program with `BATCH_PROFILE=1` to see which loops ran in parallel, and why the others did not.
 ///
 /// ```
 /// use batch::batch;
@@ -171,6 +175,10 @@ pub mod math {
 }
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+mod guide_page {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/loops.md")]
 mod loops_page {}
 
@@ -190,6 +198,14 @@ mod lockstep_page {}
 #[doc = include_str!("../docs/errors.md")]
 mod errors_page {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/broadcast.md")]
+mod broadcast_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/halos.md")]
+mod halos_page {}
+
 #[doc(hidden)]
 pub mod __private {
     pub use batch_device::private as device;
@@ -197,11 +213,3 @@ pub mod __private {
     pub use batch_macros::{batch_loop, broadcast_expression, explain_loop};
     pub use batch_runtime::__private::*;
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/broadcast.md")]
-struct BroadcastPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/halos.md")]
-struct HalosPage;
