@@ -144,7 +144,7 @@ impl Subject<'_> {
             }
             let (scalars, arrays): (Vec<_>, Vec<_>) =
                 targets.into_iter().partition(|target| target.is_scalar);
-            let (accepted, refused) = scalars::classify(&algebra, scalars);
+            let (accepted, refused) = scalars::classify(&algebra, &header, scalars);
             if let Some(first) = refused.first() {
                 return Err(remedy::without_options(&first.error).into());
             }
