@@ -7,13 +7,18 @@ use std::hint::black_box;
 
 use batch::{batch, broadcast};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, par_azip};
+use timing::table::{Table, digits, ratio};
 use timing::{is_wanted, race};
 
 const SIZES: [usize; 6] = [100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 
 fn field(len: usize, seed: usize) -> Vec<f64> {
     (0..len).map(|i| 1.0 + ((i + seed) * 7 % 100) as f64 / 100.0).collect()
+}
+
+fn table_by_size(corner: &str) -> Table {
+    Table::new(corner, SIZES.map(|len| format!("1e{}", len.ilog10())))
 }
 
 struct Thermo {
@@ -57,9 +62,12 @@ fn against_loops() {
         },
     ];
     let thermo = Thermo { freezing: 1.2, range: 0.5, rates: [2.0, 3.0] };
-    println!("\n{:26}{:>12}{:>12}{:>16}", "µs", "broadcast!", "batch!", "broadcast/batch");
-    for (name, formulas) in [("constructor", constructor), ("field of result", field_of_result)] {
-        for len in SIZES {
+    let mut table = table_by_size("time over the same `batch!` loop");
+    for (name, formulas) in [
+        ("`rho * rate(p, Partition::new(p, ts))`", constructor),
+        ("`rho * Partition::new(p, ts).total`", field_of_result),
+    ] {
+        let cells = SIZES.map(|len| {
             let (rho, ts, mut s) = (field(len, 1), field(len, 2), field(len, 3));
             let [ours, theirs] = formulas.map(|formula| {
                 s.fill(0.0);
@@ -68,9 +76,11 @@ fn against_loops() {
             });
             assert!(ours == theirs, "{name} differs");
             let [ours, theirs] = race(ROUNDS, |at| black_box(formulas[at])(&mut s, &rho, &ts, &thermo));
-            println!("{name:17}{len:9}{ours:12.3}{theirs:12.3}{:16.2}", ours / theirs);
-        }
+            ratio(ours / theirs)
+        });
+        table.row(name, cells);
     }
+    print!("{table}");
 }
 
 fn against_ndarray() {
@@ -80,11 +90,7 @@ fn against_ndarray() {
         |z, [a, b, c, d, e]| *z = a * b + c * d - e,
         |z, [a, b, c, d, e]| par_azip!((z in z, a in a, b in b, c in c, d in d, e in e) *z = a * b + c * d - e),
     ];
-    println!(
-        "\n{:26}{:>12}{:>12}{:>12}{:>18}{:>18}",
-        "µs", "broadcast!", "operators", "par_azip!", "operators/ours", "par_azip/ours"
-    );
-    for len in SIZES {
+    let times = SIZES.map(|len| {
         let (operands, mut z) =
             ([1, 2, 3, 4, 5].map(|seed| Array1::from(field(len, seed))), Array1::zeros(len));
         let [ours, others @ ..] = formulas.map(|formula| {
@@ -93,10 +99,12 @@ fn against_ndarray() {
             z
         });
         assert!(others.iter().all(|other| *other == ours), "the formulas differ");
-        let [ours, operators, zipped] = race(ROUNDS, |at| black_box(formulas[at])(&mut z, &operands));
-        let (name, ratios) = ("five operands", format!("{:18.2}{:18.2}", operators / ours, zipped / ours));
-        println!("{name:17}{len:9}{ours:12.3}{operators:12.3}{zipped:12.3}{ratios}");
-    }
+        race(ROUNDS, |at| black_box(formulas[at])(&mut z, &operands))
+    });
+    let mut table = table_by_size("`a * b + c * d - e`");
+    table.row("time over ndarray's operators", times.map(|[ours, operators, _]| ratio(ours / operators)));
+    table.row("time over `par_azip!`", times.map(|[ours, _, zipped]| ratio(ours / zipped)));
+    print!("{table}");
 }
 
 fn across_layouts() {
@@ -108,19 +116,22 @@ fn across_layouts() {
             par_azip!((z in z, a in a, b in b) *z = a + b);
         },
     ];
-    println!("\n{:26}{:>12}{:>12}{:>16}", "µs", "broadcast!", "par_azip!", "par_azip/ours");
+    let mut table =
+        Table::new("`z = a + b`: time over `par_azip!`", ["`b` is transposed", "a row", "a column"]);
     for side in [100, 1000, 2048] {
         let square =
             |seed| Array2::from_shape_vec((side, side), field(side * side, seed)).expect("it is square");
         let (a, b, mut z) = (square(1), square(2), square(3));
         let (row, column) = (b.slice(ndarray::s![..1, ..]), b.slice(ndarray::s![.., ..1]));
-        for (name, b) in [("transposed", b.t()), ("row", row), ("column", column)] {
+        let cells = [("transposed", b.t()), ("row", row), ("column", column)].map(|(name, b)| {
             formulas[0](&mut z, &a, b);
             assert!(z == &a + &b, "{name} differs");
             let [ours, zipped] = race(ROUNDS, |at| black_box(formulas[at])(&mut z, &a, b));
-            println!("{name:17}{:9}{ours:12.3}{zipped:12.3}{:16.2}", side * side, zipped / ours);
-        }
+            ratio(ours / zipped)
+        });
+        table.row(&format!("{side} × {side}"), cells);
     }
+    print!("{table}");
 }
 
 const SIDE: usize = 16384;
@@ -128,32 +139,32 @@ const SIDE: usize = 16384;
 fn copies() {
     type Copy = fn(&mut [f32], &[f32], usize);
     let copies: [(&str, Copy); 6] = [
-        ("flat loop", |y, x, _| {
+        ("a flat loop", |y, x, _| {
             batch!(for i in 0..y.len() {
                 y[i] = x[i];
             })
         }),
-        ("broadcast", |y, x, n| {
+        ("`broadcast!(y = x)` on ndarray views", |y, x, n| {
             let mut y = ArrayViewMut2::from_shape((n, n), y).expect("it is square");
             let x = ArrayView2::from_shape((n, n), x).expect("it is square");
             broadcast!(y = x);
         }),
-        ("broadcast, const", |y, x, _| {
+        ("that broadcast, with a constant size", |y, x, _| {
             let mut y = ArrayViewMut2::from_shape((SIDE, SIDE), y).expect("it is square");
             let x = ArrayView2::from_shape((SIDE, SIDE), x).expect("it is square");
             broadcast!(y = x);
         }),
-        ("grid", |y, x, n| {
+        ("`batch::grid`, `y[i * n + j] = x[i * n + j]`", |y, x, n| {
             batch!(for (i, j) in batch::grid((0..n, 0..n)) {
                 y[i * n + j] = x[i * n + j];
             })
         }),
-        ("grid, const", |y, x, _| {
+        ("that grid, with a constant size", |y, x, _| {
             batch!(for (i, j) in batch::grid((0..SIDE, 0..SIDE)) {
                 y[i * SIDE + j] = x[i * SIDE + j];
             })
         }),
-        ("grid, ndarray", |y, x, n| {
+        ("`batch::grid`, `y[[i, j]] = x[[i, j]]`", |y, x, n| {
             let mut y = ArrayViewMut2::from_shape((n, n), y).expect("it is square");
             let x = ArrayView2::from_shape((n, n), x).expect("it is square");
             batch!(for (i, j) in batch::grid((0..n, 0..n)) {
@@ -169,14 +180,14 @@ fn copies() {
         assert!(y == x, "{name} differs");
     }
     let times: [f64; 6] = race(ROUNDS, |at| black_box(copies[at].1)(&mut y, &x, black_box(SIDE)));
-    println!("\n{:26}{:>12}{:>12}", "copy of 16384² f32", "ms", "/flat");
+    let mut table = Table::new(&format!("copy of {SIDE}² `f32`s"), ["ms", "time over the flat loop"]);
     for ((name, _), time) in copies.iter().zip(times) {
-        println!("{name:26}{:12.1}{:12.2}", time / 1000.0, time / times[0]);
+        table.row(name, [digits(3, time / 1000.0), ratio(time / times[0])]);
     }
+    print!("{table}");
 }
 
 fn main() {
-    println!("{} threads; medians of {ROUNDS} alternating turns", rayon::current_num_threads());
     let parts: [(&str, fn()); 4] = [
         ("loops", against_loops),
         ("ndarray", against_ndarray),

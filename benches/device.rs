@@ -1,7 +1,7 @@
 //! Generated kernels against hand-written ones, and against the driver's copy, on the best GPU present.
 //!
 //! `cargo bench --bench device --features gpu`, or `--features cuda`. After `--`, `cpu`, `host` and `kernels` pick
-//! parts, and `--list` names the devices.
+//! parts, and `--list` names the devices. Only `kernels` needs one of those features.
 
 #[path = "device/host.rs"]
 mod host;
@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use batch::__private::device::{Capture, Handwritten};
 use batch::device::{Array, Device, function};
 use batch::{Error, ErrorKind, batch, broadcast};
+use timing::table::{Table, digits, ratio};
+use timing::{each_round, has_flag, is_wanted, median, quartile};
 
 const ROUNDS: usize = 11;
 /// A sample is this long at least, so that the wait at its end counts for little.
@@ -102,11 +104,6 @@ fn run<const N: usize>(
     unsafe { kernel.run([n as u32, 0, 0, 0], [from.argument(), to.argument()], groups, GROUP) }
 }
 
-fn quantile(mut values: Vec<f64>, quarter: usize) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) * quarter / 4]
-}
-
 /// The first way is the baseline. Each has to give its result.
 fn compare<const N: usize>(
     device: &Device,
@@ -143,19 +140,20 @@ fn race(
     time(0, 1)?;
     let repeats = (SAMPLE.as_secs_f64() / time(0, 1)?).ceil() as u32;
     let mut seconds = vec![Vec::new(); ways.len()];
-    for round in 0..ROUNDS {
+    for round in each_round(ROUNDS) {
         for way in (0..ways.len()).map(|way| (way + round) % ways.len()) {
             seconds[way].push(time(way, repeats)?);
         }
     }
-    println!("\n{title}\n{:>16} {:>9} {:>8} {:>7}  quartiles", "", "ms", "GB/s", "ratio");
+    let mut table = Table::new(title, ["ms", "GB/s", "time over the first", "its quartiles"]);
     for (name, own) in ways.iter().zip(&seconds) {
         let ratios: Vec<f64> = own.iter().zip(&seconds[0]).map(|(own, baseline)| own / baseline).collect();
-        let (median, [low, ratio, high]) =
-            (quantile(own.clone(), 2), [1, 2, 3].map(|k| quantile(ratios.clone(), k)));
-        let rate = 1e-9 * bytes as f64 / median;
-        println!("{name:>16} {:>9.3} {rate:>8.1} {ratio:>7.2}  {low:.2} to {high:.2}", 1e3 * median);
+        let (time, [low, middle, high]) =
+            (median(own.clone()), [1, 2, 3].map(|k| quartile(ratios.clone(), k)));
+        let (rate, range) = (1e-9 * bytes as f64 / time, format!("{low:.2} to {high:.2}"));
+        table.row(name, [digits(3, 1e3 * time), digits(3, rate), ratio(middle), range]);
     }
+    print!("{table}");
     Ok(())
 }
 
@@ -294,7 +292,7 @@ fn on_the_cpu(n: usize) -> Result<(), Error> {
     let arrays = |x: &Array<f32, 1>, y: &mut Array<f32, 1>| {
         batch! { device = device, for i in 0..n * n { y[i] = 0.5 * x[i] + y[i]; } }
     };
-    compare(device, "axpy on the CPU", [n * n], &[("slices", &slices), ("Device::cpu()", &arrays)])?;
+    compare(device, "axpy on the CPU", [n * n], &[("slices", &slices), ("`Device::cpu()`", &arrays)])?;
     let slices = |t: &Array<f32, 2>, t2: &mut Array<f32, 2>| {
         let (t, t2) = (t.data(), t2.data_mut());
         batch! { for i in 1..n - 1 { for j in 1..n - 1 {
@@ -307,28 +305,27 @@ fn on_the_cpu(n: usize) -> Result<(), Error> {
             t2[[i, j]] = t[[i - 1, j]] + t[[i + 1, j]] + t[[i, j - 1]] + t[[i, j + 1]];
         } } }
     };
-    compare(device, "stencil on the CPU", [n, n], &[("slices", &slices), ("Device::cpu()", &arrays)])
+    compare(device, "stencil on the CPU", [n, n], &[("slices", &slices), ("`Device::cpu()`", &arrays)])
 }
 
 fn main() -> Result<(), Error> {
-    if std::env::args().any(|word| word == "--list") {
+    if has_flag("--list") {
         println!("{}", Device::names().join("\n"));
         return Ok(());
     }
-    println!("medians of {ROUNDS} alternating rounds");
-    if timing::is_wanted("cpu") {
+    if is_wanted("cpu") {
         on_the_cpu(std::hint::black_box(512))?;
     }
-    if !cfg!(any(feature = "gpu", feature = "cuda")) {
-        println!("\nthere is no GPU to measure; add `--features gpu` or `--features cuda`");
-        return Ok(());
+    if is_wanted("host") {
+        host::costs()?;
     }
-    if timing::is_wanted("host") {
-        host::costs(ROUNDS)?;
-    }
-    if timing::is_wanted("kernels") {
+    if is_wanted("kernels") {
+        if !cfg!(any(feature = "gpu", feature = "cuda")) {
+            eprintln!("there is no GPU to measure; add `--features gpu` or `--features cuda`");
+            return Ok(());
+        }
         let device = Device::new()?;
-        println!("\non {}", device.name());
+        println!("On {}:\n", device.name());
         copies(&device)?;
         stencil(&device)?;
         sum(&device)?;

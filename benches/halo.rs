@@ -7,6 +7,8 @@
 //! Contenders take turns, and every time is the lower quartile of single steps, which other work on the
 //! machine disturbs least.
 
+mod timing;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,6 +16,8 @@ use std::time::{Duration, Instant};
 
 use batch::halo::{Domain, Layout, Transport};
 use batch::{Error, batch};
+use timing::table::Table;
+use timing::{each_round, has_flag, quartile};
 
 const SIDE: usize = 128;
 const ROUNDS: usize = 60;
@@ -21,22 +25,36 @@ const ROUNDS: usize = 60;
 const STEPS: usize = 2;
 
 fn main() -> Result<(), Error> {
-    if std::env::args().any(|argument| argument == "mpi") {
+    if has_flag("mpi") {
         return under_mpi();
     }
-    println!("{} threads; times of a step in µs\n", rayon::current_num_threads());
-    println!(
-        "| faces sent | loop, then `update` | hidden | cost | delay | loop, then `update` | hidden | delay hidden |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    let titles = [
+        "loop, then `update`",
+        "hidden",
+        "cost",
+        "delay",
+        "delayed: loop, then `update`",
+        "hidden",
+        "delay hidden",
+    ];
+    let mut table = Table::new("faces sent", titles);
     for split_axes in 1..=3 {
-        over_echo(split_axes)?;
+        table.row(&(2 * split_axes).to_string(), over_echo(split_axes)?);
     }
+    print!("{table}");
     Ok(())
 }
 
+fn whole(micros: f64) -> String {
+    format!("{micros:.0}")
+}
+
+fn cost(plain: f64, hidden: f64) -> String {
+    format!("{:+.1}%", 100.0 * (hidden / plain - 1.0))
+}
+
 /// One rank with neighbours on both sides of the first `split_axes` axes.
-fn over_echo(split_axes: usize) -> Result<(), Error> {
+fn over_echo(split_axes: usize) -> Result<[String; 7], Error> {
     let is_split = [0, 1, 2].map(|axis| axis < split_axes);
     let layout =
         Layout::local([SIDE; 3]).periodic(is_split).ranks(is_split.map(|split| 1 + usize::from(split)));
@@ -46,7 +64,7 @@ fn over_echo(split_axes: usize) -> Result<(), Error> {
 
     let mut times: [Times; 5] = Default::default();
     let [interior, plain, hidden, slow_plain, slow_hidden] = &mut times;
-    for _ in 0..ROUNDS {
+    for _ in each_round(ROUNDS) {
         heat.time(interior, |heat| {
             heat.compute(margins);
             Ok(())
@@ -58,13 +76,17 @@ fn over_echo(split_axes: usize) -> Result<(), Error> {
         heat.time(slow_plain, Heat::plain_step)?;
         heat.time(slow_hidden, Heat::hidden_step)?;
     }
-    let [delay, plain, hidden, slow_plain, slow_hidden] = times.map(|mut times| times.lower_quartile());
-    let (cost, saved) = (100.0 * (hidden / plain - 1.0), 100.0 * (slow_plain - slow_hidden) / delay);
-    println!(
-        "| {} | {plain:.0} | {hidden:.0} | {cost:+.1}% | {delay:.0} | {slow_plain:.0} | {slow_hidden:.0} | {saved:.0}% |",
-        2 * split_axes
-    );
-    Ok(())
+    let [delay, plain, hidden, slow_plain, slow_hidden] = times.map(|times| times.lower_quartile());
+    let saved = format!("{:.0}%", 100.0 * (slow_plain - slow_hidden) / delay);
+    Ok([
+        whole(plain),
+        whole(hidden),
+        cost(plain, hidden),
+        whole(delay),
+        whole(slow_plain),
+        whole(slow_hidden),
+        saved,
+    ])
 }
 
 #[cfg(feature = "mpi")]
@@ -76,21 +98,18 @@ fn under_mpi() -> Result<(), Error> {
     let mut heat = Heat::new(Mpi::new(&universe.world())?, layout)?;
     let mut times: [Times; 3] = Default::default();
     let [exchange, plain, hidden] = &mut times;
-    for _ in 0..ROUNDS {
+    for _ in each_round(ROUNDS) {
         heat.time(exchange, |heat| heat.domain.update(&mut heat.t2))?;
         heat.time(plain, Heat::plain_step)?;
         heat.time(hidden, Heat::hidden_step)?;
     }
-    let [exchange, plain, hidden] = times.map(|mut times| times.lower_quartile());
-    let cost = 100.0 * (hidden / plain - 1.0);
+    let [exchange, plain, hidden] = times.map(|times| times.lower_quartile());
     if heat.domain.rank() == 0 {
-        println!(
-            "{} ranks of {} threads; times of a step in µs\n",
-            heat.domain.size(),
-            rayon::current_num_threads()
-        );
-        println!("| `update` alone | loop, then `update` | hidden | cost |\n|--:|--:|--:|--:|");
-        println!("| {exchange:.0} | {plain:.0} | {hidden:.0} | {cost:+.1}% |");
+        let mut table =
+            Table::new("µs for a step", ["`update` alone", "loop, then `update`", "hidden", "cost"]);
+        let name = format!("{} ranks × {} threads", heat.domain.size(), rayon::current_num_threads());
+        table.row(&name, [whole(exchange), whole(plain), whole(hidden), cost(plain, hidden)]);
+        print!("{table}");
     }
     Ok(())
 }
@@ -105,9 +124,8 @@ fn under_mpi() -> Result<(), Error> {
 struct Times(Vec<f64>);
 
 impl Times {
-    fn lower_quartile(&mut self) -> f64 {
-        self.0.sort_by(f64::total_cmp);
-        self.0[self.0.len() / 4]
+    fn lower_quartile(&self) -> f64 {
+        quartile(self.0.clone(), 1)
     }
 }
 

@@ -8,9 +8,10 @@ use std::hint::black_box;
 use batch::batch;
 use rayon::prelude::*;
 use timing::race;
+use timing::table::{Table, ratio};
 
 const SIZES: [usize; 5] = [100, 1000, 10_000, 100_000, 10_000_000];
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 /// Reads `x`, and writes `y` or returns a sum.
 type Kernel = fn(&[f64], &mut [f64]) -> f64;
@@ -55,23 +56,17 @@ fn assert_agreement(name: &str, contenders: [Kernel; 3], x: &[f64]) {
 }
 
 fn main() {
-    println!(
-        "µs for a call on {} threads; medians of {ROUNDS} alternating turns\n",
-        rayon::current_num_threads()
-    );
-    println!(
-        "{:14}{:>12}{:>12}{:>12}{:>14}{:>14}",
-        "", "plain", "batch", "rayon", "plain/batch", "rayon/batch"
-    );
+    let mut table = Table::new("time over plain; over rayon", SIZES.map(|len| format!("1e{}", len.ilog10())));
     for (name, contenders) in kernels() {
-        for len in SIZES {
+        let cells = SIZES.map(|len| {
             let x: Vec<f64> = (0..len).map(|i| (i % 1000) as f64 / 1000.0).collect();
             assert_agreement(name, contenders, &x);
             let mut y = vec![1.0; len];
             let [plain, batch, rayon] =
                 race(ROUNDS, |at| _ = black_box(black_box(contenders[at])(&x, &mut y)));
-            let (over_plain, over_rayon) = (plain / batch, rayon / batch);
-            println!("{name:5}{len:9}{plain:12.3}{batch:12.3}{rayon:12.3}{over_plain:14.2}{over_rayon:14.2}");
-        }
+            format!("{}; {}", ratio(batch / plain), ratio(batch / rayon))
+        });
+        table.row(name, cells);
     }
+    print!("{table}");
 }

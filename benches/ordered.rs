@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::hint::black_box;
 
 use batch::batch;
+use timing::table::{Table, ratio};
 use timing::{is_wanted, race};
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 7;
 const WORK_MICROS: f64 = 2.0;
 /// The iterations of a call, with a trivial body and with work.
 const LENGTHS: [usize; 2] = [100_000, 2000];
@@ -100,24 +101,16 @@ fn data(len: usize, steps: u32) -> Data {
 fn main() {
     let [micros] = race(3, |_| _ = black_box(work::<true>(black_box(1), black_box(1000))));
     let steps = (1000.0 * WORK_MICROS / micros) as u32;
-    println!(
-        "ns for an item on {} threads; medians of {ROUNDS} alternating turns\n",
-        rayon::current_num_threads()
-    );
-    println!(
-        "{:30}{:>9}{:>9}{:>13}{:>9}{:>9}{:>13}",
-        "", "plain", "batch", "batch/plain", "plain", "batch", "plain/batch"
-    );
+    let mut table = Table::new("time over plain", ["a trivial body", &format!("{WORK_MICROS} µs of work")]);
     for (name, bodies) in kernels().into_iter().filter(|(name, _)| is_wanted(name)) {
-        let [[plain, batch], [slow_plain, slow_batch]] = [0, 1].map(|body| {
-            let (contenders, len) = (bodies[body], LENGTHS[body]);
+        let cells = bodies.into_iter().zip(LENGTHS).map(|(contenders, len)| {
             let [expected, found] = contenders.map(|kernel| kernel(&mut data(len, steps)));
             assert_eq!(found, expected, "{name} differs from the plain loop");
             let mut data = data(len, steps);
-            race(ROUNDS, |at| _ = black_box(black_box(contenders[at])(&mut data)))
-                .map(|micros| 1e3 * micros / len as f64)
+            let [plain, batch] = race(ROUNDS, |at| _ = black_box(black_box(contenders[at])(&mut data)));
+            ratio(batch / plain)
         });
-        let (cost, gain) = (batch / plain, slow_plain / slow_batch);
-        println!("{name:30}{plain:9.2}{batch:9.2}{cost:13.2}{slow_plain:9.0}{slow_batch:9.0}{gain:13.2}");
+        table.row(name, cells);
     }
+    print!("{table}");
 }

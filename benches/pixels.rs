@@ -10,8 +10,17 @@ use std::hint::black_box;
 use batch::batch;
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
+use timing::table::{Table, digits};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 7;
+const CONTENDERS: [&str; 6] = [
+    "`put_pixel` nest, plain",
+    "`put_pixel` nest, under `batch!`",
+    "`enumerate_pixels_mut`, plain",
+    "`enumerate_pixels_mut`, under `batch!`",
+    "image's `par_enumerate_pixels_mut`",
+    "rayon's `par_chunks_exact_mut`, by rows",
+];
 
 #[inline(always)]
 fn gradient(x: u32, y: u32) -> Rgb<u8> {
@@ -29,6 +38,7 @@ fn rings(x: u32, y: u32) -> Rgb<u8> {
     ])
 }
 
+/// The microseconds of each of the `CONTENDERS`.
 macro_rules! compare {
     ($colour:ident) => {{
         let contenders: [fn(&mut RgbImage); 6] = [
@@ -72,21 +82,15 @@ macro_rules! compare {
             contender(&mut img);
             assert!(img == expected, "the images differ");
         }
-        let micros: [f64; 6] = timing::race(ROUNDS, |at| contenders[at](black_box(&mut img)));
-        println!(
-            "| {} | {} |",
-            stringify!($colour),
-            micros.map(|time| format!("{:.1}", time / 1e3)).join(" | ")
-        );
+        timing::race(ROUNDS, |at| contenders[at](black_box(&mut img)))
     }};
 }
 
 fn main() {
-    println!("Milliseconds for 3840 x 2160 pixels, on {} threads\n", rayon::current_num_threads());
-    println!(
-        "| pixel | `put_pixel`, plain | batched | `enumerate_pixels_mut`, plain | batched | `par_enumerate_pixels_mut` | rayon by rows |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
-    compare!(gradient);
-    compare!(rings);
+    let times: [[f64; 6]; 2] = [compare!(gradient), compare!(rings)];
+    let mut table = Table::new("ms for an image", ["a gradient", "rings, with a square root and a sine"]);
+    for (at, name) in CONTENDERS.into_iter().enumerate() {
+        table.row(name, times.map(|micros| digits(3, micros[at] / 1e3)));
+    }
+    print!("{table}");
 }

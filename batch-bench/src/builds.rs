@@ -2,14 +2,13 @@
 
 use std::fmt::Write as _;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 use crate::Fallible;
 use crate::cargo::{self, Flags};
 use crate::contender::Contender;
-use crate::trial::median;
 
 const LOOPS: usize = 100;
 
@@ -75,12 +74,15 @@ pub const NESTS: Shapes = [
 
 /// What building one of the crates took and gave.
 pub struct Build {
+    /// What the crate has 100 of.
+    pub kind: &'static str,
     pub contender: Contender,
     /// The crate alone, with its dependencies already built.
     pub seconds: f64,
     /// The same, as the time of all threads together.
     pub cpu_seconds: f64,
-    pub clean_seconds: f64,
+    /// The first build of a crate with those dependencies and no loops.
+    pub dependency_seconds: f64,
     /// The stripped executable.
     pub bytes: u64,
 }
@@ -137,35 +139,37 @@ fn cpu_seconds_of_children() -> f64 {
     (times.tms_cutime + times.tms_cstime) as f64 / ticks_a_second as f64
 }
 
-/// Builds each crate from nothing, then alone `rounds` times.
-pub fn measure(shapes: &Shapes, rounds: usize) -> Fallible<Vec<Build>> {
-    let contenders = [Contender::Plain, Contender::Batch, Contender::Rayon];
-    let packages = contenders.into_iter().map(create).collect::<Fallible<Vec<_>>>()?;
-    let mut seconds = contenders.map(|_| Vec::new());
-    eprintln!("building {LOOPS} loops");
-    for _ in 0..=rounds {
-        for ((&contender, package), seconds) in contenders.iter().zip(&packages).zip(&mut seconds) {
-            fs::write(package.join("src/main.rs"), source(contender, shapes))?;
-            let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
-            cargo::output_of(
-                cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"),
-            )?;
-            seconds.push([started.elapsed().as_secs_f64(), cpu_seconds_of_children() - cpu_before]);
+/// Builds the package with this source, and returns the wall time and the CPU time in seconds.
+fn build(package: &Path, source: &str) -> Fallible<[f64; 2]> {
+    fs::write(package.join("src/main.rs"), source)?;
+    let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
+    cargo::output_of(
+        cargo::release_build(package, &package.join("target"), Flags::Default).arg("--offline"),
+    )?;
+    Ok([started.elapsed().as_secs_f64(), cpu_seconds_of_children() - cpu_before])
+}
+
+/// Builds each contender's dependencies from nothing, and then each of its crates once.
+pub fn measure() -> Fallible<Vec<Build>> {
+    let kinds = [("single loops", SINGLE_LOOPS), ("nests", NESTS)];
+    let (mut builds, mut totals) = (Vec::new(), kinds.map(|_| None));
+    for contender in [Contender::Plain, Contender::Batch, Contender::Rayon] {
+        let package = create(contender)?;
+        let [dependency_seconds, _] = build(&package, "fn main() {}\n")?;
+        for ((kind, shapes), expected) in kinds.iter().zip(&mut totals) {
+            let [seconds, cpu_seconds] = build(&package, &source(contender, shapes))?;
+            let program = package.join("target/release/loops");
+            let total = cargo::output_of(&mut Command::new(&program))?;
+            if *expected.get_or_insert_with(|| total.clone()) != total {
+                return Err(format!(
+                    "the {LOOPS} {kind} of {} disagree with the plain ones",
+                    contender.name()
+                )
+                .into());
+            }
+            let bytes = fs::metadata(program)?.len();
+            builds.push(Build { kind, contender, seconds, cpu_seconds, dependency_seconds, bytes });
         }
     }
-    let mut expected = None;
-    let builds = contenders.into_iter().zip(packages).zip(seconds).map(|((contender, package), times)| {
-        let program = package.join("target/release/loops");
-        let total = cargo::output_of(&mut Command::new(&program))?;
-        if *expected.get_or_insert_with(|| total.clone()) != total {
-            return Err(
-                format!("the {LOOPS} loops of {} disagree with the plain ones", contender.name()).into()
-            );
-        }
-        let bytes = fs::metadata(program)?.len();
-        let [seconds, cpu_seconds] =
-            [0, 1].map(|at| median(&mut Vec::from_iter(times[1..].iter().map(|time| time[at]))));
-        Ok(Build { contender, seconds, cpu_seconds, clean_seconds: times[0][0], bytes })
-    });
-    builds.collect()
+    Ok(builds)
 }

@@ -56,7 +56,9 @@ impl Kernel {
         match self {
             Self::Forced => 2..=2,
             Self::Solve => 2..=5,
-            _ => 2..=7,
+            // The largest size is for those that memory then bounds.
+            Self::Axpy | Self::Dot | Self::Stencil2d | Self::Dense => 2..=7,
+            _ => 2..=6,
         }
     }
 

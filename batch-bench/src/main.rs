@@ -1,23 +1,31 @@
-//! Times `batch!` against the plain loop, rayon, OpenMP, fork_union and paralight. `docs/performance.md` has the
-//! method. The program builds itself for each set of flags, and starts that build once for each trial.
+//! Times `batch!` against the plain loop, rayon, OpenMP, fork_union and paralight. The program builds itself for
+//! each set of flags, and starts that build once for each trial.
+//!
+//! With `--write` it also runs every other benchmark, and writes `docs/benchmark-results.md`, which has the method.
 
 mod builds;
 mod cargo;
 mod case;
 mod contender;
+mod machine;
 mod options;
+mod page;
 mod pinning;
 mod problem;
 mod report;
 mod rounds;
+mod sections;
 mod sparse;
+#[path = "../../benches/timing/table.rs"]
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod table;
 mod trial;
 
 use std::process::ExitCode;
 
 use case::Case;
 use options::{Options, USAGE};
-use report::{chart, table, targets};
+use report::tables;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -41,6 +49,8 @@ fn run(arguments: &[&str]) -> Fallible<()> {
             let trial = trial::run(contender.parse()?, case, is_pinned.parse()?);
             println!("{} {}", trial.figure, trial.checksum);
         }
+        ["--write", rest @ ..] => page::write(rest)?,
+        ["--only-builds"] => print!("{}", tables::of_builds(&builds::measure()?)),
         _ => compare(&Options::parse(arguments)?)?,
     }
     Ok(())
@@ -49,22 +59,9 @@ fn run(arguments: &[&str]) -> Fallible<()> {
 fn compare(options: &Options) -> Fallible<()> {
     let programs =
         options.flags.iter().map(|&flags| cargo::build_self(flags)).collect::<Fallible<Vec<_>>>()?;
-    let mut verdicts = Vec::new();
     for (&flags, program) in options.flags.iter().zip(programs) {
         let rows = rounds::measure(&program, options)?;
-        println!("## With {} flags\n\n{}", flags.name(), table::of_rows(&rows, &options.contenders));
-        let path = cargo::scratch().join(format!("time-{}.svg", flags.name()));
-        std::fs::write(&path, chart::draw(&rows, &options.contenders))?;
-        eprintln!("drew {}", path.display());
-        verdicts.extend(targets::of_rows(&rows, flags));
+        print!("## With {} flags\n\n{}", flags.name(), tables::of_rows(&rows, &options.contenders));
     }
-    if options.times_builds {
-        for (name, shapes) in [("loops", builds::SINGLE_LOOPS), ("nests", builds::NESTS)] {
-            let builds = builds::measure(&shapes, options.rounds.div_ceil(3))?;
-            println!("## A crate with 100 {name}\n\n{}", table::of_builds(&builds));
-            verdicts.extend(targets::of_builds(name, &builds));
-        }
-    }
-    println!("## Targets\n\n{}", table::of_verdicts(&verdicts));
     Ok(())
 }

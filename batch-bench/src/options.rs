@@ -8,17 +8,27 @@ use crate::case::{Case, Condition, Kernel};
 use crate::contender::Contender;
 
 pub const USAGE: &str = "\
+usage: cargo run --release -p batch-bench -- --write [--quick] [section..]
+
+  Runs every benchmark, and writes docs/benchmark-results.md and its chart. With the names of sections, it measures
+  only those and keeps the rest. `--quick` makes one round, whose figures mean nothing.
+
+usage: cargo run --release -p batch-bench -- --only-builds
+
+  Prints the build time and code size of 100 loops.
+
 usage: cargo run --release -p batch-bench -- [options]
+
+  Prints every timing of the comparison with other libraries.
 
   --kernels a,b      only these kernels
   --sizes 3,4        only these powers of ten
   --conditions a,b   only these of stream, gap-5us, gap-100us, gap-20ms, loaded, idle, neighbour
   --contenders a,b   only these contenders
-  --flags a,b        only these of default, native
-  --rounds n         trials of each contender on each case (7; slow cases get a third)
+  --flags a,b        default (the default), native, or both
+  --rounds n         trials of each contender on each case (5; slow cases get every other one)
   --unpinned         leave it to the system where threads run
-  --quick            3 rounds, default flags, back-to-back calls, up to 1e5 elements
-  --only-builds      only the build time and code size of 100 loops, which any filter leaves out";
+  --quick            3 rounds, back-to-back calls, up to 1e5 elements";
 
 pub struct Options {
     pub cases: Vec<Case>,
@@ -26,7 +36,6 @@ pub struct Options {
     pub flags: Vec<Flags>,
     pub pins: bool,
     pub rounds: usize,
-    pub times_builds: bool,
 }
 
 fn list<T: FromStr<Err: ToString>>(text: &str) -> Result<Vec<T>, String> {
@@ -36,8 +45,8 @@ fn list<T: FromStr<Err: ToString>>(text: &str) -> Result<Vec<T>, String> {
 impl Options {
     pub fn parse(arguments: &[&str]) -> Fallible<Self> {
         let (mut cases, mut contenders, mut flags) =
-            (Case::all(), Contender::ALL.to_vec(), Flags::ALL.to_vec());
-        let (mut rounds, mut pins, mut times_builds) = (7, true, arguments.is_empty());
+            (Case::all(), Contender::ALL.to_vec(), vec![Flags::Default]);
+        let (mut rounds, mut pins) = (5, true);
         let mut arguments = arguments.iter().copied();
         while let Some(option) = arguments.next() {
             let mut value = || arguments.next().ok_or_else(|| format!("`{option}` needs a value"));
@@ -51,16 +60,15 @@ impl Options {
                 "--unpinned" => pins = false,
                 "--quick" => {
                     cases.retain(|case| case.condition == Condition::Stream && case.exponent <= 5);
-                    (rounds, flags) = (3, vec![Flags::Default]);
+                    rounds = 3;
                 }
-                "--only-builds" => (flags, times_builds) = (Vec::new(), true),
                 _ => return Err(format!("`{option}` is not an option\n\n{USAGE}").into()),
             }
         }
         if cases.is_empty() {
             return Err("no case passes all of these filters".into());
         }
-        Ok(Self { cases, contenders, flags, pins, rounds, times_builds })
+        Ok(Self { cases, contenders, flags, pins, rounds })
     }
 }
 

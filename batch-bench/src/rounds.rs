@@ -50,7 +50,7 @@ pub fn measure(program: &Path, options: &Options) -> Fallible<Vec<Row>> {
     for round in 0..options.rounds {
         eprintln!("round {} of {}", round + 1, options.rounds);
         for (at, &case) in options.cases.iter().enumerate() {
-            if is_slow(case) && round % 3 != 0 {
+            if is_slow(case) && round % 2 != 0 {
                 continue;
             }
             let is_pinned = options.pins && case.condition.is_quiet_timing();
@@ -78,7 +78,7 @@ pub fn measure(program: &Path, options: &Options) -> Fallible<Vec<Row>> {
     Ok(options.cases.iter().zip(figures).map(|(&case, figures)| Row { case, figures }).collect())
 }
 
-/// Whether a trial takes a tenth of a second or more. These run in every third round.
+/// Whether a trial takes a tenth of a second or more. These run in every other round.
 fn is_slow(case: Case) -> bool {
     case.exponent >= 7
         || !matches!(case.condition, Condition::Stream | Condition::Gap5us | Condition::Gap100us)

@@ -10,6 +10,9 @@ use batch::device::{Device, Plain};
 use batch::{Error, batch, broadcast};
 
 use crate::timing::race;
+use crate::timing::table::{Table, digits, ratio};
+
+const ROUNDS: usize = 7;
 
 struct Idle(Properties);
 
@@ -54,12 +57,12 @@ impl Backend for Idle {
     }
 }
 
-fn launches(device: &Device, rounds: usize) -> Result<(), Error> {
+fn launches(device: &Device) -> Result<(), Error> {
     let (n, long) = (black_box(64), device.zeros::<f32, 1>([1 << 28])?);
     let (t, mut t2) = (device.zeros::<f32, 3>([n; 3])?, device.zeros::<f32, 3>([n; 3])?);
     let (mut dt, mut step, mut sum) = (0.0_f32, 0_u32, 0.0_f32);
-    let names = ["broadcast", "guarded 3-D stencil", "the same, on a new range", "sum of 2^28 `f32`s"];
-    let times: [f64; 4] = race(rounds, |way| {
+    let names = ["broadcast", "guarded 3-D stencil", "the same, on a new range", "sum of 2²⁸ `f32`s"];
+    let times: [f64; 4] = race(ROUNDS, |way| {
         (dt, step) = (dt + 1.0, step + 1);
         let first = if way == 2 { step as usize % 1000 } else { 0 };
         let outcome = match way {
@@ -77,27 +80,28 @@ fn launches(device: &Device, rounds: usize) -> Result<(), Error> {
         };
         outcome.unwrap();
     });
-    println!("\n{:>30} {:>8}", "a warm launch", "µs");
-    names.iter().zip(times).for_each(|(name, time)| println!("{name:>30} {time:>8.2}"));
+    let mut table = Table::new("a warm launch", ["µs"]);
+    names.iter().zip(times).for_each(|(name, time)| table.row(name, [digits(2, time)]));
+    print!("{table}");
     Ok(())
 }
 
-fn transfers<T: Plain>(device: &Device, rounds: usize, value: T) -> Result<(), Error> {
+fn transfers<T: Plain>(device: &Device, table: &mut Table, value: T) -> Result<(), Error> {
     let from = vec![value; (16 << 20) / size_of::<T>()];
     let (mut array, mut to) = (device.upload(&from)?, from.clone());
-    let [copy, up, down, new_copy, new_down] = race(rounds, |way| match way {
+    let [copy, up, down, new_copy, new_down] = race(ROUNDS, |way| match way {
         0 => black_box(&mut to).copy_from_slice(&from),
         1 => array.upload_from(&from).unwrap(),
         2 => array.download_into(&mut to).unwrap(),
         3 => drop(black_box(from.to_vec())),
         _ => drop(black_box(array.download().unwrap())),
     });
-    let name = std::any::type_name::<T>();
-    println!("{name:>30} {:>12.2} {:>14.2} {:>9.2}", copy / up, copy / down, new_copy / new_down);
+    let name = format!("`{}`", std::any::type_name::<T>());
+    table.row(&name, [up / copy, down / copy, new_down / new_copy].map(ratio));
     Ok(())
 }
 
-pub fn costs(rounds: usize) -> Result<(), Error> {
+pub fn costs() -> Result<(), Error> {
     let device = with_backend(Box::new(Idle(Properties {
         name: "a back end that takes no time".to_owned(),
         language: Language::Cuda,
@@ -110,12 +114,14 @@ pub fn costs(rounds: usize) -> Result<(), Error> {
         max_groups: [u32::MAX; 3],
         reduction_groups: REDUCTION_GROUPS,
     })));
-    println!("\non {}", device.name());
-    launches(&device, rounds)?;
-    println!("\n{:>30}  upload_from  download_into  download", "16 MiB: speed over a copy's");
-    transfers(&device, rounds, 1.0_f32)?;
-    transfers(&device, rounds, [1.0_f64; 3])?;
-    transfers(&device, rounds, 1_usize)?;
-    transfers(&device, rounds, 1_u8)?;
-    transfers(&device, rounds, (1.0_f32, 1_u32))
+    launches(&device)?;
+    let titles = ["`upload_from`", "`download_into`", "`download`, over `to_vec`"];
+    let mut table = Table::new("16 MiB: time over a plain copy", titles);
+    transfers(&device, &mut table, 1.0_f32)?;
+    transfers(&device, &mut table, [1.0_f64; 3])?;
+    transfers(&device, &mut table, 1_usize)?;
+    transfers(&device, &mut table, 1_u8)?;
+    transfers(&device, &mut table, (1.0_f32, 1_u32))?;
+    print!("{table}");
+    Ok(())
 }

@@ -7,6 +7,7 @@ use ndarray::linalg::general_mat_mul;
 
 use crate::data::array;
 use crate::report::ROUNDS;
+use crate::timing::table::{Table, digits, ratio, speed_headline};
 use crate::timing::{is_wanted, race};
 
 const SIDE: usize = 200;
@@ -48,10 +49,10 @@ pub fn time() {
         assert!(c == expected, "the products differ");
     }
     let [plain, exact, fast, tuned] = batch::serial(|| race(ROUNDS, |at| call(at, &mut c)));
-    println!(
-        "\nmatrix product of {SIDE}x{SIDE}, one thread: speed over plain, and share of the tuned crate's"
-    );
-    for (name, time) in [("batch!", exact), ("math = fast", fast), ("matrixmultiply", tuned)] {
-        println!("{name:32}{:12.2}{:12.2}", plain / time, tuned / time);
+    let mut table = Table::new("one thread", ["µs", "time over plain", "over `matrixmultiply`"]);
+    for (name, time) in [("`batch!`", exact), ("`math = fast`", fast)] {
+        table.row(name, [digits(3, time), ratio(time / plain), ratio(time / tuned)]);
     }
+    let measure = format!("A {SIDE} × {SIDE} matrix product as three plain loops, on one thread");
+    print!("{table}{}", speed_headline(&measure, exact / plain, "the plain loop"));
 }

@@ -16,7 +16,7 @@ pub fn time(table: &mut Nests) {
         };
     }
 
-    function!("function exp", exp);
-    function!("function ln", ln);
-    function!("function sin", sin);
+    function!("`exp`", exp);
+    function!("`ln`", ln);
+    function!("`sin`", sin);
 }

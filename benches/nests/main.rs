@@ -1,6 +1,6 @@
 //! `cargo bench --features ndarray --bench nests`: ordinary loop nests, and loops of 64 elements, under `batch!`
-//! against the same text as a plain function of slices. Words after `--` pick rows by name, or `short`,
-//! `function` or `ceiling` for those parts. On Linux, `--openmp` adds the same nests in C, and needs gcc.
+//! against the same text as a plain function of slices. Words after `--` pick rows by name, or `nests`,
+//! `short`, `functions` or `ceiling` for those parts. On Linux, `--openmp` adds the same nests in C, and needs gcc.
 
 #[path = "../timing/mod.rs"]
 mod timing;
@@ -18,43 +18,36 @@ mod short;
 mod stencils;
 mod twin;
 
-use report::{Nests, Peers, Short};
+use report::{Nests, PROFILED, Peers, Short};
+use timing::has_flag;
 
-fn cpu() -> Option<String> {
-    let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = text.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
-}
-
-fn peers() -> Peers {
+fn peers() -> Option<Peers> {
     #[cfg(target_os = "linux")]
-    if std::env::args().any(|word| word == "--openmp") {
+    if has_flag("--openmp") {
         let library = openmp::OpenMp::build();
-        return Box::new(move |name| library.kernels(name));
+        return Some(Box::new(move |name| library.kernels(name)));
     }
-    Box::new(|_| Vec::new())
+    None
 }
 
 fn main() {
-    let cpu = cpu().unwrap_or_else(|| format!("an unnamed {} CPU", std::env::consts::ARCH));
-    println!(
-        "{cpu}, {} threads; medians of {} alternating turns",
-        rayon::current_num_threads(),
-        report::ROUNDS
-    );
+    // These come first: they start a process, which would inherit the one core that OpenMP pins this thread to.
+    let mut short = Short::default();
+    short::time(&mut short);
+    short.print();
+    if has_flag(PROFILED) {
+        return;
+    }
 
-    let mut nests = Nests::new(peers());
+    let mut functions = Nests::new("functions", None);
+    functions::time(&mut functions);
+    functions.print();
+    ceiling::time();
+
+    let mut nests = Nests::new("nests", peers());
     algebra::time(&mut nests);
     stencils::time(&mut nests);
     images::time(&mut nests);
     points::time(&mut nests);
-    nests.summarise();
-
-    let mut functions = Nests::new(Box::new(|_| Vec::new()));
-    functions::time(&mut functions);
-    ceiling::time();
-
-    let mut short = Short::default();
-    short::time(&mut short);
-    short.summarise();
+    nests.print_with_means();
 }

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use batch::batch;
 
 use crate::data::values;
-use crate::timing::is_wanted;
+use crate::timing::table::Table;
+use crate::timing::{each_round, is_wanted};
 
 const PERIOD: Duration = Duration::from_millis(20);
-const CALLS: usize = 75;
+const CALLS: usize = 50;
 
 fn process_time() -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
@@ -18,15 +19,16 @@ fn process_time() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-fn share_of_a_core(name: &str, mut call: impl FnMut()) {
+fn share_of_a_core(table: &mut Table, name: &str, mut call: impl FnMut()) {
     let mut turn = || {
         call();
         std::thread::sleep(PERIOD);
     };
     (0..3).for_each(|_| turn());
     let (started, before) = (Instant::now(), process_time());
-    (0..CALLS).for_each(|_| turn());
-    println!("{name:32}{:19.2}%", 100.0 * (process_time() - before).div_duration_f64(started.elapsed()));
+    each_round(CALLS).for_each(|_| turn());
+    let share = (process_time() - before).div_duration_f64(started.elapsed());
+    table.row(name, [format!("{:.2}%", 100.0 * share)]);
 }
 
 pub fn time() {
@@ -34,21 +36,21 @@ pub fn time() {
         return;
     }
     let (x, mut y) = (values(2000), vec![0.0; 2000]);
-    println!("\n{:32}{:>20}", "2,000 sines every 20 ms", "share of a core");
-    share_of_a_core("plain", || {
+    let mut table = Table::new("2,000 sines every 20 ms", ["share of a core"]);
+    share_of_a_core(&mut table, "plain", || {
         for i in 0..x.len() {
             y[i] = x[i].sin();
         }
         black_box(&mut y);
     });
-    share_of_a_core("plain, and an empty rayon job", || {
+    share_of_a_core(&mut table, "plain, and an empty rayon job", || {
         rayon::spawn(|| ());
         for i in 0..x.len() {
             y[i] = x[i].sin();
         }
         black_box(&mut y);
     });
-    share_of_a_core("batch!, min_batch = 64", || {
+    share_of_a_core(&mut table, "`batch!`, `min_batch = 64`", || {
         batch!(
             min_batch = 64,
             for i in 0..x.len() {
@@ -57,4 +59,5 @@ pub fn time() {
         );
         black_box(&mut y);
     });
+    print!("{table}");
 }

@@ -2,6 +2,7 @@
 
 use crate::ROUNDS;
 use crate::timing::race;
+use crate::timing::table::{Table, digits, ratio};
 
 /// A pointer that rayon's threads share. Each kernel keeps their elements apart.
 pub struct Shared<T>(*mut T);
@@ -48,9 +49,12 @@ impl<T> Clone for Shared<T> {
 // SAFETY: as for `Sync`.
 unsafe impl<T: Send> Send for Shared<T> {}
 
-#[derive(Default)]
-pub struct Peers {
-    rows: usize,
+pub struct Peers(Table);
+
+impl Default for Peers {
+    fn default() -> Self {
+        Self(Table::new("kernel", ["size", "rayon, µs", "time over rayon"]))
+    }
 }
 
 impl Peers {
@@ -62,9 +66,6 @@ impl Peers {
         mut data: T,
         kernels: [&(dyn Fn(&mut T) + Sync); 2],
     ) {
-        if self.rows == 0 {
-            println!("\n{:32}{:>20}{:>12}{:>12}{:>12}", "kernel", "size", "rayon, µs", "batch!, µs", "ratio");
-        }
         let [theirs, ours] = kernels.map(|kernel| {
             let mut data = data.clone();
             kernel(&mut data);
@@ -72,7 +73,10 @@ impl Peers {
         });
         assert!(theirs != data && ours == theirs, "the two versions of {name} differ, or change nothing");
         let [rayon, batched] = rayon::scope(|_| race(ROUNDS + 2, |at| kernels[at](&mut data)));
-        println!("{name:32}{size:>20}{rayon:12.1}{batched:12.1}{:12.2}", batched / rayon);
-        self.rows += 1;
+        self.0.join(name, [size.to_owned(), digits(3, rayon), ratio(batched / rayon)]);
+    }
+
+    pub fn print(&self) {
+        print!("{}", self.0);
     }
 }

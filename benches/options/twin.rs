@@ -3,10 +3,8 @@
 use std::time::Instant;
 
 use crate::ROUNDS;
-use crate::timing::race;
-
-/// The most time over the plain loop's that an option may take.
-const BOUND: f64 = 1.5;
+use crate::timing::table::{self, digits, ratio};
+use crate::timing::{has_flag, race};
 
 /// `twin!(table, name, size label, for size in [..], (written, inputs..) { body })` gives a table one row for each size.
 ///
@@ -57,11 +55,29 @@ macro_rules! unchanged {
 
 pub(crate) use {twin, unchanged};
 
-#[derive(Default)]
-pub struct Table {
-    rows: usize,
-    over_the_bound: usize,
+struct Row {
+    /// The option, and then what the loop does.
+    name: String,
+    size: String,
+    plain_micros: f64,
+    /// The time over the plain loop's, on one thread and on all.
+    ratios: [f64; 2],
+    /// The microseconds of the first call, plain and under `batch!`.
+    first_calls: [f64; 2],
 }
+
+impl Row {
+    fn option(&self) -> &str {
+        self.name.split([' ', ',']).next().unwrap_or_default()
+    }
+
+    fn worse_ratio(&self) -> f64 {
+        self.ratios[0].max(self.ratios[1])
+    }
+}
+
+#[derive(Default)]
+pub struct Table(Vec<Row>);
 
 impl Table {
     /// `call` runs the plain loop, or `batch!` if it gets `true`.
@@ -72,13 +88,6 @@ impl Table {
         start: T,
         call: &dyn Fn(bool, &mut T),
     ) {
-        if self.rows == 0 {
-            println!("\n{:64}{:>24}{:>22}", "", "time over plain", "first call, µs");
-            println!(
-                "{:32}{:>20}{:>12}{:>12}{:>12}{:>11}{:>11}",
-                "loop", "size", "plain, µs", "one thread", "all threads", "plain", "batch!"
-            );
-        }
         let timed = |is_batched| {
             let (mut written, started) = (start.clone(), Instant::now());
             call(is_batched, &mut written);
@@ -95,18 +104,54 @@ impl Table {
         let mut both = || race(ROUNDS, |at| call(at == 1, &mut written));
         let [plain_again, shared] = both();
         let [plain, alone] = batch::serial(both);
-        let (one, all) = (alone / plain, shared / plain_again);
-        let verdict = if one.max(all) > BOUND { "  over" } else { "" };
-        println!(
-            "{name:32}{size:>20}{plain:12.2}{one:12.2}{all:12.2}{plain_first:11.1}{first:11.1}{verdict}"
-        );
-        self.rows += 1;
-        self.over_the_bound += usize::from(!verdict.is_empty());
+        self.0.push(Row {
+            name: name.to_owned(),
+            size: size.to_owned(),
+            plain_micros: plain,
+            ratios: [alone / plain, shared / plain_again],
+            first_calls: [plain_first, first],
+        });
     }
 
-    pub fn summarise(&self) {
-        if self.rows > 0 {
-            println!("{} of {} take over {BOUND} times the plain loop", self.over_the_bound, self.rows);
+    pub fn print(&self) {
+        print!("{}", if has_flag("--summary") { self.by_option() } else { self.by_loop() });
+    }
+
+    fn by_loop(&self) -> table::Table {
+        let titles =
+            ["size", "plain, µs", "one thread", "all threads", "first call: plain, µs", "`batch!`, µs"];
+        let mut table = table::Table::new("time over plain", titles);
+        for Row { name, size, plain_micros, ratios, first_calls } in &self.0 {
+            let cells = [
+                [size.clone(), digits(3, *plain_micros)],
+                ratios.map(ratio),
+                first_calls.map(|time| digits(3, time)),
+            ];
+            table.row(name, cells.concat());
         }
+        table
+    }
+
+    fn by_option(&self) -> table::Table {
+        let titles = ["loops", "one thread", "all threads", "the worst loop", "its plain µs"];
+        let mut table = table::Table::new("time over plain", titles);
+        for rows in self.0.chunk_by(|a, b| a.option() == b.option()) {
+            let [one, all] = [0, 1].map(|at| {
+                let ratios = || rows.iter().map(|row| row.ratios[at]);
+                format!(
+                    "{} to {}",
+                    ratio(ratios().fold(f64::MAX, f64::min)),
+                    ratio(ratios().fold(0.0, f64::max))
+                )
+            });
+            let worst = rows
+                .iter()
+                .max_by(|a, b| a.worse_ratio().total_cmp(&b.worse_ratio()))
+                .expect("a chunk has a row");
+            let case = format!("{}, {}", worst.name, worst.size);
+            table
+                .row(worst.option(), [rows.len().to_string(), one, all, case, digits(2, worst.plain_micros)]);
+        }
+        table
     }
 }

@@ -1,5 +1,4 @@
 //! What is made of the figures.
 
 pub mod chart;
-pub mod table;
-pub mod targets;
+pub mod tables;
