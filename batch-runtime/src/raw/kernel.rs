@@ -543,7 +543,7 @@ where
                         offset += 1;
                     }};
                 }
-                while const { IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
+                while const { PROVEN && IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
                     if unfinished.is_empty() {
                         let left = space.run(&cursor).min(end - position) - offset;
                         let Some(count) = P::to_finish(left) else { break };

@@ -45,26 +45,52 @@ pub trait Spread: Arg {
     ) -> B::Output;
 }
 
+/// rustc makes a codegen unit of each module, so versions in modules of their own are compiled in parallel.
 macro_rules! version {
     ($(#[$attribute:meta])* $name:ident, $proven:literal, $checks:ident, $($arg:ident $value:ident $at:tt)*) => {
-        $(#[$attribute])*
-        #[inline(never)]
-        #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
-        unsafe fn $name<B: Body<($($arg::View,)*), W, L>, W, L, $($arg: Arg),*>(
-            body: &B,
-            work: W,
-            local: &mut L,
-            side: ($($arg::Side,)*),
-            $($value: $arg::Direct),*
-        ) -> B::Output {
-            // SAFETY: the promise made to `call`.
-            unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work, local, Checks::$checks) }
+        pub(super) mod $name {
+            use super::super::*;
+
+            $(#[$attribute])*
+            #[inline(never)]
+            #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
+            pub(in super::super) unsafe fn run<B: Body<($($arg::View,)*), W, L>, W, L, $($arg: Arg),*>(
+                body: &B,
+                work: W,
+                local: &mut L,
+                side: ($($arg::Side,)*),
+                $($value: $arg::Direct),*
+            ) -> B::Output {
+                // SAFETY: the promise made to `call`.
+                unsafe { body.run::<$proven>(($($arg::view($value, side.$at),)*), work, local, Checks::$checks) }
+            }
         }
     };
 }
 
 macro_rules! tuple {
-    ($($arg:ident $value:ident $at:tt)*) => {
+    ($versions:ident: $($arg:ident $value:ident $at:tt)*) => {
+        mod $versions {
+            version!(checked, false, All, $($arg $value $at)*);
+            version!(
+                #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                avx2_partly_checked, true, Doubtful, $($arg $value $at)*
+            );
+            version!(
+                #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                avx2_strided, true, Strides, $($arg $value $at)*
+            );
+            version!(
+                #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+                avx2, true, Unlisted, $($arg $value $at)*
+            );
+            #[cfg(target_arch = "x86_64")]
+            version!(
+                #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+                avx512, true, Unlisted, $($arg $value $at)*
+            );
+        }
+
         // SAFETY: it passes every call on to each of its members.
         #[allow(unused_variables, clippy::unused_unit)]
         unsafe impl<$($arg: Arg),*> Arg for ($($arg,)*) {
@@ -177,40 +203,23 @@ macro_rules! tuple {
                 ($($value,)*): Self::Direct,
                 side: Self::Side,
             ) -> B::Output {
-                version!(checked, false, All, $($arg $value $at)*);
-                version!(
-                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
-                    avx2_partly_checked, true, Doubtful, $($arg $value $at)*
-                );
-                version!(
-                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
-                    avx2_strided, true, Strides, $($arg $value $at)*
-                );
-                version!(
-                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
-                    avx2, true, Unlisted, $($arg $value $at)*
-                );
                 #[cfg(target_arch = "x86_64")]
                 if B::IS_WIDE && version == Version::Widest {
-                    version!(
-                        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
-                        avx512, true, Unlisted, $($arg $value $at)*
-                    );
                     // SAFETY: the CPU has these features, and the rest is the caller's promise.
-                    return unsafe { avx512::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) };
+                    return unsafe { $versions::avx512::run::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) };
                 }
                 if version >= Version::Proved {
                     // SAFETY: likewise.
-                    unsafe { avx2::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
+                    unsafe { $versions::avx2::run::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 } else if Self::HAS_STRIDES && version == Version::Strided {
                     // SAFETY: likewise.
-                    unsafe { avx2_strided::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
+                    unsafe { $versions::avx2_strided::run::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 } else if Self::HAS_DOUBT && version == Version::PartlyChecked {
                     // SAFETY: likewise.
-                    unsafe { avx2_partly_checked::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
+                    unsafe { $versions::avx2_partly_checked::run::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 } else {
                     // SAFETY: the caller's promise.
-                    unsafe { checked::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
+                    unsafe { $versions::checked::run::<B, W, L, $($arg),*>(body, work, local, side, $($value),*) }
                 }
             }
         }
@@ -219,14 +228,14 @@ macro_rules! tuple {
 
 /// Implements the traits for every prefix of the list. The macro nests a longer tuple in its last member.
 macro_rules! tuples {
-    ([$($done:tt)*]) => {
-        tuple!($($done)*);
+    ($versions:ident [$($done:tt)*]) => {
+        tuple!($versions: $($done)*);
     };
-    ([$($done:tt)*] $arg:ident $value:ident $at:tt $($rest:tt)*) => {
-        tuple!($($done)*);
-        tuples!([$($done)* $arg $value $at] $($rest)*);
+    ($versions:ident [$($done:tt)*] $arg:ident $value:ident $at:tt $($rest:tt)*) => {
+        tuple!($versions: $($done)*);
+        tuples!($value [$($done)* $arg $value $at] $($rest)*);
     };
 }
 
-tuples!([] A0 a0 0 A1 a1 1 A2 a2 2 A3 a3 3 A4 a4 4 A5 a5 5 A6 a6 6 A7 a7 7 A8 a8 8 A9 a9 9 A10 a10 10
+tuples!(none [] A0 a0 0 A1 a1 1 A2 a2 2 A3 a3 3 A4 a4 4 A5 a5 5 A6 a6 6 A7 a7 7 A8 a8 8 A9 a9 9 A10 a10 10
     A11 a11 11 A12 a12 12 A13 a13 13 A14 a14 14 A15 a15 15);
