@@ -550,3 +550,26 @@ fn a_cursor_that_looks_at_its_neighbours() {
         y
     });
 }
+
+#[test]
+fn tiles_are_proved_up_to_the_last_that_starts() {
+    // The last tile fits its row, or ends in the next, or ends outside the array.
+    for (end, step) in [(24, 8), (17, 8), (24, 5), (25, 8), (0, 8), (24, 30)] {
+        same!({
+            let (x, mut y) = (Vec::from_iter(0..20 * 24), [0; 20]);
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                anywhere::batch!(for i in 0..20 {
+                    for first in (0..end).step_by(step).rev() {
+                        for k in 0..8 {
+                            y[i] += x[i * 24 + first + k];
+                        }
+                    }
+                    for first in (2..=end).step_by(step) {
+                        y[i] = y[i] * 3 % 1009 + x[i * 24 + first - 2];
+                    }
+                })
+            }));
+            outcome.map(|()| y).map_err(|panic| panic.downcast::<String>().unwrap())
+        });
+    }
+}

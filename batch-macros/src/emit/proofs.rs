@@ -125,16 +125,18 @@ impl Emitter<'_> {
                     }
                     number
                 }
-                Variable::Inner { id, ends } => {
+                Variable::Inner { id, ends, step } => {
                     let Some(counted) = &self.body.loops[*id].counted else { continue };
                     let [range, pattern] =
                         [counted.range, counted.pattern].map(|id| self.body.as_written(id));
+                    let moves = invented(if step.is_some() { "__batch_steps" } else { "__batch_moves" });
                     self.kernel.rewrites.extend([
-                        (counted.range, code!(__batch::Over(#range).__batch_moves::<#slot, _>(__point))),
+                        (counted.range, code!(__batch::Over(#range).#moves::<#slot, _>(__point))),
                         (counted.pattern, code!((#pattern, __point))),
                     ]);
                     let ([start, end], inclusive) = (ends.each_ref().map(formula), counted.inclusive);
-                    code!(__batch::Inner::<#start, #end, #inclusive>(__batch::PhantomData))
+                    let step = step.iter().map(formula);
+                    code!(__batch::Inner::<#start, #end, #inclusive #(, #step)*>(__batch::PhantomData))
                 }
             });
         }

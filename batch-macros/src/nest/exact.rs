@@ -35,7 +35,7 @@ pub enum Formula {
 pub enum Variable {
     Counter(CounterId),
     Fixed(Fixed),
-    Inner { id: LoopId, ends: [Formula; 2] },
+    Inner { id: LoopId, ends: [Formula; 2], step: Option<Formula> },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -197,6 +197,7 @@ impl Reader<'_> {
                     Some(Variable::Inner {
                         id,
                         ends: [this.formula(&counted.start)?, this.formula(&counted.end)?],
+                        step: counted.step.as_ref().and_then(|step| this.formula(step)),
                     })
                 })
             }

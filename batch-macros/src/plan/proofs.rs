@@ -248,7 +248,7 @@ impl Chooser<'_> {
     fn is_sure(&self, id: MarkId, indices: &[Formula]) -> bool {
         let (body, variables) = (self.nest.body, &self.variables);
         let spans_its_range = |&slot: &Slot| match &variables.list[slot] {
-            Variable::Inner { id, ends } => {
+            Variable::Inner { id, ends, .. } => {
                 body.loops[*id].counted.as_ref().is_some_and(|counted| counted.is_dense)
                     && ends.iter().all(|end| variables.counters(end).is_empty())
             }

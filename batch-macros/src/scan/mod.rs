@@ -64,6 +64,8 @@ pub struct Counted {
     pub inclusive: bool,
     /// Whether it takes every value of the range.
     pub is_dense: bool,
+    /// The argument of a `step_by` that is called on the range itself.
+    pub step: Option<Expr>,
     /// The marks of the range and of the name.
     pub range: MarkId,
     pub pattern: MarkId,

@@ -97,8 +97,33 @@ impl<const V: usize> Point<'_, V> {
     }
 }
 
+/// The last value that steps from `first` reach, up to `last`. If that is below `first`, it is returned.
+#[inline(always)]
+pub(super) fn last_step(first: i64, last: i64, step: u64) -> i64 {
+    if last < first { last } else { last.wrapping_sub((last.abs_diff(first) % step) as i64) }
+}
+
 /// The range of an inner loop.
 pub struct Over<R>(pub R);
+
+/// One that is yet to be told its step. It has its first and last value, unless it is empty.
+pub struct Stepping<'v, I, const SLOT: usize, const V: usize>(
+    Moving<'v, I, Integer, SLOT, V>,
+    Option<(i64, i64)>,
+);
+
+impl<'v, I: Iterator, const SLOT: usize, const V: usize> Stepping<'v, I, SLOT, V> {
+    /// `Iterator::step_by`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn step_by(self, step: usize) -> Moving<'v, StepBy<I>, Integer, SLOT, V> {
+        let items = self.0.step_by(step);
+        if let Some((first, last)) = self.1 {
+            items.point.admit::<SLOT>(first, last_step(first, last, step as u64));
+        }
+        items
+    }
+}
 
 /// The items of an inner loop, each with its point.
 pub struct Moving<'v, I, K, const SLOT: usize, const V: usize> {
@@ -157,6 +182,17 @@ macro_rules! ranges {
                 }
                 Moving { items: $make(self.0), point, kind: PhantomData }
             }
+
+            /// The same, before a `step_by`.
+            #[inline(always)]
+            pub fn __batch_steps<'v, const SLOT: usize, const V: usize>(
+                self,
+                point: Point<'v, V>,
+            ) -> Stepping<'v, $items, SLOT, V> {
+                let $range = &self.0;
+                let ends = if $range.is_empty() { None } else { Some($ends) };
+                Stepping(Moving { items: $make(self.0), point, kind: PhantomData }, ends)
+            }
         }
     )*};
 }
@@ -167,7 +203,16 @@ ranges! {
 }
 
 /// A range of anything but integers moves no point.
-pub trait OverOthers<R> {
+pub trait OverOthers<R>: Sized {
+    /// As `__batch_moves`, before a `step_by`.
+    #[inline(always)]
+    fn __batch_steps<'v, const SLOT: usize, const V: usize>(
+        self,
+        point: Point<'v, V>,
+    ) -> Moving<'v, R, Other, SLOT, V> {
+        self.__batch_moves(point)
+    }
+
     /// Gives each item the same point.
     fn __batch_moves<'v, const SLOT: usize, const V: usize>(
         self,

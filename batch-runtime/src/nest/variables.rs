@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::point::{Limits, Point};
-use crate::index::expression::{Expression, Ranges, Reach, Slots, exact};
+use super::point::{Limits, Point, last_step};
+use crate::index::expression::{Expression, Lit, Ranges, Reach, Slots, exact};
 use crate::index::extent::Counted;
 use crate::index::interval::Interval;
 use crate::index::listed::{Accesses, Checks, Prover};
@@ -43,10 +43,12 @@ impl<const GROUP: usize, const AXIS: usize> Variable for Counter<GROUP, AXIS> {
     }
 }
 
-/// The counter of an inner loop over `Start..End`, or over `Start..=End`.
-pub struct Inner<Start, End, const INCLUSIVE: bool>(pub PhantomData<fn() -> (Start, End)>);
+/// The counter of an inner loop over `Start..End`, or over `Start..=End`, in steps of `Step`.
+pub struct Inner<Start, End, const INCLUSIVE: bool, Step = Lit<1>>(pub PhantomData<(Start, End, Step)>);
 
-impl<Start: Expression, End: Expression, const INCLUSIVE: bool> Variable for Inner<Start, End, INCLUSIVE> {
+impl<Start: Expression, End: Expression, Step: Expression, const INCLUSIVE: bool> Variable
+    for Inner<Start, End, INCLUSIVE, Step>
+{
     const IS_INNER: bool = true;
 
     #[inline(always)]
@@ -57,7 +59,14 @@ impl<Start: Expression, End: Expression, const INCLUSIVE: bool> Variable for Inn
     #[inline(always)]
     fn range<S: Counted>(&self, _: &S, earlier: Ranges<'_>) -> Option<Reach> {
         let (start, end) = (exact::<Start>(earlier)?, exact::<End>(earlier)?);
-        let high = end.values.high.checked_sub((!INCLUSIVE).into())?;
+        let mut high = end.values.high.checked_sub((!INCLUSIVE).into())?;
+        // The last tile starts a whole step before the end, which leaves room for a loop inside it.
+        if let Some(Reach { values: step, .. }) = exact::<Step>(earlier)
+            && step.low > 1
+            && (step.low, start.values.low) == (step.high, start.values.high)
+        {
+            high = last_step(start.values.low, high, step.low as u64);
+        }
         Some(Reach {
             values: Interval { low: start.values.low, high },
             of_type: start.of_type.hull(end.of_type),

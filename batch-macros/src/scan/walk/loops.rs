@@ -40,7 +40,7 @@ impl Walker<'_> {
     /// Marks the pattern and the range of `for j in a..b`, so that a proof can follow its counter.
     fn note_counter(&mut self, inner: &mut ExprForLoop) {
         let is_name = matches!(&*inner.pat, Pat::Ident(name) if name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none());
-        let (mut header, mut is_dense) = (&mut *inner.expr, true);
+        let (mut header, mut is_dense, mut step) = (&mut *inner.expr, true, None);
         let range = loop {
             header = match header {
                 Expr::Paren(inside) => &mut inside.expr,
@@ -49,6 +49,7 @@ impl Walker<'_> {
                         return;
                     }
                     is_dense &= call.args.is_empty();
+                    step = call.args.first().filter(|_| call.method == "step_by").cloned();
                     &mut call.receiver
                 }
                 other => break other,
@@ -71,8 +72,15 @@ impl Walker<'_> {
         let pattern = mem::replace(&mut *inner.pat, parse_quote!(#name));
         self.mark(Mark::Piece(pattern.into_token_stream()));
         self.body.bindings[counter].counts = Some(id);
-        self.body.loops[id].counted =
-            Some(Counted { start, end, inclusive, is_dense, range: first_mark, pattern: first_mark + 1 });
+        self.body.loops[id].counted = Some(Counted {
+            start,
+            end,
+            inclusive,
+            is_dense,
+            step,
+            range: first_mark,
+            pattern: first_mark + 1,
+        });
     }
 
     /// Binds the names that an inner loop takes from a range.
