@@ -577,3 +577,44 @@ fn lanes_agree_on_an_update_that_reads_its_array() {
     (0..40).for_each(|j| columns(j, j + 1, &mut singly));
     assert_eq!(together, singly);
 }
+
+#[test]
+fn sin_cos_is_the_sine_and_the_cosine() {
+    let (x, mut pairs, mut apart) = (rough(200), vec![(0.0, 0.0); 200], vec![(0.0, 0.0); 200]);
+    batch!(
+        math = fast,
+        for i in 0..200 {
+            pairs[i] = x[i].sin_cos();
+        }
+    );
+    batch!(
+        math = fast,
+        for i in 0..200 {
+            apart[i] = (x[i].sin(), x[i].cos());
+        }
+    );
+    assert_eq!(pairs, apart);
+    assert_ne!(pairs, Vec::from_iter(x.iter().map(|x| x.sin_cos())));
+}
+
+#[test]
+fn a_sum_of_checked_lookups_is_not_regrouped() {
+    macro_rules! regroups {
+        (|$i:ident, $k:ident| $term:expr) => {
+            batch::explain!(
+                math = fast,
+                for $i in 0..n {
+                    let mut sum = 0.0;
+                    for $k in 0..m {
+                        sum += $term;
+                    }
+                    y[$i] = sum;
+                }
+            )
+            .contains("regrouped")
+        };
+    }
+    assert!(regroups!(|i, k| a[i * m + k] * x[k]));
+    assert!(!regroups!(|i, k| a[i * m + k] * x[column[k]]));
+    assert!(!regroups!(|i, k| a[i * m + k] * x[i.abs_diff(k)]));
+}

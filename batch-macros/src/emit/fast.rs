@@ -92,7 +92,9 @@ impl Rewrite {
         let ExprMethodCall { receiver, method, args, turbofish: None, .. } = call else { return None };
         // The compiler makes a product or a root of these.
         let is_simple = |power: &Expr| ["2.0", "0.5"].contains(&&*bare(power).to_token_stream().to_string());
-        if operands_of(method)? != 1 + args.len() || method == "powf" && args.iter().any(is_simple) {
+        let is_pair = method == "sin_cos";
+        let operands = if is_pair { 1 } else { operands_of(method)? };
+        if operands != 1 + args.len() || method == "powf" && args.iter().any(is_simple) {
             return None;
         }
         // A place stays borrowed while the argument is evaluated, which therefore cannot change it unnoticed.
@@ -103,8 +105,12 @@ impl Rewrite {
         };
         let (values, flag) = (args.iter().map(bare), self.flag());
         let second = &Vec::from_iter(args.first().map(|_| invented("__second")));
+        let result = match is_pair {
+            true => code!(__batch::fast::sin(#flag, #operand).zip(__batch::fast::cos(#flag, #operand))),
+            false => code!(__batch::fast::#method(#flag, #operand, #(&#second),*)),
+        };
         Some(code!(match (#held, #(#values,)*) {
-            (mut __first, #(#second,)*) => match __batch::fast::#method(#flag, #operand, #(&#second),*) {
+            (mut __first, #(#second,)*) => match #result {
                 __batch::Some(__result) => __result,
                 __batch::None => #receiver.#method(#(#second),*),
             }

@@ -9,6 +9,7 @@ use syn::{BinOp, Expr, ExprArray, ExprForLoop, ExprTuple};
 use super::Plan;
 use super::lockstep::{may_be_repeated, plain_range};
 use super::scalars::Kind;
+use crate::nest::Nest;
 use crate::nest::update::Operation;
 use crate::scan::{Body, LoopId, Mark, MarkId, Step};
 use crate::syntax::calls::calls_only;
@@ -121,11 +122,31 @@ impl Search<'_> {
             .chain(reductions.map(|update| Sum::Reduction(update.assignment)))
             .collect();
         let is_cheap = calls_only(body.source(block), &|name| Role::Inlined.has(name));
+        // A check of each term keeps the loop scalar, and partial sums then only cost registers.
+        if is_cheap && marks.iter().any(|&id| self.is_checked_lookup(id, counter)) {
+            return None;
+        }
         (!sums.is_empty()).then_some(Regrouped {
             id,
             least: if is_cheap { LEAST_CHEAP_TURNS } else { LEAST_TURNS },
             sums,
         })
+    }
+
+    /// Whether a read has no proof, and takes a new index in each turn from a table or a call.
+    fn is_checked_lookup(&self, id: MarkId, counter: usize) -> bool {
+        let Plan { nest: Nest { body, algebra, .. }, proofs, .. } = self.plan;
+        let is_lookup = |id: MarkId| matches!(&body.marks[id], Mark::Use(place) if place.is_indexed());
+        let is_made = |step: &Step| {
+            let Step::Index(index, _) = step else { return false };
+            let (index, replay) = (body.through_lets(index), algebra.replay(index));
+            replay.bindings.contains(&counter)
+                && (body.marks_within(index).into_iter().any(is_lookup)
+                    || !calls_only(body.source(index), &|_| false))
+        };
+        is_lookup(id)
+            && !proofs.of_reads.iter().any(|list| list.numbers.contains_key(&id))
+            && body.place(id).steps.iter().any(is_made)
     }
 
     /// Whether a place is the same in every turn of the loop that has this counter.

@@ -49,12 +49,12 @@ pub trait Spread: Arg {
 macro_rules! version {
     ($(#[$attribute:meta])* $name:ident, $proven:literal, $checks:ident, $($arg:ident $value:ident $at:tt)*) => {
         pub(super) mod $name {
-            use crate::raw::vector::{Arg, Body, Checks};
+            use crate::raw::vector::{Body, Checks};
 
             $(#[$attribute])*
             #[inline(never)]
             #[allow(clippy::too_many_arguments, clippy::unused_unit, unused_variables)]
-            pub(in crate::raw) unsafe fn run<B: Body<($($arg::View,)*), W, L>, W, L, $($arg: Arg),*>(
+            pub(in crate::raw) unsafe fn run<B: Body<($($arg::View,)*), W, L>, W, L, $($arg: crate::raw::arg::Arg),*>(
                 body: &B,
                 work: W,
                 local: &mut L,
