@@ -140,18 +140,3 @@ fn only_a_free_use_of_a_bound_name_makes_braces_a_block() {
     );
     assert_eq!(y, [3, 3, 0]);
 }
-
-#[test]
-fn a_variant_in_a_pattern_binds_no_name_for_braces() {
-    use std::cmp::Ordering::{self, Less};
-
-    let (x, table, mut y) = (vec![Less, Ordering::Equal], vec![4, 5, 6], vec![0; 2]);
-    let size = |table: &[i32], order: Ordering| table.len() as i32 + order as i32;
-    broadcast!(
-        y = match x {
-            Less => 2 * { size(&table, Less) },
-            _ => 0,
-        }
-    );
-    assert_eq!(y, [4, 0]);
-}

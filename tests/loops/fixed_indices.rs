@@ -152,3 +152,37 @@ fn the_length_of_a_row_that_a_method_changes() {
         }
     );
 }
+
+#[test]
+fn a_fixed_index_may_be_a_constructor_that_cannot_be_compared() {
+    struct Id(usize);
+
+    #[derive(Debug)]
+    struct Levels(Vec<Vec<usize>>);
+
+    impl std::ops::Index<Id> for Levels {
+        type Output = Vec<usize>;
+
+        fn index(&self, id: Id) -> &Vec<usize> {
+            &self.0[id.0]
+        }
+    }
+
+    impl std::ops::IndexMut<Id> for Levels {
+        fn index_mut(&mut self, id: Id) -> &mut Vec<usize> {
+            &mut self.0[id.0]
+        }
+    }
+
+    test_support::same!({
+        let (mut levels, finest) = (Levels(vec![vec![0; 40]; 3]), || 2);
+        batch!(for i in 0..40 {
+            levels[Id(1)][i] = i;
+        });
+        batch!(for i in 0..40 {
+            let k = finest();
+            levels[Id(k)][i] = 2 * i;
+        });
+        levels
+    });
+}

@@ -258,3 +258,18 @@ fn an_array_under_a_false_guard_need_not_exist() {
         levels.map(|level| (level.line.to_vec(), level.grid.sum()))
     });
 }
+
+#[test]
+#[allow(clippy::useless_conversion)]
+fn into_iter_may_follow_an_arrays_iterator() {
+    test_support::same!({
+        let mut a = ndarray::Array2::<usize>::zeros((40, 3));
+        batch!(for (i, mut row) in a.axis_iter_mut(ndarray::Axis(0)).into_iter().enumerate() {
+            row[0] = i;
+        });
+        batch!(for ((i, j), value) in a.indexed_iter_mut().into_iter() {
+            *value += i * j;
+        });
+        a
+    });
+}

@@ -790,3 +790,67 @@ fn a_kept_value_is_evaluated_as_often_as_it_is_written() {
         (orders, highest, lowest)
     });
 }
+
+#[test]
+#[allow(non_snake_case)]
+fn a_function_called_new_or_named_like_a_standard_constructor_may_have_an_effect() {
+    thread_local!(static MADE: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
+    #[derive(Debug)]
+    struct Id(#[allow(dead_code)] usize);
+
+    impl Id {
+        fn new() -> Self {
+            Self(MADE.replace(MADE.get() + 1))
+        }
+    }
+
+    fn Reverse(order: &mut Order) -> usize {
+        order.views += 1;
+        order.views
+    }
+
+    same!({
+        MADE.set(0);
+        let (mut orders, mut lowest, mut id) = (Order::all(), 1000, None);
+        anywhere::batch!(for order in &orders {
+            if order.price < lowest {
+                lowest = order.price;
+                id = Some(Id::new());
+            }
+        });
+        let (mut highest, mut views) = (0, 0);
+        anywhere::batch!(for order in &mut orders {
+            if order.price > highest {
+                highest = order.price;
+                views = Reverse(order);
+            }
+        });
+        (orders, id, views)
+    });
+}
+
+#[test]
+fn a_constructor_under_a_test_keeps_its_temporaries() {
+    #[derive(Debug)]
+    struct Holds<T>(T);
+
+    same!({
+        let (orders, mut lowest, mut tag) = (Order::all(), 1000, &Holds(0));
+        anywhere::batch!(for order in &orders {
+            if order.price < lowest {
+                lowest = order.price;
+                tag = &Holds(1);
+            }
+        });
+        let (mut highest, mut len) = (0, 0);
+        anywhere::batch!(for order in &orders {
+            if order.price > highest {
+                let held = Holds(&vec![0; order.price]);
+                highest = order.price;
+                len = held.0.len();
+            }
+        });
+        (lowest, tag.0, highest, len)
+    });
+}

@@ -312,3 +312,28 @@ fn an_index_and_its_term_may_depend_on_their_order() {
         bins
     });
 }
+
+#[test]
+fn a_macro_in_an_index_may_continue_an_inner_loop() {
+    macro_rules! some {
+        ($option:expr) => {
+            match $option {
+                Some(value) => value,
+                None => continue,
+            }
+        };
+    }
+
+    same!({
+        let (keys, mut bins, weight) = ([Some(1), None, Some(4)], [0; 5], |i: usize| i * i);
+        batch!(
+            accumulate(bins),
+            for i in 0..200 {
+                for key in keys {
+                    bins[some!(key)] += weight(i);
+                }
+            }
+        );
+        bins
+    });
+}

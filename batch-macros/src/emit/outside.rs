@@ -172,7 +172,9 @@ impl Emitter<'_> {
         for step in steps {
             let statements = match step {
                 Preamble::Query(_) => continue,
-                Preamble::Presumed { array_name, index, guards } => self.presume(array_name, index, guards),
+                Preamble::Presumed { array_name, index, guards, is_built } => {
+                    self.presume(array_name, index, guards, *is_built)
+                }
                 Preamble::Prefix(element) => self.prefix(element),
                 Preamble::Apart { element, others, array_name } => self.apart(element, others, array_name),
             };
@@ -221,7 +223,13 @@ impl Emitter<'_> {
     }
 
     /// Evaluates an index that calls something, and has each iteration check that it is still the same.
-    fn presume(&mut self, array_name: &str, index: &TokenStream, guards: &[Guard]) -> TokenStream {
+    fn presume(
+        &mut self,
+        array_name: &str,
+        index: &TokenStream,
+        guards: &[Guard],
+        is_built: bool,
+    ) -> TokenStream {
         let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
         let mut index = self.outside.invariant(index);
         if !guards.is_empty() {
@@ -229,9 +237,10 @@ impl Emitter<'_> {
             index = self.if_reached(guards, index);
         }
         // The user's span makes the panic name the index.
-        self.kernel
-            .presumptions
-            .extend(quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);));
+        self.kernel.presumptions.extend(match is_built {
+            true => quote_spanned!(on_behalf_of(span)=> __batch::Built(&#first).__batch_same_index(#array_name, #index);),
+            false => quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);),
+        });
         code!(let #first = #index;)
     }
 }

@@ -112,7 +112,7 @@ impl Emitter<'_> {
         let scattering = is_accessed.then(|| {
             format!(
                 "if it is a slice, or an array of `image`, `nalgebra` or `ndarray` with that feature, and no two \
-                 iterations use one element, `scatter({name})` is faster, and checks that"
+                 iterations use one element, `scatter({name})` is faster, and checks each access"
             )
         });
         let remedies = [ordering]

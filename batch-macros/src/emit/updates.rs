@@ -212,8 +212,10 @@ impl UpdateSite<'_> {
     }
 }
 
+/// A macro may hide one.
 fn has_jump(body: &Body, value: &Expr) -> bool {
-    idents(body.source(value)).iter().any(|word| word == "break" || word == "continue")
+    let source = body.source(value);
+    idents(&source).iter().any(|word| word == "break" || word == "continue") || !calls_only(source, &|_| true)
 }
 
 /// Whether the order of the indices and the terms may show. One that `is_repeated` may also change itself.

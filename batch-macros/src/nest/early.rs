@@ -7,7 +7,7 @@ use syn::{Expr, Member};
 use super::algebra::Algebra;
 use super::arithmetic::Arithmetic;
 use crate::scan::{Definition, Mark, MarkId, Rebinding, Step, Use};
-use crate::syntax::calls::{calls_only, is_pure, is_pure_test};
+use crate::syntax::calls::{calls_only, is_pure, is_pure_test, may_construct};
 use crate::syntax::methods::Role;
 use crate::syntax::{Name, bare, idents, integer_literal};
 
@@ -56,7 +56,12 @@ impl Algebra<'_> {
             return Constancy::Varies;
         }
         let values = self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]);
-        let callers = values.filter(|value| !calls_only(body.source(value), &is_pure)).count();
+        let values = Vec::from_iter(values.map(|value| body.source(value)));
+        let count = |is_known: &dyn Fn(&str) -> bool| {
+            values.iter().filter(|&value| !calls_only(value.clone(), &is_known)).count()
+        };
+        // What may be a constructor is checked too, but does not count as a further call.
+        let callers = count(&|name| is_pure(name) || may_construct(name)).max(count(&is_pure).min(1));
         // What one call has made, such as a `Cell`, may have been changed before the next looks at it.
         [Constancy::Fixed, Constancy::Presumed].get(callers).copied().unwrap_or(Constancy::Varies)
     }

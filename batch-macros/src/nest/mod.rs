@@ -40,7 +40,8 @@ pub enum Preamble {
     /// A call such as `y.len()` on a written array.
     Query(MarkId),
     /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
-    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard> },
+    /// One that `is_built` by a constructor need not be comparable, as its parts are checked too.
+    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard>, is_built: bool },
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
     Prefix(Element),
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.

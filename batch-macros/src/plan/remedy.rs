@@ -60,7 +60,7 @@ pub fn advise(nest: &Nest<'_>, mut refused: Vec<Refused<'_>>) -> Option<Error> {
     if !scattered.is_empty() {
         let scattered = scattered.join(", ");
         parts.push(format!(
-            "if no two iterations use one element, `scatter({scattered})` is faster, and checks that"
+            "if no two iterations use one element, `scatter({scattered})` is faster, and checks each access"
         ));
     }
     parts.extend(rewrite.map(str::to_owned));

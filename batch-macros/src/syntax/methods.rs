@@ -18,8 +18,12 @@ pub enum Role {
     AsksShape,
     /// It gives the same for the same integers or range, and has no effect.
     Pure,
-    /// A tuple struct or a variant of the standard library, ndarray or image.
+    /// A variant of the prelude.
     Constructs,
+    /// A value or a constructor of the standard library or image that has no type by itself.
+    Generic,
+    /// A container of the standard library.
+    Collects,
     /// Its result may wrap around.
     Wraps,
     /// It takes some nanoseconds at most. This moves the blocks of a float reduction, and so its bits.
@@ -98,8 +102,13 @@ const TABLE: &[(Role, &str)] = &[
     (Role::OnlyReads, "len is_* iter get first last contains* clone to_* lock borrow borrow_mut"),
     (Role::Appends, "push push_back push_str extend extend_from_slice append"),
     (Role::AsksShape, "len is_empty nrows ncols ndim dim raw_dim shape len_of width height dimensions"),
-    (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by"),
-    (Role::Constructs, "Some Ok Err Wrapping Saturating Reverse Axis Dim Rgb Rgba Luma LumaA"),
+    (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by Axis"),
+    (Role::Constructs, "Some Ok Err"),
+    (
+        Role::Generic,
+        "None Some Ok Err PhantomData Wrapping Saturating Reverse Included Excluded Unbounded Rgb Rgba Luma LumaA",
+    ),
+    (Role::Collects, "Vec VecDeque String BinaryHeap BTreeMap BTreeSet HashMap HashSet LinkedList"),
     (Role::Wraps, "wrapping_add wrapping_add_signed wrapping_sub wrapping_mul"),
     (
         Role::Light,
@@ -118,7 +127,7 @@ const TABLE: &[(Role, &str)] = &[
     ),
     (Role::OfFloats, "sqrt powi mul_add recip copysign floor ceil round trunc is_nan is_finite"),
     (Role::Elementary, "exp exp2 exp_m1 ln ln_1p log2 log10 powf cbrt sin cos tan atan2 tanh"),
-    (Role::Circular, "sin cos tan"),
+    (Role::Circular, "sin cos sin_cos tan"),
     (Role::Constants, "zero one default infinity neg_infinity max_value min_value epsilon"),
     (Role::Measures, "len nrows ncols"),
     (

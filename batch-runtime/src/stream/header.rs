@@ -26,9 +26,9 @@ impl<H: IntoSpace> Opening<H> {
         Split(self.0.into_space())
     }
 
-    /// Leaves out a call of `into_iter`, whose result might not be split.
+    /// Leaves out a call of `into_iter`, whose result might not be split, and which a stand-in does not have.
     #[inline(always)]
-    pub fn __batch_unless_split<I>(self, _into_iter: impl FnOnce(H) -> I) -> H {
+    pub fn __batch_unless_split<I>(self, _into_iter: impl FnOnce(std::iter::Empty<()>) -> I) -> H {
         self.0
     }
 }

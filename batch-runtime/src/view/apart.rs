@@ -51,6 +51,27 @@ pub fn same_index<I: PartialEq>(name: &'static str, first: &I, now: I) {
     );
 }
 
+/// Such an index, if a constructor may have made it.
+pub struct Built<'a, I>(pub &'a I);
+
+impl<I: PartialEq> Built<'_, I> {
+    /// [`same_index`]. As an inherent method, it is found before that of [`Incomparable`].
+    #[inline(always)]
+    #[track_caller]
+    pub fn __batch_same_index(self, name: &'static str, now: I) {
+        same_index(name, self.0, now);
+    }
+}
+
+/// One that cannot be compared.
+pub trait Incomparable<I>: Sized {
+    /// Leaves the check to its parts.
+    #[inline(always)]
+    fn __batch_same_index(self, _: &'static str, _: I) {}
+}
+
+impl<I> Incomparable<I> for Built<'_, I> {}
+
 impl<T> Index<usize> for Others<'_, T> {
     type Output = T;
 

@@ -16,7 +16,7 @@ use syn::{Expr, ExprMethodCall};
 use crate::parse::perfect::MOST_AXES;
 use crate::plan::adapted::{AS_WRITTEN, Adapted, PART, PART_MUT, SWAP, TO_SWAP};
 use crate::scan::{Body, Definition, MacroArguments, Mark, Step, Use, evaluated_arguments};
-use crate::syntax::{bare, callee_name, code, idents, integer_literal, invented, on_behalf_of};
+use crate::syntax::{bare, code, idents, integer_literal, invented, on_behalf_of};
 
 /// Who reads a rewritten call. People get the user's own arguments between the brackets.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +79,7 @@ impl Accessor {
             ("rows", [_, _]) => matrix(Guess::Counted, Guess::Any),
             ("columns", [_, _]) => matrix(Guess::Any, Guess::Counted),
             ("view", [corner, shape]) => matrix(of_view(corner, shape, 0), of_view(corner, shape, 1)),
-            ("index_axis", [axis, _]) => Self::Part(along(axis).unwrap_or_default(), true),
+            ("index_axis", [axis, _]) => Self::Part(along(axis, body).unwrap_or_default(), true),
             ("slice", [info]) => {
                 of_slice(info, body).map_or(Self::Part(Vec::new(), true), |axes| Self::Part(axes, false))
             }
@@ -255,11 +255,11 @@ fn of_view(corner: &Expr, shape: &Expr, axis: usize) -> Guess {
 }
 
 /// The axes of `index_axis(Axis(k), i)`, up to `k`.
-fn along(axis: &Expr) -> Option<Vec<Guess>> {
+fn along(axis: &Expr, body: &Body) -> Option<Vec<Guess>> {
     let Expr::Call(call) = axis else { return None };
     let axis = usize::try_from(integer_literal(call.args.first()?)?).ok()?;
     let guesses = (0..=axis).map(|at| if at == axis { Guess::Argument(1) } else { Guess::Any });
-    (axis < MOST_AXES && callee_name(&call.func)? == "Axis").then(|| guesses.collect())
+    (axis < MOST_AXES && *idents(body.source(&call.func)).last()? == "Axis").then(|| guesses.collect())
 }
 
 /// The axes of `s![..]`, without their steps. A range with a negative end is guessed to be all of its axis.

@@ -89,10 +89,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn escape(&mut self, Escape { name, value, variants }: &Escape) {
-        // The first alternative cannot be a binding.
-        let proofs = variants.iter().map(|name| code!(#[allow(irrefutable_let_patterns, unreachable_patterns)] if let #name | _ = #name {}));
-        self.kernel.before_borrows.extend(proofs);
+    fn escape(&mut self, Escape { name, value }: &Escape) {
         // A variable in braces is lent, not moved.
         let is_place = matches!(bare(value), Expr::Path(_) | Expr::Field(_));
         let (result, value) = (self.kernel.name("whole"), bare(value));

@@ -18,8 +18,6 @@ pub struct Escape {
     /// What stands in its place.
     pub name: Ident,
     pub value: Expr,
-    /// The names in it that a pattern around it has too, and that must therefore be variants or constants.
-    pub variants: Vec<Ident>,
 }
 
 const PREFIX: &str = "__whole";
@@ -41,13 +39,7 @@ struct Braces {
     escapes: Vec<Escape>,
     /// The names that the expression binds around the current place. Braces that use one are an ordinary block.
     scopes: Scopes,
-    /// Whether the current pattern may fail.
-    may_fail: bool,
 }
-
-/// What `scopes` holds for a name.
-const VARIABLE: usize = 0;
-const PRESUMED_VARIANT: usize = 1;
 
 impl Braces {
     /// Visits an expression whose own braces are syntax, and no escape.
@@ -69,7 +61,7 @@ impl Braces {
             Some(MacroArguments::Matches(mut value, mut pattern, mut guard)) => {
                 self.visit_expr_mut(&mut value);
                 self.scoped(|this| {
-                    this.visit_test(&mut pattern);
+                    this.visit_pat_mut(&mut pattern);
                     guard.iter_mut().for_each(|guard| this.visit_expr_mut(guard));
                 });
                 tokens = MacroArguments::Matches(value, pattern, guard).into_token_stream();
@@ -87,23 +79,17 @@ impl Braces {
         self.scopes.close(outer);
     }
 
-    /// The names of one kind that an expression uses.
-    fn names_in(&self, expr: &Expr, kind: usize) -> Vec<Ident> {
-        let mentions = Mentions::of_expression(expr).variables;
-        let roots = mentions.iter().map(|each| each.path.root());
-        roots.filter(|root| self.scopes.variable(root) == Some(kind)).cloned().collect()
-    }
-
-    fn visit_test(&mut self, pattern: &mut syn::Pat) {
-        let outer = std::mem::replace(&mut self.may_fail, true);
-        self.visit_pat_mut(pattern);
-        self.may_fail = outer;
+    fn uses_bound_name(&self, expr: &Expr) -> bool {
+        Mentions::of_expression(expr)
+            .variables
+            .iter()
+            .any(|each| self.scopes.variable(each.path.root()).is_some())
     }
 }
 
 impl VisitMut for Braces {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let is_escape = matches!(expr, Expr::Block(_)) && self.names_in(expr, VARIABLE).is_empty();
+        let is_escape = matches!(expr, Expr::Block(_)) && !self.uses_bound_name(expr);
         match expr {
             Expr::Block(braces) if is_escape => {
                 let name =
@@ -112,9 +98,8 @@ impl VisitMut for Braces {
                     [Stmt::Expr(only, None)] if braces.label.is_none() => only.clone(),
                     _ => expr.clone(),
                 };
-                let variants = self.names_in(&value, PRESUMED_VARIANT);
                 *expr = parse_quote!(#name);
-                self.escapes.push(Escape { name, value, variants });
+                self.escapes.push(Escape { name, value });
             }
             Expr::If(choice) => {
                 self.scoped(|this| {
@@ -128,10 +113,6 @@ impl VisitMut for Braces {
                 this.visit_inside(&mut closure.body);
             }),
             Expr::ForLoop(_) | Expr::While(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
-            Expr::Let(test) => {
-                self.visit_expr_mut(&mut test.expr);
-                self.visit_test(&mut test.pat);
-            }
             Expr::Macro(call) => self.visit_arguments(&mut call.mac),
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
@@ -141,7 +122,7 @@ impl VisitMut for Braces {
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
         self.scoped(|this| {
-            this.visit_test(&mut arm.pat);
+            this.visit_pat_mut(&mut arm.pat);
             this.visit_inside(&mut arm.body);
         });
     }
@@ -156,10 +137,7 @@ impl VisitMut for Braces {
                             this.visit_expr_mut(&mut init.expr);
                             init.diverge.iter_mut().for_each(|(_, otherwise)| this.visit_inside(otherwise));
                         }
-                        match local.init.as_ref().is_some_and(|init| init.diverge.is_some()) {
-                            true => this.visit_test(&mut local.pat),
-                            false => this.visit_pat_mut(&mut local.pat),
-                        }
+                        this.visit_pat_mut(&mut local.pat);
                     }
                     Stmt::Macro(call) => this.visit_arguments(&mut call.mac),
                     Stmt::Item(_) => {}
@@ -170,8 +148,7 @@ impl VisitMut for Braces {
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         if pattern.ident != "None" {
-            let is_variant = self.may_fail && pattern.ident.to_string().starts_with(char::is_uppercase);
-            self.scopes.bind(&pattern.ident, if is_variant { PRESUMED_VARIANT } else { VARIABLE });
+            self.scopes.bind(&pattern.ident, 0);
         }
         visit_mut::visit_pat_ident_mut(self, pattern);
     }

@@ -67,12 +67,10 @@ fn captured(uses: &Uses) -> &[Mention] {
 
 /// A function or a variant may be generic, and have no type by itself.
 fn may_be_variable(Mention { path, how }: &Mention) -> bool {
-    let text = &path.name.text;
-    let is_generic = text == "None" || text == "PhantomData" || Role::Constructs.has(text);
     match how {
         How::Hidden => false,
         How::Called => !path.fields.is_empty(),
-        How::Value | How::Shared => !is_generic,
+        How::Value | How::Shared => !Role::Generic.has(&path.name.text),
         How::Unknown | How::Suspect | How::Changed => true,
     }
 }

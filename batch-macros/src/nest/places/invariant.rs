@@ -79,8 +79,13 @@ impl<'a> Nest<'a> {
     /// Notes that an index is evaluated once, and not in each iteration.
     fn rely_on(&mut self, index: &Expr, array_name: &str, guards: Vec<Guard>) {
         if self.algebra.constancy(index) == Constancy::Presumed {
+            let parts = match self.body.through_lets(index) {
+                Expr::Call(call) if self.body.presumed_constructor(&call.func).is_some() => Some(&call.args),
+                _ => None,
+            };
+            parts.into_iter().flatten().for_each(|part| self.rely_on(part, array_name, guards.clone()));
             let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
-            self.preamble.push(Preamble::Presumed { array_name, index, guards });
+            self.preamble.push(Preamble::Presumed { array_name, index, guards, is_built: parts.is_some() });
         }
     }
 

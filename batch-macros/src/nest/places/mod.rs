@@ -314,7 +314,7 @@ fn around_a_write(body: &Body, whole: Occurrence, write: Occurrence, path: &Path
     let message = format!(
         "`{outer}{name}` uses all of `{outer}` while the loop writes `{field}`; add the option `ordered({outer})`, \
          which runs the statements that use it in order; if this does not need `{last}`, passing it only the other fields \
-         is faster"
+         lets it run in parallel"
     );
     syn::Error::new_spanned(body.source_of(shown), message)
 }

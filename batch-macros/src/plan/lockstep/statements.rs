@@ -71,8 +71,19 @@ pub(super) struct Tally {
 impl Reader<'_> {
     pub fn not_arithmetic<T>(&self, tokens: impl ToTokens) -> Result<T, Refusal> {
         let text = spelling(self.body.source(tokens));
-        let shown: String = text.chars().take(40).collect();
-        Err(format!("`{shown}{}` is not plain arithmetic", if shown == text { "" } else { ".." }))
+        if text.contains("__batch") {
+            return Err(
+                "it starts by taking values from `ordered` statements, or from its header's closures"
+                    .to_owned(),
+            );
+        }
+        // The end is kept, since it has the name of a method.
+        let letters = Vec::from_iter(text.chars());
+        let shown = match letters.len() {
+            ..=40 => text,
+            len => letters[..20].iter().chain(&[' ', '.', '.', ' ']).chain(&letters[len - 16..]).collect(),
+        };
+        Err(format!("`{shown}` is not plain arithmetic"))
     }
 
     pub fn declare(&mut self, name: &Ident, storage: Storage, kind: Kind, facts: Facts) -> VariableId {

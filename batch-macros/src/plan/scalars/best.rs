@@ -5,7 +5,7 @@ use crate::nest::places::writes;
 use crate::nest::update::{Operation, Update};
 use crate::plan::rereads::read_twice;
 use crate::scan::{Body, Definition, Mark, MarkId, Mode, Step, Use, only_expression};
-use crate::syntax::calls::{calls_only, is_harmless};
+use crate::syntax::calls::{calls_only, is_harmless, may_construct};
 use crate::syntax::methods::Role;
 use crate::syntax::path::same_member;
 use crate::syntax::{bare, callee_name, invented, parenthesised};
@@ -66,7 +66,7 @@ impl<'a> Scalars<'_, 'a> {
             _ => algebra.written.uses.contains(&id),
         };
         is_touched
-            || (!calls_only(body.source(candidate), &is_harmless)
+            || (!calls_only(body.source(candidate), &|name| is_harmless(name) && !may_construct(name))
                 && algebra.replay(candidate).marks.iter().any(may_lend))
     }
 

@@ -232,7 +232,8 @@ impl<'a> Scalars<'_, 'a> {
                 {
                     let message = format!(
                         "`{name}` is read before it is assigned here, so each iteration would need the value from the one \
-                         before; a best value is faster as `if x < {name} {{ {name} = x; at = i; }}`, with no `else` and no other effect"
+                         before; a best value is faster in plain variables, as `if x < best {{ best = x; at = i; }}` or with `>`, \
+                         with no `else` and no other effect"
                     );
                     return refuse(body.source_of(id), message);
                 }

@@ -95,10 +95,13 @@ impl Walk<'_, '_> {
             Expr::Lit(_) | Expr::Const(_) => Value::default(),
             // An item, or a name that a macro may have bound.
             Expr::Path(path) => Value::of(self.named_in(&path.to_token_stream())),
-            Expr::Reference(borrow) => self.value(
-                &borrow.expr,
-                if borrow.mutability.is_some() { Position::Target } else { Position::Shared },
-            ),
+            Expr::Reference(borrow) => {
+                let position = if borrow.mutability.is_some() { Position::Target } else { Position::Shared };
+                let (asked, value) =
+                    (self.judge.order.constructors.len(), self.value(&borrow.expr, position));
+                self.judge.order.is_certain |= self.judge.order.constructors.len() > asked;
+                value
+            }
             Expr::RawAddr(borrow) => self.value(&borrow.expr, Position::Target),
             Expr::Field(syn::ExprField { base: inner, .. })
             | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => {
@@ -140,10 +143,17 @@ impl Walk<'_, '_> {
                 let given = self.value(&call.func, Position::Receiver).join(self.values(&call.args));
                 let name = callee_name(&call.func).unwrap_or_default();
                 if (name == "new" && call.args.is_empty()) || name == "with_capacity" {
-                    return self.operation(given, true).join(Value::untyped());
+                    let is_standard = idents(&call.func).iter().any(|word| Role::Collects.has(word));
+                    let made =
+                        if is_standard { self.operation(given, true) } else { self.call(expr, &name, given) };
+                    return made.join(Value::untyped());
                 }
                 if let Some(callee) = self.body.presumed_constructor(&call.func) {
-                    self.judge.presume_constructor(callee, given.partials | self.control());
+                    let partials = given.partials | self.control();
+                    match call.args.iter().any(|argument| self.borrows_temporary(argument)) {
+                        true => self.judge.forbid(partials),
+                        false => self.judge.presume_constructor(callee, partials),
+                    }
                     return self.operation(given, false);
                 }
                 match Role::Constructs.has(&name) {
@@ -159,6 +169,17 @@ impl Walk<'_, '_> {
                 let given = self.values(parts(expr));
                 self.operation(given, false)
             }
+        }
+    }
+
+    /// A constructor whose type is asked no longer extends the life of a temporary, nor is it promoted under `&`.
+    fn borrows_temporary(&self, argument: &Expr) -> bool {
+        match bare(argument) {
+            Expr::Reference(borrow) => self
+                .body
+                .mark_in(&borrow.expr)
+                .is_none_or(|id| !matches!(self.body.marks[id], Mark::Use(_) | Mark::Bound(..))),
+            other => parts(other).into_iter().any(|part| self.borrows_temporary(part)),
         }
     }
 
