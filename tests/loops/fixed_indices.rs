@@ -175,14 +175,22 @@ fn a_fixed_index_may_be_a_constructor_that_cannot_be_compared() {
     }
 
     test_support::same!({
-        let (mut levels, finest) = (Levels(vec![vec![0; 40]; 3]), || 2);
+        let mut levels = Levels(vec![vec![0; 40]; 3]);
         batch!(for i in 0..40 {
             levels[Id(1)][i] = i;
         });
-        batch!(for i in 0..40 {
-            let k = finest();
-            levels[Id(k)][i] = 2 * i;
-        });
         levels
+    });
+
+    #[allow(non_snake_case)]
+    fn Next(turn: &std::sync::atomic::AtomicUsize) -> Id {
+        Id(turn.fetch_add(1, std::sync::atomic::Ordering::Relaxed) % 2)
+    }
+
+    test_support::assert_panics("an index that no counter enters", || {
+        let (mut levels, turn) = (Levels(vec![vec![0; 40]; 3]), Default::default());
+        batch!(for i in 0..40 {
+            levels[Next(&turn)][i] = i;
+        });
     });
 }

@@ -854,3 +854,31 @@ fn a_constructor_under_a_test_keeps_its_temporaries() {
         (lowest, tag.0, highest, len)
     });
 }
+
+#[test]
+fn a_candidate_or_a_key_may_change_behind_a_let_of_the_bodys() {
+    fn scale(value: &mut usize, by: usize) {
+        *value *= by;
+    }
+
+    same!({
+        let (orders, mut highest, mut at, mut nearest) = (Order::all(), 0, 0, 1000);
+        anywhere::batch!(for i in 0..150 {
+            let price = &mut (orders[i].price + 1);
+            let before = *price;
+            scale(price, 10);
+            if before > highest {
+                highest = *price;
+                at = i;
+            }
+        });
+        anywhere::batch!(for i in 0..150 {
+            let target = &mut 1;
+            scale(target, 50);
+            if usize::abs_diff(orders[i].price + i, *target) < usize::abs_diff(nearest, *target) {
+                nearest = orders[i].price + i;
+            }
+        });
+        (highest, at, nearest)
+    });
+}

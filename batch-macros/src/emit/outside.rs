@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
+use syn::ExprCall;
 use syn::spanned::Spanned;
 
 use super::Emitter;
 use super::header::counter_type;
+use super::order::typed_only;
 use crate::nest::Preamble;
 use crate::plan::Plan;
 use crate::scan::{Binding, Call, Definition, Guard, Identity, MarkId, Use};
@@ -172,8 +174,14 @@ impl Emitter<'_> {
         for step in steps {
             let statements = match step {
                 Preamble::Query(_) => continue,
-                Preamble::Presumed { array_name, index, guards, is_built } => {
-                    self.presume(array_name, index, guards, *is_built)
+                Preamble::Presumed { array_name, index, guards, built } => {
+                    self.presume(array_name, index, guards, built.as_deref())
+                }
+                Preamble::Unchanged(value) => {
+                    let span = on_behalf_of(self.body.source(value).into_iter().last().span());
+                    let proof =
+                        self.outside.invariant(quote_spanned!(span=> __batch::unchanged_index(&#value)));
+                    typed_only(code!(#proof;))
                 }
                 Preamble::Prefix(element) => self.prefix(element),
                 Preamble::Apart { element, others, array_name } => self.apart(element, others, array_name),
@@ -228,7 +236,7 @@ impl Emitter<'_> {
         array_name: &str,
         index: &TokenStream,
         guards: &[Guard],
-        is_built: bool,
+        built: Option<&ExprCall>,
     ) -> TokenStream {
         let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
         let mut index = self.outside.invariant(index);
@@ -237,10 +245,19 @@ impl Emitter<'_> {
             index = self.if_reached(guards, index);
         }
         // The user's span makes the panic name the index.
-        self.kernel.presumptions.extend(match is_built {
-            true => quote_spanned!(on_behalf_of(span)=> __batch::Built(&#first).__batch_same_index(#array_name, #index);),
-            false => quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index);),
-        });
-        code!(let #first = #index;)
+        let Some(ExprCall { func, args, .. }) = built else {
+            let check =
+                quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index););
+            self.kernel.presumptions.extend(check);
+            return code!(let #first = #index;);
+        };
+        let (is_made, tie) = (self.kernel.name("constructs"), typed_only(code!(let _ = __callee(#args);)));
+        let asked = self
+            .outside
+            .invariant(code!(match &#func { __callee => { #tie __batch::Callee::of(__callee) } }));
+        self.kernel.presumptions.extend(
+            quote_spanned!(on_behalf_of(span)=> __batch::Built(&#first, #is_made).__batch_same_index(#array_name, #index);),
+        );
+        code!(let (#is_made, #first) = (#asked.is_constructor(), #index);)
     }
 }

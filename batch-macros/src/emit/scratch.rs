@@ -76,7 +76,7 @@ impl Emitter<'_> {
 }
 
 /// Whether tokens call a macro that we know nothing of, at any depth.
-fn calls_own_macro(tokens: TokenStream) -> bool {
+pub(super) fn calls_own_macro(tokens: TokenStream) -> bool {
     let tokens = Vec::from_iter(tokens);
     tokens.iter().enumerate().any(|(at, token)| {
         let TokenTree::Group(group) = token else { return false };

@@ -16,6 +16,7 @@ use syn::Expr;
 use super::kernel::member_of_list;
 use super::order::typed_only;
 use super::reductions::include;
+use super::scratch::calls_own_macro;
 use crate::nest::update::Update;
 use crate::plan::accumulate::Part;
 use crate::scan::{Body, Mark, Step};
@@ -215,7 +216,7 @@ impl UpdateSite<'_> {
 /// A macro may hide one.
 fn has_jump(body: &Body, value: &Expr) -> bool {
     let source = body.source(value);
-    idents(&source).iter().any(|word| word == "break" || word == "continue") || !calls_only(source, &|_| true)
+    idents(&source).iter().any(|word| word == "break" || word == "continue") || calls_own_macro(source)
 }
 
 /// Whether the order of the indices and the terms may show. One that `is_repeated` may also change itself.

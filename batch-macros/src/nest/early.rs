@@ -6,7 +6,7 @@ use syn::{Expr, Member};
 
 use super::algebra::Algebra;
 use super::arithmetic::Arithmetic;
-use crate::scan::{Definition, Mark, MarkId, Rebinding, Step, Use};
+use crate::scan::{Body, Definition, Mark, MarkId, Rebinding, Step, Use};
 use crate::syntax::calls::{calls_only, is_pure, is_pure_test, may_construct};
 use crate::syntax::methods::Role;
 use crate::syntax::{Name, bare, idents, integer_literal};
@@ -80,6 +80,29 @@ impl Algebra<'_> {
         self.replay(&tokens).bindings.iter().all(|&id| body.flow.is_settled(id))
             && !idents(&unmarked).iter().any(|word| body.flow.items.contains(&word.to_string()))
             && self.hidden_variable(unmarked).is_none()
+    }
+
+    /// The body's variables in an index that may be or hold a `&mut` or a cell, and that other code could change.
+    /// Computed again before the loop, they would miss that. One that borrows is given as what it borrows.
+    pub fn exposed_lets(&self, index: &Expr) -> Vec<TokenStream> {
+        let (body, replay, identity) = (self.body, self.replay(index), self.body.identity(bare(index)));
+        let steps = body.uses().flat_map(|(_, place)| &place.steps);
+        let alike = steps.filter_map(|step| match step {
+            Step::Index(other, _) if body.identity(bare(other)) == identity => Some(body.marks_within(other)),
+            _ => None,
+        });
+        let own = Vec::from_iter(alike.flatten().chain(replay.marks.iter().copied()));
+        let exposed = |&binding: &usize| {
+            let Definition::Let { init, .. } = &body.bindings[binding].definition else { return None };
+            let names_it = |id: &MarkId| matches!(body.marks[*id], Mark::Bound(named, _) if named == binding);
+            let source = body.source(init);
+            let is_new = idents(&source).iter().any(|word| word == "mut") || !calls_only(source, &|_| false);
+            let is_shared = is_new && (0..body.marks.len()).filter(names_it).any(|id| !own.contains(&id));
+            let name = Body::token(replay.marks.iter().copied().find(names_it).filter(|_| is_shared)?);
+            let borrows = matches!(bare(init), Expr::Reference(borrow) if borrow.mutability.is_none());
+            Some(if borrows { quote!(*#name) } else { quote!(#name) })
+        };
+        replay.bindings.iter().filter_map(exposed).collect()
     }
 
     /// Whether a condition may be evaluated again, for any values of one group's counters, and gives the same.

@@ -40,8 +40,10 @@ pub enum Preamble {
     /// A call such as `y.len()` on a written array.
     Query(MarkId),
     /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
-    /// One that `is_built` by a constructor need not be comparable, as its parts are checked too.
-    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard>, is_built: bool },
+    /// One that a constructor has `built` from fixed parts need not be comparable.
+    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard>, built: Option<Box<syn::ExprCall>> },
+    /// A value that such an index is made from. Its type must show that the body cannot change it.
+    Unchanged(TokenStream),
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
     Prefix(Element),
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.
@@ -64,7 +66,7 @@ impl Preamble {
     pub fn evaluated(&self) -> TokenStream {
         match self {
             Self::Query(id) => Body::token(*id).into_token_stream(),
-            Self::Presumed { index, .. } => index.clone(),
+            Self::Presumed { index, .. } | Self::Unchanged(index) => index.clone(),
             Self::Prefix(element) | Self::Apart { element, .. } => element.index.to_token_stream(),
         }
     }

@@ -71,6 +71,8 @@ struct Input {
     is_effect: bool,
     /// Whether it is made of nothing that the loop could write.
     is_fresh: bool,
+    /// Whether its type cannot be asked.
+    is_untyped: bool,
     /// Whether it is a variable that may hold more in the next turn of an inner loop, and whose type cannot be asked.
     may_gather: bool,
 }
@@ -244,16 +246,30 @@ impl Judge<'_> {
         }
     }
 
+    /// Partials are joined by a key that is computed again with its `let`s, so the body must not change those.
+    fn keep_keys(&mut self, number: usize, key: &TokenStream) {
+        let replay = self.nest.algebra.replay(key);
+        for at in 0..self.inputs.len() {
+            let Input { root: Some(root), is_untyped, .. } = self.inputs[at] else { continue };
+            if matches!(self.body.marks[root], Mark::Bound(binding, _) if replay.bindings.contains(&binding))
+            {
+                self.order.is_certain |= is_untyped;
+                self.ask(at, Partials::of(number));
+            }
+        }
+    }
+
     /// In `let d = *p; step(p); if d < best { best = *p; }` the two spellings of the candidate may differ.
     fn compare_spellings(&mut self) {
         let body = self.body;
         for (number, reduction) in self.reductions.iter().enumerate() {
-            let Kind::BestBy { tests, .. } = &reduction.kind else { continue };
+            let Kind::BestBy { tests, beats, .. } = &reduction.kind else { continue };
+            self.keep_keys(number, &beats.keys[0]);
             for Test { operands, comparison, value, .. } in tests {
                 let compared = &operands[*comparison];
                 let twice = read_twice(&self.nest.algebra, [compared, value]);
                 for at in 0..self.inputs.len() {
-                    let Input { root: Some(root), is_fresh: false, position, .. } = self.inputs[at] else {
+                    let Input { root: Some(root), position, .. } = self.inputs[at] else {
                         continue;
                     };
                     if !twice.iter().any(|each| each.reaches(&self.nest.algebra, root)) {
@@ -264,6 +280,7 @@ impl Judge<'_> {
                         Mark::Bound(binding, _)
                             if !(is_lent && self.is_mutable(binding)) && position != Position::Target =>
                         {
+                            self.order.is_certain |= self.inputs[at].is_untyped;
                             self.ask(at, Partials::of(number))
                         }
                         _ => self.order.is_certain |= is_lent,

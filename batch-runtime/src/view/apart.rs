@@ -51,8 +51,21 @@ pub fn same_index<I: PartialEq>(name: &'static str, first: &I, now: I) {
     );
 }
 
-/// Such an index, if a constructor may have made it.
-pub struct Built<'a, I>(pub &'a I);
+/// A type that the body cannot change without showing it.
+#[diagnostic::on_unimplemented(
+    message = "`batch!` evaluates this index once, before the loop, and the body may change this `{Self}` in it",
+    note = "if it stays the same, move its `let` before the loop; otherwise add `ordered(..)` with the array that it indexes"
+)]
+pub trait Unchanging {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Unchanging for T {}
+
+/// Requires that of a value from which such an index is made.
+pub fn unchanged_index<T: ?Sized + Unchanging>(_: &T) {}
+
+/// Such an index that a call has made from fixed parts, and whether that calls a constructor.
+pub struct Built<'a, I>(pub &'a I, pub bool);
 
 impl<I: PartialEq> Built<'_, I> {
     /// [`same_index`]. As an inherent method, it is found before that of [`Incomparable`].
@@ -64,13 +77,18 @@ impl<I: PartialEq> Built<'_, I> {
 }
 
 /// One that cannot be compared.
-pub trait Incomparable<I>: Sized {
-    /// Leaves the check to its parts.
-    #[inline(always)]
-    fn __batch_same_index(self, _: &'static str, _: I) {}
+pub trait Incomparable<I> {
+    /// Requires a constructor, which always gives the same.
+    fn __batch_same_index(self, name: &'static str, now: I);
 }
 
-impl<I> Incomparable<I> for Built<'_, I> {}
+impl<I> Incomparable<I> for Built<'_, I> {
+    #[inline(always)]
+    #[track_caller]
+    fn __batch_same_index(self, name: &'static str, _: I) {
+        same_index(name, &true, self.1);
+    }
+}
 
 impl<T> Index<usize> for Others<'_, T> {
     type Output = T;

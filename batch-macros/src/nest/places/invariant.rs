@@ -56,6 +56,11 @@ impl<'a> Nest<'a> {
             {
                 self.algebra.written.optional.insert(call);
             }
+            if let Mode::Receiver(call) = place.mode {
+                let exposed =
+                    body.call(call).call.args.iter().flat_map(|argument| self.algebra.exposed_lets(argument));
+                self.preamble.extend(Vec::from_iter(exposed.map(Preamble::Unchanged)));
+            }
             for step in &body.place(each.id).steps[each.taken..] {
                 if let Step::Index(index, _) = step {
                     self.rely_on(index, &target.name, guards.clone());
@@ -78,14 +83,17 @@ impl<'a> Nest<'a> {
 
     /// Notes that an index is evaluated once, and not in each iteration.
     fn rely_on(&mut self, index: &Expr, array_name: &str, guards: Vec<Guard>) {
+        self.preamble.extend(self.algebra.exposed_lets(index).into_iter().map(Preamble::Unchanged));
         if self.algebra.constancy(index) == Constancy::Presumed {
-            let parts = match self.body.through_lets(index) {
-                Expr::Call(call) if self.body.presumed_constructor(&call.func).is_some() => Some(&call.args),
+            let is_fixed = |part: &Expr| self.algebra.constancy(part) == Constancy::Fixed;
+            let built = match self.body.through_lets(index) {
+                Expr::Call(call) if self.body.presumed_constructor(&call.func).is_some() => {
+                    call.args.iter().all(is_fixed).then(|| Box::new(call.clone()))
+                }
                 _ => None,
             };
-            parts.into_iter().flatten().for_each(|part| self.rely_on(part, array_name, guards.clone()));
             let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
-            self.preamble.push(Preamble::Presumed { array_name, index, guards, is_built: parts.is_some() });
+            self.preamble.push(Preamble::Presumed { array_name, index, guards, built });
         }
     }
 

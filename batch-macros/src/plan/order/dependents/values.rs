@@ -97,10 +97,7 @@ impl Walk<'_, '_> {
             Expr::Path(path) => Value::of(self.named_in(&path.to_token_stream())),
             Expr::Reference(borrow) => {
                 let position = if borrow.mutability.is_some() { Position::Target } else { Position::Shared };
-                let (asked, value) =
-                    (self.judge.order.constructors.len(), self.value(&borrow.expr, position));
-                self.judge.order.is_certain |= self.judge.order.constructors.len() > asked;
-                value
+                self.borrowed(&borrow.expr, position)
             }
             Expr::RawAddr(borrow) => self.value(&borrow.expr, Position::Target),
             Expr::Field(syn::ExprField { base: inner, .. })
@@ -143,7 +140,8 @@ impl Walk<'_, '_> {
                 let given = self.value(&call.func, Position::Receiver).join(self.values(&call.args));
                 let name = callee_name(&call.func).unwrap_or_default();
                 if (name == "new" && call.args.is_empty()) || name == "with_capacity" {
-                    let is_standard = idents(&call.func).iter().any(|word| Role::Collects.has(word));
+                    let is_standard = matches!(bare(&call.func), Expr::Path(path)
+                        if path.path.segments.iter().nth_back(1).is_some_and(|owner| Role::Collects.has(&owner.ident)));
                     let made =
                         if is_standard { self.operation(given, true) } else { self.call(expr, &name, given) };
                     return made.join(Value::untyped());
@@ -172,7 +170,14 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// A constructor whose type is asked no longer extends the life of a temporary, nor is it promoted under `&`.
+    /// A constructor whose type is asked is no longer promoted to a constant, so one that may be borrowed is not asked.
+    fn borrowed(&mut self, expr: &Expr, position: Position) -> Value {
+        let (asked, value) = (self.judge.order.constructors.len(), self.value(expr, position));
+        self.judge.order.is_certain |= self.judge.order.constructors.len() > asked;
+        value
+    }
+
+    /// Nor does it extend the life of a temporary.
     fn borrows_temporary(&self, argument: &Expr) -> bool {
         match bare(argument) {
             Expr::Reference(borrow) => self
@@ -283,6 +288,7 @@ impl Walk<'_, '_> {
                 probe,
                 is_effect: false,
                 is_fresh,
+                is_untyped: value.is_untyped,
                 may_gather: value.is_untyped && is_variable && !self.around.is_empty(),
             }));
         }
@@ -346,7 +352,7 @@ impl Walk<'_, '_> {
         };
         let only_reads = !is_of_partial && only_looks(&name) && captured.is_some_and(|id| !may_change(id));
         let receiver =
-            self.value(&call.receiver, if only_reads { Position::Shared } else { Position::Receiver });
+            self.borrowed(&call.receiver, if only_reads { Position::Shared } else { Position::Receiver });
         let given = receiver.join(self.values(&call.args));
         if Role::Signals.has(&name) && !is_of_partial {
             self.effect(given.partials);
@@ -368,6 +374,7 @@ impl Walk<'_, '_> {
                 probe,
                 is_effect: false,
                 is_fresh: false,
+                is_untyped: false,
                 may_gather: false,
             })]
             .into();
@@ -398,6 +405,7 @@ impl Walk<'_, '_> {
             is_effect: true,
             may_gather: false,
             is_fresh: false,
+            is_untyped: false,
         });
     }
 
