@@ -134,7 +134,7 @@ pub mod __private {
     };
     pub use crate::stream::{mapped, next_item, passes};
     pub use crate::types::{Callee, Inferred, No, TypeOf, diverge};
-    pub use crate::view::apart::{Built, apart, apart_if_any, same_index, unchanged_index};
+    pub use crate::view::apart::{Built, apart, apart_if_any, same_index};
     pub use crate::view::boundary::{call, greatest, highest, least, lowest};
     pub use crate::view::checked::{Arithmetic, Lookup, Pair, Wrapped, holds, provided};
     pub use crate::view::deferred::{Forced, Perhaps, on_demand, reached};

@@ -83,12 +83,6 @@ impl<F> Callee<F> {
     #[inline(always)]
     pub fn is(&self, _: &F) {}
 
-    /// Gives it at once.
-    #[inline(always)]
-    pub fn of(_: &F) -> Self {
-        Self::OPEN
-    }
-
     /// Whether it makes a tuple struct or a variant. No function can have that name, and if rustc stops using it, loops
     /// only run in order.
     #[inline(always)]

@@ -194,3 +194,74 @@ fn a_fixed_index_may_be_a_constructor_that_cannot_be_compared() {
         });
     });
 }
+
+#[test]
+fn an_index_behind_a_mutable_reference_is_not_fixed() {
+    fn advance(row: &mut usize) -> usize {
+        *row = (*row + 1) % 2;
+        *row
+    }
+
+    test_support::same!({
+        let mut grid = vec![vec![0; 40]; 2];
+        batch!(for i in 0..40 {
+            let row = &mut 0;
+            advance(row);
+            grid[*row][i] = 9;
+        });
+        batch!(for i in 0..40 {
+            let row = &mut 0;
+            for _ in 0..3 {
+                grid[advance(row)][i] += 1;
+            }
+        });
+        grid
+    });
+}
+
+#[test]
+fn a_fixed_index_that_changes_in_a_cell_is_a_conflict() {
+    test_support::assert_panics("an index that no counter enters", || {
+        let mut grid = vec![vec![0; 40]; 2];
+        batch!(for i in 0..40 {
+            let cell = std::cell::Cell::from(0);
+            let row = &cell;
+            row.set(1);
+            grid[row.get()][i] = 9;
+        });
+    });
+}
+
+#[test]
+fn a_checked_index_need_not_be_reached() {
+    #[derive(Clone, Debug)]
+    struct Level(Vec<usize>);
+
+    test_support::same!({
+        let (mut levels, top) = (vec![Level(vec![0; 40]); 2], std::hint::black_box(1_usize));
+        batch!(for i in 0..40 {
+            let k = top.min(3);
+            if top > 5 {
+                levels[k.min(2)].0[i] = 9;
+            }
+        });
+        levels
+    });
+}
+
+#[test]
+fn a_fixed_index_may_come_from_a_let_that_is_used_again() {
+    struct Level {
+        row: usize,
+        gain: usize,
+    }
+
+    test_support::same!({
+        let (levels, mut grid) = ([Level { row: 1, gain: 3 }], vec![vec![1; 40]; 2]);
+        batch!(for i in 0..40 {
+            let top = &levels[levels.len() - 1];
+            grid[top.row.min(5)][i] += top.gain * grid[top.row.min(5)][i];
+        });
+        grid
+    });
+}

@@ -882,3 +882,34 @@ fn a_candidate_or_a_key_may_change_behind_a_let_of_the_bodys() {
         (highest, at, nearest)
     });
 }
+
+#[test]
+fn a_candidate_may_change_through_a_pattern_or_in_a_later_turn() {
+    fn scale(value: &mut usize) {
+        *value *= 10;
+    }
+
+    same!({
+        let (mut prices, mut highest) = (Vec::from_iter((1..150).map(Some)), None);
+        anywhere::batch!(for price in &mut prices {
+            let before = *price;
+            if let Some(value) = price {
+                *value *= 10;
+            }
+            if before > highest {
+                highest = *price;
+            }
+        });
+        let (mut prices, mut later) = (Vec::from_iter(1..150), 0);
+        anywhere::batch!(for price in &mut prices {
+            let before = *price;
+            for turn in 0..2 {
+                if turn == 1 && before > later {
+                    later = *price;
+                }
+                scale(price);
+            }
+        });
+        (highest, later)
+    });
+}

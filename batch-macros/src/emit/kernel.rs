@@ -45,8 +45,8 @@ pub struct Kernel {
     pub readers: Vec<(Ident, TokenStream)>,
     pub constants: TokenStream,
     pub arrays_entry: TokenStream,
-    /// The checks that indices from before the loop still hold. They use the user's names, and end the entry.
-    pub presumptions: TokenStream,
+    /// The variable that holds the type of each callee that has been asked for it.
+    pub callees: HashMap<MarkId, Ident>,
     /// For each listed read, its last index if that is proved.
     pub proved_indices: HashMap<MarkId, TokenStream>,
     /// The other indexed reads, each with the name of its array in the kernel.

@@ -36,6 +36,7 @@ mod order;
 mod outside;
 mod pointers;
 mod prefixes;
+mod presumed;
 mod proofs;
 mod reads;
 pub mod reductions;
@@ -109,6 +110,7 @@ fn expansion(facade: &Facade, plan: &Plan<'_>, questions: Option<&mut TokenStrea
     plan.reductions.iter().enumerate().for_each(|(number, reduction)| emitter.reduction(number, reduction));
     plan.accumulated.iter().for_each(|array| emitter.accumulated(array));
     emitter.keep_probes();
+    emitter.check_presumed();
     emitter.exits();
     let after_macro_jumps = emitter.after_macro_jumps();
     for &id in &plan.flattened {
@@ -120,7 +122,6 @@ fn expansion(facade: &Facade, plan: &Plan<'_>, questions: Option<&mut TokenStrea
 
     let Emitter { mut kernel, .. } = emitter;
     questions.into_iter().for_each(|questions| questions.extend(kernel.questions.take()));
-    kernel.entry.extend(kernel.presumptions.clone());
     let (pattern, (counter_types, space)) = (&plan.nest.header.pattern, header::space(plan));
     let rewrite = |id| kernel.rewrites.get(&id).cloned();
     let mut block = body.block.clone();

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 
 use super::Emitter;
 use crate::plan::order::{Position, Probe};
-use crate::scan::{Body, Mark};
+use crate::scan::{Body, Mark, MarkId};
 use crate::syntax::code;
 
 /// Code that rustc gives types to, and neither runs nor checks for borrows.
@@ -39,16 +39,25 @@ impl Emitter<'_> {
             conditions.push(code!(#access.value()));
         }
         for &id in &order.constructors {
-            let (callee, written) = (self.kernel.name("callee"), self.body.as_written(id));
-            self.kernel.before_borrows.extend(code!(let #callee = __batch::Callee::OPEN;));
-            let probe = typed_only(code!(#callee.is(__callee);));
-            self.kernel.rewrites.insert(id, code!((*{ let __callee = &#written; #probe __callee })));
+            let callee = self.callee(id);
             conditions.push(code!(!#callee.is_constructor()));
         }
         if !conditions.is_empty() {
             self.kernel.before_borrows.extend(code!(let __in_order = #(#conditions)||*;));
             self.kernel.in_order.push(code!(__in_order));
         }
+    }
+
+    /// A variable, ahead of the loop, with the type of a callee in the body.
+    pub(super) fn callee(&mut self, id: MarkId) -> Ident {
+        if !self.kernel.callees.contains_key(&id) {
+            let (callee, written) = (self.kernel.name("callee"), self.body.as_written(id));
+            self.kernel.before_borrows.extend(code!(let #callee = __batch::Callee::OPEN;));
+            let probe = typed_only(code!(#callee.is(__callee);));
+            self.kernel.rewrites.insert(id, code!((*{ let __callee = &#written; #probe __callee })));
+            self.kernel.callees.insert(id, callee);
+        }
+        self.kernel.callees[&id].clone()
     }
 
     /// Puts the probes that stood in a part of an assignment that its rewrite has dropped before that rewrite.

@@ -4,15 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
-use syn::ExprCall;
-use syn::spanned::Spanned;
 
 use super::Emitter;
 use super::header::counter_type;
-use super::order::typed_only;
 use crate::nest::Preamble;
 use crate::plan::Plan;
-use crate::scan::{Binding, Call, Definition, Guard, Identity, MarkId, Use};
+use crate::scan::{Binding, Call, Definition, Identity, MarkId, Use};
 use crate::syntax::{code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
@@ -174,15 +171,7 @@ impl Emitter<'_> {
         for step in steps {
             let statements = match step {
                 Preamble::Query(_) => continue,
-                Preamble::Presumed { array_name, index, guards, built } => {
-                    self.presume(array_name, index, guards, built.as_deref())
-                }
-                Preamble::Unchanged(value) => {
-                    let span = on_behalf_of(self.body.source(value).into_iter().last().span());
-                    let proof =
-                        self.outside.invariant(quote_spanned!(span=> __batch::unchanged_index(&#value)));
-                    typed_only(code!(#proof;))
-                }
+                Preamble::Presumed(presumed) => self.presume(presumed),
                 Preamble::Prefix(element) => self.prefix(element),
                 Preamble::Apart { element, others, array_name } => self.apart(element, others, array_name),
             };
@@ -228,36 +217,5 @@ impl Emitter<'_> {
             self.outside.rewrites.insert(id, name.to_token_stream());
             self.kernel.rewrites.insert(id, in_body.clone());
         }
-    }
-
-    /// Evaluates an index that calls something, and has each iteration check that it is still the same.
-    fn presume(
-        &mut self,
-        array_name: &str,
-        index: &TokenStream,
-        guards: &[Guard],
-        built: Option<&ExprCall>,
-    ) -> TokenStream {
-        let (first, span) = (self.kernel.name("index"), self.body.source(index).span());
-        let mut index = self.outside.invariant(index);
-        if !guards.is_empty() {
-            index = self.checked_under(guards, index);
-            index = self.if_reached(guards, index);
-        }
-        // The user's span makes the panic name the index.
-        let Some(ExprCall { func, args, .. }) = built else {
-            let check =
-                quote_spanned!(on_behalf_of(span)=> __batch::same_index(#array_name, &#first, #index););
-            self.kernel.presumptions.extend(check);
-            return code!(let #first = #index;);
-        };
-        let (is_made, tie) = (self.kernel.name("constructs"), typed_only(code!(let _ = __callee(#args);)));
-        let asked = self
-            .outside
-            .invariant(code!(match &#func { __callee => { #tie __batch::Callee::of(__callee) } }));
-        self.kernel.presumptions.extend(
-            quote_spanned!(on_behalf_of(span)=> __batch::Built(&#first, #is_made).__batch_same_index(#array_name, #index);),
-        );
-        code!(let (#is_made, #first) = (#asked.is_constructor(), #index);)
     }
 }

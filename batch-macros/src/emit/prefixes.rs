@@ -22,11 +22,11 @@ impl Emitter<'_> {
         let Element { name, array, index, span, .. } = element;
         let at = |index: &dyn ToTokens| quote_spanned!(*span=> #array[#index]);
         if !self.may_be_absent(element) {
-            let place = at(index);
+            let place = at(&self.confirmed(index, index.to_token_stream()));
             let element = self.outside.invariant(code!(&mut #place));
             return code!(let #name = #element;);
         }
-        let (key, place) = (self.outside.invariant(bare(index)), at(&code!(__key)));
+        let (key, place) = (self.outside.invariant(bare(index)), at(&self.confirmed(index, code!(__key))));
         let key = self.checked_under(&element.guards, key);
         let key = self.if_reached(self.guards_to_ask(element), found_in(array, key));
         let parts = self.parts_of(name);
@@ -44,7 +44,11 @@ impl Emitter<'_> {
         if self.may_be_absent(element) {
             index = self.checked_under(&element.guards, index);
             index = self.if_reached(self.guards_to_ask(element), index);
+            let key = self.confirmed(&element.index, code!(__key));
+            index = code!(#index.map(|__key| #key));
             (function, parts) = (quote_spanned!(span=> __batch::apart_if_any), self.parts_of(name));
+        } else {
+            index = self.confirmed(&element.index, index);
         }
         let split = quote_spanned!(span=> #function(#array_name, #index, &mut __batch::whole(#array.__batch_indexed())[..]));
         code!(let (#name, #others) = #split; let #others = &#others; #parts)

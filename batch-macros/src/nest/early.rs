@@ -6,7 +6,7 @@ use syn::{Expr, Member};
 
 use super::algebra::Algebra;
 use super::arithmetic::Arithmetic;
-use crate::scan::{Body, Definition, Mark, MarkId, Rebinding, Step, Use};
+use crate::scan::{Definition, Mark, MarkId, Rebinding, Step, Use};
 use crate::syntax::calls::{calls_only, is_pure, is_pure_test, may_construct};
 use crate::syntax::methods::Role;
 use crate::syntax::{Name, bare, idents, integer_literal};
@@ -52,7 +52,7 @@ pub enum Doubt {
 impl Algebra<'_> {
     pub fn constancy(&self, tokens: impl ToTokens) -> Constancy {
         let (body, tokens) = (self.body, tokens.into_token_stream());
-        if !self.is_repeatable(&tokens) {
+        if !self.is_repeatable(&tokens) || self.borrows_mutably(&tokens) {
             return Constancy::Varies;
         }
         let values = self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]);
@@ -82,27 +82,28 @@ impl Algebra<'_> {
             && self.hidden_variable(unmarked).is_none()
     }
 
-    /// The body's variables in an index that may be or hold a `&mut` or a cell, and that other code could change.
-    /// Computed again before the loop, they would miss that. One that borrows is given as what it borrows.
-    pub fn exposed_lets(&self, index: &Expr) -> Vec<TokenStream> {
-        let (body, replay, identity) = (self.body, self.replay(index), self.body.identity(bare(index)));
-        let steps = body.uses().flat_map(|(_, place)| &place.steps);
-        let alike = steps.filter_map(|step| match step {
-            Step::Index(other, _) if body.identity(bare(other)) == identity => Some(body.marks_within(other)),
-            _ => None,
-        });
-        let own = Vec::from_iter(alike.flatten().chain(replay.marks.iter().copied()));
-        let exposed = |&binding: &usize| {
-            let Definition::Let { init, .. } = &body.bindings[binding].definition else { return None };
-            let names_it = |id: &MarkId| matches!(body.marks[*id], Mark::Bound(named, _) if named == binding);
-            let source = body.source(init);
-            let is_new = idents(&source).iter().any(|word| word == "mut") || !calls_only(source, &|_| false);
-            let is_shared = is_new && (0..body.marks.len()).filter(names_it).any(|id| !own.contains(&id));
-            let name = Body::token(replay.marks.iter().copied().find(names_it).filter(|_| is_shared)?);
-            let borrows = matches!(bare(init), Expr::Reference(borrow) if borrow.mutability.is_none());
-            Some(if borrows { quote!(*#name) } else { quote!(#name) })
+    /// Whether a value that looks the same in every iteration may not be: it calls what we do not know, or its `let`s
+    /// may hold a cell, which other statements can change.
+    pub fn may_change_unseen(&self, value: &Expr) -> bool {
+        let (body, tokens) = (self.body, value.to_token_stream());
+        let is_variable = |&id: &MarkId| matches!(body.marks[id], Mark::Bound(..));
+        let looks_inside = |value: TokenStream| {
+            body.marks_within(&value).iter().any(is_variable) && !calls_only(body.source(value), &|_| false)
         };
-        replay.bindings.iter().filter_map(exposed).collect()
+        self.constancy(value) != Constancy::Fixed
+            || self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]).any(looks_inside)
+    }
+
+    /// Whether a `let` that some code needs makes a `&mut`.
+    pub fn borrows_mutably(&self, tokens: &TokenStream) -> bool {
+        let values: TokenStream = self.lets(tokens).into_iter().map(|(_, value)| value).collect();
+        idents(self.body.source(values)).iter().any(|word| word == "mut")
+    }
+
+    /// Whether all that an expression and its `let`s call is known to be pure, or may be a constructor.
+    pub fn only_constructs(&self, tokens: &TokenStream) -> bool {
+        let mut values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
+        values.all(|value| calls_only(self.body.source(value), &|name| is_pure(name) || may_construct(name)))
     }
 
     /// Whether a condition may be evaluated again, for any values of one group's counters, and gives the same.
@@ -122,6 +123,7 @@ impl Algebra<'_> {
             _ => !body.flow.item_marks.contains(&id),
         };
         replay.is_complete
+            && !self.borrows_mutably(test)
             && replay.marks.iter().all(is_plain)
             && replay.bindings.iter().all(|&id| body.flow.is_settled(id))
             && calls_only(body.source(values), &is_pure_test)

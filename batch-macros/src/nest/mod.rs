@@ -39,15 +39,20 @@ pub struct Nest<'a> {
 pub enum Preamble {
     /// A call such as `y.len()` on a written array.
     Query(MarkId),
-    /// An index that one of these relies on and that calls something. Each iteration checks that it is the same.
-    /// One that a constructor has `built` from fixed parts need not be comparable.
-    Presumed { array_name: String, index: TokenStream, guards: Vec<Guard>, built: Option<Box<syn::ExprCall>> },
-    /// A value that such an index is made from. Its type must show that the body cannot change it.
-    Unchanged(TokenStream),
+    /// An index that one of these relies on.
+    Presumed(Presumed),
     /// `let name = &mut place`, for a prefix such as `a[k]` that is the same in every iteration.
     Prefix(Element),
     /// The same, where the loop also reads other elements of the array. It reads them through `others`.
     Apart { element: Element, others: Ident, array_name: String },
+}
+
+/// An index that is evaluated before the loop, and that might change. Each use checks that it has not.
+pub struct Presumed {
+    pub array_name: String,
+    /// Each use, with its own spelling of the index.
+    pub uses: Vec<(MarkId, syn::Expr)>,
+    pub guards: Vec<Guard>,
 }
 
 /// `array[index]`, borrowed as `name`.
@@ -61,12 +66,19 @@ pub struct Element {
     pub guards: Vec<Guard>,
 }
 
+impl Nest<'_> {
+    /// Whether some use checks an index where it stands, so that its statement must run as it is written.
+    pub fn checks_indices(&self) -> bool {
+        self.preamble.iter().any(|step| matches!(step, Preamble::Presumed(_)))
+    }
+}
+
 impl Preamble {
     /// What it takes out of the body.
     pub fn evaluated(&self) -> TokenStream {
         match self {
             Self::Query(id) => Body::token(*id).into_token_stream(),
-            Self::Presumed { index, .. } | Self::Unchanged(index) => index.clone(),
+            Self::Presumed(_) => TokenStream::new(),
             Self::Prefix(element) | Self::Apart { element, .. } => element.index.to_token_stream(),
         }
     }

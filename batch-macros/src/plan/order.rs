@@ -249,11 +249,15 @@ impl Judge<'_> {
     /// Partials are joined by a key that is computed again with its `let`s, so the body must not change those.
     fn keep_keys(&mut self, number: usize, key: &TokenStream) {
         let replay = self.nest.algebra.replay(key);
+        self.order.is_certain |= self.nest.algebra.borrows_mutably(key)
+            || replay.bindings.iter().any(|&binding| !self.shared_state_in(binding).is_empty());
         for at in 0..self.inputs.len() {
-            let Input { root: Some(root), is_untyped, .. } = self.inputs[at] else { continue };
+            let Input { root: Some(root), is_untyped, position, ref probe, .. } = self.inputs[at] else {
+                continue;
+            };
             if matches!(self.body.marks[root], Mark::Bound(binding, _) if replay.bindings.contains(&binding))
             {
-                self.order.is_certain |= is_untyped;
+                self.order.is_certain |= is_untyped || (probe.is_none() && position == Position::Receiver);
                 self.ask(at, Partials::of(number));
             }
         }
@@ -280,7 +284,7 @@ impl Judge<'_> {
                         Mark::Bound(binding, _)
                             if !(is_lent && self.is_mutable(binding)) && position != Position::Target =>
                         {
-                            self.order.is_certain |= self.inputs[at].is_untyped;
+                            self.order.is_certain |= self.inputs[at].probe.is_none();
                             self.ask(at, Partials::of(number))
                         }
                         _ => self.order.is_certain |= is_lent,

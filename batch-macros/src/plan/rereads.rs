@@ -10,7 +10,7 @@ use crate::scan::{Body, Definition, Mark, MarkId};
 
 pub struct Reread {
     first: MarkId,
-    /// The marks from the end of its `let` to the comparison.
+    /// The marks from the end of its `let` to the comparison, or beyond.
     between: Range<MarkId>,
 }
 
@@ -57,8 +57,15 @@ pub fn read_twice(algebra: &Algebra<'_>, sides: [&Expr; 2]) -> Vec<Reread> {
             let end = marks.iter().max().map_or(start, |last| last + 1);
             let is_again =
                 |id: MarkId| others.iter().any(|&later| later >= end && is_same_root(body, id, later));
+            // In an inner loop, what follows the comparison comes before its next turn.
+            let is_repeated = body.has_loops();
             let again = marks.iter().filter(|&&id| may_change(id) && is_again(id));
-            found.extend(again.map(|&first| Reread { first, between: end..start }));
+            found.extend(
+                again.map(|&first| Reread {
+                    first,
+                    between: end..if is_repeated { MarkId::MAX } else { start },
+                }),
+            );
         }
     }
     found

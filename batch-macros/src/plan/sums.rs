@@ -40,7 +40,7 @@ pub enum Sum {
 
 pub fn find(plan: &Plan<'_>) -> Vec<Regrouped> {
     let mut search = Search { plan, found: Vec::new() };
-    if plan.nest.options.is_fast_math() && !plan.order.is_possible() {
+    if plan.nest.options.is_fast_math() && !plan.order.is_possible() && !plan.nest.checks_indices() {
         search.visit_block(&plan.nest.body.block);
     }
     search.found

@@ -40,53 +40,42 @@ pub fn apart_if_any<'a, T>(
     }
 }
 
-/// Checks an index that calls something, and that was evaluated before the loop to find an element.
+/// Checks an index that was evaluated before the loop to find an element, and returns it.
 #[inline(always)]
 #[track_caller]
-pub fn same_index<I: PartialEq>(name: &'static str, first: &I, now: I) {
+pub fn same_index<I: PartialEq>(name: &'static str, first: &Option<I>, now: I) -> I {
     assert!(
-        *first == now,
+        first.as_ref() == Some(&now),
         "conflict on `{name}`: an index that no counter enters has changed since the loop began. \
-         Put it in a variable before the loop, or, if it is meant to change, compute it from the counter"
+         Put it in a variable before the loop, or, if it is meant to change, add the option `ordered({name})`"
     );
+    now
 }
 
-/// A type that the body cannot change without showing it.
-#[diagnostic::on_unimplemented(
-    message = "`batch!` evaluates this index once, before the loop, and the body may change this `{Self}` in it",
-    note = "if it stays the same, move its `let` before the loop; otherwise add `ordered(..)` with the array that it indexes"
-)]
-pub trait Unchanging {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Copy> Unchanging for T {}
-
-/// Requires that of a value from which such an index is made.
-pub fn unchanged_index<T: ?Sized + Unchanging>(_: &T) {}
-
-/// Such an index that a call has made from fixed parts, and whether that calls a constructor.
-pub struct Built<'a, I>(pub &'a I, pub bool);
+/// The first value of such an index that calls nothing unknown, and whether all that may be a constructor is one.
+pub struct Built<'a, I>(pub &'a Option<I>, pub bool);
 
 impl<I: PartialEq> Built<'_, I> {
     /// [`same_index`]. As an inherent method, it is found before that of [`Incomparable`].
     #[inline(always)]
     #[track_caller]
-    pub fn __batch_same_index(self, name: &'static str, now: I) {
-        same_index(name, self.0, now);
+    pub fn __batch_same_index(self, name: &'static str, now: I) -> I {
+        same_index(name, self.0, now)
     }
 }
 
 /// One that cannot be compared.
 pub trait Incomparable<I> {
-    /// Requires a constructor, which always gives the same.
-    fn __batch_same_index(self, name: &'static str, now: I);
+    /// Requires constructors, which always give the same.
+    fn __batch_same_index(self, name: &'static str, now: I) -> I;
 }
 
 impl<I> Incomparable<I> for Built<'_, I> {
     #[inline(always)]
     #[track_caller]
-    fn __batch_same_index(self, name: &'static str, _: I) {
-        same_index(name, &true, self.1);
+    fn __batch_same_index(self, name: &'static str, now: I) -> I {
+        same_index(name, &Some(true), self.1);
+        now
     }
 }
 

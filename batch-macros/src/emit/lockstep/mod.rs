@@ -173,9 +173,7 @@ impl Writer<'_> {
     fn enter_row(&self) -> TokenStream {
         let (views, entry) = (self.kernel.arguments().0, &self.kernel.arrays_entry);
         let group = self.lanes.is_tile().then(|| code!(let __group = __group.for_points_like(__point);));
-        // A strip enters its rows inside the body's loops, where a name may mean something else.
-        let presumptions = (self.lanes.across != Across::Strip).then_some(&self.kernel.presumptions);
-        code!(#views #entry #presumptions #group)
+        code!(#views #entry #group)
     }
 
     /// Declares the variables that hold elements.

@@ -19,8 +19,7 @@ impl Writer<'_> {
     pub(super) fn strip(&mut self) -> TokenStream {
         self.plain = 0..usize::MAX;
         let questions = self.questions(&self.lanes.steps);
-        let presumptions = &self.kernel.presumptions;
-        let questions = self.in_visit(code!(#presumptions #questions __batch::Some(())));
+        let questions = self.in_visit(code!(#questions __batch::Some(())));
         self.plain = 0..0;
         let steps = self.exchanged(&self.lanes.steps);
         code! {

@@ -3,9 +3,9 @@
 
 use super::{Occurrence, SharedUse, Target, writes};
 use crate::nest::early::Constancy;
-use crate::nest::{Element, Nest, Preamble};
+use crate::nest::{Element, Nest, Preamble, Presumed};
 use crate::scan::{Guard, Mark, MarkId, Mode, Step, Use};
-use crate::syntax::{bare, invented};
+use crate::syntax::invented;
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::Expr;
@@ -56,15 +56,13 @@ impl<'a> Nest<'a> {
             {
                 self.algebra.written.optional.insert(call);
             }
-            if let Mode::Receiver(call) = place.mode {
-                let exposed =
-                    body.call(call).call.args.iter().flat_map(|argument| self.algebra.exposed_lets(argument));
-                self.preamble.extend(Vec::from_iter(exposed.map(Preamble::Unchanged)));
-            }
-            for step in &body.place(each.id).steps[each.taken..] {
-                if let Step::Index(index, _) = step {
-                    self.rely_on(index, &target.name, guards.clone());
-                }
+            let indices = place.steps[each.taken..].iter().filter_map(|step| match step {
+                Step::Index(index, _) => Some(&**index),
+                _ => None,
+            });
+            let Mode::Receiver(call) = place.mode else { continue };
+            for index in indices.chain(&body.call(call).call.args) {
+                self.rely_on(vec![(each.id, index.clone())], &target.name, guards.clone());
             }
         }
         // They are evaluated as written, so before any prefix is borrowed.
@@ -81,19 +79,14 @@ impl<'a> Nest<'a> {
         guards.map(|guard| Some(guard).filter(is_guarded)).collect::<Option<_>>().unwrap_or_default()
     }
 
-    /// Notes that an index is evaluated once, and not in each iteration.
-    fn rely_on(&mut self, index: &Expr, array_name: &str, guards: Vec<Guard>) {
-        self.preamble.extend(self.algebra.exposed_lets(index).into_iter().map(Preamble::Unchanged));
-        if self.algebra.constancy(index) == Constancy::Presumed {
-            let is_fixed = |part: &Expr| self.algebra.constancy(part) == Constancy::Fixed;
-            let built = match self.body.through_lets(index) {
-                Expr::Call(call) if self.body.presumed_constructor(&call.func).is_some() => {
-                    call.args.iter().all(is_fixed).then(|| Box::new(call.clone()))
-                }
-                _ => None,
-            };
-            let (array_name, index) = (array_name.to_owned(), bare(index).to_token_stream());
-            self.preamble.push(Preamble::Presumed { array_name, index, guards, built });
+    /// Notes that the index of some uses is evaluated once, before the loop.
+    fn rely_on(&mut self, uses: Vec<(MarkId, Expr)>, array_name: &str, guards: Vec<Guard>) {
+        if uses.iter().any(|(_, index)| self.algebra.may_change_unseen(index)) {
+            self.preamble.push(Preamble::Presumed(Presumed {
+                array_name: array_name.to_owned(),
+                uses,
+                guards,
+            }));
         }
     }
 
@@ -132,7 +125,8 @@ impl<'a> Nest<'a> {
             return Ok(None);
         }
         let guards = self.guards_of(&target.occurrences);
-        self.rely_on(index, &target.name, guards.clone());
+        let uses = target.occurrences.iter().filter_map(|each| Some((each.id, (**index_of(each)?).clone())));
+        self.rely_on(uses.collect(), &target.name, guards.clone());
         let name = invented(format!("__prefix{}", self.preamble.len()));
         let Step::Index(_, span) = body.place(first.id).steps[first.taken] else { return Ok(None) };
         let mut element =
@@ -184,7 +178,8 @@ impl<'a> Nest<'a> {
             return Ok(None);
         }
         let guards = self.guards_of(&inside);
-        self.rely_on(index, &target.name, guards.clone());
+        let uses = inside.iter().filter_map(|each| Some((each.id, (**index_of(each)?).clone())));
+        self.rely_on(uses.collect(), &target.name, guards.clone());
         let [name, others] =
             ["prefix", "others"].map(|role| invented(format!("__{role}{}", self.preamble.len())));
         for occurrence in outside {

@@ -60,6 +60,13 @@ pub fn choose(plan: &Plan<'_>) -> Lockstep {
         lockstep.refusals.push((name, "it may have to run in order".to_owned()));
         return lockstep;
     }
+    if plan.nest.checks_indices() {
+        lockstep.refusals.push((
+            name,
+            "an index that no counter enters is checked at each use; bind it before the loop".to_owned(),
+        ));
+        return lockstep;
+    }
     if has_attributes(body.source(&body.block)) {
         lockstep.refusals.push((name, "its body has an attribute".to_owned()));
         return lockstep;
