@@ -221,14 +221,31 @@ fn an_index_behind_a_mutable_reference_is_not_fixed() {
 
 #[test]
 fn a_fixed_index_that_changes_in_a_cell_is_a_conflict() {
-    test_support::assert_panics("an index that no counter enters", || {
+    let message = test_support::panic_message(|| {
         let mut grid = vec![vec![0; 40]; 2];
         batch!(for i in 0..40 {
-            let cell = std::cell::Cell::from(0);
-            let row = &cell;
+            let row = std::cell::Cell::from(0);
             row.set(1);
-            grid[row.get()][i] = 9;
+            grid[row.get()][{
+                row.set(0);
+                i
+            }] = 9;
         });
+    });
+    assert!(message.contains("an index that no counter enters"), "{message}");
+}
+
+#[test]
+fn an_element_under_a_checked_index_is_still_a_place() {
+    test_support::same!({
+        let (mut grid, finest) = (vec![vec![Some(1); 40]; 2], || 1);
+        batch!(for i in 0..40 {
+            match grid[finest()][i] {
+                Some(ref mut count) => *count += i,
+                None => grid[finest()][i] = Some(0),
+            }
+        });
+        grid
     });
 }
 
@@ -240,7 +257,7 @@ fn a_checked_index_need_not_be_reached() {
     test_support::same!({
         let (mut levels, top) = (vec![Level(vec![0; 40]); 2], std::hint::black_box(1_usize));
         batch!(for i in 0..40 {
-            let k = top.min(3);
+            let k = std::hint::black_box(top);
             if top > 5 {
                 levels[k.min(2)].0[i] = 9;
             }

@@ -913,3 +913,28 @@ fn a_candidate_may_change_through_a_pattern_or_in_a_later_turn() {
         (highest, later)
     });
 }
+
+#[test]
+fn a_call_that_a_let_has_made_is_made_again() {
+    fn viewed(order: &mut Order) -> usize {
+        order.views += 1;
+        order.price * order.views
+    }
+
+    same!({
+        let (mut orders, mut kept, mut highest) = (Order::all(), 0, 0);
+        anywhere::batch!(for order in &mut orders {
+            let first = viewed(order);
+            kept = if kept > viewed(order) { kept } else { first };
+        });
+        let counts = Vec::from_iter((1..150).map(AtomicUsize::new));
+        anywhere::batch!(for i in 0..149 {
+            let before = counts[i].load(Relaxed);
+            counts[i].store(10 * before, Relaxed);
+            if before > highest {
+                highest = counts[i].load(Relaxed);
+            }
+        });
+        (orders, kept, highest)
+    });
+}

@@ -85,7 +85,7 @@ impl Emitter<'_> {
             (false, true) => (Position::FirstIteration, code!(lowest)),
             (false, false) => (Position::Start, code!(lowest)),
         };
-        let key = &array.accesses[boundary.site].values[0];
+        let key = &array.accesses[boundary.site].first_index;
         let index = self.outside.at(code!(__batch::#end(#index_type, #key)), position);
         let provided = self.provided(boundary.guards.iter().copied(), Some(group));
         match boundary.is_guarded || boundary.follows_exit || !provided.is_empty() {

@@ -52,16 +52,23 @@ pub enum Doubt {
 impl Algebra<'_> {
     pub fn constancy(&self, tokens: impl ToTokens) -> Constancy {
         let (body, tokens) = (self.body, tokens.into_token_stream());
-        if !self.is_repeatable(&tokens) || self.borrows_mutably(&tokens) {
+        let lends = |(_, value): &(TokenStream, TokenStream)| {
+            syn::parse2(value.clone()).is_ok_and(
+                |value| matches!(bare(&value), Expr::Reference(borrow) if borrow.mutability.is_some()),
+            )
+        };
+        if !self.is_repeatable(&tokens) || self.lets(&tokens).iter().any(lends) {
             return Constancy::Varies;
         }
+        let is_doubtful = self.borrows_mutably(&tokens);
         let values = self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]);
         let values = Vec::from_iter(values.map(|value| body.source(value)));
         let count = |is_known: &dyn Fn(&str) -> bool| {
             values.iter().filter(|&value| !calls_only(value.clone(), &is_known)).count()
         };
         // What may be a constructor is checked too, but does not count as a further call.
-        let callers = count(&|name| is_pure(name) || may_construct(name)).max(count(&is_pure).min(1));
+        let callers = count(&|name| is_pure(name) || may_construct(name))
+            .max(usize::from(is_doubtful || count(&is_pure) > 0));
         // What one call has made, such as a `Cell`, may have been changed before the next looks at it.
         [Constancy::Fixed, Constancy::Presumed].get(callers).copied().unwrap_or(Constancy::Varies)
     }
@@ -80,18 +87,6 @@ impl Algebra<'_> {
         self.replay(&tokens).bindings.iter().all(|&id| body.flow.is_settled(id))
             && !idents(&unmarked).iter().any(|word| body.flow.items.contains(&word.to_string()))
             && self.hidden_variable(unmarked).is_none()
-    }
-
-    /// Whether a value that looks the same in every iteration may not be: it calls what we do not know, or its `let`s
-    /// may hold a cell, which other statements can change.
-    pub fn may_change_unseen(&self, value: &Expr) -> bool {
-        let (body, tokens) = (self.body, value.to_token_stream());
-        let is_variable = |&id: &MarkId| matches!(body.marks[id], Mark::Bound(..));
-        let looks_inside = |value: TokenStream| {
-            body.marks_within(&value).iter().any(is_variable) && !calls_only(body.source(value), &|_| false)
-        };
-        self.constancy(value) != Constancy::Fixed
-            || self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]).any(looks_inside)
     }
 
     /// Whether a `let` that some code needs makes a `&mut`.

@@ -45,6 +45,8 @@ pub struct Access {
     pub is_range: bool,
     /// For each axis: the index as the body evaluates it, and as it is understood.
     pub values: Vec<TokenStream>,
+    /// The first of those indices, without the checks that later go into it.
+    pub first_index: TokenStream,
     pub polynomials: Vec<Polynomial>,
     pub forms: Vec<Form>,
 }
@@ -440,6 +442,7 @@ fn site(algebra: &mut Algebra<'_>, occurrence: Occurrence, levels: &[Level], dep
         span: last.span,
         writes: writes(body, place, occurrence.taken),
         is_range: last.axes[0].is_range(),
+        first_index: levels[0].axes[0].value.clone(),
         values: axes.map(|axis| axis.value.clone()).collect(),
         forms: polynomials.iter().map(|index| Form::new(algebra, index, has_counter)).collect(),
         polynomials,

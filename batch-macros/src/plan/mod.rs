@@ -9,6 +9,7 @@ pub mod fields;
 pub mod lockstep;
 pub mod order;
 mod partials;
+pub mod presumed;
 pub mod proofs;
 pub mod reads;
 pub mod remedy;
@@ -90,6 +91,7 @@ impl<'a> Plan<'a> {
         nest.algebra.written.out_of_reach.extend(deferred.map(|each| each.id));
         let has_break = check_exits(body, options, &arrays)?;
         let (proofs, flattened) = (proofs::choose(&nest, &reads, &arrays), flattened(&nest.algebra, &arrays));
+        presumed::check_accesses(&nest, &mut arrays);
         let mut plan = Self {
             nest,
             reads,

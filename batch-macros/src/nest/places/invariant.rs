@@ -81,7 +81,7 @@ impl<'a> Nest<'a> {
 
     /// Notes that the index of some uses is evaluated once, before the loop.
     fn rely_on(&mut self, uses: Vec<(MarkId, Expr)>, array_name: &str, guards: Vec<Guard>) {
-        if uses.iter().any(|(_, index)| self.algebra.may_change_unseen(index)) {
+        if uses.iter().any(|(_, index)| self.algebra.constancy(index) != Constancy::Fixed) {
             self.preamble.push(Preamble::Presumed(Presumed {
                 array_name: array_name.to_owned(),
                 uses,

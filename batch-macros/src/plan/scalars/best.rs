@@ -5,7 +5,7 @@ use crate::nest::places::writes;
 use crate::nest::update::{Operation, Update};
 use crate::plan::rereads::read_twice;
 use crate::scan::{Body, Definition, Mark, MarkId, Mode, Step, Use, only_expression};
-use crate::syntax::calls::{calls_only, is_harmless, may_construct};
+use crate::syntax::calls::{calls_only, is_arithmetic, is_harmless, is_pure_test, may_construct};
 use crate::syntax::methods::Role;
 use crate::syntax::path::same_member;
 use crate::syntax::{bare, callee_name, invented, parenthesised};
@@ -50,24 +50,32 @@ impl<'a> Scalars<'_, 'a> {
     /// Whether it may show that a kept value makes only one of a candidate's two evaluations.
     fn may_differ_from_its_test(&self, test: &Expr, candidate: &Expr) -> bool {
         let (body, algebra) = (self.body, self.algebra);
-        let is_lent = |&id: &MarkId| !matches!(&body.marks[id], Mark::Use(Use { mode: Mode::Read, .. }));
-        let twice = read_twice(algebra, [test, candidate]);
-        let is_touched = (0..body.marks.len())
-            .filter(is_lent)
-            .any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
+        let Expr::Binary(sides) = bare(test) else { return true };
+        if [&sides.left, &sides.right]
+            .iter()
+            .all(|side| body.identity(bare(side)) != body.identity(bare(candidate)))
+        {
+            // One of the two comes from a `let`, and any statement since may have changed what it read.
+            let is_lent = |&id: &MarkId| !matches!(&body.marks[id], Mark::Use(Use { mode: Mode::Read, .. }));
+            let twice = read_twice(algebra, [test, candidate]);
+            let is_touched = (0..body.marks.len())
+                .filter(is_lent)
+                .any(|id| twice.iter().any(|each| each.reaches(algebra, id)));
+            return is_touched || !calls_only(body.source(&body.block), &is_pure_test);
+        }
         let may_lend = |&id: &MarkId| match body.marks[id] {
             Mark::Bound(binding, _) => match body.bindings[binding].definition {
                 _ if body.flow.declared_mut.contains(&binding) => true,
                 Definition::Counter { .. } if !body.flow.presumed.contains(&binding) => false,
                 Definition::Counter { .. } | Definition::Item => !self.shares_items,
-                Definition::Inner { .. } | Definition::Let { .. } => false,
+                Definition::Let { ref init, .. } => !is_arithmetic(init),
+                Definition::Inner { .. } => false,
                 Definition::Scratch | Definition::Opaque => true,
             },
             _ => algebra.written.uses.contains(&id),
         };
-        is_touched
-            || (!calls_only(body.source(candidate), &|name| is_harmless(name) && !may_construct(name))
-                && algebra.replay(candidate).marks.iter().any(may_lend))
+        !calls_only(body.source(candidate), &|name| is_harmless(name) && !may_construct(name))
+            && algebra.replay(candidate).marks.iter().any(may_lend)
     }
 
     /// The calls whose results are assigned to the companions of a best value, if they could change an item.
