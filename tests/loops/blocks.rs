@@ -573,3 +573,20 @@ fn tiles_are_proved_up_to_the_last_that_starts() {
         });
     }
 }
+
+#[test]
+#[allow(clippy::reversed_empty_ranges)]
+fn a_block_may_be_empty() {
+    same!({
+        let mut y = [1; 80];
+        batch!(for i in 0..40 {
+            y[2 * i..2 * i].fill(0);
+        });
+        batch!(for i in 0..40 {
+            for j in 0..0 {
+                y[2 * i + j] = 0;
+            }
+        });
+        y
+    });
+}

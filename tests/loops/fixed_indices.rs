@@ -226,10 +226,7 @@ fn a_fixed_index_that_changes_in_a_cell_is_a_conflict() {
         batch!(for i in 0..40 {
             let row = std::cell::Cell::from(0);
             row.set(1);
-            grid[row.get()][{
-                row.set(0);
-                i
-            }] = 9;
+            grid[row.replace(0)][i] = 9;
         });
     });
     assert!(message.contains("an index that no counter enters"), "{message}");
@@ -280,5 +277,17 @@ fn a_fixed_index_may_come_from_a_let_that_is_used_again() {
             grid[top.row.min(5)][i] += top.gain * grid[top.row.min(5)][i];
         });
         grid
+    });
+}
+
+#[test]
+fn a_fixed_index_may_call_something_on_a_written_arrays_size() {
+    test_support::same!({
+        let mut levels = vec![vec![0; 40]; 4];
+        batch!(for i in 0..40 {
+            let k = levels.len().ilog2() as usize;
+            levels[k][i] = levels[k].len();
+        });
+        levels
     });
 }

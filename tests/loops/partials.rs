@@ -935,6 +935,15 @@ fn a_call_that_a_let_has_made_is_made_again() {
                 highest = counts[i].load(Relaxed);
             }
         });
-        (orders, kept, highest)
+        let mut later = 0;
+        anywhere::batch!(for i in 0..149 {
+            let before = counts[i].load(Relaxed);
+            counts[i].store(10 * before, Relaxed);
+            let after = counts[i].load(Relaxed);
+            if before > later {
+                later = after;
+            }
+        });
+        (orders, kept, highest, later)
     });
 }

@@ -10,7 +10,7 @@ use super::header::counter_type;
 use crate::nest::Preamble;
 use crate::plan::Plan;
 use crate::plan::presumed::{Check, checks};
-use crate::scan::{Binding, Call, Definition, Identity, MarkId, Mode, Use};
+use crate::scan::{Binding, Call, Definition, Identity, MarkId, Use};
 use crate::syntax::{code, invented, on_behalf_of};
 
 /// Where inner loops stand while an expression is evaluated.
@@ -166,21 +166,24 @@ impl Emitter<'_> {
         for (id, identity) in &queries {
             same_queries.entry(identity.clone()).or_default().push(*id);
         }
-        let is_of_query = |check: &Check<'_>| matches!(self.body.place(check.presumed.uses[0].0).mode, Mode::Receiver(call) if queries.iter().any(|(id, _)| *id == call));
-        let (of_queries, of_elements): (Vec<_>, Vec<_>) =
-            checks(&self.plan.nest).into_iter().partition(is_of_query);
-        for check in &of_queries {
-            let first = self.presume(check);
-            self.kernel.before_borrows.extend(first);
-        }
+        let mut checks = checks(&self.plan.nest);
+        // An index may hold another query, which then comes earlier.
         for (_, identity) in &queries {
-            same_queries.remove(identity).into_iter().for_each(|same| self.ask(&same));
+            let Some(same) = same_queries.remove(identity) else { continue };
+            let is_its = |check: &mut Check<'_>| {
+                same.iter().any(|&id| self.body.call(id).receiver == check.presumed.uses[0].0)
+            };
+            for check in Vec::from_iter(checks.extract_if(.., is_its)) {
+                let first = self.presume(&check);
+                self.kernel.before_borrows.extend(first);
+            }
+            self.ask(&same);
         }
         for step in steps {
             let statements = match step {
                 Preamble::Query(_) => continue,
                 Preamble::Presumed(presumed) => {
-                    match of_elements.iter().find(|check| std::ptr::eq(check.presumed, presumed)) {
+                    match checks.iter().find(|check| std::ptr::eq(check.presumed, presumed)) {
                         Some(check) => self.presume(check),
                         None => continue,
                     }

@@ -60,7 +60,12 @@ impl Algebra<'_> {
         if !self.is_repeatable(&tokens) || self.lets(&tokens).iter().any(lends) {
             return Constancy::Varies;
         }
-        let is_doubtful = self.borrows_mutably(&tokens);
+        // A conversion may make a cell, which other statements change.
+        let converts = |(_, value): &(TokenStream, TokenStream)| {
+            let words = idents(body.source(value));
+            words.iter().any(|word| Role::Converts.has(word)) && !words.iter().any(|word| word == "usize")
+        };
+        let is_doubtful = self.borrows_mutably(&tokens) || self.lets(&tokens).iter().any(converts);
         let values = self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]);
         let values = Vec::from_iter(values.map(|value| body.source(value)));
         let count = |is_known: &dyn Fn(&str) -> bool| {

@@ -11,11 +11,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::TokenStream;
 
 use super::partials::Partials;
-use super::rereads::read_twice;
+use super::rereads::{calls_twice, read_twice};
 use super::scalars::{Kind, Reduction, Test};
 use crate::nest::Nest;
 use crate::scan::{BindingId, Body, Definition, Mark, MarkId};
-use crate::syntax::calls::{calls_only, is_harmless};
 use crate::syntax::idents;
 use crate::syntax::methods::Role;
 
@@ -272,13 +271,7 @@ impl Judge<'_> {
             self.keep_keys(number, &beats.keys[0]);
             for Test { operands, comparison, value, .. } in tests {
                 let compared = &operands[*comparison];
-                // A call that a `let` has made, and that the assignment makes again, may give something else by then.
-                let [earlier, later] = [compared, value].map(|side| self.nest.algebra.replay(side).bindings);
-                let repeats_call = |&binding: &BindingId| {
-                    matches!(&body.bindings[binding].definition,
-                    Definition::Let { init, .. } if [init, value].iter().all(|side| !calls_only(body.source(side), &is_harmless)))
-                };
-                self.order.is_certain |= earlier.difference(&later).any(repeats_call);
+                self.order.is_certain |= calls_twice(&self.nest.algebra, [compared, value]);
                 let twice = read_twice(&self.nest.algebra, [compared, value]);
                 for at in 0..self.inputs.len() {
                     let Input { root: Some(root), position, .. } = self.inputs[at] else {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use quote::ToTokens;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::Expr;
 
 use crate::nest::algebra::Algebra;
 use crate::scan::{Body, Definition, Mark, MarkId};
+use crate::syntax::calls::{calls_only, is_pure_test};
+use crate::syntax::idents;
 
 pub struct Reread {
     first: MarkId,
@@ -69,6 +72,24 @@ pub fn read_twice(algebra: &Algebra<'_>, sides: [&Expr; 2]) -> Vec<Reread> {
         }
     }
     found
+}
+
+/// Whether a `let` of only one side makes a call that the other side makes too. It may give something else by then.
+pub fn calls_twice(algebra: &Algebra<'_>, sides: [&Expr; 2]) -> bool {
+    let (body, bindings) = (algebra.body, sides.map(|side| algebra.replay(side).bindings));
+    let own_lets = |side: usize| -> TokenStream {
+        let value = |&binding: &usize| match &body.bindings[binding].definition {
+            Definition::Let { init, .. } => Some(quote!(#init;)),
+            _ => None,
+        };
+        body.source(bindings[side].difference(&bindings[1 - side]).filter_map(value).collect::<TokenStream>())
+    };
+    [(0, 1), (1, 0)].into_iter().any(|(side, other)| {
+        let named = [idents(own_lets(other)), idents(body.source(sides[other]))].concat();
+        let is_once = |name: &str| is_pure_test(name) || !named.iter().any(|word| word == name);
+        let calls = |code: TokenStream| !calls_only(code, &is_pure_test);
+        !calls_only(own_lets(side), &is_once) && (calls(own_lets(other)) || calls(body.source(sides[other])))
+    })
 }
 
 impl Reread {

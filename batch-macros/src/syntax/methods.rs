@@ -18,6 +18,8 @@ pub enum Role {
     AsksShape,
     /// It gives the same for the same integers or range, and has no effect.
     Pure,
+    /// One of those, whose result may be of any type.
+    Converts,
     /// A variant of the prelude.
     Constructs,
     /// A value or a constructor of the standard library or image that has no type by itself.
@@ -103,6 +105,7 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Appends, "push push_back push_str extend extend_from_slice append"),
     (Role::AsksShape, "len is_empty nrows ncols ndim dim raw_dim shape len_of width height dimensions"),
     (Role::Pure, "min max pow abs from into clone saturating_sub div_ceil rev step_by Axis"),
+    (Role::Converts, "from into clone"),
     (Role::Constructs, "Some Ok Err"),
     (
         Role::Generic,

@@ -353,7 +353,8 @@ unsafe impl<C: Plain, X: Accesses, const GROUP: usize, const STRIDE: i64, const 
         window.counter = space.counters(GROUP, cursor, offset)[0];
         let base = window.counter.wrapping_mul(literal_or(STRIDE, view.stride));
         if PROVEN && FIRST != DYNAMIC {
-            (window.low, window.width) = (base.wrapping_add(FIRST), LAST.wrapping_sub(FIRST) as u64 + 1);
+            (window.low, window.width) =
+                (base.wrapping_add(FIRST), LAST.saturating_sub(FIRST).saturating_add(1).max(0) as u64);
         } else {
             window.low = base.wrapping_add(view.offset);
         }
