@@ -225,7 +225,7 @@ fn a_fixed_index_that_changes_in_a_cell_is_a_conflict() {
         let mut grid = vec![vec![0; 40]; 2];
         batch!(for i in 0..40 {
             let row = std::cell::Cell::from(0);
-            row.set(1);
+            std::cell::Cell::set(&row, 1);
             grid[row.replace(0)][i] = 9;
         });
     });
