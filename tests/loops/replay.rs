@@ -336,3 +336,32 @@ fn a_temporary_with_a_capital_is_no_constant() {
         (y, K, N)
     });
 }
+
+#[test]
+fn a_let_keeps_the_type_that_its_pattern_or_a_later_statement_gives_it() {
+    same!({
+        let (width, mut y, mut z, at) = (3_u16, [0; 120], [0.0_f32; 40], |i: usize| i);
+        batch!(for i in 0..40 {
+            let n: usize = width.into();
+            for j in 0..n {
+                y[i * n + j] = i;
+            }
+        });
+        batch!(for i in 0..40 {
+            let dt = 0.1;
+            if 0.3 / dt >= 3.0 {
+                z[at(i)] = dt;
+            }
+        });
+        (y, z)
+    });
+    let message = test_support::panic_message(|| {
+        let mut rows = vec![vec![0.0_f32; 40]; 4];
+        batch::batch!(for i in 0..40 {
+            let dt = 0.1;
+            let k = (0.3 / dt) as usize;
+            rows[k][i] = dt;
+        });
+    });
+    assert!(message.contains("an index that no counter enters"), "{message}");
+}

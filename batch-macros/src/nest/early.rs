@@ -65,7 +65,9 @@ impl Algebra<'_> {
             let words = idents(body.source(value));
             words.iter().any(|word| Role::Converts.has(word)) && !words.iter().any(|word| word == "usize")
         };
-        let is_doubtful = self.borrows_mutably(&tokens) || self.lets(&tokens).iter().any(converts);
+        let is_doubtful = self.borrows_mutably(&tokens)
+            || self.lets(&tokens).iter().any(converts)
+            || self.may_lose_type(&tokens);
         let values = self.lets(&tokens).into_iter().map(|(_, value)| value).chain([tokens]);
         let values = Vec::from_iter(values.map(|value| body.source(value)));
         let count = |is_known: &dyn Fn(&str) -> bool| {
@@ -94,18 +96,6 @@ impl Algebra<'_> {
             && self.hidden_variable(unmarked).is_none()
     }
 
-    /// Whether a `let` that some code needs makes a `&mut`.
-    pub fn borrows_mutably(&self, tokens: &TokenStream) -> bool {
-        let values: TokenStream = self.lets(tokens).into_iter().map(|(_, value)| value).collect();
-        idents(self.body.source(values)).iter().any(|word| word == "mut")
-    }
-
-    /// Whether all that an expression and its `let`s call is known to be pure, or may be a constructor.
-    pub fn only_constructs(&self, tokens: &TokenStream) -> bool {
-        let mut values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
-        values.all(|value| calls_only(self.body.source(value), &|name| is_pure(name) || may_construct(name)))
-    }
-
     /// Whether a condition may be evaluated again, for any values of one group's counters, and gives the same.
     pub fn is_harmless_test(&self, test: &TokenStream, group: Option<usize>) -> bool {
         let (body, dependence) = (self.body, self.dependence(test));
@@ -124,6 +114,7 @@ impl Algebra<'_> {
         };
         replay.is_complete
             && !self.borrows_mutably(test)
+            && !self.needs_untyped_let(test)
             && replay.marks.iter().all(is_plain)
             && replay.bindings.iter().all(|&id| body.flow.is_settled(id))
             && calls_only(body.source(values), &is_pure_test)
@@ -163,7 +154,7 @@ impl Algebra<'_> {
     }
 
     /// The pattern and the value of each `let` that an expression needs.
-    fn lets(&self, tokens: &TokenStream) -> Vec<(TokenStream, TokenStream)> {
+    pub(super) fn lets(&self, tokens: &TokenStream) -> Vec<(TokenStream, TokenStream)> {
         let definitions =
             self.replay(tokens).bindings.into_iter().map(|id| &self.body.bindings[id].definition);
         let parts = definitions.filter_map(|definition| match definition {

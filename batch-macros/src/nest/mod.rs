@@ -8,6 +8,7 @@ pub mod arithmetic;
 pub mod early;
 pub mod exact;
 pub mod form;
+mod lets;
 pub mod levels;
 pub mod places;
 pub mod polynomial;

@@ -250,6 +250,7 @@ impl Judge<'_> {
     fn keep_keys(&mut self, number: usize, key: &TokenStream) {
         let replay = self.nest.algebra.replay(key);
         self.order.is_certain |= self.nest.algebra.borrows_mutably(key)
+            || self.nest.algebra.may_lose_type(key)
             || replay.bindings.iter().any(|&binding| !self.shared_state_in(binding).is_empty());
         for at in 0..self.inputs.len() {
             let Input { root: Some(root), is_untyped, position, ref probe, .. } = self.inputs[at] else {

@@ -7,7 +7,9 @@ use crate::nest::arithmetic::Arithmetic;
 use crate::nest::polynomial::Polynomial;
 use crate::parse::perfect::MOST_AXES;
 use crate::scan::{BindingId, Change, Definition, Guard, LONGEST_CHAIN, Mark, MarkId};
+use crate::syntax::calls::calls_only;
 use crate::syntax::methods::Operator;
+use crate::syntax::methods::Role;
 use crate::syntax::{bare, integer_literal};
 
 impl Algebra<'_> {
@@ -197,11 +199,17 @@ impl Algebra<'_> {
         }
         let start = match &binding.definition {
             Definition::Counter { group, axis } => self.counter((*group, (*axis)?)),
-            Definition::Let { init, is_whole: true, .. } => {
+            Definition::Let { init, pattern, is_whole: true, .. } => {
+                // `let n: usize = w.into()` has no type without its pattern.
+                let needs_pattern = matches!(**pattern, syn::Pat::Type(_))
+                    && binding.change == Change::Never
+                    && !calls_only(self.body.source(init), &|name| Role::AsksShape.has(name));
                 let understood = self.arithmetic(bare(init), binding.guard).filter(Polynomial::is_tame);
                 // An atom goes by the variable's name, which a step can pass along without computing it again.
                 understood.unwrap_or_else(|| {
-                    match self.dependence(init).is_invariant() || binding.change != Change::Never {
+                    match (self.dependence(init).is_invariant() && !needs_pattern)
+                        || binding.change != Change::Never
+                    {
                         true => self.whole(init, init, binding.guard),
                         false => self.whole(name, init, binding.guard),
                     }
