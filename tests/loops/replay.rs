@@ -353,12 +353,24 @@ fn a_let_keeps_the_type_that_its_pattern_or_a_later_statement_gives_it() {
                 z[at(i)] = dt;
             }
         });
-        (y, z)
+        let (at_positive, mut tail) = (|i: usize| i.checked_sub(1).unwrap(), [0; 40]);
+        let calls = std::sync::atomic::AtomicUsize::new(0);
+        let counted = |i: usize| {
+            calls.fetch_add(usize::from(i == 0), std::sync::atomic::Ordering::Relaxed);
+            at_positive(i)
+        };
+        batch!(for i in 0..40 {
+            let least = 1;
+            if i >= least {
+                tail[counted(i)] = i;
+            }
+        });
+        (y, z, tail, calls.into_inner())
     });
     let message = test_support::panic_message(|| {
         let mut rows = vec![vec![0.0_f32; 40]; 4];
         batch::batch!(for i in 0..40 {
-            let dt = 0.1;
+            let dt = [0.1, 0.2][0];
             let k = (0.3 / dt) as usize;
             rows[k][i] = dt;
         });

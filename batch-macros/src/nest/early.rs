@@ -114,7 +114,7 @@ impl Algebra<'_> {
         };
         replay.is_complete
             && !self.borrows_mutably(test)
-            && !self.needs_untyped_let(test)
+            && !self.may_lose_type(test)
             && replay.marks.iter().all(is_plain)
             && replay.bindings.iter().all(|&id| body.flow.is_settled(id))
             && calls_only(body.source(values), &is_pure_test)

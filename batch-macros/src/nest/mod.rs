@@ -13,6 +13,7 @@ pub mod levels;
 pub mod places;
 pub mod polynomial;
 pub mod replay;
+mod untyped;
 pub mod update;
 
 use proc_macro2::{Ident, Span, TokenStream};

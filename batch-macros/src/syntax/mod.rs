@@ -79,6 +79,21 @@ pub fn callee_name(callee: &Expr) -> Option<String> {
     }
 }
 
+/// The expressions right inside another.
+pub fn parts(expr: &Expr) -> Vec<&Expr> {
+    struct Parts<'e>(Vec<&'e Expr>);
+
+    impl<'e> Visit<'e> for Parts<'e> {
+        fn visit_expr(&mut self, part: &'e Expr) {
+            self.0.push(part);
+        }
+    }
+
+    let mut parts = Parts(Vec::new());
+    syn::visit::visit_expr(&mut parts, expr);
+    parts.0
+}
+
 pub fn integer_literal(expr: &Expr) -> Option<i64> {
     match bare(expr) {
         Expr::Lit(literal) => match &literal.lit {

@@ -4,7 +4,6 @@ use std::mem;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprClosure, Macro, UnOp};
 
 use super::{Value, Walk, position_for};
@@ -19,22 +18,7 @@ use crate::scan::{
 use crate::syntax::calls::is_harmless;
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{bare, callee_name, idents, is_compound_assignment, lone_ident, spelling};
-
-/// The expressions right inside another.
-fn parts(expr: &Expr) -> Vec<&Expr> {
-    struct Parts<'e>(Vec<&'e Expr>);
-
-    impl<'e> Visit<'e> for Parts<'e> {
-        fn visit_expr(&mut self, part: &'e Expr) {
-            self.0.push(part);
-        }
-    }
-
-    let mut parts = Parts(Vec::new());
-    visit::visit_expr(&mut parts, expr);
-    parts.0
-}
+use crate::syntax::{bare, callee_name, idents, is_compound_assignment, lone_ident, parts, spelling};
 
 /// Whether a call has the name of a standard one that only looks. `rotate_by` and `checked_pop` merely start like one.
 fn only_looks(name: &str) -> bool {
