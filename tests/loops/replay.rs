@@ -371,7 +371,10 @@ fn a_let_keeps_the_type_that_its_pattern_or_a_later_statement_gives_it() {
         let mut rows = vec![vec![0.0_f32; 40]; 4];
         batch::batch!(for i in 0..40 {
             let dt = [0.1, 0.2][0];
-            let k = (0.3 / dt) as usize;
+            let k = [0, 1, 2, 3][match 0.3 / dt {
+                ..3.0 => 2,
+                _ => 3,
+            }];
             rows[k][i] = dt;
         });
     });

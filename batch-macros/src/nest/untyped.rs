@@ -5,11 +5,11 @@
 //! ```
 
 use proc_macro2::TokenStream;
-use syn::{BinOp, Expr, Lit, Pat};
+use syn::{BinOp, Block, Expr, Lit, Pat};
 
 use super::algebra::Algebra;
-use crate::scan::{Body, Definition, LONGEST_CHAIN, Mark};
-use crate::syntax::{bare, idents, parts};
+use crate::scan::{Body, Definition, LONGEST_CHAIN, Mark, Step};
+use crate::syntax::{bare, idents, is_number, parts};
 
 /// What is known of a value's type. Of two operands, the greater holds for both.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,11 @@ struct Search<'b> {
     room: usize,
     /// Whether an open value has become one of another type.
     has_lost: bool,
+}
+
+/// Whether a callee is a function of a primitive number.
+fn names_number(callee: &Expr) -> bool {
+    matches!(&idents(callee)[..], [owner, _] if is_number(&owner.to_string()))
 }
 
 impl Algebra<'_> {
@@ -52,6 +57,17 @@ impl Search<'_> {
             return match &self.body.marks[id] {
                 Mark::Bound(binding, _) => self.of_variable(&self.body.bindings[*binding].definition),
                 Mark::Call(call) => self.typing(&Expr::MethodCall(call.call.clone())),
+                Mark::Use(place) => {
+                    for step in &place.steps {
+                        if let Step::Index(index, _) = step {
+                            self.typing(index);
+                        }
+                    }
+                    Typing::Known
+                }
+                Mark::Piece(tokens) => {
+                    syn::parse2(tokens.clone()).map_or(Typing::Known, |piece| self.typing(&piece))
+                }
                 _ => Typing::Known,
             };
         }
@@ -65,8 +81,43 @@ impl Search<'_> {
                 let operand = self.typing(&cast.expr);
                 self.ended(operand)
             }
-            Expr::Index(syn::ExprIndex { expr: whole, .. })
-            | Expr::Field(syn::ExprField { base: whole, .. }) => self.typing(whole),
+            Expr::Index(element) => {
+                self.typing(&element.index);
+                self.typing(&element.expr)
+            }
+            Expr::Field(field) => self.typing(&field.base),
+            // As a branch, these and some macros have any type.
+            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => Typing::Literal,
+            // Anything may be done to a variable in there.
+            Expr::Macro(call) => {
+                for id in self.body.marks_within(&call.mac.tokens) {
+                    let typing = self.typing(&Body::expr(id));
+                    self.ended(typing);
+                }
+                Typing::Literal
+            }
+            Expr::Let(test) => {
+                let subject = self.typing(&test.expr);
+                self.ended(subject)
+            }
+            // Branches share one type.
+            Expr::If(choice) => {
+                self.typing(&choice.cond);
+                let otherwise = choice.else_branch.as_ref().map(|(_, other)| self.typing(other));
+                self.of_block(&choice.then_branch).max(otherwise.unwrap_or(Typing::Known))
+            }
+            Expr::Match(choice) => {
+                let subject = self.typing(&choice.expr);
+                self.ended(subject);
+                let mut typing = Typing::Literal;
+                for arm in &choice.arms {
+                    if let Pat::Guard(guarded) = &arm.pat {
+                        self.typing(&guarded.guard);
+                    }
+                    typing = typing.max(self.typing(&arm.body));
+                }
+                typing
+            }
             Expr::Binary(binary) => {
                 let (left, right) = (self.typing(&binary.left), self.typing(&binary.right));
                 match binary.op {
@@ -80,6 +131,14 @@ impl Search<'_> {
                     _ => left.max(right),
                 }
             }
+            // `f64::max(x, 0.0)` has its type whatever it is given, though `f64::from(dt)` does not say that of `dt`.
+            Expr::Call(call) if names_number(&call.func) => {
+                for argument in &call.args {
+                    let typing = self.typing(argument);
+                    self.has_lost |= typing == Typing::Open && call.args.len() == 1;
+                }
+                Typing::Known
+            }
             // A method's receiver must have a type already, and mostly gives it to its arguments.
             Expr::MethodCall(call) => {
                 let receiver = self.typing(&call.receiver);
@@ -92,6 +151,10 @@ impl Search<'_> {
                 typings.into_iter().filter(|&typing| typing != Typing::Known).max().unwrap_or(Typing::Known)
             }
         }
+    }
+
+    fn of_block(&mut self, block: &Block) -> Typing {
+        self.typing(&Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() }))
     }
 
     fn of_variable(&mut self, definition: &Definition) -> Typing {

@@ -94,6 +94,12 @@ pub fn parts(expr: &Expr) -> Vec<&Expr> {
     parts.0
 }
 
+/// Whether a name is that of a primitive number or of `char`.
+pub fn is_number(name: &str) -> bool {
+    const NUMBERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char";
+    NUMBERS.split(' ').any(|number| number == name)
+}
+
 pub fn integer_literal(expr: &Expr) -> Option<i64> {
     match bare(expr) {
         Expr::Lit(literal) => match &literal.lit {

@@ -18,7 +18,9 @@ use crate::scan::{
 use crate::syntax::calls::is_harmless;
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
-use crate::syntax::{bare, callee_name, idents, is_compound_assignment, lone_ident, parts, spelling};
+use crate::syntax::{
+    bare, callee_name, idents, is_compound_assignment, is_number, lone_ident, parts, spelling,
+};
 
 /// Whether a call has the name of a standard one that only looks. `rotate_by` and `checked_pop` merely start like one.
 fn only_looks(name: &str) -> bool {
@@ -29,13 +31,6 @@ fn only_looks(name: &str) -> bool {
         ["checked" | "rotate" | "saturating" | "wrapping", operation, ..] => OPERATIONS.contains(&operation),
         _ => is_harmless(name),
     }
-}
-
-/// Whether a cast to this type leaves nothing of a borrow.
-fn is_number(target: &syn::Type) -> bool {
-    const NUMBERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char";
-    let name = spelling(target);
-    NUMBERS.split(' ').any(|number| number == name)
 }
 
 impl Walk<'_, '_> {
@@ -106,7 +101,8 @@ impl Walk<'_, '_> {
             }
             // Operators are trusted to change nothing.
             Expr::Binary(_) | Expr::Unary(_) | Expr::Range(_) => Value::of(self.values(parts(expr)).partials),
-            Expr::Cast(cast) if is_number(&cast.ty) => {
+            // Such a cast leaves nothing of a borrow.
+            Expr::Cast(cast) if is_number(&spelling(&cast.ty)) => {
                 Value::of(self.value(&cast.expr, Position::Moved).partials)
             }
             Expr::Let(test) => {
