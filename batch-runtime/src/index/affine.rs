@@ -135,8 +135,12 @@ impl<const D: usize, const H: usize> Affine<D, H> {
             is_alike &= self.slopes[at] == other.slopes[at];
         }
         for at in 0..H {
-            is_alike &= self.inner[at].stride == other.inner[at].stride;
-            self.inner[at].values = self.inner[at].values.hull(other.inner[at].values);
+            // A term that only pads the list is zero times any stride, as `y[j]` is beside `y[i * n + j]`.
+            let (ours, theirs) = (self.inner[at], other.inner[at]);
+            let values = |term: Multiple| if term.stride == 0 { Interval::point(0) } else { term.values };
+            let stride = if ours.stride == 0 { theirs.stride } else { ours.stride };
+            is_alike &= theirs.stride == stride || theirs.stride == 0;
+            self.inner[at] = Multiple { stride, values: values(ours).hull(values(theirs)) };
         }
         self.offsets = self.offsets.hull(other.offsets);
         is_alike.then_some(self)
