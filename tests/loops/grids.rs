@@ -233,3 +233,18 @@ fn a_bound_that_the_body_may_resize_is_not_collapsed() {
         rows
     });
 }
+
+#[test]
+fn a_bound_that_names_a_state_is_not_collapsed() {
+    let (width, mut widths, mut count) = (&mut 2, [5, 3], 0);
+    batch::batch!(
+        collapse = 2,
+        state(width = &mut widths),
+        for _ in 0..4 {
+            for _ in 0..*width {
+                count += 1;
+            }
+        }
+    );
+    assert_eq!((count, *width), (16, 2));
+}

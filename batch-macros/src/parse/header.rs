@@ -163,11 +163,11 @@ impl Header {
 
     fn collapse(&mut self, call: &Call, depth: usize, option: &Expr) -> syn::Result<Block> {
         let mut nest = PerfectNest::new(&call.for_loop);
-        let is_scratch =
-            |path: &Path| call.options.locals.iter().any(|local| Name::of(&local.name) == path.name);
+        let bound = call.options.locals.iter().chain(&call.options.states);
+        let is_scratch = |path: &Path| bound.clone().any(|each| Name::of(&each.name) == path.name);
         while nest.loops.len() < depth && !nest.has_mutable_counter() {
             let counter = match nest.inside() {
-                // A `local` has no value before the loop.
+                // A `local` or a `state` has no value before the loop.
                 Inside::Loop(inner) if Path::all_in(&inner.expr).iter().any(is_scratch) => break,
                 // One pattern binds them all, so no name may stand twice.
                 Inside::Loop(inner) => {
