@@ -148,8 +148,8 @@ impl<T: Linear> Linear for &T {}
 impl<T: Linear> TypeOf<T> {
     /// A NaN neither wins nor loses, so it needs no care.
     #[inline(always)]
-    pub fn __batch_is_partly_ordered(self) -> bool {
-        false
+    pub fn __batch_is_partly_ordered(self) -> No {
+        No
     }
 }
 
@@ -157,8 +157,8 @@ impl<T: Linear> TypeOf<T> {
 pub trait TotallyOrdered: Sized {
     /// See [`AnyType`].
     #[inline(always)]
-    fn __batch_is_partly_ordered(self) -> bool {
-        false
+    fn __batch_is_partly_ordered(self) -> No {
+        No
     }
 }
 
@@ -211,8 +211,8 @@ pub trait AnyType {
 
     /// Whether two values of it may be incomparable.
     #[inline(always)]
-    fn __batch_is_partly_ordered(&self) -> bool {
-        true
+    fn __batch_is_partly_ordered(&self) -> Yes {
+        Yes
     }
 
     /// Itself, as it is no pointer of the standard library.

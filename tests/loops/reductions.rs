@@ -365,3 +365,24 @@ fn reduce_with_a_function_of_the_users() {
         divisor
     });
 }
+
+#[test]
+fn the_body_may_give_a_best_value_its_type() {
+    test_support::same!({
+        let (x, mut best, mut at, mut kept, mut count) =
+            (test_support::floats(300), None, 0, None, Default::default());
+        batch!(for i in 0..300 {
+            if Some(x[i]) > best {
+                best = Some(x[i]);
+                at = i;
+            }
+            kept = if kept > Some(x[i]) { kept } else { Some(x[i]) };
+        });
+        batch!(for i in 0..300_usize {
+            if i % 71 > count {
+                count = i % 71;
+            }
+        });
+        (best, at, kept, count)
+    });
+}

@@ -20,19 +20,27 @@ use crate::scan::{Mark, MarkId};
 use crate::syntax::calls::{calls_only, is_pure};
 use crate::syntax::{bare, code, invented, on_behalf_of, parenthesised};
 
+/// The variable that says whether keys may be incomparable. The body answers, since it may be what gives them a type.
+fn partly_ordered(partial: &Ident) -> Ident {
+    invented(format!("__partly_{partial}"))
+}
+
 /// Whether a key, given by reference, is neither less than another, nor equal, nor greater.
-fn incomparable(beats: &Beats, new: &TokenStream, best: &TokenStream) -> TokenStream {
+fn incomparable(partial: &Ident, beats: &Beats, new: &TokenStream, best: &TokenStream) -> TokenStream {
     let (left, right) =
         if beats.best_is_right { (new.clone(), code!(&#best)) } else { (code!(&#best), new.clone()) };
-    code!(__batch::TypeOf::of(#new).__batch_is_partly_ordered() && __batch::PartialOrd::partial_cmp(#left, #right).is_none())
+    let partly = partly_ordered(partial);
+    code!(#partly.value() && __batch::PartialOrd::partial_cmp(#left, #right).is_none())
 }
 
 impl Emitter<'_> {
     /// The closures that tell whether a later value beats an earlier one, and whether the two are incomparable.
-    fn comparisons(&self, beats: &Beats) -> TokenStream {
+    fn comparisons(&mut self, partial: &Ident, beats: &Beats) -> TokenStream {
+        let partly = partly_ordered(partial);
+        self.kernel.before_borrows.extend(code!(let #partly = __batch::Inferred::OPEN;));
         let (earlier, later, [new, best]) = (invented(EARLIER), invented(LATER), &beats.keys);
-        let [test, apart] =
-            [beats.test(), incomparable(beats, &code!(&#new), best)].map(|test| self.outside.invariant(test));
+        let [test, apart] = [beats.test(), incomparable(partial, beats, &code!(&#new), best)]
+            .map(|test| self.outside.invariant(test));
         code!(|#later, #earlier| #test, |#later, #earlier| #apart)
     }
 
@@ -53,7 +61,7 @@ impl Emitter<'_> {
         span: Span,
     ) {
         let (held, comparisons) =
-            (self.kernel.hold(&target.name, &target.place, span), self.comparisons(beats));
+            (self.kernel.hold(&target.name, &target.place, span), self.comparisons(partial, beats));
         let reducer = quote_spanned!(on_behalf_of(span)=> (&&__batch::Accumulator::of(#held)).__batch_kind().by_test(#held, #comparisons));
         let (ours, finisher) = (self.kernel.name("reducer"), self.kernel.name("finisher"));
         self.kernel
@@ -76,7 +84,8 @@ impl Emitter<'_> {
         let held = self.kernel.hold(&target.name, &target.place, span);
         let slots = companions.iter().map(|companion| self.kernel.slot(companion));
         let (_, slots) = lists(&slots.map(|slot| (slot.clone(), code!(#slot))).collect::<Vec<_>>());
-        let (reducer, comparisons) = (member_of_list(self.kernel.ordered.len()), self.comparisons(beats));
+        let (reducer, comparisons) =
+            (member_of_list(self.kernel.ordered.len()), self.comparisons(best, beats));
         self.kernel.ordered.push((
             best.clone(),
             quote_spanned!(on_behalf_of(span)=> __batch::BestBy::new(#held, #slots, #comparisons)),
@@ -101,9 +110,13 @@ impl Emitter<'_> {
             Expr::Binary(test) if at == *comparison => {
                 let (new, best) = if beats.best_is_right { (&test.left, &test.right) } else { (&test.right, &test.left) };
                 let [new, best] = [new, best].map(|key| parenthesised(bare(key), Span::mixed_site()));
-                let (passes, apart) = (beats.compare(code!(*__key), &best), incomparable(beats, &code!(__key), &best));
+                let (passes, apart) = (beats.compare(code!(*__key), &best), incomparable(partial, beats, &code!(__key), &best));
+                let partly = partly_ordered(partial);
                 code!((match &#new {
-                    __key => #passes || (#apart && { #partial.show_incoming(); let __passes = #passes; #partial.start_anew_if(__passes) }),
+                    __key => #passes || {
+                        #partly.is(__batch::TypeOf::of(__key).__batch_is_partly_ordered());
+                        #apart && { #partial.show_incoming(); let __passes = #passes; #partial.start_anew_if(__passes) }
+                    },
                 }))
             }
             _ => code!(#operand),
@@ -126,13 +139,18 @@ impl Emitter<'_> {
     ) {
         let held = self.kernel.hold(&target.name, &target.place, span);
         let (earlier, later) = (invented(EARLIER), invented(LATER));
-        let keeps = code!(|#earlier, #later| #keeps);
-        self.kernel
-            .ordered
-            .push((kept.clone(), quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, __batch::TypeOf::of(#held).__batch_is_partly_ordered()))));
+        let (keeps, partly) = (code!(|#earlier, #later| #keeps), partly_ordered(kept));
+        self.kernel.before_borrows.extend(code!(let #partly = __batch::Inferred::OPEN;));
+        self.kernel.ordered.push((
+            kept.clone(),
+            quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, #partly.value())),
+        ));
         for (id, value) in offers {
             let (value, offered) = (bare(value), self.body.marks_within(value));
-            self.kernel.rewrites.insert(*id, code!(#kept.offer(#value)));
+            self.kernel.rewrites.insert(
+                *id,
+                code!({ #kept.offer(#value); #partly.is(#kept.type_of_value().__batch_is_partly_ordered()) }),
+            );
             let may_exit = offered.iter().any(|&mark| matches!(self.body.marks[mark], Mark::Exit(_)));
             if !may_exit && !calls_only(self.body.source(value), &is_pure) {
                 self.forbid_changes(*id, value);

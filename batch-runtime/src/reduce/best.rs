@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::mem;
 
 use super::Reducer;
+use crate::types::TypeOf;
 
 /// `if candidate < best { best = candidate; at = i; }`, where `C` holds the companions such as `at`.
 #[derive(Clone)]
@@ -148,6 +149,12 @@ impl<T, F: Fn(&T, &T) -> bool + Copy> Kept<T, F> {
 }
 
 impl<T: PartialOrd, F: Fn(&T, &T) -> bool> KeptSoFar<T, F> {
+    /// The type of the variable.
+    #[inline(always)]
+    pub fn type_of_value(&self) -> TypeOf<T> {
+        TypeOf(PhantomData)
+    }
+
     /// The user's assignment.
     #[inline(always)]
     pub fn offer(&mut self, value: T) {
