@@ -35,7 +35,7 @@ fn in_two_copies(plan: &Plan<'_>, kernel: &Kernel, id: LoopId, inner: &ExprForLo
         .counted
         .as_ref()
         .filter(|it| !it.inclusive && !kernel.rewrites.contains_key(&it.range))?;
-    let looks_up = |&mark: &MarkId| matches!(&body.marks[mark], Mark::Use(place) if place.is_indexed());
+    let looks_up = |&mark: &MarkId| body.is_lookup(mark);
     let is_counter = |index: &Expr| {
         matches!(body.mark_in(index).map(|mark| &body.marks[mark]), Some(Mark::Bound(binding, _))
             if body.bindings[*binding].counts == Some(id))

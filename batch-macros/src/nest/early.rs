@@ -134,7 +134,7 @@ impl Algebra<'_> {
     /// Whether an expression may panic only by the overflow or the division of its own operators.
     pub fn only_computes(&self, tokens: &TokenStream) -> bool {
         let values = self.lets(tokens).into_iter().map(|(_, value)| value).chain([tokens.clone()]);
-        let looks_up = |&id: &MarkId| matches!(&self.body.marks[id], Mark::Use(place) if place.is_indexed());
+        let looks_up = |&id: &MarkId| self.body.is_lookup(id);
         calls_only(self.body.source(values.collect::<TokenStream>()), &|_| false)
             && !self.replay(tokens).marks.iter().any(looks_up)
     }

@@ -136,15 +136,14 @@ impl Search<'_> {
     /// Whether a read has no proof, and takes a new index in each turn from a table or a call.
     fn is_checked_lookup(&self, id: MarkId, counter: usize) -> bool {
         let Plan { nest: Nest { body, algebra, .. }, proofs, .. } = self.plan;
-        let is_lookup = |id: MarkId| matches!(&body.marks[id], Mark::Use(place) if place.is_indexed());
         let is_made = |step: &Step| {
             let Step::Index(index, _) = step else { return false };
             let (index, replay) = (body.through_lets(index), algebra.replay(index));
             replay.bindings.contains(&counter)
-                && (body.marks_within(index).into_iter().any(is_lookup)
+                && (body.marks_within(index).into_iter().any(|id| body.is_lookup(id))
                     || !calls_only(body.source(index), &|_| false))
         };
-        is_lookup(id)
+        body.is_lookup(id)
             && !proofs.of_reads.iter().any(|list| list.numbers.contains_key(&id))
             && body.place(id).steps.iter().any(is_made)
     }

@@ -156,6 +156,11 @@ impl Body {
         id_of(lone_ident(expr)?, self.marks.len())
     }
 
+    /// Whether a mark is a use of a place with an index.
+    pub fn is_lookup(&self, id: MarkId) -> bool {
+        matches!(&self.marks[id], Mark::Use(place) if place.is_indexed())
+    }
+
     /// The mark of a callee that may be a constructor of the user's.
     pub fn presumed_constructor(&self, callee: &Expr) -> Option<MarkId> {
         let id = self.mark_in(callee)?;
