@@ -85,7 +85,7 @@ impl<T: Plain, const N: usize> Capture for Array<T, N> {
 
 /// A device array, or a pointer to one.
 #[diagnostic::on_unimplemented(
-    message = "a `{Self}` is on the host, where a device cannot write it or take a range of it",
+    message = "a `{Self}` is on the host, where a device cannot take a range of it",
     note = "upload it to a `batch::device::Array`"
 )]
 pub trait Elements {

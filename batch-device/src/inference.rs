@@ -182,6 +182,8 @@ impl<T: Elements> Probe<T> {
     pub fn dereferenced(&self) -> T::Element {
         unreachable()
     }
+
+    pub fn written(&self) {}
 }
 
 impl<T: Capture> Probe<T> {
@@ -224,6 +226,10 @@ pub trait ProbeFallback<T> {
     fn element(&self) -> T {
         unreachable()
     }
+
+    /// A warning and no error, since such a loop runs on the CPU.
+    #[deprecated = "a GPU cannot write this array, which is on the host; upload it to a `batch::device::Array`"]
+    fn written(&self) {}
 
     fn dereferenced(&self) -> T::Target
     where

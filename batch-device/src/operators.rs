@@ -43,11 +43,6 @@ symbols! {
 }
 
 /// What `#[function]` adds beside an `impl` of an operator: the companion of its form.
-#[diagnostic::on_unimplemented(
-    message = "a device cannot call this operator of `{Self}`",
-    label = "used on a device",
-    note = "put `#[function]` on its `impl`; for `<` and `>`, and for a derived `==`, use `match` or compare the fields"
-)]
 pub trait Operator<S, R>: Sized {
     type Output;
 
@@ -137,17 +132,16 @@ impl<L: Equatable, R> StructuralOperator for &&&Operands<symbols::PartialEq, L, 
 
 macro_rules! unmarked {
     ($($name:ident, $operands:ty, $own:ident;)*) => {$(
-        /// Applies only so that the call does not compile.
-        pub trait $name<S, L, R> {
-            fn overload(&self) -> Option<Callee>
-            where
-                L: Operator<S, R>,
-            {
-                None
+        /// A warning and no error, since such a loop runs on the CPU.
+        pub trait $name<L> {
+            #[deprecated = "a GPU cannot call this operator; put `#[function]` on its `impl`, or for `<`, `>` and a \
+                            derived `==`, use `match` or compare the fields"]
+            fn overload(&self) -> Option<Callee> {
+                Some(Callee::UnmarkedOperator(std::any::type_name::<L>()))
             }
         }
 
-        impl<S, L, R> $name<S, L, R> for $operands where $own: Struct {}
+        impl<S, L, R> $name<$own> for $operands where $own: Struct {}
     )*};
 }
 

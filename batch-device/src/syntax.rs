@@ -183,6 +183,8 @@ pub enum Callee {
     Function(Rc<dyn Fn() -> Function>),
     /// An unmarked function, of this name, that hides a marked one.
     Unmarked(&'static str),
+    /// An unmarked operator of the type with this name.
+    UnmarkedOperator(&'static str),
 }
 
 /// How a function takes its first argument.

@@ -2,7 +2,7 @@
 
 use batch::ErrorKind::{Limit, OutOfMemory, Unsupported};
 use batch::batch;
-use batch::device::{Plain, Real, function};
+use batch::device::{Device, Plain, Real, function};
 
 use crate::mock::mock;
 use crate::support::{Outcome, assert_fails};
@@ -108,6 +108,42 @@ fn a_change_to_a_value_on_the_host_is_refused_not_lost() {
         }
     );
     assert_fails(changed, Unsupported, "cannot change `table`");
+}
+
+#[test]
+#[expect(deprecated)]
+fn what_gets_a_warning_runs_on_the_cpu_only() -> Outcome {
+    #[derive(Clone, Copy, Plain, PartialEq, PartialOrd)]
+    enum Phase {
+        Ice,
+        Water,
+    }
+    #[derive(Clone, Copy, Plain)]
+    struct Mass(f32);
+    impl std::ops::Mul<Mass> for f32 {
+        type Output = f32;
+        fn mul(self, mass: Mass) -> f32 {
+            self * mass.0
+        }
+    }
+    let attempts = |device: &Device| -> Result<_, batch::Error> {
+        let (mut y, mut small, mut large) = (device.upload(&[1.0_f32, 2.0])?, [0.0; 2], [0.0; 2000]);
+        let (mass, phase) = (Mass(3.0), Phase::Ice);
+        let outcomes = [
+            batch! { device = device, for i in 0..2 { y[i] = y[i] * mass; } },
+            batch! { device = device, for i in 0..2 { if phase < Phase::Water { y[i] += 1.0; } } },
+            batch! { device = device, for i in 0..2 { small[i] = y[i]; } },
+            batch! { device = device, for i in 0..2 { large[i] += y[i]; } },
+        ];
+        Ok((outcomes, small, large[1]))
+    };
+    let (outcomes, small, large) = attempts(&Device::cpu())?;
+    assert_eq!((outcomes.map(|it| it.is_ok()), small, large), ([true; 4], [4.0, 7.0], 7.0));
+    let reasons = ["Mass` is not marked", "Phase` is not marked", "assigns only to", "assigns only to"];
+    for (outcome, reason) in attempts(&mock().0)?.0.into_iter().zip(reasons) {
+        assert_fails(outcome, Unsupported, reason);
+    }
+    Ok(())
 }
 
 #[test]

@@ -1,3 +1,5 @@
+#![deny(deprecated)]
+
 use batch::batch;
 use batch::device::{Array, Device};
 

@@ -36,6 +36,9 @@ impl Lowering<'_> {
             Callee::Unmarked(name) => Err(unsupported(format!(
                 "`{name}` is not marked `#[function]`, though a function that it hides is; mark or rename it"
             ))),
+            Callee::UnmarkedOperator(owner) => Err(unsupported(format!(
+                "an operator of `{owner}` is not marked `#[function]`; mark its `impl`"
+            ))),
         }
     }
 

@@ -10,7 +10,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Ident, Pat, Result, Stmt, parse_quote};
 
-use super::captures::is_named_like_a_constant;
+use super::captures::{Capture, is_named_like_a_constant};
 use super::control::JumpTarget;
 use super::describer::{Describer, Subject};
 use super::grid::{grid_of, is_constant};
@@ -212,7 +212,7 @@ impl Launch {
         let written = captures
             .iter()
             .filter(|capture| capture.is_written)
-            .map(|capture| describer.ask("element_of", &capture.slot, quote!()));
+            .map(|Capture { slot, .. }| quote_spanned!(slot.span()=> #runtime::Probe(#slot).written()));
         let twin = &self.twin;
         let (imports, slots, twin) =
             (describer.imports(), describer.declare_slots(), describer.twin(quote!(#(#written;)* #twin)));
