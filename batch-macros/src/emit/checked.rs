@@ -10,10 +10,10 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Item, Type};
 
 use crate::syntax::calls::calls_only;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{bare, code};
 
 /// Rewrites an expression without marks, for a closure that returns an `Option`.

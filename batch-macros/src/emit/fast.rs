@@ -13,11 +13,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprBinary, ExprCall, ExprMatch, ExprMethodCall, Pat, Stmt, UnOp};
 
 use crate::parse::Options;
 use crate::syntax::methods::Role;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{
     Name, bare, code, expression_attributes, integer_literal, invented, lone_ident, on_behalf_of,
     parenthesised,

@@ -1,11 +1,11 @@
 //! Putting other code in place of some of a marked body's `for` loops.
 
 use proc_macro2::TokenStream;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprForLoop};
 
 use crate::plan::lockstep::plain_range;
 use crate::scan::{Body, LoopId};
+use crate::syntax::visit_mut::{self, VisitMut};
 
 /// Offers each loop over a plain range to `written`, outermost first. One that it replaces is not entered.
 pub fn replace(

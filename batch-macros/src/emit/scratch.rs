@@ -2,12 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr};
 
 use super::Emitter;
 use crate::scan::{Definition, Mark, may_bind_names};
 use crate::syntax::methods::Role;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{bare, code, lone_ident, on_behalf_of, parenthesised};
 
 impl Emitter<'_> {

@@ -15,7 +15,6 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop};
 
 use super::fast::type_of;
@@ -24,6 +23,7 @@ use super::lockstep::columns;
 use crate::plan::Plan;
 use crate::plan::sums::{Regrouped, Sum, summed_variable};
 use crate::scan::Body;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{bare, code, invented};
 
 /// Regroups the sums of the marked body.

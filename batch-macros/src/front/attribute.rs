@@ -3,13 +3,13 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Error, Expr, Item, ItemFn, Meta, Pat};
 
 use super::halo;
 use crate::parse::{Facade, check_nesting};
 use crate::scan::KnownLocals;
+use crate::syntax::visit::{self, Visit};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{Name, ShowGroups, bound_by};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {

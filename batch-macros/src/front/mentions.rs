@@ -6,12 +6,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Lifetime, Lit, Macro, Pat, Stmt, Token, UnOp};
 
 use crate::scan::{MacroArguments, MarkId, Scopes, evaluated_arguments, may_bind_names};
 use crate::syntax::methods::Role;
 use crate::syntax::path::{Path, captured_by_format};
+use crate::syntax::visit::{self, Visit};
+use crate::syntax::visit_mut::VisitMut;
 use crate::syntax::{Name, ShowGroups, bare, bound_by, callee_name, is_compound_assignment, lone_ident};
 
 /// What an exit is called while statements are moved about: `__batch_exit_7(value)`, after its mark.
@@ -326,8 +327,7 @@ impl Visit<'_> for Finder {
             }),
             None => match Punctuated::<Expr, Token![,]>::parse_terminated.parse2(mac.tokens.clone()) {
                 Ok(mut list) if name == "batch" && !list.is_empty() => {
-                    list.iter_mut()
-                        .for_each(|each| syn::visit_mut::VisitMut::visit_expr_mut(&mut ShowGroups, each));
+                    list.iter_mut().for_each(|each| ShowGroups.visit_expr_mut(each));
                     let options = list.iter().take(list.len() - 1);
                     options.for_each(|option| match option {
                         Expr::Assign(setting) => self.visit_expr(&setting.right),

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, PatIdent};
 
 use super::algebra::Algebra;
 use crate::scan::{Binding, BindingId, Body, Definition, Mark, MarkId};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{Name, code, invented};
 
 pub struct Replay {

@@ -10,10 +10,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, Meta, Stmt};
 
 use super::{Arguments, Facade};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{code, expression_attributes, invented};
 
 /// The call of the hidden macro `again` with its first condition decided each way, if it has one.

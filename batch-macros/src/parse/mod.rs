@@ -9,9 +9,9 @@ pub mod perfect;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, Token};
 
+use crate::syntax::visit_mut::VisitMut;
 use crate::syntax::{ShowGroups, bare, refuse};
 pub use limits::check_nesting;
 pub use options::Options;

@@ -1,11 +1,11 @@
 //! Perfectly nested loops: what `collapse` makes one space of, halos cut into boxes, and a device makes its grid.
 
 use proc_macro2::Ident;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprForLoop, Lifetime, Pat, Stmt};
 
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{Name, bare, bound_by, callee_name, idents};
 
 /// The most axes that the runtime takes, of a space or of an array.

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use proc_macro2::{TokenStream, TokenTree};
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, UnOp};
 
 use super::arrays::Access;
@@ -12,6 +11,7 @@ use crate::nest::algebra::{Algebra, Atom};
 use crate::nest::polynomial::{AtomId, Polynomial};
 use crate::parse::header::Header;
 use crate::scan::{Body, Definition, Guard, Mark, Step};
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{bare, refuse};
 
 pub struct Segments {

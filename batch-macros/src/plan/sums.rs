@@ -3,7 +3,6 @@
 //! Whether one is regrouped must not depend on the chunk that runs it. So lanes either take such a loop always, and
 //! it is left as it is, or they decline when it is long.
 
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprArray, ExprForLoop, ExprTuple};
 
 use super::Plan;
@@ -14,6 +13,7 @@ use crate::nest::update::Operation;
 use crate::scan::{Body, LoopId, Mark, MarkId, Step};
 use crate::syntax::calls::calls_only;
 use crate::syntax::methods::Role;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{bare, idents, integer_literal};
 
 /// As many as there are partial sums.

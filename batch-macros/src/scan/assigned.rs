@@ -1,8 +1,8 @@
 //! The names that a body assigns. They are variables, even with a capital.
 
-use syn::visit::{self, Visit};
 use syn::{Block, Expr};
 
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{Name, bare, is_compound_assignment, lone_ident};
 
 pub(super) fn names_in(block: &Block) -> Vec<Name> {

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Item, Pat, Stmt};
 
 use super::reach::{Test, TestId};
 use super::walk::{Walker, root_of};
 use super::{BindingId, Call, Mark, MarkId};
 use crate::syntax::methods::Role;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{Name, callee_name, idents, lone_ident};
 
 pub type ConditionId = usize;

@@ -3,10 +3,10 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Expr;
-use syn::visit_mut::{self, VisitMut};
 
 use super::flow::Declarations;
 use super::{BindingId, Body, Mark, MarkId, Use};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{Name, bare, idents};
 
 /// An expression, with each variable resolved. Those of the same expression are equal.

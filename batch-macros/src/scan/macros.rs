@@ -3,7 +3,6 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Lit, Macro, Pat, Token, parse_quote};
 
 use super::scope::Lookup;
@@ -12,6 +11,7 @@ use super::{Bail, Definition, ExitKind, Mark, Mode};
 use crate::parse::{Arguments, Call};
 use crate::syntax::methods::Role;
 use crate::syntax::path::{Path, captured_by_format};
+use crate::syntax::visit_mut::VisitMut;
 use crate::syntax::{Name, ShowGroups, bare, each_ident, lone_ident, spelling};
 
 enum Kind {

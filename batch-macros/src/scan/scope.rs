@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use proc_macro2::Ident;
-use syn::visit::Visit;
 use syn::{Expr, Item, Pat, UseTree};
 
 use super::BindingId;
 use crate::syntax::Name;
+use crate::syntax::visit::Visit;
 
 #[derive(Clone)]
 enum Entry {

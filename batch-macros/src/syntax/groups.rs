@@ -2,10 +2,10 @@
 //! they become parentheses where precedence depends on them.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprParen, token};
 
 use super::on_behalf_of;
+use super::visit_mut::{self, VisitMut};
 
 pub struct ShowGroups;
 

@@ -4,13 +4,15 @@ pub mod calls;
 mod groups;
 pub mod methods;
 pub mod path;
+mod visitors;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
-use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Error, Expr, Lit, Pat, UnOp};
 
 pub use groups::ShowGroups;
+use visit::Visit;
+pub use visitors::{visit, visit_mut};
 
 /// A variable's name, with its hygiene: a macro's `t` is not its caller's `t`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +92,7 @@ pub fn parts(expr: &Expr) -> Vec<&Expr> {
     }
 
     let mut parts = Parts(Vec::new());
-    syn::visit::visit_expr(&mut parts, expr);
+    visit::visit_expr(&mut parts, expr);
     parts.0
 }
 

@@ -6,9 +6,9 @@ use std::hash::{Hash, Hasher};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
 use syn::{Expr, Lit, LitStr, Member, UnOp};
 
+use super::visit::{self, Visit};
 use super::{Name, bare, lone_ident};
 
 /// `a.b.c`, without dereferences. Two are equal if their variables are, hygiene included.

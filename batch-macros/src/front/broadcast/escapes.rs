@@ -6,11 +6,11 @@
 
 use proc_macro2::Ident;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
 
 use crate::front::mentions::Mentions;
 use crate::scan::{MacroArguments, Scopes, evaluated_arguments};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{Name, on_behalf_of};
 use quote::ToTokens;
 

@@ -8,8 +8,6 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, FnArg, GenericParam, Generics, Ident, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Pat,
     PatType, ReceiverKind, Result, ReturnType, Safety, Signature, Stmt, TraitItem, Type, Visibility,
@@ -23,6 +21,8 @@ use super::rivals::rival;
 use super::{call_companion, companion, refusal, runtime_of};
 use crate::front::attribute::with_error;
 use crate::parse::{Facade, check_nesting};
+use crate::syntax::visit::Visit;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{ShowGroups, idents, refuse};
 
 pub fn function(options: TokenStream, input: TokenStream) -> TokenStream {

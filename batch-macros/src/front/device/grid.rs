@@ -1,11 +1,11 @@
 //! The loops that form a device's grid, whose ranges the host evaluates.
 
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, Pat};
 
 use super::captures::is_named_like_a_constant;
 use crate::parse::perfect::{Inside, MOST_AXES, PerfectNest, axes_of, is_range};
 use crate::syntax::calls::is_arithmetic;
+use crate::syntax::visit::{self, Visit};
 
 /// Takes in each inner loop that runs whole, over a range that the host can evaluate once.
 pub fn grid_of(outer: &ExprForLoop) -> PerfectNest<'_> {

@@ -4,8 +4,6 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, Error, Expr, Ident, Item, ItemFn, Lifetime, Local, Meta, Pat, PatIdent, Receiver,
     StmtMacro,
@@ -14,6 +12,8 @@ use syn::{
 use super::option::mark_has_device;
 use crate::parse::options::HOISTED;
 use crate::syntax::path::Path;
+use crate::syntax::visit::Visit;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{bare, bound_by, idents};
 
 /// Macros that bind none of the names that they are given.

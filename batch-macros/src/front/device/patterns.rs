@@ -3,14 +3,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lit, Pat, PatIdent, RangeLimits, Result, UnOp};
 
 use super::captures::is_named_like_a_constant;
 use super::describe::last_name;
 use super::describer::Describer;
 use crate::syntax::path::member_name;
+use crate::syntax::visit::{self, Visit};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{bare, refuse};
 
 fn is_variable(name: &PatIdent) -> bool {

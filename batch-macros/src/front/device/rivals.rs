@@ -7,6 +7,7 @@ use syn::{FnArg, GenericParam, Generics, Path, PathSegment, Signature, Type, Typ
 use super::companion;
 use super::operators::BINARY;
 use crate::syntax::spelling;
+use crate::syntax::visit::Visit;
 
 /// An expression of type `Option<Rival>`, for a method of an `impl` of a trait.
 pub fn rival(
@@ -93,13 +94,13 @@ fn portable(generics: &Generics) -> Option<Vec<TokenStream>> {
 fn has_type_parameters(method: &Signature) -> bool {
     struct Finder(bool);
 
-    impl syn::visit::Visit<'_> for Finder {
+    impl Visit<'_> for Finder {
         fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
             self.0 = true;
         }
     }
 
     let mut finder = Finder(method.generics.lifetimes().count() < method.generics.params.len());
-    method.inputs.iter().for_each(|input: &FnArg| syn::visit::Visit::visit_fn_arg(&mut finder, input));
+    method.inputs.iter().for_each(|input: &FnArg| finder.visit_fn_arg(input));
     finder.0
 }

@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenTree;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprParen, ExprTry, Item, Meta, Stmt, Token, token};
 
 use super::request::OPTION;
 use crate::front::attribute::is_mark;
 use crate::front::device::mark_has_device;
 use crate::syntax::on_behalf_of;
+use crate::syntax::visit_mut::{self, VisitMut};
 
 /// Whether an attribute is `#[batch(..)]` with the option.
 pub fn mark_hides(attribute: &Attribute) -> bool {

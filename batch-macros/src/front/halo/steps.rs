@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenTree;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, ExprLet, Stmt, parse_quote};
 
 use super::request::OPTION;
 use crate::syntax::calls::{calls_only, is_pure};
 use crate::syntax::path::Path;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{bare, is_compound_assignment, refuse};
 
 /// The number of a test, and the outcome that leads here.

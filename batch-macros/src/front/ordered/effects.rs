@@ -1,7 +1,6 @@
 //! What code may do without a `&mut` or a jump to show for it.
 
 use proc_macro2::{Ident, Spacing, TokenStream, TokenTree};
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprMethodCall, Local, Macro, Pat, Stmt};
 
 use super::loans::{borrowed, root_of};
@@ -9,6 +8,7 @@ use crate::front::mentions::macro_name;
 use crate::scan::{MacroArguments, evaluated_arguments, may_bind_names};
 use crate::syntax::methods::Role;
 use crate::syntax::path::Path;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{bare, callee_name};
 
 #[derive(Default)]

@@ -1,13 +1,13 @@
 //! A body as statements, with the variables that each uses and binds, and the blocks inside those that only steer.
 
 use proc_macro2::Ident;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::loans::{self, Loan};
 use super::request::Request;
 use crate::front::mentions::{How, Mention, Mentions};
 use crate::syntax::path::Path;
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{Name, bare, idents};
 
 pub type VariableId = usize;

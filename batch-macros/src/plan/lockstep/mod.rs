@@ -21,12 +21,12 @@ mod values;
 mod whole;
 
 use proc_macro2::{TokenStream, TokenTree};
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, Stmt};
 
 use super::Plan;
 use crate::scan::{Body, ExitKind, LoopId, Mark};
 use crate::syntax::spelling;
+use crate::syntax::visit::{self, Visit};
 pub use model::*;
 pub use shape::may_be_repeated;
 

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use quote::quote;
-use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Stmt};
 
 use super::model::*;
@@ -12,6 +11,7 @@ use crate::parse::header::Node;
 use crate::parse::perfect::grid_axes;
 use crate::plan::Plan;
 use crate::scan::{Body, Definition, ExitKind, Mark, Scopes};
+use crate::syntax::visit::{self, Visit};
 use crate::syntax::{Name, bare, bound_by, integer_literal};
 
 /// Lanes for the start of a loop's body, up to the last inner loop that they can take.

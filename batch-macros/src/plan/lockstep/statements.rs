@@ -5,7 +5,6 @@ use std::mem;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprForLoop, ExprIf, Item, Pat, Stmt, UnOp};
 
 use super::model::*;
@@ -13,6 +12,7 @@ use super::places::Load;
 use super::{counted, plain_range};
 use crate::plan::Plan;
 use crate::scan::{BindingId, Body, Identity, LoopId, Mark, MarkId, Scopes};
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{bare, bound_by, integer_literal, is_compound_assignment, spelling};
 
 /// The compiler unrolls a loop of this many turns, and then vectorises the one around it unaided.

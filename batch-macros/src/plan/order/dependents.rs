@@ -8,11 +8,11 @@ mod values;
 use std::collections::{BTreeSet, HashSet};
 
 use syn::Pat;
-use syn::visit::{self, Visit};
 
 use super::{Judge, Position};
 use crate::plan::partials::Partials;
 use crate::scan::{Body, MarkId, Scopes};
+use crate::syntax::visit::{self, Visit};
 
 /// What is known of the value of an expression.
 #[derive(Clone, Default)]

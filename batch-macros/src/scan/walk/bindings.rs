@@ -3,9 +3,9 @@
 use super::Walker;
 use crate::scan::scope::maybe_bound_by;
 use crate::scan::{Binding, Change, Definition};
+use crate::syntax::visit_mut::VisitMut;
 use crate::syntax::{bare, bound_by};
 use proc_macro2::Ident;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Local, Pat};
 
 impl Walker<'_> {

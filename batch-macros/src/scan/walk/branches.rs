@@ -2,9 +2,9 @@
 
 use super::Walker;
 use crate::scan::{Branch, Claim, Mark, MarkId, MutationKind};
+use crate::syntax::visit_mut::VisitMut;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprIf, Stmt};
 
 impl Walker<'_> {

@@ -4,10 +4,10 @@ use super::Walker;
 use crate::scan::scope::Lookup;
 use crate::scan::{Call, Definition, Mark, Mode};
 use crate::syntax::calls::may_construct;
+use crate::syntax::visit_mut::VisitMut;
 use crate::syntax::{Name, callee_name, lone_ident};
 use quote::ToTokens;
 use syn::Expr;
-use syn::visit_mut::VisitMut;
 
 impl Walker<'_> {
     pub(super) fn method_call(&mut self, expr: &mut Expr, is_statement: bool) {

@@ -3,13 +3,13 @@
 use std::mem;
 
 use quote::ToTokens;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, Label, Pat, RangeLimits, parse_quote};
 
 use super::Walker;
 use crate::scan::{Body, Claim, Counted, Definition, LONGEST_CHAIN, Loop, Mark};
 use crate::syntax::code;
 use crate::syntax::methods::Role;
+use crate::syntax::visit_mut::VisitMut;
 
 impl Walker<'_> {
     /// Enters a loop, or a closure, which is how iterator chains loop.

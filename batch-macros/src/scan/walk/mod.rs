@@ -12,7 +12,6 @@ use std::mem;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Error, Expr, Item, Lifetime, Pat, Stmt, UnOp};
 
 use super::scope::Scopes;
@@ -24,6 +23,7 @@ use crate::parse::Options;
 use crate::parse::header::Header;
 use crate::parse::options::Usage;
 use crate::syntax::methods::Role;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{callee_name, each_ident, is_compound_assignment, lone_ident};
 use places::one_at_a_time;
 

@@ -4,12 +4,12 @@ use super::{Walker, root_of};
 use crate::scan::scope::Lookup;
 use crate::scan::{Assignment, Change, Mark, MarkId, Mode, MutationKind, Step, Use};
 use crate::syntax::path::Path;
+use crate::syntax::visit_mut::{self, VisitMut};
 use crate::syntax::{Name, bare, lone_ident, on_behalf_of};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::mem;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 
 impl Walker<'_> {
