@@ -6,7 +6,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssi
 use crate::plain::ScalarType;
 
 /// Its supertraits let generic code exchange halos, and keep a maximum under `hide_communication`.
-pub trait Sealed: batch_halo::Element + batch_halo::__private::Extreme {}
+pub trait Sealed: batch_halo::__private::Float + batch_halo::__private::Extreme {}
 
 macro_rules! real {
     (constants { $($constant:ident: $doc:literal,)* } methods { $($method:ident($($arg:ident: $ty:ty),*) -> $result:ty;)* }) => {

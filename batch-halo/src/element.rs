@@ -60,7 +60,54 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+numbers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+/// `f32` or `f64`. As a bound it implies [`Element`], but brings none of its names into scope.
+pub trait Float: Copy {
+    /// The integer of its size.
+    type __BatchBits: Element;
+
+    /// `to_bits`.
+    fn __batch_to_bits(self) -> Self::__BatchBits;
+
+    /// `from_bits`.
+    fn __batch_from_bits(bits: Self::__BatchBits) -> Self;
+}
+
+macro_rules! floats {
+    ($($float:ident $bits:ty),*) => {$(
+        impl Float for $float {
+            type __BatchBits = $bits;
+
+            #[inline]
+            fn __batch_to_bits(self) -> $bits {
+                self.to_bits()
+            }
+
+            #[inline]
+            fn __batch_from_bits(bits: $bits) -> Self {
+                Self::from_bits(bits)
+            }
+        }
+    )*};
+}
+
+floats!(f32 u32, f64 u64);
+
+#[diagnostic::do_not_recommend]
+impl<T: Float> Element for T {
+    const BYTES: usize = size_of::<Self>();
+
+    #[inline]
+    fn write(self, bytes: &mut [u8]) {
+        self.__batch_to_bits().write(bytes);
+    }
+
+    #[inline]
+    fn read(bytes: &[u8]) -> Self {
+        Self::__batch_from_bits(Element::read(bytes))
+    }
+}
 
 impl Element for bool {
     const BYTES: usize = 1;

@@ -38,6 +38,7 @@ pub use transport::{InProcess, Transport};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::domain::numbering;
+    pub use crate::element::Float;
     pub use crate::exchange::Exchange;
     pub use crate::field::{AnyField, Extent, Field, FieldMut};
     pub use crate::flat::each_line;
