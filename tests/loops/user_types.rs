@@ -258,3 +258,35 @@ fn a_generic_type_that_saturates_keeps_its_order() {
     agrees(&Vec::from_iter((0..300).map(|i| Saturating((i * i * 37 % 251) as i8))));
     agrees(&Vec::from_iter((0..300).map(|i| Saturating((i * i * 37 % 251) as u8))));
 }
+
+#[test]
+fn what_iterates_only_forwards_is_still_reversed() {
+    struct Countdown(usize);
+
+    impl Iterator for Countdown {
+        type Item = usize;
+        fn next(&mut self) -> Option<usize> {
+            self.0 = self.0.checked_sub(1)?;
+            Some(self.0)
+        }
+    }
+
+    impl batch::Source for Countdown {
+        type Item = usize;
+        fn len(&self) -> usize {
+            self.0
+        }
+        fn item(&self, index: usize) -> usize {
+            self.0 - 1 - index
+        }
+    }
+
+    let (mut points, mut numbers) = (Vec::new(), Vec::new());
+    batch::batch!(for point in batch::grid((0..2, 0..2)).rev() {
+        points.push(point);
+    });
+    batch::batch!(for number in Countdown(3).rev() {
+        numbers.push(number);
+    });
+    assert_eq!((points, numbers), (vec![(1, 1), (1, 0), (0, 1), (0, 0)], vec![0, 1, 2]));
+}

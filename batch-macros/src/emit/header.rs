@@ -204,8 +204,10 @@ fn probed(value: impl ToTokens, adaptors: &[Ident]) -> TokenStream {
             "filter_map" | "flat_map" => code!(|_| __batch::None::<()>),
             _ => code!(),
         };
-        quote_spanned!(on_behalf_of(method.span())=>
-            __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_if_iterator().#method(#argument));
+        let span = on_behalf_of(method.span());
+        let iterator = Ident::new(if method == "rev" { "__batch_if_reversible" } else { "__batch_if_iterator" }, span);
+        quote_spanned!(span=>
+            __batch::decoys::found((&&__batch::Kind::of(&__source)).#iterator().#method(#argument));
             {
                 use __batch::decoys::adaptors::__BatchAdaptor as _;
                 __batch::decoys::found((&&__batch::Kind::of(&__source)).__batch_unless_iterator().#method(#argument));

@@ -194,12 +194,24 @@ pub mod iterators {
             empty()
         }
 
+        fn __batch_if_reversible(&self) -> Empty<()> {
+            empty()
+        }
+
         fn __batch_unless_iterator(&self) -> T {
             diverge()
         }
     }
 
+    /// `batch!` can also reverse a grid or a `Source` that iterates only forwards, on which the standard `rev` is an error.
+    pub trait __BatchReversible<T> {
+        fn __batch_if_reversible(&self) -> T {
+            diverge()
+        }
+    }
+
     impl<T: Iterator> __BatchIterator<T> for &Kind<T> {}
+    impl<T: DoubleEndedIterator> __BatchReversible<T> for &Kind<T> {}
     impl<T> __BatchOther<T> for Kind<T> {}
 
     macro_rules! standard {
