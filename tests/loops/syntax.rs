@@ -58,6 +58,35 @@ fn a_key_in_another_macro_is_no_assignment() {
 }
 
 #[test]
+fn an_assignment_in_another_macro_is_no_key() {
+    macro_rules! when {
+        ($statement:expr, $condition:expr) => {
+            if $condition {
+                $statement
+            }
+        };
+    }
+    macro_rules! trace {
+        ($($statement:expr),*) => {{ $($statement;)* }};
+    }
+    macro_rules! both {
+        ($first:expr, $second:expr) => {{
+            $first;
+            $second
+        }};
+    }
+    same!({
+        let (mut last, mut sum, mut count, mut y) = (0, 0, 0, vec![0; 100]);
+        batch!(for i in 0..100 {
+            when!(last = i, i < 70);
+            both!(sum = sum + i, y[i] = i);
+            trace!(count = count + 2);
+        });
+        (last, sum, count, y)
+    });
+}
+
+#[test]
 fn a_macros_expression_keeps_its_precedence() {
     same!({
         let (mut y, mut count, a) = (vec![0; 100], 0, 20);

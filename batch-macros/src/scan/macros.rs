@@ -55,10 +55,15 @@ fn name_of(mac: &Macro) -> String {
 
 /// Whether `name = value` is a field of a record or an argument of a format string. A wrong guess does not compile.
 fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
-    let is_format = |(argument, _): &(Expr, _)| matches!(bare(argument), Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if text.value().contains('{'));
-    let is_listed = |(argument, after): &(Expr, Option<TokenTree>)| matches!((bare(argument), after), (Expr::Assign(_), Some(TokenTree::Punct(after))) if after.as_char() == ',');
+    let arguments = || list.iter().map(|(argument, _)| bare(argument));
+    let texts = || {
+        arguments().filter_map(|argument| match argument {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+            _ => None,
+        })
+    };
     // `sum = sum + x`, and not `sum = sum`.
-    let is_update = |(argument, _): &(Expr, _)| match bare(argument) {
+    let is_update = |argument: &Expr| match argument {
         Expr::Assign(assign)
             if matches!(bare(&assign.right), Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)) =>
         {
@@ -66,11 +71,17 @@ fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
         }
         _ => false,
     };
-    let mut assignments = list.iter().filter(|(argument, _)| matches!(bare(argument), Expr::Assign(_)));
-    let looks_like_fields = matches!(list.last(), Some((Expr::Lit(_), _))) || list.iter().any(is_listed);
-    Role::TakesKeys.has(name_of(mac))
-        || list.iter().any(is_format)
-        || (looks_like_fields && !assignments.all(is_update))
+    let is_assignment = |argument: &&Expr| matches!(argument, Expr::Assign(_));
+    let is_field = |argument: &Expr| matches!(argument, Expr::Assign(assign) if is_key(&assign.left));
+    let is_listed = |(argument, after): &(Expr, Option<TokenTree>)| {
+        is_field(bare(argument)) && matches!(after, Some(TokenTree::Punct(after)) if after.as_char() == ',')
+    };
+    let is_record =
+        list.iter().any(is_listed) && arguments().skip_while(|it| !is_assignment(it)).all(is_field);
+    let is_log = Role::TakesKeys.has(name_of(mac));
+    texts().any(|text| is_log || text.contains('{'))
+        || ((is_log || is_record || matches!(list.last(), Some((Expr::Lit(_), _))))
+            && !arguments().filter(is_assignment).all(is_update))
 }
 
 fn is_key(left: &Expr) -> bool {
