@@ -229,3 +229,42 @@ fn a_method_that_takes_self_gets_a_copy_through_a_mutable_reference() {
         Ok(())
     });
 }
+
+#[test]
+fn a_marked_function_reads_through_a_field_that_is_a_reference() {
+    struct Settings<'a> {
+        gain: &'a f32,
+    }
+    #[function]
+    fn gain(settings: &Settings) -> f32 {
+        *settings.gain
+    }
+    on_each_device(|device| {
+        let settings = Settings { gain: &3.0 };
+        assert_same!(
+            device,
+            [y = [1.0_f32, 2.0]],
+            for i in 0..2 {
+                y[i] *= gain(&settings);
+            }
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn real_hides_no_name_of_another_bound() {
+    trait Tagged {
+        const BYTES: usize = 1;
+        fn write(&self, out: &mut Vec<u8>) {
+            out.push(7);
+        }
+    }
+    impl Tagged for f32 {}
+    fn encoded<T: batch::device::Real + Tagged>(value: T) -> (Vec<u8>, usize) {
+        let mut out = Vec::new();
+        value.write(&mut out);
+        (out, T::BYTES)
+    }
+    assert_eq!(encoded(1.0_f32), (vec![7], 1));
+}

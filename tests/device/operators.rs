@@ -101,3 +101,27 @@ fn a_broadcast_names_the_fields_of_elements() {
         Ok(())
     });
 }
+
+#[test]
+fn a_trait_of_the_users_may_have_an_operators_name() {
+    #[function]
+    trait Add {
+        fn add(self, other: Self) -> Self;
+    }
+    #[function]
+    impl Add for f32 {
+        fn add(self, other: f32) -> f32 {
+            self + 2.0 * other
+        }
+    }
+    on_each_device(|device| {
+        assert_same!(
+            device,
+            [y = [1.0_f32, 2.0]],
+            for i in 0..2 {
+                y[i] = y[i].add(3.0);
+            }
+        );
+        Ok(())
+    });
+}

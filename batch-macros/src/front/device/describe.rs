@@ -70,7 +70,7 @@ impl Describer {
             Expr::Unary(unary) => match unary.op {
                 UnOp::Neg(_) => self.unary("Neg", &mut unary.expr),
                 UnOp::Not(_) => self.unary("Not", &mut unary.expr),
-                _ => self.around("Deref", &mut unary.expr, quote!()),
+                _ => self.borrowed(&mut unary.expr).map(|inner| self.node("Deref", inner)),
             },
             Expr::Reference(reference) => {
                 let variant = if reference.mutability.is_some() { "BorrowMut" } else { "Share" };

@@ -103,22 +103,26 @@ impl Describer {
     }
 }
 
-/// The companion's name, if this implements an operator of `std`. Any longer path to a trait is the user's own.
+/// The companion's name, if this implements an operator of `std`. Another path or other members show a trait of the user's.
 fn form_of(item: &ItemImpl) -> Option<&'static str> {
     let path = &item.trait_.as_ref()?.0;
-    let is_standard = path
-        .segments
-        .iter()
-        .rev()
-        .skip(1)
-        .all(|part| ["std", "core", "ops", "cmp"].iter().any(|known| part.ident == known));
-    match last_name(path).as_str() {
-        _ if !is_standard => None,
-        "Neg" | "Not" => Some("unary"),
-        "PartialEq" => Some("comparing"),
-        name if BINARY.contains(&name) => Some("binary"),
-        name => BINARY.contains(&name.strip_suffix("Assign")?).then_some("assigning"),
-    }
+    let name = last_name(path);
+    let (form, method, has_output) = match name.as_str() {
+        "Neg" | "Not" => ("unary", name.to_lowercase(), true),
+        "PartialEq" => ("comparing", "eq".to_owned(), false),
+        name if BINARY.contains(&name) => ("binary", name.to_lowercase(), true),
+        name => {
+            let operator = name.strip_suffix("Assign").filter(|operator| BINARY.contains(operator))?;
+            ("assigning", format!("{}_assign", operator.to_lowercase()), false)
+        }
+    };
+    let mut modules = path.segments.iter().rev().skip(1);
+    let members = || item.items.iter();
+    (modules.all(|part| ["std", "core", "ops", "cmp"].iter().any(|known| part.ident == known))
+        && members().any(|member| matches!(member, ImplItem::Fn(found) if found.sig.ident == method))
+        && members().any(|member| matches!(member, ImplItem::Type(found) if found.ident == "Output"))
+            == has_output)
+        .then_some(form)
 }
 
 /// What stands beside an `impl` of an operator, since a trait of `std` has no room for a companion.

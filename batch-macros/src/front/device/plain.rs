@@ -66,7 +66,7 @@ fn expand(mut input: DeriveInput) -> Result<TokenStream> {
                 }
             }
             impl #generics #runtime::Struct for #name #args #bounds {}
-            #[allow(unused_variables, irrefutable_let_patterns, clippy::init_numbered_fields, clippy::let_unit_value, clippy::unused_unit)]
+            #[allow(unused_variables, clippy::init_numbered_fields, clippy::let_unit_value, clippy::unused_unit)]
             impl #generics #runtime::Plain for #name #args #bounds {
                 fn device_type() -> #runtime::Type {
                     #device_type
