@@ -145,8 +145,12 @@ fn a_large_grid_does_not_add_to_the_limits_of_a_thread_or_a_group() {
     on_each_device(|device| {
         let (mut wide, mut turns, n) = (0_usize, 0_u32, 140_000);
         batch! { device = device, for _ in 0..n { wide += 16_000_000; } }?;
-        batch! { device = device, for i in 0..n { if i < 1024 { for _ in 0..20_000 { turns += 1; } } } }?;
-        assert_eq!((wide, turns), (n * 16_000_000, 1024 * 20_000));
+        assert_eq!(wide, n * 16_000_000);
+        // The limit on a thread's turns is a driver's. The interpreter has none, and would take half a minute.
+        if !device.name().ends_with("interpreter") {
+            batch! { device = device, for i in 0..n { if i < 1024 { for _ in 0..20_000 { turns += 1; } } } }?;
+            assert_eq!(turns, 1024 * 20_000);
+        }
         Ok(())
     });
 }
