@@ -1,14 +1,15 @@
 //! What is the same in every iteration, and so is taken off a written array before the loop: its size, and
 //! the element that all its uses start with.
 
+use proc_macro2::Span;
+use quote::{ToTokens, quote};
+use syn::Expr;
+
 use super::{Occurrence, SharedUse, Target, writes};
 use crate::nest::early::Constancy;
 use crate::nest::{Element, Nest, Preamble, Presumed};
 use crate::scan::{Guard, Mark, MarkId, Mode, Step, Use};
 use crate::syntax::invented;
-use proc_macro2::Span;
-use quote::{ToTokens, quote};
-use syn::Expr;
 
 /// The queries whose answers have a default, to stand in for that of a row that does not exist.
 const COUNTS: &[&str] = &["len", "is_empty", "nrows", "ncols", "ndim"];
@@ -23,12 +24,8 @@ impl<'a> Nest<'a> {
                 .take_while(|step| matches!(step, Step::Index(..)))
                 .count()
         };
-        let may_change = |each: &&Occurrence| match body.place(each.id) {
-            Use { mode: Mode::Receiver(call), .. } if body.call(*call).is_statement => true,
-            place => writes(body, place, each.taken),
-        };
-        let changes = target.occurrences.iter().filter(may_change);
-        let shallowest = if target.is_mutated { 1 } else { changes.map(indices).min().unwrap_or(1).max(1) };
+        let fewest = target.changes(body).map(indices).min();
+        let shallowest = if target.is_mutated { 1 } else { fewest.unwrap_or(1).max(1) };
         let query = |each: &Occurrence| {
             let place = body.place(each.id);
             let Mode::Receiver(id) = place.mode else { return None };

@@ -49,13 +49,21 @@ pub struct Target<'a> {
 impl Target<'_> {
     /// The fewest pairs of brackets before what the body is seen to change: one for `a[i].push(x)`.
     pub fn shallowest_write(&self, body: &Body) -> Option<usize> {
-        let depth = |each: &Occurrence| {
-            let place = body.place(each.id);
-            let is_statement = matches!(place.mode, Mode::Receiver(call) if body.call(call).is_statement);
-            let indices = place.steps[each.taken..].iter().filter(|step| matches!(step, Step::Index(..)));
-            (is_statement || writes(body, place, each.taken)).then(|| indices.count())
+        let indices = |each: &Occurrence| {
+            body.place(each.id).steps[each.taken..]
+                .iter()
+                .filter(|step| matches!(step, Step::Index(..)))
+                .count()
         };
-        self.occurrences.iter().filter_map(depth).min()
+        self.changes(body).map(indices).min()
+    }
+
+    /// Its writes, and the method calls on it that stand as statements.
+    fn changes(&self, body: &Body) -> impl Iterator<Item = &Occurrence> {
+        self.occurrences.iter().filter(|each| match body.place(each.id) {
+            Use { mode: Mode::Receiver(call), .. } if body.call(*call).is_statement => true,
+            place => writes(body, place, each.taken),
+        })
     }
 }
 
