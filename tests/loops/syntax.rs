@@ -77,12 +77,15 @@ fn an_assignment_in_another_macro_is_no_key() {
     }
     same!({
         let (mut last, mut sum, mut count, mut y) = (0, 0, 0, vec![0; 100]);
+        #[allow(non_snake_case)]
+        let mut N = 0;
         batch!(for i in 0..100 {
             when!(last = i, i < 70);
             both!(sum = sum + i, y[i] = i);
             trace!(count = count + 2);
+            when!(N = i, true);
         });
-        (last, sum, count, y)
+        (last, sum, count, y, N)
     });
 }
 

@@ -78,10 +78,13 @@ fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
     };
     let is_record =
         list.iter().any(is_listed) && arguments().skip_while(|it| !is_assignment(it)).all(is_field);
+    // Taken for a key, an assignment to a `static mut` would compile, and race.
+    let may_be_static = |argument: &Expr| matches!(argument, Expr::Assign(assign) if spelling(&assign.left).starts_with(char::is_uppercase));
+    let looks_like_fields =
+        (is_record || matches!(list.last(), Some((Expr::Lit(_), _)))) && !arguments().any(may_be_static);
     let is_log = Role::TakesKeys.has(name_of(mac));
     texts().any(|text| is_log || text.contains('{'))
-        || ((is_log || is_record || matches!(list.last(), Some((Expr::Lit(_), _))))
-            && !arguments().filter(is_assignment).all(is_update))
+        || ((is_log || looks_like_fields) && !arguments().filter(is_assignment).all(is_update))
 }
 
 fn is_key(left: &Expr) -> bool {
