@@ -83,9 +83,9 @@ pub mod __private {
     pub use crate::kernel::returns::{AllowedToQuote, AllowedWithScatter, Caught, Failure, Returns};
     pub use crate::kernel::version::limit_vectors;
     pub use crate::lockstep::lanes::{Width, common_turns, next_turn};
-    pub use crate::lockstep::lockstep_groups;
     pub use crate::lockstep::mask::Mask;
     pub use crate::lockstep::plain::{LaneValue, type_at};
+    pub use crate::lockstep::{IS_ON as HAS_LANES, lockstep_groups};
     pub use crate::nest::number::{Probe, Query as Question};
     pub use crate::nest::point::{Given, Over};
     pub use crate::nest::variables::{Counter, Inner, nest};

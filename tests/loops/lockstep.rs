@@ -840,3 +840,44 @@ fn a_part_of_an_element_is_neither_borrowed_nor_moved() {
         (packed, named)
     });
 }
+
+#[test]
+fn a_large_array_in_the_body_is_not_kept_for_each_lane() {
+    const LEN: usize = 16 << 10;
+    fn of_rows(x: &[f64], y: &mut [f64]) {
+        batch!(for i in 0..y.len() {
+            let mut row = [0.0; LEN];
+            for j in 0..LEN {
+                row[j] = x[j] * i as f64;
+            }
+            y[i] = row[7];
+        });
+    }
+    fn of_columns(x: &[f64], y: &mut [[f64; 20]]) {
+        batch!(for i in 0..y.len() {
+            for k in 0..20 {
+                let mut row = [0.0; LEN];
+                for j in 0..LEN {
+                    row[j] = x[j + k] * i as f64;
+                }
+                y[i][k] = std::hint::black_box(row[7]);
+            }
+        });
+    }
+    let run = || {
+        let (x, mut rows, mut columns) = (vec![2.0; LEN + 20], [0.0; 40], [[0.0; 20]; 2]);
+        of_rows(&x, &mut rows);
+        assert_eq!(rows[39], 78.0);
+        // Where lanes are counted, they are on, and yet no optimiser removes those that decline.
+        if lockstep_groups().is_none() {
+            of_columns(&x, &mut columns);
+            assert_eq!(columns[1], [2.0; 20]);
+        }
+    };
+    std::thread::Builder::new()
+        .stack_size(1 << 20)
+        .spawn(move || batch::serial(run))
+        .unwrap()
+        .join()
+        .unwrap();
+}

@@ -62,6 +62,11 @@ pub const fn fits_lanes<T>() -> bool {
     size_of::<T>() <= 256
 }
 
+/// Whether it has room for the results of all lanes. A frame holds them even if the lanes decline.
+pub const fn fits_stack<R>() -> bool {
+    size_of::<R>() <= 32 << 10
+}
+
 impl<T: Copy> TypeOf<T> {
     /// See [`NotPlain`].
     #[inline(always)]

@@ -468,7 +468,15 @@ where
             && N::unknown::<S>(0, 0) == 0
             && (P::LEAST_TURNS == 0 || self.nest.most_turns(end - start) >= P::LEAST_TURNS);
         // The results of a group, and the lanes that are yet to be finished. A group may span several pieces.
-        let (mut results, mut unfinished) = (None, 0..0);
+        // A variable that only dead code uses takes no stack, even in a debug build.
+        let mut kept;
+        let mut results = if const { IS_ON && P::WIDTH != 0 } {
+            kept = None;
+            Some(&mut kept)
+        } else {
+            None
+        };
+        let mut unfinished = 0..0;
 
         macro_rules! call {
             ($item:expr, $point:expr, $partial:expr) => {
@@ -544,6 +552,7 @@ where
                     }};
                 }
                 while const { PROVEN && IS_ON && P::WIDTH != 0 && S::REPEATS } && has_lanes && offset < run {
+                    let Some(results) = results.as_deref_mut() else { break };
                     if unfinished.is_empty() {
                         let left = space.run(&cursor).min(end - position) - offset;
                         let Some(count) = P::to_finish(left) else { break };
@@ -551,10 +560,10 @@ where
                         let upcoming =
                             Upcoming { space, nest, view, cursor, position, offset, count, checks };
                         // SAFETY: the conditions of this loop, and `left`.
-                        unsafe { self.lockstep.look_ahead(upcoming, &mut results) };
+                        unsafe { self.lockstep.look_ahead(upcoming, results) };
                         (has_lanes, unfinished) = (results.is_some(), 0..count);
                     }
-                    let Some(results) = &results else { break };
+                    let Some(results) = &*results else { break };
                     let last = unfinished.start + (run - offset).min(unfinished.len() as u64) as usize;
                     for lane in unfinished.start..last.min(P::WIDTH) {
                         singly!((results, lane));

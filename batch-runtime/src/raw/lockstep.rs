@@ -13,7 +13,7 @@ use crate::index::listed::Checks;
 use crate::kernel::exit::Flow;
 use crate::kernel::version::Version;
 use crate::lockstep::lanes::{EachLane, Width};
-use crate::lockstep::plain::fits_lanes;
+use crate::lockstep::plain::{fits_lanes, fits_stack};
 use crate::lockstep::{count_group, to_finish};
 use crate::nest::group::RowCounters;
 use crate::nest::point::Brand;
@@ -29,7 +29,9 @@ pub fn in_lockstep<const HAS_AXES: bool, R, const V: usize>(
     point: Point<'_, V>,
     lanes: impl FnOnce(bool) -> Option<R>,
 ) {
-    if const { HAS_AXES } && point.has_usual_layouts() {
+    if const { !fits_stack::<R>() } {
+        // The results stay `None`, so the compiler gives them no room.
+    } else if const { HAS_AXES } && point.has_usual_layouts() {
         drop(caught(
             results,
             #[inline(always)]
@@ -216,7 +218,7 @@ where
     P: Fn(Together<'_, S, A, N, V, L>, &[S::Item; L]) -> Option<R>,
     T: for<'v> Fn(S::Item, Lent<'v, A::View>, Point<'v, V>, &mut M, &mut O, &mut G, (&R, usize)) -> Flow<E>,
 {
-    const WIDTH: usize = if fits_lanes::<S::Item>() { L } else { 0 };
+    const WIDTH: usize = if fits_lanes::<S::Item>() && fits_stack::<R>() { L } else { 0 };
     const LEAST_TURNS: u64 = 128;
     type Results = R;
 

@@ -117,6 +117,8 @@ impl Writer<'_> {
         code!({
             let mut __columns = #columns;
             while let __batch::Some(__group) = __columns.group::<#width>() {
+                // As dead code, the rest takes no stack in a debug build.
+                if !__batch::HAS_LANES { break }
                 let (mut __lanes, __shared) = (__batch::None, (__point, __group, #(#views.reader(),)*));
                 __batch::in_lockstep::<#has_axes, _, _>(&mut __lanes, __point, #[inline(always)] |__is_usual| {
                     let (__point, __group, #(#views,)*) = { __shared };
