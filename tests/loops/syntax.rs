@@ -58,6 +58,7 @@ fn a_key_in_another_macro_is_no_assignment() {
 }
 
 #[test]
+#[allow(clippy::assign_op_pattern)]
 fn an_assignment_in_another_macro_is_no_key() {
     macro_rules! when {
         ($statement:expr, $condition:expr) => {
