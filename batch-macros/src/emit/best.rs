@@ -34,10 +34,15 @@ fn incomparable(partial: &Ident, beats: &Beats, new: &TokenStream, best: &TokenS
 }
 
 impl Emitter<'_> {
-    /// The closures that tell whether a later value beats an earlier one, and whether the two are incomparable.
-    fn comparisons(&mut self, partial: &Ident, beats: &Beats) -> TokenStream {
+    fn declare_partly_ordered(&mut self, partial: &Ident) -> Ident {
         let partly = partly_ordered(partial);
         self.kernel.before_borrows.extend(code!(let #partly = __batch::Inferred::OPEN;));
+        partly
+    }
+
+    /// The closures that tell whether a later value beats an earlier one, and whether the two are incomparable.
+    fn comparisons(&mut self, partial: &Ident, beats: &Beats) -> TokenStream {
+        self.declare_partly_ordered(partial);
         let (earlier, later, [new, best]) = (invented(EARLIER), invented(LATER), &beats.keys);
         let [test, apart] = [beats.test(), incomparable(partial, beats, &code!(&#new), best)]
             .map(|test| self.outside.invariant(test));
@@ -139,8 +144,7 @@ impl Emitter<'_> {
     ) {
         let held = self.kernel.hold(&target.name, &target.place, span);
         let (earlier, later) = (invented(EARLIER), invented(LATER));
-        let (keeps, partly) = (code!(|#earlier, #later| #keeps), partly_ordered(kept));
-        self.kernel.before_borrows.extend(code!(let #partly = __batch::Inferred::OPEN;));
+        let (keeps, partly) = (code!(|#earlier, #later| #keeps), self.declare_partly_ordered(kept));
         self.kernel.ordered.push((
             kept.clone(),
             quote_spanned!(on_behalf_of(span)=> __batch::Kept::new(#held, #keeps, #partly.value())),

@@ -53,38 +53,43 @@ fn name_of(mac: &Macro) -> String {
     mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
-/// Whether `name = value` is a field of a record or an argument of a format string. A wrong guess does not compile.
+/// Whether `name = value` is a field of a record or an argument of a format string. The tests are the rows of the
+/// manual's table, in its order.
 fn has_keys(mac: &Macro, list: &[(Expr, Option<TokenTree>)]) -> bool {
     let arguments = || list.iter().map(|(argument, _)| bare(argument));
-    let texts = || {
-        arguments().filter_map(|argument| match argument {
-            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-            _ => None,
-        })
+    let assignments = || {
+        arguments()
+            .filter_map(|argument| if let Expr::Assign(assign) = argument { Some(assign) } else { None })
     };
-    // `sum = sum + x`, and not `sum = sum`.
-    let is_update = |argument: &Expr| match argument {
-        Expr::Assign(assign)
-            if matches!(bare(&assign.right), Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)) =>
-        {
-            Path::through(&assign.left, &|_| None).is_some_and(|target| target.is_named_in(&assign.right))
-        }
-        _ => false,
-    };
-    let is_assignment = |argument: &&Expr| matches!(argument, Expr::Assign(_));
-    let is_field = |argument: &Expr| matches!(argument, Expr::Assign(assign) if is_key(&assign.left));
-    let is_listed = |(argument, after): &(Expr, Option<TokenTree>)| {
-        is_field(bare(argument)) && matches!(after, Some(TokenTree::Punct(after)) if after.as_char() == ',')
-    };
-    let is_record =
-        list.iter().any(is_listed) && arguments().skip_while(|it| !is_assignment(it)).all(is_field);
-    // Taken for a key, an assignment to a `static mut` would compile, and race.
-    let may_be_static = |argument: &Expr| matches!(argument, Expr::Assign(assign) if spelling(&assign.left).starts_with(char::is_uppercase));
-    let looks_like_fields =
-        (is_record || matches!(list.last(), Some((Expr::Lit(_), _)))) && !arguments().any(may_be_static);
     let is_log = Role::TakesKeys.has(name_of(mac));
-    texts().any(|text| is_log || text.contains('{'))
-        || ((is_log || looks_like_fields) && !arguments().filter(is_assignment).all(is_update))
+    let is_message = |argument: &Expr| matches!(argument, Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_log || text.value().contains('{'));
+    if arguments().any(is_message) {
+        return true;
+    }
+    if assignments().all(is_update) {
+        return false;
+    }
+    if is_log {
+        return true;
+    }
+    // Taken for a key, an assignment to a `static mut` would compile, and race.
+    if assignments().any(|assign| spelling(&assign.left).starts_with(char::is_uppercase)) {
+        return false;
+    }
+    matches!(list.last(), Some((Expr::Lit(_), _))) || ends_in_fields(list)
+}
+
+/// `sum = sum + x`, and not `sum = sum`.
+fn is_update(assign: &syn::ExprAssign) -> bool {
+    matches!(bare(&assign.right), Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_))
+        && Path::through(&assign.left, &|_| None).is_some_and(|target| target.is_named_in(&assign.right))
+}
+
+/// Whether all arguments from the first assignment on are `name = value`, with a comma after one of them.
+fn ends_in_fields(list: &[(Expr, Option<TokenTree>)]) -> bool {
+    let mut rest = list.iter().skip_while(|(argument, _)| !matches!(bare(argument), Expr::Assign(_)));
+    rest.clone().any(|(_, after)| matches!(after, Some(TokenTree::Punct(after)) if after.as_char() == ','))
+        && rest.all(|(argument, _)| matches!(bare(argument), Expr::Assign(assign) if is_key(&assign.left)))
 }
 
 fn is_key(left: &Expr) -> bool {

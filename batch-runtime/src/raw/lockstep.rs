@@ -31,7 +31,9 @@ pub fn in_lockstep<const HAS_AXES: bool, R, const V: usize>(
 ) {
     if const { !fits_stack::<R>() } {
         // The results stay `None`, so the compiler gives them no room.
-    } else if const { HAS_AXES } && point.has_usual_layouts() {
+        return;
+    }
+    if const { HAS_AXES } && point.has_usual_layouts() {
         drop(caught(
             results,
             #[inline(always)]
